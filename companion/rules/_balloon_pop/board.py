@@ -1,0 +1,102 @@
+"""One player's grid: where a group fits, which series there are, and what is left when one pops."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, Self, get_args
+
+COLUMNS = 6
+ROWS = 8
+WHITE = "w"
+TOP_ROWS = 3
+POINTS_FOR_A_ROW = 3
+
+Direction = Literal["vertical", "horizontal"]
+Kind = Literal["r", "g", "b", "y", "symbol"]
+Cell = tuple[int, int]  # column from the left, row from the top
+
+_MEMBERS = {kind: "RGBY" if kind == "symbol" else kind + kind.upper() + WHITE for kind in get_args(Kind)}
+
+
+@dataclass(frozen=True)
+class Series:
+    kind: Kind
+    cells: frozenset[Cell]
+
+    @property
+    def points(self) -> int:
+        return len(self.cells) - (1 if self.kind == "symbol" else 2)
+
+
+@dataclass(frozen=True)
+class Board:
+    # Each from the top down. Balloons rise at once, so a column never has a gap.
+    columns: tuple[str, ...] = ("",) * COLUMNS
+
+    @property
+    def balloons(self) -> int:
+        return sum(map(len, self.columns))
+
+    @property
+    def empty_columns(self) -> int:
+        return self.columns.count("")
+
+    @property
+    def empty_top_rows(self) -> int:
+        return max(0, TOP_ROWS - max(map(len, self.columns)))
+
+    @property
+    def end_bonus(self) -> int:
+        return self.empty_columns + POINTS_FOR_A_ROW * self.empty_top_rows
+
+    def room_for(self, size: int, direction: Direction) -> list[int]:
+        """The columns in which a group of that size can have its left end."""
+        width, height = (1, size) if direction == "vertical" else (size, 1)
+        return [
+            left
+            for left in range(COLUMNS - width + 1)
+            if all(len(column) + height <= ROWS for column in self.columns[left : left + width])
+        ]
+
+    def with_group(self, balloons: str, direction: Direction, left: int) -> Self:
+        columns = list(self.columns)
+        for offset, balloon in enumerate(balloons):
+            columns[left if direction == "vertical" else left + offset] += balloon
+        return type(self)(tuple(columns))
+
+    def without(self, series: Series) -> Self:
+        return type(self)(
+            tuple(
+                "".join(balloon for row, balloon in enumerate(balloons) if (column, row) not in series.cells)
+                for column, balloons in enumerate(self.columns)
+            )
+        )
+
+    def series_through(self, cell: Cell, kind: Kind) -> Series | None:
+        return next((series for series in self._series_of(kind) if cell in series.cells), None)
+
+    def series(self) -> list[Series]:
+        """The different pops on offer. Whites alone are one, whichever colour they are called."""
+        different: dict[tuple[frozenset[Cell], int], Series] = {}
+        for kind in _MEMBERS:
+            for series in self._series_of(kind):
+                different.setdefault((series.cells, series.points), series)
+        return list(different.values())
+
+    def _series_of(self, kind: Kind) -> Iterator[Series]:
+        members, least = _MEMBERS[kind], 2 if kind == "symbol" else 4
+        unvisited = {
+            (column, row)
+            for column, balloons in enumerate(self.columns)
+            for row, balloon in enumerate(balloons)
+            if balloon in members
+        }
+        while len(unvisited) >= least:
+            area = [min(unvisited)]
+            unvisited.remove(area[0])
+            for column, row in area:
+                for cell in ((column - 1, row), (column + 1, row), (column, row - 1), (column, row + 1)):
+                    if cell in unvisited:
+                        unvisited.remove(cell)
+                        area.append(cell)
+            if len(area) >= least:
+                yield Series(kind, frozenset(area))
