@@ -51,8 +51,6 @@ def describe(move: Bid | Place | Pop, before: BalloonPop, names: Sequence[str]) 
 
 
 def headline(state: BalloonPop, names: Sequence[str]) -> str:
-    if state.finished:
-        return t("A tie on points: the fewest balloons win.") if state.decided_by == "balloons" else ""
     if state.picking_order is None:
         return t("Round {round}: {name} goes first.", round=state.round, name=names[state.clockwise[0]])
     return t("Pick your balloons: {names}.", names=together([names[seat] for seat in state.picking_order]))
