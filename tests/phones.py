@@ -35,11 +35,17 @@ class Phone:
     def tap(self, name, within=None):
         self.button(name, within).tap()
 
-    def start_game(self, *names):
+    def start_game(self, *names, game=None, options=()):
+        """`options` are more buttons to tap."""
+        if game:
+            self.tap(game)
+            expect(self.button(game)).to_have_attribute("aria-pressed", "true")
         for seat, name in enumerate(names):
             if seat >= 2:
                 self.tap("Add a player")
             self.page.get_by_label(f"Name of player {seat + 1}").fill(name)
+        for option in options:
+            self.tap(option)
         self.tap("Start the game")
         expect(self.part("Scores")).to_be_visible()
 
@@ -69,9 +75,9 @@ class Phone:
         )
         assert self.page.locator("body *").evaluate_all(sticking_out, self.page.viewport_size["width"]) == []
         sizes = self.page.locator("button:visible").evaluate_all(
-            "buttons => buttons.map(b => [b.textContent, b.offsetWidth, b.offsetHeight])"
+            "buttons => buttons.map(b => [b.textContent, b.offsetWidth, b.offsetHeight, b.className])"
         )
-        assert [size for size in sizes if min(size[1:]) < 44] == []
+        assert [size for size in sizes if min(size[1:3]) < (24 if "square" in size[3] else 44)] == []
         if self._screenshots:
             self.page.screenshot(
                 path=Path(self._screenshots) / f"{name}.png", animations="disabled", full_page=whole

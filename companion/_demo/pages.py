@@ -20,11 +20,13 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion._demo import props
+from companion.rules._header import parse_header
 from companion.rules._igloo_pop.cards import COUNTS
 from companion.rules._igloo_pop.state import IglooPop
 from companion.rules._schema import Strict, parse_event
 from companion.table._box import Count, IglooTag
 from companion.table._errors import NotFound
+from companion.table._seats import Sight
 from companion.web._access import OWNER_COOKIE, admit, body, phone, remember, require_player, venue
 from firmware._config import Pins
 from firmware.emulated._process import EmulatedStation
@@ -85,7 +87,9 @@ def look_at_table() -> ResponseReturnValue:
     table = venue().first_table
     require_player(table.id)
     assert table.game is not None
-    state = cast(IglooPop, table.game.log.state)
+    state = table.game.log.state
+    if not isinstance(state, IglooPop):  # the other games need no station
+        state = IglooPop.start(parse_header(props.FIRST_GAME))
     view = {
         "round": f"{table.game.id} {state.round}",
         "cards": [
@@ -96,7 +100,7 @@ def look_at_table() -> ResponseReturnValue:
             {"count": n, "uid": props.uid_of(IglooTag(igloo=n))}
             for n in props.village(table.game.id, state.round)
         ],
-        "table": table.view(),
+        "table": table.view(Sight()),
     }
     return {**view, "outputs": _do("outputs")}
 

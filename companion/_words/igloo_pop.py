@@ -1,30 +1,33 @@
-"""Igloo Pop in English."""
+"""Igloo Pop in words."""
 
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from companion.rules._igloo_pop.events import NextGame, Resolve
+from companion._words.language import sentence, t, tn, together
+from companion.rules._igloo_pop.events import Claim, Deal, NextGame, Resolve, TurnDown
 from companion.rules._igloo_pop.resolution import CardResult, Resolution
 from companion.rules._igloo_pop.scoring import winners_of_game
 from companion.rules._igloo_pop.state import IglooPop
 from companion.rules._log import Log
 
+TITLE = "Igloo Pop"
+
 REFUSALS = {
-    "deck-size": "A deck has {least} to {most} cards, not {size}.",
-    "bad-card": "A card shows one to three different numbers from 2 to 13, so {card} is no card.",
-    "no-such-card": "There is no {card} card in the deck.",
-    "no-more-copies": "There are not that many {card} cards left.",
-    "card-won": "The {card} card has already been won.",
-    "card-staked": "There is an igloo on the {card} card.",
-    "too-many-cards": "Only {limit} cards lie face up, and that would be one more.",
-    "no-such-igloo": "There is no igloo {igloo}: they hold 2 to 13 beads.",
-    "igloo-twice": "Igloo {igloo} is already on the {card} card.",
-    "no-igloo-left": "All twelve igloos are already on cards.",
-    "no-thaler": "{player} has no thaler of their own left to stake.",
-    "count-unknown": "{player}'s igloo on the {card} card has no count yet.",
-    "other-round": "That was meant for round {round}, but this is round {current}.",
-    "between-games": "This game of the long game is over. Start the next one first.",
-    "game-not-over": "There is no next game yet: this one is not over.",
+    "deck-size": sentence("A deck has {least} to {most} cards, not {size}."),
+    "bad-card": sentence("A card shows one to three different numbers from 2 to 13, so {card} is no card."),
+    "no-such-card": sentence("There is no {card} card in the deck."),
+    "no-more-copies": sentence("There are not that many {card} cards left."),
+    "card-won": sentence("The {card} card has already been won."),
+    "card-staked": sentence("There is an igloo on the {card} card."),
+    "too-many-cards": sentence("Only {limit} cards lie face up, and that would be one more."),
+    "no-such-igloo": sentence("There is no igloo {igloo}: they hold 2 to 13 beads."),
+    "igloo-twice": sentence("Igloo {igloo} is already on the {card} card."),
+    "no-igloo-left": sentence("All twelve igloos are already on cards."),
+    "no-thaler": sentence("{player} has no thaler of their own left to stake."),
+    "count-unknown": sentence("{player}'s igloo on the {card} card has no count yet."),
+    "other-round": sentence("That was meant for round {round}, but this is round {current}."),
+    "between-games": sentence("This game of the long game is over. Start the next one first."),
+    "game-not-over": sentence("There is no next game yet: this one is not over."),
 }
 
 _THALERS = {
@@ -46,6 +49,44 @@ _DECIDED_BY = {
     "captured": "wins the tie with more captured thalers",
     "shared": "share the win",
 }
+
+
+def describe(
+    move: Deal | TurnDown | Claim | Resolve | NextGame, before: IglooPop, names: Sequence[str]
+) -> str:
+    match move:
+        case Claim(igloo=None):
+            return t("{name}'s igloo on {card}", name=names[move.player], card=_face(move.card))
+        case Claim():
+            count = f"{move.igloo}?" if move.estimated else move.igloo
+            return t(
+                "{name}'s {count} on {card}", name=names[move.player], count=count, card=_face(move.card)
+            )
+        case Deal():
+            return t("face up: {cards}", cards=", ".join(map(_face, move.cards)))
+        case TurnDown():
+            return t("card {card} is not there", card=_face(move.card))
+        case Resolve():
+            return t("the result of round {round}", round=before.round)
+        case NextGame():
+            return t("the start of game {game}", game=before.game + 1)
+
+
+def headline(state: IglooPop, names: Sequence[str]) -> str:
+    """It stands from one resolution to the next, so that claims are entered in silence."""
+    if state.resolution is None:
+        return ""
+    won = [0] * len(names)
+    for result in state.resolution.cards:
+        if result.winner is not None:
+            won[result.winner] += 1
+    wins = [
+        tn("{name} wins {n} card", "{name} wins {n} cards", cards, name=name)
+        for name, cards in zip(names, won, strict=True)
+        if cards
+    ]
+    what = together(wins) if wins else t("nobody wins a card")
+    return t("Round {round}: {what}.", round=state.resolution.round, what=what)
 
 
 def tell(log: Log) -> Iterator[str]:
@@ -77,7 +118,7 @@ def _tell_round(state: IglooPop, names: Sequence[str]) -> Iterator[str]:
 
 
 def _tell_card(result: CardResult, names: Sequence[str]) -> Iterator[str]:
-    card = "-".join(str(number) for number in result.card.numbers)
+    card = _face(result.card.numbers)
     if result.winner is None:
         yield f"  Card {card} stays: no igloo is right."
     else:
@@ -86,6 +127,10 @@ def _tell_card(result: CardResult, names: Sequence[str]) -> Iterator[str]:
         fate = _THALERS[thaler.why].format(to=None if thaler.to is None else names[thaler.to])
         estimated = " (estimated)" if thaler.estimated else ""
         yield f"    {names[thaler.player]}'s igloo {thaler.igloo}{estimated} is {fate}."
+
+
+def _face(numbers: Sequence[int]) -> str:
+    return "-".join(str(number) for number in sorted(numbers))
 
 
 def _scores(state: IglooPop, names: Sequence[str]) -> str:

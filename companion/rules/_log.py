@@ -1,6 +1,7 @@
 """A game as its events: the part that all games share, which is ids, undo and corrections."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -9,7 +10,7 @@ from pydantic import Field
 from companion.rules._game import Game
 from companion.rules._header import parse_header
 from companion.rules._refusals import Illegal, Malformed
-from companion.rules._registry import GAMES
+from companion.rules._registry import GAMES, rules_of
 from companion.rules._schema import Json, Strict, parse, parse_event
 
 MAX_EVENTS = 100_000
@@ -60,13 +61,27 @@ class Move:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """What one revision did, whether or not it still stands. An undo has no `move`."""
+
+    move: Any
+    met: Game  # the state that the move was played on
+    undoes: int | None = None
+    corrects: int | None = None
+
+
+@dataclass(frozen=True)
 class Step:
     """An event that has passed the rules: the log keeps its first `keep` moves and goes on with `moves`."""
 
     raw: Json
+    entry: Entry
     keep: int
     moves: tuple[Move, ...]
-    corrects: int | None = None
+
+    @property
+    def after(self) -> Game:
+        return self.moves[-1].after if self.moves else self.entry.met
 
 
 class Log:
@@ -77,16 +92,16 @@ class Log:
         self.header = parse_header(raw_header)
         if self.header.game not in GAMES:
             raise Malformed("unknown-game", game=self.header.game, known=list(GAMES))
-        self._start = GAMES[self.header.game].start(self.header)
+        self._start = rules_of(self.header.game).start(self.header)
         self._event_types: dict[str, type[Strict]] = {
             **self._start.move_types(),
             "undo": Undo,
             "correct": Correct,
         }
         self.events: list[Json] = []
+        self.entries: list[Entry] = []
         self.moves: list[Move] = []
         self._revision_of_id: dict[str, int] = {}
-        self._corrected_by: dict[int, int] = {}
 
     @property
     def revision(self) -> int:
@@ -94,7 +109,7 @@ class Log:
 
     @property
     def state(self) -> Game:
-        return self._state_before(len(self.moves))
+        return self._state_at(len(self.moves))
 
     def has_seen(self, raw: Json) -> bool:
         return isinstance(raw.get("id"), str) and raw["id"] in self._revision_of_id
@@ -104,7 +119,7 @@ class Log:
 
     def check(self, raw: Json) -> Step:
         envelope = parse(Envelope, {key: value for key, value in raw.items() if key in _ENVELOPE})
-        event = parse_event(self._event_types, {k: v for k, v in raw.items() if k not in _ENVELOPE})
+        event = self._parse(raw)
         if self.has_seen(raw):
             raise Illegal("id-twice", id=envelope.id)
         if envelope.if_revision not in (None, self.revision):
@@ -116,20 +131,44 @@ class Log:
         if isinstance(event, Correct):
             return self._correct(raw, event)
         revision = self.revision + 1
-        return Step(raw, len(self.moves), (Move(((revision, event),), self.state.play(event, revision)),))
+        move = Move(((revision, event),), self.state.play(event, revision))
+        return Step(raw, Entry(event, self.state), len(self.moves), (move,))
 
     def append(self, step: Step) -> None:
         self.events.append(step.raw)
+        self.entries.append(step.entry)
         self.moves[step.keep :] = step.moves
         if step.raw.get("id") is not None:
             self._revision_of_id[step.raw["id"]] = self.revision
-        if step.corrects is not None:
-            self._corrected_by[self.revision] = step.corrects
 
     def latest(self) -> int | None:
         """The revision of the newest move or correction that stands: what a bare undo takes back."""
+        return next(self.standing_revisions(), None)
+
+    def standing_revisions(self) -> Iterator[int]:
+        """Newest first."""
         newest_first = range(self.revision, 0, -1) if self.moves else ()
-        return next((revision for revision in newest_first if self._index(revision) is not None), None)
+        return (revision for revision in newest_first if self._index(revision) is not None)
+
+    def secret_of(self, revision: int, state: Game | None = None) -> int | None:
+        """The seat that alone may know what that revision entered, now or in that state."""
+        move = self.entries[revision - 1].move
+        return None if move is None else (state or self.state).secret_of(move)
+
+    def seats_with_secrets(self, state: Game | None = None) -> set[int]:
+        """A secret that was undone counts too: it is likely to be true all the same."""
+        seats = (self.secret_of(revision, state) for revision in range(1, self.revision + 1))
+        return {seat for seat in seats if seat is not None}
+
+    def seats_needed(self, raw: Json) -> set[int]:
+        """The seats whose secrets this event would touch."""
+        event, seats = self._parse(raw), []
+        if isinstance(event, Undo | Correct):
+            seats.append(self.secret_of(self._find(event.target)[0]))
+        if not isinstance(event, Undo):
+            move = self._corrected(event) if isinstance(event, Correct) else event
+            seats.append(self.state.needs_seat(move))
+        return {seat for seat in seats if seat is not None}
 
     def move(self, revision: int) -> Move | None:
         """The move that this revision entered or corrected, unless that was undone."""
@@ -138,17 +177,27 @@ class Log:
 
     def state_before(self, revision: int) -> Game:
         """The game as the move of that revision found it."""
-        return self._state_before(bisect_left(self.moves, revision, key=lambda move: move.revision))
+        return self._state_at(bisect_left(self.moves, revision, key=lambda move: move.revision))
+
+    def _parse(self, raw: Json) -> Strict:
+        return parse_event(self._event_types, {k: v for k, v in raw.items() if k not in _ENVELOPE})
+
+    def _corrected(self, correct: Correct) -> Strict:
+        return parse_event(self._start.move_types(), correct.event)
 
     def _index(self, revision: int) -> int | None:
-        entered = self._corrected_by.get(revision, revision)
+        if not 1 <= revision <= self.revision:
+            return None
+        entered = self.entries[revision - 1].corrects or revision
         index = bisect_left(self.moves, entered, key=lambda move: move.revision)
         if index < len(self.moves) and revision in dict(self.moves[index].versions):
             return index
         return None
 
-    def _find(self, target: str | int) -> tuple[int, int]:
+    def _find(self, target: str | int | None) -> tuple[int, int]:
         """A target's revision, and the index of its move."""
+        if target is None and (target := self.latest()) is None:
+            raise Illegal("nothing-to-undo")
         revision = self._revision_of_id.get(target, 0) if isinstance(target, str) else target
         if not 1 <= revision <= self.revision:
             raise Illegal("no-such-event", target=target)
@@ -162,26 +211,24 @@ class Log:
         return revision, index
 
     def _undo(self, raw: Json, undo: Undo) -> Step:
-        target = self.latest() if undo.target is None else undo.target
-        if target is None:
-            raise Illegal("nothing-to-undo")
-        revision, index = self._find(target)
-        move = self.moves[index]
+        revision, index = self._find(undo.target)
+        move, entry = self.moves[index], Entry(None, self._state_at(index), undoes=revision)
         if revision == move.revision:
-            return Step(raw, index, self._replay(index, None))
+            return Step(raw, entry, index, self._replay(index, None))
         versions = tuple(version for version in move.versions if version[0] != revision)
-        return Step(raw, index, self._replay(index, replace(move, versions=versions)))
+        return Step(raw, entry, index, self._replay(index, replace(move, versions=versions)))
 
     def _correct(self, raw: Json, correct: Correct) -> Step:
-        event = parse_event(self._start.move_types(), correct.event)
+        event = self._corrected(correct)
         _, index = self._find(correct.target)
         move = self.moves[index]
         corrected = replace(move, versions=(*move.versions, (self.revision + 1, event)))
-        return Step(raw, index, self._replay(index, corrected), corrects=move.revision)
+        entry = Entry(event, self._state_at(index), corrects=move.revision)
+        return Step(raw, entry, index, self._replay(index, corrected))
 
     def _replay(self, index: int, amended: Move | None) -> tuple[Move, ...]:
         """The moves from `index` on, played again with that one amended or left out."""
-        state = self._state_before(index)
+        state = self._state_at(index)
         moves = []
         if amended is not None:
             state = state.play(amended.event, amended.revision)
@@ -195,5 +242,5 @@ class Log:
             moves.append(replace(move, after=state))
         return tuple(moves)
 
-    def _state_before(self, index: int) -> Game:
+    def _state_at(self, index: int) -> Game:
         return self.moves[index - 1].after if index else self._start

@@ -1,6 +1,12 @@
-"""The games, by the name that a record's header gives."""
+"""The games, by the name that a record's header gives. Each is loaded when it is first played."""
+
+import importlib
+from typing import cast
 
 from companion.rules._game import Game
-from companion.rules._igloo_pop.state import IglooPop
 
-GAMES: dict[str, type[Game]] = {"igloo-pop": IglooPop}
+GAMES = ("igloo-pop", "balloon-pop", "igloo-igloo", "icecool2")
+
+
+def rules_of(game: str) -> type[Game]:
+    return cast(type[Game], importlib.import_module(f"companion.rules._{game.replace('-', '_')}").RULES)

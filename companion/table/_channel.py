@@ -1,35 +1,51 @@
-"""Tells listeners when something has changed."""
+"""Tells listeners when what they may see has changed."""
 
 import contextlib
 import json
 import queue
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
+from companion._words.language import speaking, spoken
 from companion.rules._schema import Json
+from companion.table._keys import Visitor
+from companion.table._seats import Sight
 
 # Every message holds the whole state, so a listener that has fallen this far behind can skip some.
 _BACKLOG = 64
 
-Listener = queue.Queue[str | None]
+
+@dataclass(eq=False)
+class Listener:
+    """Gets a view as JSON on arriving and whenever it changes, and None when the channel closes."""
+
+    visitor: Visitor
+    language: str
+    last: str = ""
+    messages: queue.SimpleQueue[str | None] = field(default_factory=queue.SimpleQueue)
+
+    def send(self, message: str | None) -> None:
+        if self.messages.qsize() >= _BACKLOG:
+            with contextlib.suppress(queue.Empty):
+                self.messages.get_nowait()
+        self.messages.put(message)
 
 
 class Channel:
-    """Listeners get a view as JSON when they arrive and whenever it changes, and None when it closes."""
-
-    def __init__(self, view: Callable[[], Json]) -> None:
+    def __init__(
+        self, view: Callable[[Sight], Json], sight: Callable[[Visitor], Sight] = lambda _: Sight()
+    ) -> None:
         self._view = view
+        self._sight = sight
         self._listeners: set[Listener] = set()
-        self._last = ""
 
     @property
     def has_listeners(self) -> bool:
         return bool(self._listeners)
 
-    def listen(self) -> Listener:
-        self.publish()
-        self._last = json.dumps(self._view())
-        listener: Listener = queue.Queue(_BACKLOG)
-        listener.put(self._last)
+    def listen(self, visitor: Visitor) -> Listener:
+        listener = Listener(visitor, spoken.get())
+        self._tell([listener])
         self._listeners.add(listener)
         return listener
 
@@ -37,16 +53,19 @@ class Channel:
         self._listeners.discard(listener)
 
     def publish(self) -> None:
-        if self._listeners and (message := json.dumps(self._view())) != self._last:
-            self._last = message
-            self._send(message)
+        self._tell(list(self._listeners))
 
     def close(self) -> None:
-        self._send(None)
-
-    def _send(self, message: str | None) -> None:
         for listener in list(self._listeners):
-            if listener.full():
-                with contextlib.suppress(queue.Empty):
-                    listener.get_nowait()
-            listener.put_nowait(message)
+            listener.send(None)
+
+    def _tell(self, listeners: list[Listener]) -> None:
+        messages: dict[tuple[Sight, str], str] = {}
+        for listener in listeners:
+            sight, language = audience = self._sight(listener.visitor), listener.language
+            if audience not in messages:
+                with speaking(language):
+                    messages[audience] = json.dumps(self._view(sight), separators=(",", ":"))
+            if messages[audience] != listener.last:
+                listener.last = messages[audience]
+                listener.send(listener.last)

@@ -42,7 +42,7 @@ class Clerk:
         if event.get("type") == "resolve":
             self.check.refuse_if_half_entered()
         round_name = self.round_name
-        submit_and_learn(self._game, event, str(visitor), self._takes, self.check.hearing.shakes())
+        submit_and_learn(self._game, event, visitor, self._takes, self.check.hearing.shakes())
         if self.round_name != round_name:
             self._round_began = time.monotonic() if at is None else at
         self.check.follow_game(claimed=event["type"] == "claim")

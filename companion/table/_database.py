@@ -7,7 +7,7 @@ from pathlib import Path
 
 from companion.table._errors import StorageError
 
-VERSION = 1
+VERSION = 2
 
 
 def open_database(path: Path) -> sqlite3.Connection:
@@ -30,6 +30,12 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
     database.row_factory = sqlite3.Row
     # With less than FULL, a power cut can lose events that were acknowledged.
     database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
-    if version == 0:
-        schema = resources.files("companion.table").joinpath("_schema.sql").read_text(encoding="utf-8")
-        database.executescript(f"BEGIN; {schema} PRAGMA user_version = {VERSION}; COMMIT;")
+    for number in range(version + 1, VERSION + 1):
+        database.executescript(f"BEGIN; {_scripts(number)} PRAGMA user_version = {number}; COMMIT;")
+
+
+def _scripts(version: int) -> str:
+    """`<version>.sql`, or several as `<version>-<subject>.sql`."""
+    files = sorted(resources.files("companion.table").joinpath("_schema").iterdir(), key=str)
+    wanted = (file for file in files if file.name.startswith((f"{version}.", f"{version}-")))
+    return "\n".join(file.read_text(encoding="utf-8") for file in wanted)

@@ -12,5 +12,9 @@ class NotFound(Refusal):
     """No game, table, box or the like has that id."""
 
 
+class NotYours(Refusal):
+    """It would touch the secrets of a seat that another phone holds."""
+
+
 class StorageError(Exception):
     """The data folder cannot be used. The text is one line that names the cause."""

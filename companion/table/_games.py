@@ -6,16 +6,20 @@ import sqlite3
 import time
 import weakref
 from collections import deque
-from dataclasses import asdict
 
 from companion._words import explain
 from companion.rules._log import Log
+from companion.rules._record import write_record
 from companion.rules._refusals import Refusal
 from companion.rules._schema import Json, read_object
 from companion.table._channel import Channel
-from companion.table._errors import NotFound, StorageError
+from companion.table._errors import NotFound, NotYours, StorageError
+from companion.table._keys import Visitor
+from companion.table._seats import Seats, Sight
+from companion.table._views import latest_view, state_view
 
 _KEPT_IN_MEMORY = 64
+_LONGEST_WAIT_SECONDS = 7200.0  # longer between two events, and the table had gone to bed
 
 
 class LiveGame:
@@ -23,55 +27,50 @@ class LiveGame:
         self.id = game_id
         self.table_id = table_id
         self.log = log
-        self.channel = Channel(self.view)
+        self.seats = Seats(database, game_id, log)
+        self.channel = Channel(self.view, self.seats.sight)
         self._database = database
+        self._last_event = time.monotonic()
 
-    def submit(self, event: Json, sent_by: str) -> bool:
+    def submit(self, event: Json, sender: Visitor) -> bool:
         """Returns False, and adds nothing, for an event whose id is already stored."""
         if self.log.has_seen(event):
             return False
-        step = self.log.check(event)
+        step = self.seats.check(event, sender)
+        self.seats.follow_secret(step, sender)
+        now = time.monotonic()
+        took = now - self._last_event if now - self._last_event <= _LONGEST_WAIT_SECONDS else 0.0
         with self._database:
-            row = (self.id, self.log.revision + 1, json.dumps(event), sent_by, time.time())
-            self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?)", row)
+            row = (self.id, self.log.revision + 1, json.dumps(event), str(sender), time.time(), took)
+            self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._last_event = now
         self.log.append(step)
         self.channel.publish()
         return True
 
-    def seat_of(self, phone_id: int | None) -> int | None:
-        query = "SELECT seat FROM seats WHERE game_id = ? AND phone_id = ?"
-        row = self._database.execute(query, (self.id, phone_id)).fetchone()
-        return None if row is None else int(row["seat"])
+    def preview(self, event: Json, sender: Visitor) -> Json:
+        """The game as it would be after that event, unless that would give a look at a secret."""
+        sight, after = self.seats.sight(sender), self.seats.check(event, sender).after
+        if any(map(sight.hides, self.log.seats_with_secrets() - self.log.seats_with_secrets(after))):
+            raise NotYours("would-reveal")
+        return state_view(self.log, after, sight)
 
-    def take_seat(self, phone_id: int, seat: int) -> None:
-        if seat not in range(len(self.log.header.players)):
-            raise NotFound("not-found", thing="seat")
-        with self._database:
-            self._database.execute("REPLACE INTO seats VALUES (?, ?, ?)", (self.id, phone_id, seat))
+    def record(self, reader: Visitor) -> bytes:
+        if any(map(self.seats.sight(reader).hides, self.log.seats_with_secrets())):
+            raise NotYours("record-has-secrets")
+        return write_record(self.log)
 
-    def view(self) -> Json:
-        header, state = self.log.header, self.log.state
+    def senders(self, first: int, last: int) -> list[tuple[int, str]]:
+        """By revision, newest first."""
+        query = "SELECT revision, sent_by FROM events WHERE game_id = ? AND revision BETWEEN ? AND ?"
+        return sorted(map(tuple, self._database.execute(query, (self.id, first, last))), reverse=True)
+
+    def view(self, sight: Sight) -> Json:
         return {
             "id": self.id,
-            "revision": self.log.revision,
-            **asdict(state.standing()),
-            "game": header.game,
-            "players": [{"name": n, "colour": c} for n, c in zip(header.names, header.colours, strict=True)],
-            "options": header.options,
-            "latest": self._latest(),
-            "state": state.view(),
-        }
-
-    def _latest(self) -> Json | None:
-        """What an undo would take back, so that its button can name it."""
-        revision = self.log.latest()
-        move = None if revision is None else self.log.move(revision)
-        if move is None:
-            return None
-        return {
-            "revision": revision,
-            "correction": revision != move.revision,
-            "event": move.event.model_dump(),
+            **state_view(self.log, self.log.state, sight),
+            "taken": list(self.seats.phones),
+            "latest": latest_view(self.log, sight),
         }
 
 

@@ -21,6 +21,12 @@ class Visitor:
     role: Literal["owner", "code", "phone", "station", "spectator"] = "spectator"
     table_id: int | None = None
     id: int | None = None
+    # The owner's browser is a phone too, and sees only its own seats: the owner may be playing.
+    sees_all: bool = False
+
+    @property
+    def phone(self) -> int | None:
+        return self.id if self.role in ("phone", "owner") else None
 
     def __str__(self) -> str:
         return self.role if self.id is None else f"{self.role} {self.id}"
@@ -46,7 +52,7 @@ class Keys:
     def identify(self, key: str) -> Visitor:
         digest = _hash(key)
         if secrets.compare_digest(digest, _hash(self.owner_key)):
-            return Visitor("owner")
+            return Visitor("owner", sees_all=True)
         if row := self._database.execute("SELECT * FROM phones WHERE key_hash = ?", (digest,)).fetchone():
             return Visitor("phone", row["table_id"], row["id"])
         if row := self._database.execute("SELECT * FROM stations WHERE key_hash = ?", (digest,)).fetchone():

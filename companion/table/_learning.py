@@ -8,6 +8,7 @@ from companion.rules._igloo_pop.events import Claim
 from companion.rules._schema import Json
 from companion.table._games import LiveGame
 from companion.table._hearing import Heard
+from companion.table._keys import Visitor
 from companion.table._takes import TakeId, Takes
 
 _log = logging.getLogger(__name__)
@@ -17,7 +18,7 @@ LEARNT_BYTES_AN_IGLOO = 15_000_000
 
 
 def submit_and_learn(
-    game: LiveGame, event: Json, sent_by: str, takes: Takes, shakes: Mapping[int, Sequence[Heard]]
+    game: LiveGame, event: Json, sender: Visitor, takes: Takes, shakes: Mapping[int, Sequence[Heard]]
 ) -> None:
     """Only the takes of a claim whose true count changes are touched, so the owner's own edits last."""
     # A take's name says which claim it came from, which is all that an undo needs after a restart.
@@ -25,7 +26,7 @@ def submit_and_learn(
         take: int(m[1]) for take in takes.all if (m := re.fullmatch(rf"game{game.id}-(\d+)x\d+", take.name))
     }
     before = {claim: _true_count(game, claim) for claim in (*kept.values(), *shakes)}
-    game.submit(event, sent_by)
+    game.submit(event, sender)
     changed = {claim: now for claim, count in before.items() if (now := _true_count(game, claim)) != count}
     try:
         for take, claim in kept.items():

@@ -18,11 +18,13 @@ from companion.table._keys import Visitor
 from companion.table._learning import submit_and_learn
 from companion.table._notes import Notes
 from companion.table._observations import Beep, Observation, Report, StickerShown, TagSeen
+from companion.table._seats import Sight
 from companion.table._self_test import SelfTest
 from companion.table._stations import Stations
 
 # A forgotten wizard must not take a later game's shakes for its own.
 _CHORE_SECONDS = 300.0
+_COUNTDOWN_SECONDS = 2.0
 
 
 class Chore(Protocol):
@@ -40,20 +42,22 @@ class Chore(Protocol):
 
 
 class Table:
-    def __init__(self, table_id: int, name: str, join_code: str, box: Box, notes: Notes) -> None:
+    def __init__(self, table_id: int, name: str, box: Box, notes: Notes) -> None:
         self.id = table_id
         self.name = name
-        self.join_code = join_code
+        self.join_code = ""
+        self.renewals = 0
         self.box = box
         self.game: LiveGame | None = None
         self.stations = Stations()
-        self.channel = Channel(self.view)
-        self.owner_channel = Channel(self.owner_view)
+        self.channel = Channel(self.view, lambda who: self.game.seats.sight(who) if self.game else Sight())
+        self.owner_channel = Channel(lambda _: self.owner_view())
         self._notes = notes
         self._clerk: Clerk | None = None
         self._chore: Chore | None = None
         self._chore_used = 0.0
         self._chore_report = ""
+        self._countdown = float("-inf")
         self._notice: Refusal | None = None
 
     @property
@@ -78,7 +82,7 @@ class Table:
             self._clerk.submit(event, visitor)
             self._notice = None
         else:
-            submit_and_learn(game, event, str(visitor), self.box.calibration.takes, {})
+            submit_and_learn(game, event, visitor, self.box.calibration.takes, {})
         return True
 
     def from_station(self, seen: Observation, report: Report) -> Beep | None:
@@ -113,6 +117,12 @@ class Table:
             self._chore = None
         return beep
 
+    def count_down(self) -> None:
+        """Two phones that ask at once get one count."""
+        if time.monotonic() - self._countdown >= _COUNTDOWN_SECONDS:
+            self._countdown = time.monotonic()
+            self.publish()
+
     def notify(self, refusal: Refusal) -> None:
         self._notice = refusal
 
@@ -133,15 +143,16 @@ class Table:
         self.channel.publish()
         self.owner_channel.publish()
 
-    def view(self) -> Json:
-        """What anyone may see: no join code and no tags."""
+    def view(self, sight: Sight) -> Json:
+        """No join code and no tags, whoever is looking."""
         return {
             **self._common_view(),
-            "game": self.game and self.game.view(),
+            "game": self.game and self.game.view(sight),
             "check": self._clerk and self._clerk.check.view(),
             "round": self._round_name(),
             "deck": self.box.edited_deck,
             "busy": self._chore is not None,
+            "countdown": self._countdown if time.monotonic() - self._countdown < _COUNTDOWN_SECONDS else None,
         }
 
     def owner_view(self) -> Json:
@@ -165,7 +176,7 @@ class Table:
     def _common_view(self) -> Json:
         model = self.box.calibration.model
         return {
-            "table": {"id": self.id, "name": self.name},
+            "table": {"id": self.id, "name": self.name, "renewals": self.renewals},
             "station": self.stations.view(),
             "cradle": model and {"beat_hz": model.beat_hz, "sensors": sorted(model.sensors)},
             "notice": self._notice and explain(self._notice, self.game.log.header.names if self.game else ()),

@@ -52,6 +52,9 @@ class Venue:
         holder = self.keys.identify(read_key(self._folder / names.STATION_KEY))
         return holder.id if holder.role == "station" else None
 
+    def warnings(self) -> list[str]:
+        return []
+
     def table(self, table_id: int | None) -> Table:
         if table_id not in self.tables:
             raise NotFound("not-found", thing="table")
@@ -68,16 +71,35 @@ class Venue:
     def start_game(self, header: Json, table: Table | None) -> LiveGame:
         game = self.games.create(header, table.id if table else None)
         if table:
+            if table.game:
+                game.seats.carry_over(table.game.seats)
             table.play(game)
         return game
 
     def submit(self, game: LiveGame, event: Json, visitor: Visitor) -> bool:
         if game.table_id is None:
-            return game.submit(event, str(visitor))
+            return game.submit(event, visitor)
         table = self.table(game.table_id)
         added = table.submit(game, event, visitor)
         table.publish()
         return added
+
+    def publish(self, game: LiveGame) -> None:
+        game.channel.publish()
+        if game.table_id is not None:
+            self.table(game.table_id).publish()
+
+    def renew_code(self, table: Table) -> None:
+        """Every phone that joined with the old one is a spectator again."""
+        code = new_join_code()
+        with self._database:
+            update = "UPDATE tables SET join_code = ?, renewals = renewals + 1 WHERE id = ?"
+            self._database.execute(update, (code, table.id))
+            self._database.execute("DELETE FROM phones WHERE table_id = ?", (table.id,))
+        table.join_code, table.renewals = code, table.renewals + 1
+        for game in list(self.games.loaded.values()):
+            game.seats.reload()
+            self.publish(game)
 
     @contextlib.contextmanager
     def unlocked(self) -> Iterator[None]:
@@ -132,7 +154,8 @@ class Venue:
         box_id = row["box_id"]
         if box_id not in self._boxes:
             self._boxes[box_id] = Box(self._database, box_id, self._folder / names.BOXES / str(box_id))
-        table = Table(row["id"], row["name"], row["join_code"], self._boxes[box_id], self._notes)
+        table = Table(row["id"], row["name"], self._boxes[box_id], self._notes)
+        table.join_code, table.renewals = row["join_code"], row["renewals"]
         if row["game_id"]:
             table.play(self.games.get(row["game_id"]), resumed=True)
         self.tables[table.id] = table

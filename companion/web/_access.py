@@ -2,9 +2,11 @@
 
 from typing import cast
 
-from flask import Response, abort, current_app, request
+from flask import Response, abort, current_app, g, request
 
+from companion._words.language import t
 from companion.rules._schema import Json, read_object
+from companion.table._games import LiveGame
 from companion.table._keys import Visitor
 from companion.table._venue import Venue
 
@@ -21,13 +23,19 @@ def body() -> Json:
     return read_object(request.get_data())
 
 
+def game_by_id(game_id: str) -> LiveGame:
+    """From here on, a refusal speaks of its players by name."""
+    game = venue().games.get(game_id)
+    g.names = game.log.header.names
+    return game
+
+
 def visitor() -> Visitor:
     """The address that a request comes from counts for nothing, loopback included."""
     if request.authorization is not None:
         is_bearer = request.authorization.type == "bearer"
         return venue().keys.identify(request.headers["Authorization"][7:].strip()) if is_bearer else Visitor()
-    owner = _by_cookie(OWNER_COOKIE)
-    return owner if owner.role == "owner" else phone()
+    return Visitor("owner", id=phone().id) if _by_cookie(OWNER_COOKIE).role == "owner" else phone()
 
 
 def phone() -> Visitor:
@@ -36,15 +44,15 @@ def phone() -> Visitor:
 
 
 def require_player(table_id: int | None) -> Visitor:
-    return _require(visitor().plays_at(table_id), "That takes this table's join link or code.")
+    return _require(visitor().plays_at(table_id), t("That takes this table's join link or code."))
 
 
 def require_owner() -> Visitor:
-    return _require(visitor().role == "owner", "That takes the owner's key.")
+    return _require(visitor().role == "owner", t("That takes the owner's key."))
 
 
 def require_station() -> Visitor:
-    return _require(visitor().role == "station", "That takes a station's key.")
+    return _require(visitor().role == "station", t("That takes a station's key."))
 
 
 def remember(response: Response, cookie: str, key: str) -> None:

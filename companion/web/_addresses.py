@@ -23,9 +23,13 @@ def lan_host(bound_host: str) -> str:
 
 
 def join_link(table: Table) -> str:
+    return on_lan(f"/join/{table.join_code}")
+
+
+def on_lan(path: str) -> str:
     """At the address that this request used, unless other phones could not follow it there."""
     base = current_app.config["ADDRESS"]() if request.host.startswith(_LOOPBACK) else request.host_url
-    return f"{base.rstrip('/')}/join/{table.join_code}"
+    return f"{base.rstrip('/')}{path}"
 
 
 def name_on_lan() -> str:

@@ -5,19 +5,45 @@ import threading
 from collections.abc import Callable
 
 from flask import Flask, Response, g, render_template, request
+from flask.json.provider import DefaultJSONProvider
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from companion._words import explain
+from companion._words.language import t
 from companion.rules._refusals import Malformed, Refusal
-from companion.table._errors import DISK_ERRORS, NotFound, StorageError
+from companion.table._errors import DISK_ERRORS, NotFound, NotYours, StorageError
 from companion.table._venue import Venue
-from companion.web import _games_api, _owner_api, _owner_pages, _pages, _station_api, _table_api
+from companion.web import (
+    _backup_pages,
+    _games_api,
+    _history_pages,
+    _language,
+    _owner_api,
+    _owner_pages,
+    _pages,
+    _play_api,
+    _station_api,
+    _table_api,
+)
 from companion.web._streams import MAX_STREAMS
 
 _log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 64_000
+_SUBJECTS = (
+    _language,
+    _games_api,
+    _play_api,
+    _table_api,
+    _station_api,
+    _owner_api,
+    _pages,
+    _owner_pages,
+    _history_pages,
+    _backup_pages,
+)
+_STATUSES = {Malformed: 400, NotYours: 403, NotFound: 404}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
@@ -27,10 +53,16 @@ _HEADERS = {
 }
 
 
+class _Json(DefaultJSONProvider):
+    ensure_ascii = False
+    sort_keys = False
+
+
 def create_app(venue: Venue, address: Callable[[], str]) -> Flask:
     """`address` gives the server's URL on the LAN, which changes with the network."""
     app = Flask("companion.web")
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address)
+    app.json = _Json(app)
     app.extensions.update(venue=venue, stream_places=threading.Semaphore(MAX_STREAMS))
 
     # A stream's events are sent after its request is torn down, so it holds the lock only to begin.
@@ -50,7 +82,7 @@ def create_app(venue: Venue, address: Callable[[], str]) -> Flask:
     app.register_error_handler(StorageError, lambda error: _error(str(error), "damaged", 507))
     for disk_error in DISK_ERRORS:
         app.register_error_handler(disk_error, _not_stored)
-    for module in (_games_api, _table_api, _station_api, _owner_api, _pages, _owner_pages):
+    for module in _SUBJECTS:
         app.register_blueprint(module.blueprint)
     return app
 
@@ -62,23 +94,27 @@ def _add_headers(response: Response) -> Response:
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:
-    status = 404 if isinstance(refusal, NotFound) else 400 if isinstance(refusal, Malformed) else 409
+    status = _STATUSES.get(type(refusal), 409)
     return _error(explain(refusal, g.get("names", ())), refusal.code, status)
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
     message = str(error.description)
     if error.code == 413:
-        message = f"A request may hold at most {request.max_content_length:,} bytes."
+        limit = f"{request.max_content_length:,}"
+        message = t("A request may hold at most {limit} bytes.", limit=limit)
+    elif error.code in (404, 405):
+        message = t("There is nothing at this address.")
     return _error(message, error.name.lower().replace(" ", "-"), error.code or 500)
 
 
 def _not_stored(error: Exception) -> ResponseReturnValue:
     _log.error("Could not use the data folder: %s", error)
-    return _error(f"That was not saved: {getattr(error, 'strerror', error)}.", "not-stored", 507)
+    return _error(t("That was not saved: {why}.", why=getattr(error, "strerror", error)), "not-stored", 507)
 
 
 def _error(message: str, code: str, status: int) -> ResponseReturnValue:
-    if request.path.startswith(("/api/", "/_")):
+    followed_a_link = request.accept_mimetypes.best == "text/html"
+    if request.path.startswith(("/api/", "/_")) and not followed_a_link:
         return {"error": message, "code": code}, status
     return render_template("error.html", message=message), status

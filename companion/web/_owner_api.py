@@ -86,6 +86,12 @@ def stream_box() -> ResponseReturnValue:
     return stream(_table().owner_channel)
 
 
+@blueprint.post("/<int:table_id>/code")
+def renew_code() -> ResponseReturnValue:
+    venue().renew_code(_table())
+    return {}
+
+
 @blueprint.post("/<int:table_id>/stations")
 def add_station() -> ResponseReturnValue:
     return {"key": venue().keys.add_station(_table().id)}, 201

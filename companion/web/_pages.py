@@ -1,9 +1,14 @@
 """The pages. Each is a thin shell that its script fills from a stream."""
 
-from flask import Blueprint, make_response, redirect, render_template, request, url_for
+from typing import Any
+
+from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from companion._words import title
 from companion.rules._header import COLOURS, MAX_NAME
+from companion.rules._registry import GAMES
+from companion.table._keys import Visitor
 from companion.web._access import admit, phone, venue, visitor
 from companion.web._addresses import join_link
 
@@ -24,30 +29,52 @@ def join(code: str = "") -> ResponseReturnValue:
     invited = venue().keys.identify(code)
     if invited.role != "code" or invited.table_id is None:
         return _front_door(wrong_code=code[:20]), 404 if code else 200
-    response = make_response(redirect(url_for(".table", table_id=invited.table_id)))
+    page = ".tv" if "tv" in request.args else ".table"
+    response = make_response(redirect(url_for(page, table_id=invited.table_id)))
     admit(response, invited.table_id)
     return response
 
 
 @blueprint.get("/tables/<int:table_id>")
 def table(table_id: int) -> ResponseReturnValue:
-    shown = venue().table(table_id)
-    playing = visitor().plays_at(table_id)
-    page = {
-        "stream": url_for("table.stream_table", table_id=table_id),
-        "table": table_id,
-        "playing": playing,
-        "colours": COLOURS,
-        "max_name": MAX_NAME,
-    }
-    return render_template("play.html", page=page, table=shown, link=playing and join_link(shown))
+    return _at_table("play.html", table_id)
+
+
+@blueprint.get("/tables/<int:table_id>/tv")
+def tv(table_id: int) -> ResponseReturnValue:
+    return _at_table("tv.html", table_id, public="")
 
 
 @blueprint.get("/games/<game_id>")
 def game(game_id: str) -> ResponseReturnValue:
-    playing = visitor().plays_at(venue().games.get(game_id).table_id)
+    table_id = venue().games.get(game_id).table_id
+    playing = visitor().plays_at(table_id)
     page = {"stream": url_for("games.stream_game", game_id=game_id), "table": None, "playing": playing}
-    return render_template("play.html", page=page)
+    return _with_a_phone(render_template("play.html", page=page), table_id or venue().first_table.id)
+
+
+def _at_table(template: str, table_id: int, **stream: Any) -> Response:
+    shown = venue().table(table_id)
+    playing = visitor().plays_at(table_id)
+    page = {
+        "stream": url_for("table.stream_table", table_id=table_id, **stream),
+        "table": table_id,
+        "renewals": shown.renewals,
+        "playing": playing,
+        "games": [{"name": name, "title": title(name)} for name in GAMES],
+        "colours": COLOURS,
+        "max_name": MAX_NAME,
+    }
+    link = playing and join_link(shown)
+    return _with_a_phone(render_template(template, page=page, table=shown, link=link), table_id)
+
+
+def _with_a_phone(page: str, table_id: int) -> Response:
+    """The owner needs no join code to play, but must be known as a phone to hold a seat."""
+    response = make_response(page)
+    if visitor() == Visitor("owner"):
+        admit(response, table_id)
+    return response
 
 
 def _front_door(wrong_code: str = "") -> str:

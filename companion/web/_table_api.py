@@ -3,24 +3,20 @@
 import threading
 import time
 
-from flask import Blueprint, Response, abort, g, request
+from flask import Blueprint, Response, g, request, url_for
 from flask.typing import ResponseReturnValue
 
 from companion._stickers import MAX_PHOTO_BYTES
 from companion._stickers.ids import card_of
 from companion.rules._refusals import Malformed
-from companion.rules._schema import Strict, parse
+from companion.rules._schema import parse
 from companion.table._observations import PhoneReport, Report
-from companion.web._access import body, phone, require_player, venue
-from companion.web._addresses import join_link, qr_svg
+from companion.web._access import body, require_player, venue
+from companion.web._addresses import join_link, on_lan, qr_svg
 from companion.web._streams import stream
 
 blueprint = Blueprint("table", __name__, url_prefix="/_table")
 _one_photo_at_a_time = threading.Lock()  # each takes a good part of a small Pi's memory
-
-
-class _Seat(Strict):
-    seat: int
 
 
 @blueprint.get("/<int:table_id>/stream")
@@ -37,6 +33,13 @@ def supply_fact(table_id: int) -> ResponseReturnValue:
         table.from_phone(sent.observation, Report(sent.id, who, time.monotonic(), sent.round))
     finally:
         table.publish()
+    return {}
+
+
+@blueprint.post("/<int:table_id>/countdown")
+def count_down(table_id: int) -> ResponseReturnValue:
+    require_player(table_id)
+    venue().table(table_id).count_down()
     return {}
 
 
@@ -63,16 +66,7 @@ def invite(table_id: int) -> ResponseReturnValue:
     return Response(qr_svg(join_link(venue().table(table_id))), mimetype="image/svg+xml")
 
 
-@blueprint.get("/seats/<game_id>")
-def show_seat(game_id: str) -> ResponseReturnValue:
-    return {"seat": venue().games.get(game_id).seat_of(phone().id)}
-
-
-@blueprint.put("/seats/<game_id>")
-def take_seat(game_id: str) -> ResponseReturnValue:
-    game, who = venue().games.get(game_id), phone()
-    require_player(game.table_id)
-    if who.id is None:
-        abort(403, "Open the table's join link on this phone to take a seat.")
-    game.take_seat(who.id, parse(_Seat, body()).seat)
-    return {}
+@blueprint.get("/<int:table_id>/watch.svg")
+def watch(table_id: int) -> ResponseReturnValue:
+    link = on_lan(url_for("pages.table", table_id=venue().table(table_id).id))
+    return Response(qr_svg(link), mimetype="image/svg+xml")

@@ -34,12 +34,12 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
         phone.shows("Nobody was right. The card stays.")
     ada.check_layout("round")
 
-    ada.tap("Undo the round's result")
+    ada.tap("Undo the result of round 1")
     ben.shows_scores(10, 10, 10)
     ben.page.locator(".claim").last.tap()
     ben.check_layout("fix")
     ben.tap("12 beads", within="Claims")
-    ben.shows("count: Ben's 12")
+    ben.shows("Corrected: Ben's 12")
     ben.tap("Who wins?")
     ada.shows_scores(13, 13, 9)
 
@@ -57,7 +57,6 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
     ben.check_layout("winner")
 
     ben.tap("Play again")
-    ben.tap("Start the game")
     ada.shows_scores(10, 10, 10)
 
 
@@ -109,7 +108,7 @@ def test_a_refusal_is_shown_in_words(serve, open_phone):
     phone.tap("Who wins?")
     phone.shows("Ben's igloo on the 8 card has no count yet.")
     phone.tap("8 beads", within="Station")
-    phone.shows("count: Ben's 8")
+    phone.shows("Corrected: Ben's 8")
     phone.tap("Who wins?")
     phone.shows_scores(10, 13)
 
@@ -232,9 +231,9 @@ def test_a_card_named_by_mistake_and_two_swapped_counts_are_put_right(serve, ope
     phone.shows_claims(3)
     phone.page.locator(".claim").first.tap()
     phone.tap("4 beads", within="Claims")
-    phone.shows("count: Ada's 4")
+    phone.shows("Corrected: Ada's 4")
     phone.tap("5 beads", within="Station")
-    phone.shows("count: Ben's 5")
+    phone.shows("Corrected: Ben's 5")
     phone.tap("Who wins?")
     phone.shows_scores(16, 13)
 

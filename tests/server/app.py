@@ -9,6 +9,7 @@ import uuid
 from companion.beads._evidence import Evidence, same
 from companion.beads._features import measure
 from companion.table._box import CardTag, ColourTag, IglooTag
+from companion.table._seats import Sight
 from companion.table._venue import open_venue
 from companion.web._app import create_app
 from firmware._link import _files
@@ -60,7 +61,7 @@ class App(contextlib.ExitStack):
 
     def view(self):
         with self.venue.lock:
-            return json.loads(json.dumps(self.table.view()))
+            return json.loads(json.dumps(self.table.view(Sight())))
 
     def claims(self):
         claims = self.view()["game"]["state"]["claims"]

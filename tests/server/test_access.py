@@ -17,8 +17,14 @@ ROUTES = {
     "GET /_table/1/stream": EVERYONE,
     "POST /_table/1/check": PLAYERS,
     "GET /_table/1/invite.svg": PLAYERS,
-    "GET /_table/seats/<game>": EVERYONE,
-    "PUT /_table/seats/<game>": {"player"},
+    "GET /_table/1/watch.svg": EVERYONE,
+    "POST /_table/1/countdown": PLAYERS,
+    "PUT /_table/games/<game>/seats": {"player", "owner"},
+    "DELETE /_table/games/<game>/seats": {"player", "owner"},
+    "GET /_table/games/<game>/log": EVERYONE,
+    "POST /_table/games/<game>/preview": PLAYERS,
+    "GET /_words/fr/table.json": EVERYONE,
+    "GET /tables/1/tv": EVERYONE,
     "POST /_station/reports": {"station"},
     "GET /_station/health": {"station"},
     "PUT /_table/1/photo": PLAYERS,
@@ -43,6 +49,7 @@ ROUTES = {
     "GET /owner": EVERYONE,
     "POST /_owner/sign-in": EVERYONE,
     "GET /static/icon.svg": EVERYONE,
+    "POST /_owner/tables/1/code": OWNER,  # last, since it turns the players out
 }
 
 
@@ -116,6 +123,6 @@ def test_signing_in_takes_the_owners_key(app):
 def test_a_revoked_station_key_stops_working(app):
     station = app.client(app.owner.post("/_owner/tables/1/stations").json["key"])
     assert station.post("/_station/reports").status_code == 400
-    *_, revoke = re.findall(r'data-revoke="(.*?)"', app.owner.get("/owner").text)
+    *_, revoke = re.findall(r'data-send="DELETE (.*?)"', app.owner.get("/owner").text)
     app.owner.delete(revoke)
     assert station.post("/_station/reports").status_code == 401

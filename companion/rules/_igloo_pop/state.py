@@ -4,22 +4,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from companion.rules._game import Standing
+from companion.rules._game import NoSecrets, Standing, check_seat, count_players
 from companion.rules._header import Header
 from companion.rules._igloo_pop.cards import COUNTS, FACE_UP, Card, build_deck, numbered
 from companion.rules._igloo_pop.events import MOVE_TYPES, Claim, Deal, NextGame, Options, Resolve, TurnDown
 from companion.rules._igloo_pop.resolution import Resolution, Stake, resolve_cards
 from companion.rules._igloo_pop.scoring import LONG_GAME_POINTS, Holdings, leaders, winners_of_game
-from companion.rules._refusals import Illegal, Malformed
+from companion.rules._refusals import Illegal
 from companion.rules._schema import Json, Strict, parse
-
-PLAYERS = range(2, 7)
 
 Ending = Literal["no-thalers", "last-round", "too-few-cards", "no-cards"]
 
 
 @dataclass(frozen=True)
-class IglooPop:
+class IglooPop(NoSecrets):
     options: Options
     deck: tuple[Card, ...]
     unwon: tuple[Card, ...]
@@ -34,9 +32,7 @@ class IglooPop:
 
     @classmethod
     def start(cls, header: Header) -> Self:
-        players = len(header.players)
-        if players not in PLAYERS:
-            raise Malformed("player-count", count=players, least=PLAYERS[0], most=PLAYERS[-1])
+        players = count_players(header, 2, 6)
         options = parse(Options, header.options)
         deck = build_deck(options.deck)
         return cls(options, deck, unwon=deck, seats=(Holdings(),) * players, banked=(0,) * players)
@@ -119,8 +115,7 @@ class IglooPop:
         return replace(self, face_up=self.face_up - {card})
 
     def _claim(self, claim: Claim, revision: int) -> Self:
-        if claim.player not in range(len(self.seats)):
-            raise Illegal("no-such-seat", seat=claim.player, seats=len(self.seats))
+        check_seat(claim.player, len(self.seats))
         if claim.igloo is not None and claim.igloo not in COUNTS:
             raise Illegal("no-such-igloo", igloo=claim.igloo)
         card = self.find_card(claim.card, claim.card_copy)

@@ -40,11 +40,6 @@ export function troubles(station) {
     .map(([name, { state, says }]) => `${PARTS[name] ?? name}: ${says}.${state === "failed" ? " You can still score by hand." : ""}`);
 }
 
-export function notices(texts) {
-  return h("div", { role: "status", hidden: !texts.some(Boolean) },
-    h("ul", {}, texts.filter(Boolean).map((text) => h("li.notice", {}, text))));
-}
-
 export function coaching(estimate) {
   return [...(estimate?.warnings ?? []), ...(estimate?.advice ?? [])].map((code) => ADVICE[code]).join(" ");
 }

@@ -1,7 +1,8 @@
 // Building elements, and bringing the page in line with them. Strings only ever become text.
 
-const SVG_TAGS = new Set(["svg", "use", "polyline"]);
-const HANDLERS = ["onclick", "oninput", "onsubmit", "onchange"];
+const SVG_TAGS = new Set(["svg", "use", "g", "path", "line", "polyline", "polygon", "circle", "ellipse", "rect", "text"]);
+const HANDLERS = ["onclick", "oninput", "onsubmit", "onchange", "onkeydown", "onanimationend",
+  "onpointerdown", "onpointermove", "onpointerup", "onpointercancel"];
 
 export const page = JSON.parse(document.getElementById("page")?.textContent ?? "{}");
 

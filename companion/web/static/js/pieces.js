@@ -1,8 +1,20 @@
 // Thalers, cards and igloos, drawn.
 
 import { h } from "./dom.js";
+import { t } from "./words.js";
 
 export const COUNTS = Array.from({ length: 12 }, (_, index) => index + 2);
+
+export const COLOUR_NAMES = {
+  red: t("Red"),
+  green: t("Green"),
+  violet: t("Violet"),
+  black: t("Black"),
+  yellow: t("Yellow"),
+  orange: t("Orange"),
+  blue: t("Blue"),
+  white: t("White"),
+};
 
 export function icon(name, className = "icon") {
   return h("svg", { class: className, "aria-hidden": true }, h("use", { href: `#${name}` }));
@@ -18,7 +30,7 @@ export function thaler(colour) {
 }
 
 export function cardName({ numbers, copy = 1 }) {
-  return numbers.join("-") + (copy > 1 ? ` (copy ${copy})` : "");
+  return copy > 1 ? t("{card} (copy {copy})", { card: numbers.join("-"), copy }) : numbers.join("-");
 }
 
 export function sameCard(one, other) {
@@ -27,14 +39,14 @@ export function sameCard(one, other) {
 
 export function card({ numbers, copy = 1 }) {
   const points = 4 - numbers.length;
-  return h("span.card", { "data-points": points, role: "img", "aria-label": `Card ${cardName({ numbers, copy })}` },
+  return h("span.card", { "data-points": points, role: "img", "aria-label": t("Card {card}", { card: cardName({ numbers, copy }) }) },
     h("span.numbers", {}, numbers.map((number) => h("span", {}, number))),
     h("span.stars", {}, Array.from({ length: points }, () => icon("star", ""))),
     copy > 1 && h("span.copy", {}, `#${copy}`));
 }
 
 export function cardButton(shown, attributes, ...badges) {
-  return h("button.piece", { "aria-label": `Card ${cardName(shown)}`, ...attributes }, card(shown), badges);
+  return h("button.piece", { "aria-label": t("Card {card}", { card: cardName(shown) }), ...attributes }, card(shown), badges);
 }
 
 export function igloo(label) {
@@ -43,11 +55,23 @@ export function igloo(label) {
 }
 
 export function iglooButton(count, attributes, ...below) {
-  return h("button.piece", { "aria-label": `${count} beads`, ...attributes }, igloo(count), below);
+  return h("button.piece", { "aria-label": t("{count} beads", { count }), ...attributes }, igloo(count), below);
 }
 
-export function colourButton(colour, attributes, label = colour) {
+export function colourButton(colour, attributes, label = COLOUR_NAMES[colour]) {
   return h("button", { type: "button", ...attributes }, thaler(colour), label);
+}
+
+export function notices(texts) {
+  return h("div", { role: "status", hidden: !texts.some(Boolean) },
+    h("ul", {}, texts.filter(Boolean).map((text) => h("li.notice", {}, text))));
+}
+
+/** A row of buttons, of which one is pressed. Each option is `[value, label, detail]`. */
+export function choice(chosen, options, choose) {
+  return h("div.row.choice", {}, options.map(([value, label, detail]) =>
+    h("button", { type: "button", "aria-pressed": chosen === value, onclick: () => choose(value) },
+      label, detail && h("small", {}, detail))));
 }
 
 export function plural(number, word) {

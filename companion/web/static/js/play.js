@@ -1,23 +1,37 @@
 // The page at the table: follows a table or one game, and hands it to that game's own page.
 
-import { notices } from "./cradle.js";
+import { announce } from "./announcer.js";
 import { h, page, render } from "./dom.js";
-import { giant } from "./pieces.js";
+import { load, wear } from "./games.js";
+import { drawMenu } from "./menu.js";
+import { giant, notices } from "./pieces.js";
 import { follow, newId, send } from "./server.js";
-import { newSetup, setup } from "./setup.js";
+import { newSetup, rematch, setup } from "./setup.js";
+import { t } from "./words.js";
+
+const DOUBLE_TAP_MS = 400;
 
 const main = document.getElementById("main");
+const resting = new Set(); // what a button has just sent
 let view = {}; // the server's latest word
 let local = {}; // what this phone has half chosen; it starts afresh with each game
 let gamePage = null;
 
 function draw() {
+  const context = { ...view, ...actions, local, playing: page.playing };
   if (local.setup || !view.game) {
-    local.setup ??= newSetup(null);
+    if (page.playing) local.setup ??= newSetup(null, draw);
+    wear(local.setup?.game);
     render(main, page.playing ? setup(local.setup, view, set) : waiting(), notices([view.notice]));
   } else if (gamePage) {
-    render(main, gamePage({ ...view, local, set, play, supply, sit, newGame, playing: page.playing }));
+    wear(view.game.game);
+    render(main, gamePage(context));
   }
+  drawMenu(context);
+}
+
+function waiting() {
+  return [giant(), h("section.panel.centre", {}, h("h1", {}, t("No game yet")), t("It will show up here as soon as it starts."))];
 }
 
 function set(changes) {
@@ -25,53 +39,60 @@ function set(changes) {
   draw();
 }
 
-function waiting() {
-  return [giant(), h("section.panel.centre", {}, h("h1", {}, "No game yet"), "It will show up here as soon as it starts.")];
+async function play(...events) {
+  const path = `/api/games/${view.game.id}/events`;
+  let answer = null;
+  for (const event of events) {
+    if (!(answer = await send("POST", path, { id: newId(), source: "phone", ...event }))) break;
+  }
+  return answer;
 }
 
-function play(event) {
-  return send("POST", `/api/games/${view.game.id}/events`, { ...event, id: newId(), source: "phone" });
+function sends(...events) {
+  const key = JSON.stringify(events);
+  async function onclick() {
+    if (resting.has(key)) return;
+    resting.add(key);
+    draw();
+    await Promise.all([play(...events), new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS))]);
+    resting.delete(key);
+    draw();
+  }
+  return { onclick, "aria-disabled": resting.has(key) || null };
 }
 
-/** Gives the station a fact that it lacks. */
-function supply(observation) {
-  return send("POST", `/_table/${page.table}/check`, { id: newId(), round: view.round, observation });
-}
-
-async function sit(seat) {
-  if (await send("PUT", `/_table/seats/${view.game.id}`, { seat })) set({ seat });
-}
-
-const newGame = page.table && (() => set({ setup: newSetup(view.game) }));
+const actions = {
+  set,
+  play,
+  sends,
+  preview: (event, complain = () => {}) => send("POST", `/_table/games/${view.game.id}/preview`, event, complain),
+  sit: (...seats) => send("PUT", `/_table/games/${view.game.id}/seats`, { seats }),
+  leave: (...seats) => send("DELETE", `/_table/games/${view.game.id}/seats`, { seats }),
+  // Gives the station a fact that it lacks.
+  supply: (observation) => send("POST", `/_table/${page.table}/check`, { id: newId(), round: view.round, observation }),
+  countDown: page.table && (() => send("POST", `/_table/${page.table}/countdown`)),
+  newGame: page.table && (() => set({ setup: newSetup(view.game, draw) })),
+  rematch: page.table && (() => rematch(view.game)),
+};
 
 async function open(game) {
   const mine = (local = {});
   gamePage = null;
-  document.getElementById("record").href = `/api/games/${game.id}/record`;
-  const loading = import(`./${game.game}/page.js`).catch(() => null);
-  const [module, seated] = await Promise.all([loading, send("GET", `/_table/seats/${game.id}`)]);
+  const loaded = await load(game.game, "page");
   if (mine !== local) return;
-  // A browser remembers a failed import until the page is loaded again.
-  if (!module) return reloadOnceReachable();
-  gamePage = module.default;
-  set({ seat: seated?.seat });
+  gamePage = loaded;
+  draw();
   scrollTo(0, 0);
 }
 
-async function reloadOnceReachable() {
-  do await new Promise((resume) => setTimeout(resume, 1000));
-  while (!(await fetch(location.href, { method: "HEAD" }).catch(() => null)));
-  location.reload();
-}
-
 follow(page.stream, (message) => {
-  const before = view.game?.id;
+  const before = view;
   view = page.table ? message : { game: message };
-  document.getElementById("record").hidden = !view.game;
-  if (view.game && view.game.id !== before) open(view.game);
+  // With a new join code, this phone may no longer be a player.
+  if (page.table && view.table.renewals !== page.renewals) return location.reload();
+  if (view.game && view.game.id !== before.game?.id) open(view.game);
   draw();
+  announce(view, before);
 });
 
 main.classList.toggle("watching", !page.playing);
-document.getElementById("open-menu").onclick = () => document.getElementById("menu").showModal();
-document.getElementById("new-game")?.addEventListener("click", newGame);

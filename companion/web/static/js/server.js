@@ -1,6 +1,7 @@
 // Talking to the server: requests that say why they failed, and a stream that mends itself.
 
 import { toast } from "./dom.js";
+import { t } from "./words.js";
 
 const SILENCE_MS = 4500; // the server pings every two seconds
 const RETRY_MS = 700;
@@ -12,7 +13,7 @@ export function newId() {
 }
 
 /** Resolves to the answer, or to null once the reason is on the screen. A body with an id is safe to retry. */
-export async function send(method, path, body = {}) {
+export async function send(method, path, body = {}, complain = toast) {
   for (let retries = body.id ? RETRIES : 0; retries >= 0; retries--) {
     try {
       const response = await fetch(path, body instanceof Blob ? { method, body } : {
@@ -23,13 +24,13 @@ export async function send(method, path, body = {}) {
       });
       const answer = await response.json();
       if (response.ok) return answer;
-      toast(answer.error);
+      complain(answer.error);
       return null;
     } catch {
       if (retries) await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }
   }
-  toast("That did not reach the table. Please try again.");
+  complain(t("That did not reach the table. Please try again."));
   return null;
 }
 
@@ -52,7 +53,7 @@ export function follow(path, show) {
     source?.close();
     clearTimeout(timer);
     if (document.hidden) return;
-    source = new EventSource(`${path}?ping`);
+    source = new EventSource(`${path}${path.includes("?") ? "&" : "?"}ping`);
     source.addEventListener("ping", alive);
     source.onmessage = (message) => {
       alive();

@@ -1,54 +1,73 @@
-// Naming the players and starting a game.
+// Choosing a game, naming the players and starting.
 
 import { h, page } from "./dom.js";
-import { colourButton, giant, thaler } from "./pieces.js";
+import { load } from "./games.js";
+import { COLOUR_NAMES, colourButton, giant, thaler } from "./pieces.js";
 import { newId, send } from "./server.js";
+import { t } from "./words.js";
 
-const MOST_PLAYERS = 6;
-
-/** The form's state, filled in from the last game. */
-export function newSetup(game) {
-  const players = game?.players ?? page.colours.slice(0, 2).map((colour) => ({ name: "", colour }));
-  return {
+/** The form's state, filled in from the last game. `draw` is called as its parts arrive. */
+export function newSetup(last, draw) {
+  const players = last?.players ?? page.colours.slice(0, 2).map((colour) => ({ name: "", colour }));
+  const form = {
     players: players.map((player) => ({ ...player, key: newId() })),
-    long_game: game?.options.long_game ?? false,
-    ending: game?.options.ending ?? "last-round",
+    async choose(game) {
+      form.chosen = game;
+      const rules = await load(game, "setup");
+      if (form.chosen !== game) return;
+      Object.assign(form, { game, rules, options: { ...rules.defaults, ...(last?.game === game && last.options) } });
+      draw();
+    },
   };
+  form.choose(last?.game ?? page.games[0].name);
+  return form;
+}
+
+export function rematch({ id, game, players, options }) {
+  return start({ game, players, options }, id);
 }
 
 export function setup(form, view, set) {
+  if (!form.rules) return giant();
   const change = (changes) => set({ setup: Object.assign(form, changes) });
-  const { players } = form;
+  const { players, rules, options } = form;
+  const [least, most] = rules.players;
   const free = page.colours.find((colour) => players.every((player) => player.colour !== colour));
+  const named = () => players.map(({ name, colour }) => ({ name: name.trim() || COLOUR_NAMES[colour], colour }));
 
-  async function start(event) {
+  async function submit(event) {
     event.preventDefault();
     change({ starting: true });
-    if (!(await send("POST", `/api/games?table=${page.table}`, header(form, view.deck)))) change({ starting: false });
+    const header = { game: form.game, players: named(), options: rules.header(options, named(), view) };
+    if (!(await start(header, view.game?.id))) change({ starting: false });
   }
-
-  const choice = (name, options) =>
-    h("div.row.choice", {}, options.map(([value, label, detail]) =>
-      h("button", { type: "button", "aria-pressed": form[name] === value, onclick: () => change({ [name]: value }) },
-        label, h("small", {}, detail))));
 
   return [
     giant(),
-    h("form.panel", { onsubmit: start },
-      h("h1", {}, "Who is playing?"),
+    h("form.panel", { onsubmit: submit },
+      h("h1", {}, t("What shall we play?")),
+      h("div.games", {}, page.games.map(({ name, title }) =>
+        h("button", { type: "button", "aria-pressed": name === form.game, onclick: () => form.choose(name) },
+          h("img", { src: `/static/js/${name}/emblem.svg`, alt: "" }), title))),
+      h("h2", {}, t("Who is playing?"), h("span.small", {}, t("clockwise"))),
       h("ul", {}, players.map((player, seat) => seatRow(form, player, seat, change))),
       h("button", {
         type: "button",
-        hidden: players.length === MOST_PLAYERS,
+        hidden: players.length >= most,
         onclick: () => change({ players: [...players, { name: "", colour: free, key: newId() }] }),
-      }, "+ Add a player"),
-      choice("long_game", [[false, "One game", "most points wins"], [true, "Long game", "until someone has 100"]]),
-      h("details", {}, h("summary", {}, "When the cards run low"),
-        choice("ending", [["last-round", "One last round", "English rules"], ["stop", "Stop at once", "French rules"]])),
-      view.game && !view.game.finished && h("p.notice", {}, "This replaces the game that is being played."),
-      h("button.go", { disabled: form.starting }, "Start the game"),
-      view.game && h("button.quiet", { type: "button", onclick: () => set({ setup: null }) }, "Back to the last game")),
+      }, t("+ Add a player")),
+      h("div.stack", { "data-key": form.game },
+        rules.form(options, (changes) => change({ options: { ...options, ...changes } }), named())),
+      players.length > most && h("p.notice", {}, t("This game takes {least} to {most} players.", { least, most })),
+      view.game && !view.game.finished && h("p.notice", {}, t("This replaces the game that is being played.")),
+      h("button.go", { disabled: form.starting || players.length > most }, t("Start the game")),
+      view.game && h("button.quiet", { type: "button", onclick: () => set({ setup: null }) }, t("Back to the last game"))),
   ];
+}
+
+/** Naming the game that it follows keeps two phones from starting one each. */
+function start(header, after = "") {
+  return send("POST", `/api/games?table=${page.table}&after=${after}`, { format: "igloo-record", version: 1, ...header });
 }
 
 function seatRow(form, player, seat, change) {
@@ -59,41 +78,31 @@ function seatRow(form, player, seat, change) {
     change({ picking: null });
   }
   const picking = form.picking === player;
+  const number = seat + 1;
   return h("li", { "data-key": player.key },
     h("div.row.seat", {},
       h("button", {
         type: "button",
-        "aria-label": `Colour of player ${seat + 1}: ${player.colour}`,
+        "aria-label": t("Colour of player {number}: {colour}", { number, colour: COLOUR_NAMES[player.colour] }),
         "aria-expanded": picking,
         onclick: () => change({ picking: picking ? null : player }),
       }, thaler(player.colour)),
       h("input", {
-        "aria-label": `Name of player ${seat + 1}`,
-        placeholder: capitalised(player.colour),
+        "aria-label": t("Name of player {number}", { number }),
+        placeholder: COLOUR_NAMES[player.colour],
         value: player.name,
         maxlength: page.max_name,
         autocomplete: "off",
-        oninput: (event) => (player.name = event.target.value),
+        oninput: (event) => {
+          player.name = event.target.value;
+          change({});
+        },
       }),
-      form.players.length > 2 && h("button", {
+      form.players.length > form.rules.players[0] && h("button", {
         type: "button",
-        "aria-label": `Remove player ${seat + 1}`,
+        "aria-label": t("Remove player {number}", { number }),
         onclick: () => change({ players: form.players.filter((other) => other !== player) }),
       }, "✕")),
     picking && h("div.colours", { style: "margin-top: 6px" }, page.colours.map((colour) =>
       colourButton(colour, { "aria-pressed": colour === player.colour, onclick: () => pick(colour) }))));
-}
-
-function header({ players, long_game, ending }, deck) {
-  return {
-    format: "igloo-record",
-    version: 1,
-    game: "igloo-pop",
-    players: players.map(({ name, colour }) => ({ name: name.trim() || capitalised(colour), colour })),
-    options: { long_game, ending, ...(deck && { deck }) },
-  };
-}
-
-function capitalised(word) {
-  return word[0].toUpperCase() + word.slice(1);
 }

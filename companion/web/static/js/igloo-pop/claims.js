@@ -3,18 +3,19 @@
 import { canHear, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
 import { card, cardName, igloo, thaler } from "../pieces.js";
+import { t } from "../words.js";
 import { claimEvent } from "./entry.js";
 
 export function claimList(context) {
   const { game, check, local, set, playing } = context;
   const { claims } = game.state;
-  if (!claims.length) return !playing && h("p.panel.centre", {}, `Round ${game.state.round}: shake and stake!`);
+  if (!claims.length) return !playing && h("p.panel.centre", {}, t("Round {round}: shake and stake!", game.state));
   function fix(revision) {
     set({ fixing: revision });
     document.querySelector(".fixer")?.scrollIntoView({ block: "nearest" });
   }
-  return h("section.panel", { "data-key": "claims", "aria-label": "Claims" },
-    h("h2", {}, "On the cards", playing && h("span.small.round", {}, "Tap one to change it")),
+  return h("section.panel", { "data-key": "claims", "aria-label": t("Claims") },
+    h("h2", {}, t("On the cards"), playing && h("span.small.round", {}, t("Tap one to change it"))),
     h("ul", {}, claims.map((claim) => {
       const { name, colour } = game.players[claim.player];
       const fixing = local.fixing === claim.revision;
@@ -29,7 +30,7 @@ export function claimList(context) {
 }
 
 export function describe(claim, { players }) {
-  return `${players[claim.player].name}'s igloo on ${cardName(claim.card)}`;
+  return t("{name}'s igloo on {card}", { name: players[claim.player].name, card: cardName(claim.card) });
 }
 
 /** The ways to settle or change a claim's count. */
@@ -56,9 +57,9 @@ export function fixer(claim, { game, check, station, cradle, set, play, supply }
       choose: (count) => act(() => choose(count))(),
     }),
     h("div.row.wrap.centre", {},
-      shakeable && h("button.grow", { onclick: about("shake-again") }, "Shake it again"),
-      estimate && open && h("button.grow", { onclick: about("trust") }, `Trust the cradle: ${estimate.count}`),
-      h("button.quiet", { onclick: act(() => play({ type: "undo", target: claim.revision })) }, "Remove")),
+      shakeable && h("button.grow", { onclick: about("shake-again") }, t("Shake it again")),
+      estimate && open && h("button.grow", { onclick: about("trust") }, t("Trust the cradle: {count}", estimate)),
+      h("button.quiet", { onclick: act(() => play({ type: "undo", target: claim.revision })) }, t("Remove"))),
   ];
 }
 
@@ -69,6 +70,6 @@ function countLabel(claim, check) {
 }
 
 function standing(claim, check) {
-  if (claim.igloo !== null) return claim.estimated ? "counted by the cradle" : "";
-  return countLabel(claim, check) === "?" ? "needs a count" : "close enough for this card";
+  if (claim.igloo !== null) return claim.estimated ? t("counted by the cradle") : "";
+  return countLabel(claim, check) === "?" ? t("needs a count") : t("close enough for this card");
 }

@@ -1,40 +1,45 @@
 // The end of a game: who won, why it ended, and how the points add up.
 
 import { h } from "../dom.js";
-import { icon, thaler } from "../pieces.js";
+import { thaler } from "../pieces.js";
+import { crowned } from "../table.js";
+import { t, tn, together } from "../words.js";
 
 const WHY = {
-  "no-thalers": "Someone has no thalers of their own left.",
-  "last-round": "That was the last round.",
-  "too-few-cards": "Fewer than nine cards are left.",
-  "no-cards": "Every card has been won.",
+  "no-thalers": t("Someone has no thalers of their own left."),
+  "last-round": t("That was the last round."),
+  "too-few-cards": t("Fewer than nine cards are left."),
+  "no-cards": t("Every card has been won."),
 };
 const TIE = {
-  cards: "The points are tied, so most cards wins.",
-  captured: "Points and cards are tied, so most captured thalers wins.",
-  shared: "Points, cards and captured thalers are all tied.",
+  cards: t("The points are tied, so most cards wins."),
+  captured: t("Points and cards are tied, so most captured thalers wins."),
+  shared: t("Points, cards and captured thalers are all tied."),
 };
 
 export function ending({ game }) {
-  const { players, finished, state } = game;
+  const { finished, state } = game;
   const long = state.long_game;
-  const winners = (finished ? game.winners : state.ending.winners).map((seat) => players[seat]);
-  const prize = long ? (finished ? " the long game" : ` game ${long.game}`) : "";
-  return h("section.panel.winner", { "data-key": "ending", "aria-label": "Result" },
-    icon("crown", "crown"),
-    h("div.row.wrap.centre", {}, winners.map(({ colour }) => thaler(colour))),
-    h("h1", {}, `${winners.map(({ name }) => name).join(" and ")} ${winners.length > 1 ? "win" : "wins"}${prize}!`),
+  const winners = finished ? game.winners : state.ending.winners;
+  return crowned(game, winners, title(game, winners),
     h("p.small", {}, WHY[state.ending.why], " ",
       !(long && finished) && TIE[state.ending.decided_by], " ",
-      !finished && `The long game goes on until someone has ${long.target}.`),
+      !finished && t("The long game goes on until someone has {target}.", long)),
     sums(game));
+}
+
+function title({ players, finished, state: { long_game } }, winners) {
+  const facts = { names: together(winners.map((seat) => players[seat].name)), ...long_game };
+  if (!long_game) return tn("{names} wins!", "{names} win!", winners.length, facts);
+  if (finished) return tn("{names} wins the long game!", "{names} win the long game!", winners.length, facts);
+  return tn("{names} wins game {game}!", "{names} win game {game}!", winners.length, facts);
 }
 
 function sums({ players, scores, state }) {
   const long = state.long_game;
   const ranked = [...players.keys()].sort((one, other) =>
     scores[other] - scores[one] || state.ending.winners.includes(other) - state.ending.winners.includes(one));
-  const columns = ["Player", long && "Earlier", "Cards", "Own thalers", "Captured", "Total"].filter(Boolean);
+  const columns = [t("Player"), long && t("Earlier"), t("Cards"), t("Own thalers"), t("Captured"), t("Total")].filter(Boolean);
   return h("table", {},
     h("thead", {}, h("tr", {}, columns.map((title) => h("th", { scope: "col" }, title)))),
     h("tbody", {}, ranked.map((seat) => {

@@ -3,6 +3,7 @@
 import { canHear, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
 import { cardButton, colourButton, sameCard, thaler } from "../pieces.js";
+import { t } from "../words.js";
 import { photoButton } from "./photo.js";
 
 const FACE_UP = 9;
@@ -12,7 +13,7 @@ export function entry(context) {
   const { state } = game;
   // One igloo must not be entered twice, here and at the station.
   if (context.check?.card && !local.card && !local.unfolded) {
-    return h("button", { "data-key": "folded", onclick: () => set({ unfolded: true }) }, "Enter another igloo on this phone");
+    return h("button", { "data-key": "folded", onclick: () => set({ unfolded: true }) }, t("Enter another igloo on this phone"));
   }
   // When all nine that lie face up are known, no other card can be meant.
   const faceUp = state.cards.filter((card) => card.face_up);
@@ -45,21 +46,21 @@ export function entry(context) {
     scrollTo(0, 0);
   }
 
-  return h("section.panel", { "data-key": "entry", "aria-label": "Enter a claim" },
-    heading(1, local.weeding ? "Tap a card that is not on your table" : "Which card?", h("span.small.round", {}, roundName(state))),
+  return h("section.panel", { "data-key": "entry", "aria-label": t("Enter a claim") },
+    heading(1, local.weeding ? t("Tap a card that is not on your table") : t("Which card?"), h("span.small.round", {}, roundName(state))),
     h("div.cards", {}, cards.map((offered) =>
       cardButton(offered, { "aria-pressed": offered === card, onclick: () => chooseCard(offered) },
         h("span.staked", {}, state.claims
           .filter((staked) => sameCard(staked.card, offered))
           .map((staked) => thaler(game.players[staked.player].colour)))))),
     cards.length < state.cards.length && h("button.quiet", { onclick: () => set({ weeding: !local.weeding }) },
-      local.weeding ? "They are all there" : "My card is not here"),
-    heading(2, "Whose thaler?"),
+      local.weeding ? t("They are all there") : t("My card is not here")),
+    heading(2, t("Whose thaler?")),
     playerPicker(game, { chosen: player, disabled: !card, choose: (seat) => set({ player: seat }) }),
-    heading(3, "How many beads?"),
+    heading(3, t("How many beads?")),
     h("div.counts", {}, countPicker({ choose: claim, taken: trueCounts(state), disabled: step < 3 })),
     station?.online && h("button", { disabled: !card, onclick: handOver },
-      step === 3 && canHear(station) ? "Shake it in the cradle" : "Go on at the station"),
+      step === 3 && canHear(station) ? t("Shake it in the cradle") : t("Go on at the station")),
     photoButton(context, chooseCard));
 }
 
@@ -83,5 +84,5 @@ export function trueCounts(state) {
 }
 
 function roundName({ round, long_game }) {
-  return long_game ? `Game ${long_game.game}, round ${round}` : `Round ${round}`;
+  return long_game ? t("Game {game}, round {round}", { game: long_game.game, round }) : t("Round {round}", { round });
 }

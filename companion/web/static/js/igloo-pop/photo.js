@@ -3,6 +3,7 @@
 import { h, page, toast } from "../dom.js";
 import { sameCard } from "../pieces.js";
 import { send } from "../server.js";
+import { t } from "../words.js";
 
 export function photoButton({ game, local, set, play }, chooseCard) {
   async function read({ target }) {
@@ -16,9 +17,9 @@ export function photoButton({ game, local, set, play }, chooseCard) {
     const cards = game.state.cards.filter((card) => answer.cards.some((seen) => sameCard(seen, card)));
     if (cards.length > 1) play({ type: "deal", cards: cards.map(({ numbers }) => numbers), round: game.state.round });
     else if (cards.length) chooseCard(cards[0]);
-    else toast("No sticker of a card in play shows in that photo.");
+    else toast(t("No sticker of a card in play shows in that photo."));
   }
   return page.table && h("label.button.quiet", {},
-    local.reading ? "Reading the photo…" : "Cards with stickers? Take a photo",
+    local.reading ? t("Reading the photo…") : t("Cards with stickers? Take a photo"),
     h("input.unseen", { type: "file", accept: "image/*", onchange: read }));
 }

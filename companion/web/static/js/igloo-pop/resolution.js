@@ -1,14 +1,15 @@
 // A round explained: who won each card, and where each thaler went and why.
 
 import { h } from "../dom.js";
-import { card, icon, igloo, plural, thaler } from "../pieces.js";
+import { card, icon, igloo, thaler } from "../pieces.js";
+import { t, tn } from "../words.js";
 
 export function resolution({ state, players }) {
   const { round, cards, gains } = state.resolution;
-  return h("section", { "data-key": `round ${round}`, "aria-label": `Round ${round} explained` },
+  return h("section", { "data-key": `round ${round}`, "aria-label": t("Round {round} explained", { round }) },
     h("ul", {},
       h("li.panel", {},
-        h("h2.centre", {}, cards.length ? `Round ${round}` : `Round ${round}: nobody staked`),
+        h("h2.centre", {}, cards.length ? t("Round {round}", { round }) : t("Round {round}: nobody staked", { round })),
         h("p.gains", {}, players.map(({ name, colour }, seat) =>
           h("span.row", {}, thaler(colour), name, " ", gain(gains[seat]))))),
       cards.map((result, order) =>
@@ -22,19 +23,19 @@ function gain(points) {
 }
 
 function headline(result, players) {
-  if (result.winner === null) return h("h2", {}, card(result.card), "Nobody was right. The card stays.");
+  if (result.winner === null) return h("h2", {}, card(result.card), t("Nobody was right. The card stays."));
   const { name, colour } = players[result.winner];
-  return h("h2", {}, card(result.card), h("span.grow", {}, `${name} wins the card: ${plural(result.card.points, "point")}!`), thaler(colour));
+  return h("h2", {}, card(result.card), h("span.grow", {}, tn("{name} wins the card: {n} point!", "{name} wins the card: {n} points!", result.card.points, { name })), thaler(colour));
 }
 
 function fate(staked, players) {
   const { name, colour } = players[staked.player];
   const story = {
-    "highest-right": `${name} is right, and gets the thaler back.`,
-    right: `${name} is right too, but lower. The thaler comes back.`,
-    wrong: `${name} is wrong. ${players[staked.to]?.name} takes the thaler.`,
-    "winners-own-wrong": `${name} is wrong here. The thaler leaves the game.`,
-    "nobody-right": `${name} is wrong. The thaler leaves the game.`,
+    "highest-right": t("{name} is right, and gets the thaler back.", { name }),
+    right: t("{name} is right too, but lower. The thaler comes back.", { name }),
+    wrong: t("{name} is wrong. {taker} takes the thaler.", { name, taker: players[staked.to]?.name }),
+    "winners-own-wrong": t("{name} is wrong here. The thaler leaves the game.", { name }),
+    "nobody-right": t("{name} is wrong. The thaler leaves the game.", { name }),
   }[staked.why];
   return h("li.row", {},
     h("span.marked", {}, igloo(staked.estimated ? `${staked.igloo}?` : staked.igloo), icon(staked.fate === "home" ? "right" : "wrong")),

@@ -1,8 +1,9 @@
 // What is going on at the station, and any count that the table is asked for.
 
-import { beat, canHear, coaching, countPicker, notices, troubles, works } from "../cradle.js";
+import { beat, canHear, coaching, countPicker, troubles, works } from "../cradle.js";
 import { h } from "../dom.js";
-import { card, igloo, thaler } from "../pieces.js";
+import { card, igloo, notices, thaler } from "../pieces.js";
+import { t } from "../words.js";
 import { describe, fixer } from "./claims.js";
 import { playerPicker, trueCounts } from "./entry.js";
 
@@ -19,28 +20,28 @@ export function station(context) {
   let content;
   if (check?.player != null) content = awaitingCount(context);
   else if (asking) content = question(shown, context);
-  else if (busy) content = h("p.small", {}, "The owner is using the station.");
+  else if (busy) content = h("p.small", {}, t("The owner is using the station."));
   else if (check?.card) content = [shown && verdict(shown, context), awaitingColour(context)];
   else if (context.station.online) content = h("p.small.centre", {}, staking(context));
 
-  return h("section.panel.station", { class: asking && "asking", "aria-label": "Station" },
+  return h("section.panel.station", { class: asking && "asking", "aria-label": t("Station") },
     h("div", { "data-key": `${check?.player} ${asking && shown.revision}`, style: "display: contents" }, content),
     // Last, because these come and go by themselves and must not move a button under a finger.
     notices([...troubles(context.station), !busy && notice, check?.player == null && coaching(check?.estimates[shown?.revision])]));
 }
 
 function staking({ station, game }) {
-  let how = "Choose a card below";
-  if (works(station, "camera")) how = "Hold a card up to the camera";
-  if (works(station, "pad")) how = "Tap a card on the pad";
-  return game.state.claims.length ? `${how} to go on at the station.` : `Shake and stake! ${how} to start the check.`;
+  let how = t("Choose a card below");
+  if (works(station, "camera")) how = t("Hold a card up to the camera");
+  if (works(station, "pad")) how = t("Tap a card on the pad");
+  return game.state.claims.length ? t("{how} to go on at the station.", { how }) : t("Shake and stake! {how} to start the check.", { how });
 }
 
 function awaitingColour({ game, check, station, playing, supply }) {
   const choose = (seat) => supply({ kind: "colour", colour: game.players[seat].colour });
   return [
-    h("h2", {}, card(check.card), works(station, "panel") ? "Whose thaler? Press its colour." : "Whose thaler?"),
-    playing && [playerPicker(game, { choose }), h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, "Put the card away")],
+    h("h2", {}, card(check.card), works(station, "panel") ? t("Whose thaler? Press its colour.") : t("Whose thaler?")),
+    playing && [playerPicker(game, { choose }), h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Put the card away"))],
   ];
 }
 
@@ -49,29 +50,30 @@ function awaitingCount({ game, check, station, cradle, playing, supply }) {
   const counts = cradle && canHear(station);
   return [
     h("h2", {}, card(check.card), thaler(colour),
-      h("span.grow", {}, counts ? `Shake ${name}'s igloo to this beat` : `How many beads has ${name}?`),
+      h("span.grow", {}, counts ? t("Shake {name}'s igloo to this beat", { name }) : t("How many beads has {name}?", { name })),
       counts && beat(cradle.beat_hz)),
     playing && [
-      h("p.small", {}, counts ? "Or look underneath, and tap the number." : uncounted(station)),
+      h("p.small", {}, counts ? t("Or look underneath, and tap the number.") : uncounted(station)),
       countPicker({ taken: trueCounts(game.state), choose: (count) => supply({ kind: "igloo", igloo: count }) }),
-      h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, "Cancel"),
+      h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Cancel")),
     ],
   ];
 }
 
 function uncounted(station) {
-  return `${canHear(station) ? "The cradle is not calibrated yet. " : ""}Look underneath, and tap the number.`;
+  return [canHear(station) && t("The cradle is not calibrated yet."), " ", t("Look underneath, and tap the number.")];
 }
 
 function question(claim, context) {
   const { game, check, cradle, playing } = context;
   const estimate = check?.estimates[claim.revision];
+  const which = describe(claim, game);
   const shaking = estimate && check.in_cradle === claim.revision;
   return [
     h("h2", {}, card(claim.card), thaler(game.players[claim.player].colour),
-      h("span.grow", {}, `${describe(claim, game)}: ${estimate ? "not sure yet" : "how many beads?"}`),
+      h("span.grow", {}, estimate ? t("{which}: not sure yet", { which }) : t("{which}: how many beads?", { which })),
       shaking && beat(cradle?.beat_hz)),
-    h("p.small", {}, shaking ? "Keep shaking, or look underneath and tap the number." : "Look underneath, and tap the number."),
+    h("p.small", {}, shaking ? t("Keep shaking, or look underneath and tap the number.") : t("Look underneath, and tap the number.")),
     playing ? fixer(claim, context) : estimate && countPicker({ estimate }),
   ];
 }
@@ -80,6 +82,6 @@ function verdict(claim, { game, check }) {
   const { count, sure } = check.estimates[claim.revision];
   const said = claim.igloo ?? count;
   return h("div.row.likeliest", { role: "status" }, igloo(sure ? said : `${said}?`),
-    h("span.grow", {}, `${describe(claim, game)}: `,
-      h("b", {}, sure ? `${said} beads!` : `about ${said}. No need to be exact here.`)));
+    h("span.grow", {}, t("{which}:", { which: describe(claim, game) }), " ",
+      h("b", {}, sure ? t("{count} beads!", { count: said }) : t("about {count}. No need to be exact here.", { count: said }))));
 }

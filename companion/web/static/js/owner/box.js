@@ -1,7 +1,8 @@
 // The owner's page for one table's box.
 
-import { notices, troubles } from "../cradle.js";
+import { troubles } from "../cradle.js";
 import { h, page, render } from "../dom.js";
+import { notices } from "../pieces.js";
 import { follow, send } from "../server.js";
 import { calibration } from "./calibration.js";
 import { deck } from "./deck.js";

@@ -1,8 +1,8 @@
 // The calibration wizard: shakes igloo by igloo, then how well the cradle hears, then a live try.
 
-import { beat, canHear, coaching, countPicker, notices } from "../cradle.js";
+import { beat, canHear, coaching, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
-import { COUNTS, giant, icon, igloo, iglooButton, plural } from "../pieces.js";
+import { COUNTS, giant, icon, igloo, iglooButton, notices, plural } from "../pieces.js";
 import { report } from "./report.js";
 
 const GOOD_TAKES = 8;

@@ -1,8 +1,8 @@
 // `igloo doctor` as a page: each part of the box, how to fix it, and the sensors' live traces.
 
-import { PARTS, notices } from "../cradle.js";
+import { PARTS } from "../cradle.js";
 import { h } from "../dom.js";
-import { icon } from "../pieces.js";
+import { icon, notices } from "../pieces.js";
 
 const STATES = { working: "fine", warning: "have a look", failed: "not working", absent: "not found" };
 const DECADES = 4; // a trace spans from a ten-thousandth of the sensor's range to all of it

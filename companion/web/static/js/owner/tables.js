@@ -11,9 +11,10 @@ for (const button of document.querySelectorAll("[data-new-key]")) {
   };
 }
 
-for (const button of document.querySelectorAll("[data-revoke]")) {
+for (const button of document.querySelectorAll("[data-send]")) {
+  const { ask, body = "{}" } = button.dataset;
   button.onclick = async () => {
-    if (confirm("The station with this key will stop working.") && (await send("DELETE", button.dataset.revoke))) location.reload();
+    if (confirm(ask) && (await send(...button.dataset.send.split(" "), JSON.parse(body)))) location.reload();
   };
 }
 

@@ -1,8 +1,8 @@
 // Enrolling NFC tags: choose where to begin, then tap one tag after another on the pad.
 
-import { notices, works } from "../cradle.js";
+import { works } from "../cradle.js";
 import { h, page } from "../dom.js";
-import { COUNTS, card, cardButton, cardName, colourButton, icon, igloo, iglooButton, thaler } from "../pieces.js";
+import { COUNTS, card, cardButton, cardName, colourButton, icon, igloo, iglooButton, notices, thaler } from "../pieces.js";
 
 const cardOf = (tag) => ({ numbers: tag.card, copy: tag.card_copy });
 const nameOf = (tag) =>

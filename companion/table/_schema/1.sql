@@ -1,4 +1,4 @@
--- Version 1 of the database. Every later release must open it: change it only by a migration.
+-- Version 1 of the database. Each later version is the scripts of its number, run on the one before.
 
 CREATE TABLE boxes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

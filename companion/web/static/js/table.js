@@ -1,0 +1,111 @@
+// The parts that the pages of all games share.
+
+import { h } from "./dom.js";
+import { icon, thaler } from "./pieces.js";
+import { t, tn, together } from "./words.js";
+
+const DOUBLE_TAP_MS = 450;
+
+/**
+ * The strip of scores. `value`, `detail`, `active` (whose turn) and `chosen` are functions of a seat.
+ * A tap takes or leaves that seat, unless the game has a `choose(seat)` of its own.
+ */
+export function scores(context, { value, detail, active, choose, chosen } = {}) {
+  const { game, playing } = context;
+  const tap = choose ?? (playing && ((seat) => toggleSeat(context, seat)));
+  return h("section.scores", { "aria-label": t("Scores") }, game.players.map(({ name, colour }, seat) =>
+    h(tap ? "button.score" : "div.score", {
+      "data-colour": colour,
+      class: active?.(seat) && "active",
+      ...(tap && { "aria-pressed": chosen?.(seat) ?? game.mine.includes(seat), onclick: () => tap(seat) }),
+      title: tap && !choose && t("This is me"),
+    },
+      h("span.row", {}, thaler(colour), h("b", {}, value ? value(seat) : game.scores[seat])),
+      h("span.name", {}, name),
+      detail && h("span.small", {}, detail(seat)))));
+}
+
+/** Asks who holds this phone, until it has a seat. The menu offers the same at any time. */
+export function seatPicker(context) {
+  const { game, playing } = context;
+  return playing && !game.finished && !game.mine.length &&
+    h("section.panel", { "data-key": "seats", "aria-label": t("Seats") }, seats(context));
+}
+
+export function seats(context) {
+  const { game, sit } = context;
+  const elsewhere = (seat) => game.taken.includes(seat) && !game.mine.includes(seat);
+  const free = [...game.players.keys()].filter((seat) => !game.taken.includes(seat));
+  return [
+    h("h2", {}, t("Who plays on this phone?")),
+    h("div.sitters", {}, game.players.map(({ name, colour }, seat) =>
+      h("button", { type: "button", "aria-pressed": game.mine.includes(seat), onclick: () => toggleSeat(context, seat) },
+        thaler(colour),
+        h("span.grow", {}, h("div.name", {}, name), elsewhere(seat) && h("div.small", {}, t("on another phone")))))),
+    free.length > 1 && h("button", { type: "button", onclick: () => sit(...free) }, t("We share this phone")),
+  ];
+}
+
+/** Whether that seat's secrets may be on the screen now. */
+export function isUncovered({ game, local }, seat) {
+  return game.mine.includes(seat) && (game.mine.length === 1 || local.uncovered === seat);
+}
+
+/** A seat's secrets: nothing on another's phone, and under a cover on a shared one. `set({uncovered: null})` covers. */
+export function secret(context, seat, ...children) {
+  const { game, set } = context;
+  if (!game.mine.includes(seat)) return null;
+  const { name, colour } = game.players[seat];
+  if (!isUncovered(context, seat)) {
+    return h("button.cover", { "data-key": `cover ${seat}`, onclick: () => set({ uncovered: seat }) },
+      thaler(colour), t("Only {name} may look", { name }));
+  }
+  return h("div.stack.secret", { "data-key": `secret ${seat}` }, children,
+    game.mine.length > 1 && h("button.cover", { onclick: () => set({ uncovered: null }) }, t("Hide it again")));
+}
+
+/** The crown, over whatever explains the result. */
+export function winner({ game }, ...children) {
+  const names = game.winners.map((seat) => game.players[seat].name);
+  return crowned(game, game.winners, tn("{names} wins!", "{names} win!", names.length, { names: together(names) }), children);
+}
+
+export function crowned({ players }, winners, title, ...children) {
+  return h("section.panel.winner", { "data-key": "ending", "aria-label": t("Result") },
+    icon("crown", "crown"),
+    h("div.row.wrap.centre", {}, winners.map((seat) => thaler(players[seat].colour))),
+    h("h1", {}, title),
+    children);
+}
+
+/**
+ * The bar at the foot: undo, and the next step, which is the rematch once the game is over.
+ * No `label` means no such button, and no `action` a disabled one.
+ * `undo` is `{says, action}` or null, for a game that takes back something other than the latest move.
+ */
+export function bar(context, label, action, { loud = true, undo = undoLatest(context) } = {}) {
+  const { game, local, set, playing, rematch } = context;
+  if (game.finished) [label, action] = [rematch && t("Play again"), rematch];
+  // These buttons change their meaning when they work, so a double tap would do a second thing.
+  const guarded = (act) => ({
+    disabled: !act,
+    "aria-disabled": local.resting || null,
+    onclick: async () => {
+      if (local.resting) return;
+      set({ resting: true });
+      await Promise.all([act(), new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS))]);
+      set({ resting: false });
+    },
+  });
+  return playing && h("div.bar", { "data-key": "bar" },
+    h("button.undo", guarded(undo?.action), h("span.row", {}, icon("undo"), t("Undo")), h("span.small.name", {}, undo?.says)),
+    label && h("button", { class: loud && "go", ...guarded(action) }, label));
+}
+
+function undoLatest({ game: { latest }, play }) {
+  return latest && { says: latest.says, action: () => play({ type: "undo", target: latest.revision }) };
+}
+
+function toggleSeat({ game, sit, leave }, seat) {
+  return game.mine.includes(seat) ? leave(seat) : sit(seat);
+}

@@ -1,0 +1,64 @@
+// The scoreboard for a screen across the room: big scores, the latest result, and the game's own picture.
+
+import { announce, isSpeaking, toggleSpeech } from "./announcer.js";
+import { h, page, render } from "./dom.js";
+import { load, wear } from "./games.js";
+import { giant, icon, thaler } from "./pieces.js";
+import { follow } from "./server.js";
+import { t } from "./words.js";
+
+const speech = document.getElementById("speech");
+let view = {};
+let local = {};
+let gamePage = null;
+
+function draw() {
+  // A screen for all shows nobody's secrets, and its stream carries none.
+  const context = { ...view, local, set, playing: false };
+  const picture = view.game && gamePage && h("div", {}, gamePage(context));
+  // The game's own strip knows what may be shown, such as a total that is still a secret.
+  const strip = picture?.querySelector(".scores");
+  strip?.remove();
+  render(document.getElementById("standings"), view.game ? standings(view.game, strip) : giant());
+  render(document.getElementById("headline"), view.game ? view.game.headline : t("No game yet"));
+  render(document.getElementById("picture"), picture && [...picture.childNodes]);
+  speech.setAttribute("aria-pressed", isSpeaking());
+}
+
+function standings({ players, scores, winners }, strip) {
+  return players.map(({ name, colour }, seat) => {
+    const shown = strip?.children.length === players.length ? strip.children[seat] : null;
+    return h("div.standing", { "data-colour": colour, class: shown?.classList.contains("active") && "active" },
+      thaler(colour), h("span.grow.name", {}, name), winners.includes(seat) && icon("crown", "crown"),
+      h("b", {}, shown?.querySelector("b").textContent ?? (gamePage && !strip ? scores[seat] : "")));
+  });
+}
+
+function set(changes) {
+  Object.assign(local, changes);
+  draw();
+}
+
+async function open({ game }) {
+  const mine = (local = {});
+  gamePage = null;
+  const loaded = await load(game, "page");
+  if (mine !== local) return;
+  gamePage = loaded;
+  wear(game);
+  draw();
+}
+
+speech.onclick = () => {
+  toggleSpeech();
+  draw();
+};
+
+follow(page.stream, (message) => {
+  const before = view;
+  view = message;
+  if (view.table.renewals !== page.renewals) return location.reload();
+  if (view.game && view.game.id !== before.game?.id) open(view.game);
+  draw();
+  announce(view, before);
+});
