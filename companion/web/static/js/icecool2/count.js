@@ -1,0 +1,39 @@
+// After the last round: everybody enters what is left, and no total is shown.
+
+import { h } from "../dom.js";
+import { icon, thaler } from "../pieces.js";
+import { bar, scores } from "../table.js";
+import { t, tn } from "../words.js";
+import { penguin } from "./art.js";
+import { entry, fan } from "./hand.js";
+import { drawnForIds } from "./round.js";
+
+export function count(context) {
+  const { game, local, playing, set } = context;
+  const { hands } = game.state;
+  const waiting = [...hands.keys()].filter((seat) => hands[seat].unnamed);
+  const forMe = waiting.filter((seat) => game.mine.includes(seat) || !game.taken.includes(seat));
+  const seat = local.counting ?? game.mine.find((mine) => waiting.includes(mine)) ?? game.mine[0] ?? forMe[0] ?? waiting[0];
+  const next = forMe.find((other) => other !== seat);
+
+  const progress = ({ name, colour }, other) =>
+    h(playing ? "button" : "div.row", playing ? { "aria-pressed": other === seat, onclick: () => set({ counting: other }) } : {},
+      thaler(colour),
+      h("span.grow", {}, h("div.name", {}, name),
+        h("div.small", {}, hands[other].unnamed ? t("{n} to enter", { n: hands[other].unnamed }) : t("Ready!"))),
+      !hands[other].unnamed && icon("right"));
+
+  return [
+    scores(context, { value: () => "?", detail: (other) => tn("{n} card", "{n} cards", hands[other].cards) }),
+    h("section.panel.rink", { "data-key": "count", "aria-label": t("Time to count!") },
+      h("h1", {}, t("Time to count!")),
+      h("div.hint", {}, drawnForIds(game), h("p.small", {}, t("The totals stay secret until every card is in.")))),
+    playing && h("section.panel", { "data-key": `cards ${seat}`, "aria-label": t("Fish cards") },
+      h("h2", {}, penguin(game.players[seat].colour), t("Your cards, {name}", game.players[seat])),
+      // Staying on this hand keeps a double tap on its last card out of the next one.
+      entry(context, seat, () => set({ counting: seat })),
+      fan(context, seat)),
+    h("section.panel", { "data-key": "progress", "aria-label": t("Who is ready?") }, h("div.sitters", {}, game.players.map(progress))),
+    bar(context, next !== undefined && t("Next player"), !hands[seat].unnamed && (() => set({ counting: next }))),
+  ];
+}

@@ -1,0 +1,93 @@
+// A player's fish cards: entering their values, and using their abilities.
+
+import { h } from "../dom.js";
+import { icon } from "../pieces.js";
+import { isUncovered, secret } from "../table.js";
+import { t, tn } from "../words.js";
+import { card, times } from "./art.js";
+
+export const VALUES = [1, 2, 3];
+
+const ABILITIES = { skates: t("Extra flick"), "move-fish": t("Move a fish"), task: t("Task done") };
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+export const valuesOf = ({ face_up, face_down }) => [...face_up, ...face_down.map(({ value }) => value)];
+
+/** "5", "5+?" or "?": the known values of a hand of so many cards. */
+export function points(values, cards) {
+  if (values.length === cards) return sum(values);
+  return values.length ? `${sum(values)}+?` : "?";
+}
+
+export function myCards(context) {
+  const { game, playing } = context;
+  return playing && game.mine.length > 0 &&
+    h("section.panel", { "data-key": "cards", "aria-label": t("Fish cards") },
+      game.mine.length > 1 && h("h2", {}, t("Fish cards and abilities")),
+      h("div.hands", {}, game.mine.map((seat) => secret(context, seat, isUncovered(context, seat) && openHand(context, seat)))));
+}
+
+function openHand(context, seat) {
+  const hand = context.game.state.hands[seat];
+  return [
+    h("h2", {}, h("span.grow", {}, t("Your cards, {name}", context.game.players[seat])),
+      h("span.total", {}, icon("star"), h("span.unseen", {}, t("Points:")), points(valuesOf(hand), hand.cards))),
+    hand.cards
+      ? [entry(context, seat), fan(context, seat), abilities(context, seat)]
+      : h("p.small", {}, t("No card yet. Every fish brings you one!")),
+  ];
+}
+
+/** It comes before the cards, so that it stays put while they grow in number. */
+export function entry({ game, sends }, player, onEnter) {
+  const { unnamed } = game.state.hands[player];
+  return h("div.row.enter", {},
+    h("div.grow", {},
+      h("b", {}, unnamed ? tn("{n} card to enter", "{n} cards to enter", unnamed) : t("All entered!")),
+      h("div.small", {}, !unnamed ? t("A slip? Tap the card below.") : game.state.roles ? t("Now, or at the end.") : t("Tap each card's number."))),
+    VALUES.map((value) => {
+      const { onclick, ...attributes } = sends({ type: "card", player, value });
+      return h("button.piece", {
+        "aria-label": t("Enter a {value}", { value }),
+        disabled: !unnamed,
+        ...attributes,
+        onclick: () => (onEnter?.(), onclick()),
+      }, card(value));
+    }));
+}
+
+export function fan({ game, play, local, set }, seat) {
+  const { face_up, face_down, unnamed } = game.state.hands[seat];
+  // The next card slides under the finger, so a double tap would take back two.
+  async function takeBack(target) {
+    if (local.takingBack) return;
+    set({ takingBack: true });
+    await Promise.all([play({ type: "undo", target }), new Promise((resume) => setTimeout(resume, 400))]);
+    set({ takingBack: false });
+  }
+  return h("div.fan", {},
+    face_up.map((value) => h("span.used", { role: "img", "aria-label": t("A used {value}", { value }) }, card(value), icon("right"))),
+    face_down.map(({ value, revision }) =>
+      h("button.piece", { "aria-label": t("Take back this {value}", { value }), onclick: () => takeBack(revision) }, card(value))),
+    times(unnamed, () => card(null, { "aria-hidden": true })));
+}
+
+function abilities({ game, local, play, set }, player) {
+  const { costs, hands, round } = game.state;
+  const { offers } = hands[player];
+  // Naming the cards changes what the button sends, so `sends` would not see a double tap as one.
+  async function use(type) {
+    if (local.using) return;
+    set({ using: true, uncovered: null });
+    const naming = offers[type].map((value) => ({ type: "card", player, value }));
+    await Promise.all([play(...naming, { type, player, round }), new Promise((resume) => setTimeout(resume, 400))]);
+    set({ using: false });
+  }
+  return [
+    h("p.small", {}, t("Got these cards? Turn them face up, then tap:")),
+    h("div.abilities", {}, Object.entries(ABILITIES).map(([type, label]) =>
+      h("button", { disabled: !offers[type], class: offers[type]?.length === 0 && "ready", "aria-disabled": local.using || null, onclick: () => use(type) },
+        h("span.cost", {}, costs[type].map((value) => card(value))), label))),
+  ];
+}

@@ -1,0 +1,129 @@
+"""ICECOOL2 on phones."""
+
+from playwright.sync_api import expect
+
+from tests.rules.icecool2_records import END, cards, catch, duel, fish, header
+
+AWKWARD_NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>bold</b>", "Maximiliana-Josephine the Third", "Gus", "Hana"]
+
+
+def post(server, game, *events):
+    for event in events:
+        assert server.post(f"{game}/events", event).status == 201
+
+
+def enter(phone, *values):
+    for value in values:
+        before = phone.page.locator(".fan button").count()
+        phone.tap(f"Enter a {value}")
+        expect(phone.page.locator(".fan button")).to_have_count(before + 1)
+
+
+def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
+    server = serve()
+    ada, ben = open_phone(server.join_link), open_phone(server.join_link, reduced_motion="reduce")
+    ada.start_game("Ada", "Ben", game="ICECOOL2")
+    ada.tap("Ada", within="Seats")
+    ben.tap("Ben", within="Seats")
+    expect(ada.button("End the round")).to_be_disabled()
+
+    ada.tap("Fish for Ben")
+    ben.tap("Fish for Ben")
+    enter(ben, 3)
+    ben.shows_scores(0, "3+?")
+    ada.shows_scores(0, "?")
+    ben.tap("Task done")
+    ada.shows_scores(0, "1+?")
+    ben.shows_scores(0, "4+?")
+    ben.check_layout("icecool2-round")
+
+    for number, caught in enumerate(["Ben", "Ada", "Ben", "Ada"], start=1):
+        ada.shows(f"Round {number} of 4")
+        ada.tap(f"catches {caught}", within="Round")
+        ben.shows(f"{caught} goes back to the start")
+        ben.tap(f"catches {caught}", within="Round")
+        ada.tap("End the round")
+
+    ada.shows("Time to count!")
+    enter(ada, 3, 2, 3, 2)
+    enter(ben, 1, 2, 1)
+    for phone in (ada, ben):
+        phone.shows_scores("?", "?")
+    ben.check_layout("icecool2-count")
+    ben.tap("Take back this 2")
+    ben.shows("3 cards to enter")
+    enter(ben, 2, 1)
+    ben.tap("Take back this 3")
+    ben.shows("2 cards to enter")
+    enter(ben, 2)
+    ben.tap("Enter a 2")
+
+    ada.shows("And the winner is")
+    assert sum(ada.scores()) < 20
+    for phone in (ben, ada):
+        expect(phone.part("Result")).to_contain_text("Ben wins!")
+        phone.shows_scores(10, 10)
+        phone.shows("A tie on points")
+    ada.check_layout("icecool2-result")
+
+
+def test_eight_share_a_small_phone_in_french(serve, open_phone):
+    server = serve()
+    game = server.start_game(header(AWKWARD_NAMES))
+    post(server, game, *fish(4, 3), catch(5, 0))
+    phone = open_phone(server.join_link, width=320, height=640, locale="fr", color_scheme="dark")
+    phone.page.locator("[data-key=seats] > button").tap()
+    phone.tap("李 attrape O'Neil")
+    expect(phone.page.get_by_role("img", name="李 et O'Neil")).to_be_visible()
+
+    cover = phone.button("<b>bold</b>", within="Cartes poisson")
+    cover.tap()
+    phone.tap("Noter un 3")
+    expect(phone.page.locator(".total")).to_contain_text("3+?")
+    phone.shows_scores(0, 0, 0, 0, "?", 0, 0, 0)
+    expect(phone.page.locator(".undo")).not_to_contain_text("3")
+    phone.check_layout("icecool2-eight", whole=True)
+
+    phone.tap("Déplace un poisson")
+    phone.shows_scores(0, 0, 0, 0, "4+?", 0, 0, 0)
+    expect(cover).to_be_visible()
+    expect(phone.page.locator(".fish-card")).to_have_count(0)
+    phone.tap("Finir la manche")
+    phone.shows("Manche 2 sur 4")
+
+    for runner in (0, 0, 2):
+        post(server, game, *fish(runner, 3), END)
+    phone.shows("On compte")
+    phone.check_layout("icecool2-eight-count", whole=True)
+
+
+def test_spectators_see_no_card_and_a_tournament_needs_none(serve, open_phone):
+    server = serve()
+    game = server.start_game(header(2))
+    post(server, game, *fish(1, 2), *cards(1, 3, 2))
+    spectator = open_phone(f"{server.url}/tables/1")
+    spectator.shows_scores(0, "?")
+    spectator.shows("face-down cards, not counted yet")
+    expect(spectator.page.locator("main button, .fish-card")).to_have_count(0)
+
+    game = server.start_game(header(2, tournament=True))
+    post(server, game, *fish(1))
+    spectator.shows_scores(0, 1)
+    post(server, game, *duel())
+    expect(spectator.part("Result")).to_contain_text("Ben wins!")
+    spectator.shows_scores(4, 5)
+
+
+def test_a_race_from_its_teams_to_a_shared_win(serve, open_phone):
+    phone = open_phone(serve().join_link, width=320)
+    phone.start_game(
+        "Ada", "Ben", "Cleo", "Dan", game="ICECOOL2", options=["Race", "3 teams", "1", "Ben", "Dan"]
+    )
+    phone.tap("Fish for Ada and Ben")
+    phone.tap("Both in the goal!", within="Ada and Ben")
+    expect(phone.part("Dan")).to_contain_text("Last turn!")
+    phone.check_layout("icecool2-race")
+    phone.tap("Did not make it", within="Dan")
+    phone.tap("Fish for Cleo")
+    phone.tap("Both in the goal!", within="Cleo")
+    expect(phone.part("Result")).to_contain_text("Ada, Ben, and Cleo win!")
