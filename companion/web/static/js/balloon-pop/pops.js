@@ -1,0 +1,88 @@
+// Popping: a lone series by itself, and a choice with what each order would score.
+
+import { h } from "../dom.js";
+import { icon } from "../pieces.js";
+import { newId, send } from "../server.js";
+import { t, tn } from "../words.js";
+import { BALLOONS, balloon, sign } from "./balloons.js";
+import { map } from "./board.js";
+
+const FUSE_MS = 1200; // long enough to see the balloons arrive
+const DOUBLE_TAP_MS = 450;
+
+/** Keeps one timer burning for each of this phone's seats that has a lone series. */
+export function lightFuses({ game, local, playing }) {
+  local.fuses ??= [];
+  game.state.seats.forEach(({ series, change }, seat) => {
+    const due = playing && !local.undoing && game.mine.includes(seat) && series.length === 1;
+    const after = due && `${change.revision} ${series[0].series} ${series[0].cells}`;
+    if (after === local.fuses[seat]?.after) return;
+    clearTimeout(local.fuses[seat]?.timer);
+    local.fuses[seat] = { after, timer: due && setTimeout(() => popByForce(game, seat), FUSE_MS) };
+  });
+}
+
+export function popping(context, seat) {
+  const { series, all_totals: allTotals } = context.game.state.seats[seat];
+  const bests = series.map(({ orders }) => orders[0].total);
+  const best = allTotals && Math.min(...bests) < Math.max(...bests) && Math.max(...bests);
+  return {
+    title: series.length > 1 ? t("Which one pops first?") : t("Pop!"),
+    controls: [
+      series.map((one) => choice(context, seat, one, best)),
+      !allTotals && h("p.small", {}, t("There are too many orders to try them all. Another may score more.")),
+    ],
+  };
+}
+
+function choice(context, seat, series, best) {
+  const { game } = context;
+  const { columns, change, series: all } = game.state.seats[seat];
+  const [column, row] = series.cells[0];
+  const onclick = () => (all.length > 1 ? popByChoice(context, seat, series) : popNow(game, seat));
+  const label = [
+    t("Pop at column {column}, row {row}.", { column: column + 1, row: row + 1 }),
+    ...series.orders.map(({ steps, total }) =>
+      tn("{steps}: {n} point.", "{steps}: {n} points.", total, { steps: steps.map(stepInWords).join(", ") })),
+  ].join(" ");
+  return h("button.series", { "data-key": `${change.revision} ${series.series} ${series.cells}`, onclick },
+    h("span.unseen", {}, label),
+    map(columns, series.cells),
+    h("span.grow", { "aria-hidden": true }, series.orders.map(({ steps, total }) =>
+      h("span.order", {},
+        h("span.steps", {}, steps.map(({ kind, size, points }, index) =>
+          h("span.step", {}, index > 0 && sign("then"), size, balloon(kind), h("small", {}, `+${points}`)))),
+        total === best && icon("crown"),
+        h("b", {}, `= ${total}`)))));
+}
+
+function stepInWords({ kind, size }) {
+  return kind === "symbol" ? t("{size} stars", { size }) : `${size} × ${BALLOONS[kind]}`;
+}
+
+/** The next choice appears under the same finger, so a double tap must not reach it. */
+async function popByChoice({ game, local, play }, seat, series) {
+  if (Date.now() < local.choosingUntil) return;
+  local.choosingUntil = Date.now() + DOUBLE_TAP_MS;
+  await play(popEvent(game, seat, series));
+}
+
+/**
+ * The id comes from the move before, and the server stores an id once. So two phones cannot both pop,
+ * and a pop that was undone does not come back by itself.
+ */
+function popByForce(game, seat, envelope) {
+  const { series, change } = game.state.seats[seat];
+  const event = { ...popEvent(game, seat, series[0]), id: `pop-after-${change.revision}`, source: "phone", ...envelope };
+  // Being overtaken by an undo is nothing to complain of, and the series stays on the screen as a button.
+  return send("POST", `/api/games/${game.id}/events`, event, () => {});
+}
+
+async function popNow(game, seat) {
+  const answer = await popByForce(game, seat);
+  if (answer?.added === false) await popByForce(game, seat, { id: newId(), if_revision: game.revision });
+}
+
+function popEvent(game, player, { series, cells }) {
+  return { type: "pop", player, series, at: cells[0], round: game.state.round };
+}
