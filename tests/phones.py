@@ -1,10 +1,27 @@
 """A phone at the table, in its user's verbs."""
 
+from importlib import resources
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 expect.set_options(timeout=15_000)
+
+_AXE = resources.files("axe_playwright_python").joinpath("axe.min.js").read_text()
+# Half-way through a fade, any text has too little contrast. Lesser rules are not run, to save their time.
+_SERIOUS_FINDINGS = """async () => {
+  for (const animation of document.getAnimations()) {
+    if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
+  }
+  const isSerious = ({ impact }) => ["serious", "critical"].includes(impact);
+  const lesser = axe._audit.rules.filter((rule) => !isSerious(rule));
+  const { violations } = await axe.run(document, {
+    rules: Object.fromEntries(lesser.map(({ id }) => [id, { enabled: false }])),
+    resultTypes: ["violations"], iframes: false, preload: false,
+  });
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.filter(isSerious).map(({ html, failureSummary }) => `${id}: ${html}\\n${failureSummary}`));
+}"""
 
 
 class Phone:
@@ -69,7 +86,7 @@ class Phone:
         return [int(score) for score in self.page.locator(".score b").all_inner_texts()]
 
     def check_layout(self, name, whole=False):
-        """Nothing sticks out sideways, and every button is big enough for a child's finger."""
+        """Nothing sticks out, every button suits a child's finger, and axe-core finds nothing serious."""
         sticking_out = (
             "(all, width) => all.filter(e => e.getBoundingClientRect().right > width).map(e => e.outerHTML)"
         )
@@ -82,3 +99,11 @@ class Phone:
             self.page.screenshot(
                 path=Path(self._screenshots) / f"{name}.png", animations="disabled", full_page=whole
             )
+        findings = self.serious_findings()
+        assert not findings, "\n\n".join([f"axe-core, on {name}:", *findings])
+
+    def serious_findings(self):
+        # A script tag would need the content security policy turned off.
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(f"() => {{ {_AXE} }}")
+        return self.page.evaluate(_SERIOUS_FINDINGS)
