@@ -103,20 +103,21 @@ def test_a_game_from_the_first_card_to_the_winner(serve, open_phone):
 def test_a_lone_series_pops_once_and_undo_takes_back_the_whole_turn(serve, open_phone):
     server = serve()
     game = start(server, upright(0, 9, "Rbbb", 0), upright(1, 9, "rgby", 0), bid(0, 10))
-    ada = seated(server, open_phone, "Ada")
+    ada = seated(server, open_phone, "Ada", reduced_motion="reduce")
     twin = copy.copy(ada)
     twin.page = ada.page.context.new_page()
     twin.go(ada.page.url)
     enter(ada, "bbGy")
     ada.tap("Column 1")
+    expect(ada.page.locator(".launchers")).to_be_hidden()
     ada.page.reload()
     twin.shows_scores(4, 0)
     server.post(f"{game}/events", upright(1, 10, "rgby", 4))
     ada.shows("Ada, pick a card")
     assert types(server, game)[3:] == ["place", "pop", "pop", "place"]
 
-    server.post(f"{game}/events", undo(6))
     with twin.page.expect_response("**/events") as retried:
+        server.post(f"{game}/events", undo(6))
         twin.shows_scores(3, 0)
     assert retried.value.json()["added"] is False
     ada.tap("stars: 1 point")

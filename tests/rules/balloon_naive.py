@@ -29,16 +29,16 @@ def rise(grid):
     return grid
 
 
+def counts(balloon, kind):
+    return balloon.isupper() if kind == "symbol" else balloon.lower() in (kind, "w")
+
+
 def series_at(grid, kind, cell):
     """The cells that would pop, or none."""
-
-    def counts(balloon):
-        return balloon.isupper() if kind == "symbol" else balloon.lower() in (kind, "w")
-
     area = set()
 
     def spread(x, y):
-        if (x, y) in grid and (x, y) not in area and counts(grid[x, y]):
+        if (x, y) in grid and (x, y) not in area and counts(grid[x, y], kind):
             area.add((x, y))
             for neighbour in [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]:
                 spread(*neighbour)
@@ -48,7 +48,12 @@ def series_at(grid, kind, cell):
 
 
 def pops(grid):
-    return [(kind, cell) for cell in grid for kind in KINDS if series_at(grid, kind, cell)]
+    found = set()
+    for cell, balloon in grid.items():
+        for kind in KINDS:
+            if counts(balloon, kind) and (kind, cell) not in found:
+                found.update((kind, member) for member in series_at(grid, kind, cell))
+    return sorted(found)
 
 
 def popped(grid, kind, cell):

@@ -19,7 +19,8 @@ BAGS = ["rgby" * 14 + "RGBY" * 6 + "w" * 8, "rrbbRBw", "rgbyRGww", "rgby"]
 
 def attempt(chance, game, bag, columns):
     """An event that may well be illegal."""
-    seat = chance.choice(game.seats) if chance.random() < 0.99 else chance.choice([-1, len(game.seats)])
+    due = [seat for seat in game.seats if seat not in game.placed or game.pops[seat]]
+    seat = chance.choice(due) if chance.random() < 0.85 else chance.randint(-1, len(game.seats))
     if seat in game.seats and game.pops[seat] and chance.random() < 0.7:
         kind, cell = chance.choice(game.pops[seat])
         return pop(seat, kind if chance.random() < 0.8 else chance.choice(naive.KINDS), *cell)
@@ -42,7 +43,7 @@ def play_at_random(seed):
     while not game.finished:
         event = attempt(chance, game, bag, columns)
         if not game.allows(event):
-            if chance.random() < 0.3:
+            if chance.random() < 0.2:
                 with pytest.raises(Illegal):
                     log.play(event)
             refused.append((len(lines), event))
