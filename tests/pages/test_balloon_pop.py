@@ -107,6 +107,7 @@ def test_a_lone_series_pops_once_and_undo_takes_back_the_whole_turn(serve, open_
     twin = copy.copy(ada)
     twin.page = ada.page.context.new_page()
     twin.go(ada.page.url)
+    ada.page.bring_to_front()
     enter(ada, "bbGy")
     ada.tap("Column 1")
     expect(ada.page.locator(".launchers")).to_be_hidden()
