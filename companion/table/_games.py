@@ -1,5 +1,6 @@
 """Live games: each event is checked by the rules, then stored, and only then told to listeners."""
 
+import contextlib
 import json
 import secrets
 import sqlite3
@@ -7,29 +8,37 @@ import time
 import weakref
 from collections import deque
 
-from companion._words import explain
-from companion.rules._log import Log
-from companion.rules._record import write_record
-from companion.rules._refusals import Refusal
-from companion.rules._schema import Json, read_object
+from companion.rules._log import Log, Step
+from companion.rules._record import read_record, write_record
+from companion.rules._schema import Json
 from companion.table._channel import Channel
-from companion.table._errors import NotFound, NotYours, StorageError
+from companion.table._errors import NotFound, NotYours
+from companion.table._history.backlog import Backlog
+from companion.table._history.ledger import Ledger
+from companion.table._history.results import Course, Result, fingerprint
+from companion.table._history.shelf import Shelf
+from companion.table._history.stored import StoredGame, Unlocked
 from companion.table._keys import Visitor
 from companion.table._seats import Seats, Sight
 from companion.table._views import latest_view, state_view
 
 _KEPT_IN_MEMORY = 64
 _LONGEST_WAIT_SECONDS = 7200.0  # longer between two events, and the table had gone to bed
+_ADD_GAME = "INSERT INTO games VALUES (?, ?, ?, ?)"
+_ADD_EVENT = "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)"
 
 
 class LiveGame:
-    def __init__(self, database: sqlite3.Connection, game_id: str, table_id: int | None, log: Log) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, game_id: str, table_id: int | None, log: Log, course: Course
+    ) -> None:
         self.id = game_id
         self.table_id = table_id
         self.log = log
         self.seats = Seats(database, game_id, log)
         self.channel = Channel(self.view, self.seats.sight)
         self._database = database
+        self._course = course
         self._last_event = time.monotonic()
 
     def submit(self, event: Json, sender: Visitor) -> bool:
@@ -40,10 +49,12 @@ class LiveGame:
         self.seats.follow_secret(step, sender)
         now = time.monotonic()
         took = now - self._last_event if now - self._last_event <= _LONGEST_WAIT_SECONDS else 0.0
+        course = self._course.after(event, took)
         with self._database:
             row = (self.id, self.log.revision + 1, json.dumps(event), str(sender), time.time(), took)
-            self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", row)
-        self._last_event = now
+            self._database.execute(_ADD_EVENT, row)
+            self._tell_history(step, course)
+        self._last_event, self._course = now, course
         self.log.append(step)
         self.channel.publish()
         return True
@@ -73,6 +84,12 @@ class LiveGame:
             "latest": latest_view(self.log, sight),
         }
 
+    def _tell_history(self, step: Step, course: Course) -> None:
+        was_over, standing = self.log.state.standing().finished, step.after.standing()
+        if was_over or standing.finished:
+            result = Result(self.log.header, standing, course.seconds, course.fingerprint)
+            Ledger(self._database).follow(self.id, result, just_ended=not was_over)
+
 
 class Games:
     def __init__(self, database: sqlite3.Connection) -> None:
@@ -80,31 +97,56 @@ class Games:
         # A game stays loaded while a table or a stream holds it, so there are never two of one game.
         self.loaded: weakref.WeakValueDictionary[str, LiveGame] = weakref.WeakValueDictionary()
         self._recent: deque[LiveGame] = deque(maxlen=_KEPT_IN_MEMORY)
+        self.ledger = Ledger(database)
+        self.backlog = Backlog(database, self.ledger)
+        self.shelf = Shelf(database)
 
     def create(self, header: Json, table_id: int | None) -> LiveGame:
         """Also makes it that table's current game."""
-        game = LiveGame(self._database, secrets.token_hex(8), table_id, Log(header))
+        log = Log(header)
+        game = LiveGame(self._database, secrets.token_hex(8), table_id, log, Course().after(header))
         with self._database:
-            row = (game.id, table_id, json.dumps(header), time.time())
-            self._database.execute("INSERT INTO games VALUES (?, ?, ?, ?)", row)
+            self._database.execute(_ADD_GAME, (game.id, table_id, json.dumps(header), time.time()))
             self._database.execute("UPDATE tables SET game_id = ? WHERE id = ?", (game.id, table_id))
+            self.ledger.follow(game.id, Result(log.header, log.state.standing(), 0.0, None))
         return self._keep(game)
 
-    def get(self, game_id: str) -> LiveGame:
-        return self.loaded.get(game_id) or self._keep(self._load(game_id))
+    def get(self, game_id: str, unlocked: Unlocked = contextlib.nullcontext) -> LiveGame:
+        while (game := self.loaded.get(game_id)) is None:
+            stored = StoredGame.read(self._database, game_id)
+            with unlocked():
+                log, course = stored.replay()
+            # Without the lock, another request may have loaded, changed or deleted it.
+            if game_id not in self.loaded and StoredGame.read(self._database, game_id) == stored:
+                return self._keep(LiveGame(self._database, game_id, stored.table_id, log, course))
+        return game
 
-    def _load(self, game_id: str) -> LiveGame:
-        row = self._database.execute("SELECT * FROM games WHERE id = ?", (game_id,)).fetchone()
-        if row is None:
-            raise NotFound("not-found", thing="game")
-        query = "SELECT event FROM events WHERE game_id = ? ORDER BY revision"
-        try:
-            log = Log(read_object(row["header"]))
-            for (event,) in self._database.execute(query, (game_id,)).fetchall():
-                log.play(read_object(event))
-        except Refusal as refusal:
-            raise StorageError(f"Game {game_id} is damaged in the database: {explain(refusal)}") from refusal
-        return LiveGame(self._database, game_id, row["table_id"], log)
+    def add_record(self, record: bytes, unlocked: Unlocked) -> tuple[str, bool]:
+        """The game's id, and False if it was here already."""
+        game_id, now = secrets.token_hex(8), time.time()
+        with unlocked():
+            log = read_record(record)
+            known_by = fingerprint(log)
+            rows = [(game_id, n, json.dumps(event), "owner", now, 0) for n, event in enumerate(log.events, 1)]
+        if twin := self.ledger.with_fingerprint(known_by):
+            return twin, False
+        with self._database:
+            self._database.execute(_ADD_GAME, (game_id, None, json.dumps(log.raw_header), now))
+            self._database.executemany(_ADD_EVENT, rows)
+            self.ledger.follow(game_id, Result(log.header, log.state.standing(), None, known_by))
+        return game_id, True
+
+    def delete(self, game_id: str) -> None:
+        """Not for a table's current game."""
+        with self._database:
+            self.ledger.remove(game_id)
+            self.ledger.players.forget_idle()
+            self._database.execute("DELETE FROM events WHERE game_id = ?", (game_id,))
+            self._database.execute("DELETE FROM seats WHERE game_id = ?", (game_id,))
+            if not self._database.execute("DELETE FROM games WHERE id = ?", (game_id,)).rowcount:
+                raise NotFound("not-found", thing="game")
+        if game := self.loaded.pop(game_id, None):
+            game.channel.close()
 
     def _keep(self, game: LiveGame) -> LiveGame:
         self.loaded[game.id] = game

@@ -1,0 +1,66 @@
+"""Work that is put off until the history is looked at: games of version 1, and rating games again."""
+
+import logging
+import math
+import sqlite3
+import time
+
+from companion.table._errors import StorageError
+from companion.table._history.ledger import Ledger
+from companion.table._history.results import Result, fingerprint
+from companion.table._history.stored import StoredGame, Unlocked
+
+_log = logging.getLogger(__name__)
+
+_READ_AT_ONCE = 10
+_TALLIED_AT_ONCE = 100
+_PAUSE_SECONDS = 0.001  # a lock that is taken back at once lets nobody else in
+
+
+class Backlog:
+    def __init__(self, database: sqlite3.Connection, ledger: Ledger) -> None:
+        self._database = database
+        self._ledger = ledger
+
+    def work_off(self, unlocked: Unlocked, seconds: float = math.inf) -> bool:
+        """In short turns, between which the tables play on. Returns whether it is all done."""
+        deadline = time.monotonic() + seconds
+        while self._read_old_games(unlocked) or self._tally():
+            if time.monotonic() > deadline:
+                return False
+            with unlocked():
+                time.sleep(_PAUSE_SECONDS)
+        return True
+
+    def _unread(self) -> list[str]:
+        query = "SELECT game_id FROM plays WHERE game IS NULL AND finished = 0 ORDER BY sequence LIMIT ?"
+        return [game_id for (game_id,) in self._database.execute(query, (_READ_AT_ONCE,))]
+
+    def _read_old_games(self, unlocked: Unlocked) -> bool:
+        stored = [StoredGame.read(self._database, game_id) for game_id in self._unread()]
+        if not stored:
+            return False
+        with unlocked():
+            results = {game.id: _result(game) for game in stored}
+        with self._database:
+            # Asked again: one that ended, reopened or was deleted meanwhile has been seen to.
+            for game_id in filter(results.__contains__, self._unread()):
+                if result := results[game_id]:
+                    self._ledger.write(game_id, result)
+                else:
+                    self._ledger.remove(game_id)
+        return True
+
+    def _tally(self) -> bool:
+        with self._database:
+            return self._ledger.tallies.advance(_TALLIED_AT_ONCE) == _TALLIED_AT_ONCE
+
+
+def _result(stored: StoredGame) -> Result | None:
+    try:
+        log, course = stored.replay()
+    except StorageError as error:
+        _log.warning("Left out of the history: %s", error)
+        return None
+    standing = log.state.standing()
+    return Result(log.header, standing, course.seconds, fingerprint(log) if standing.finished else None)
