@@ -1,0 +1,12 @@
+import { choice } from "../pieces.js";
+import { t } from "../words.js";
+
+export default {
+  players: [2, 4],
+  defaults: { expert: false },
+  form: ({ expert }, change) => choice(expert, [
+    [false, t("Family game"), t("Alone on an island? Big points!")],
+    [true, t("Expert game"), t("Igloos block the way")],
+  ], (chosen) => change({ expert: chosen })),
+  header: ({ expert }) => ({ expert }),
+};
