@@ -9,6 +9,9 @@ OWNER_KEY = "owner.key"
 STATION_KEY = "station.key"
 BOXES = "boxes"
 LOCK = "lock"
+BACKUPS = "backups"
+DAMAGED = "damaged"
+RESERVE = "reserve"
 
 
 def default_folder() -> Path:

@@ -6,7 +6,19 @@ import sys
 
 import click
 
-_COMMANDS = ("demo", "serve", "station", "doctor", "replay", "calibrate", "count", "scan", "stickers")
+_COMMANDS = (
+    "demo",
+    "serve",
+    "station",
+    "doctor",
+    "replay",
+    "calibrate",
+    "count",
+    "scan",
+    "stickers",
+    "backup",
+    "restore",
+)
 
 
 class _LazyGroup(click.Group):

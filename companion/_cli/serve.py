@@ -36,6 +36,8 @@ def serve(host: str, port: int, data: Path, shakes: Path | None) -> None:
             calibration.catch_up()
             if calibration.model is None:
                 click.echo(f"The cradle cannot count yet: {calibration.problem}", err=True)
+        for warning in venue.warnings():
+            click.echo(warning, err=True)
         stop = when_told_to_stop()
         with server:
             print_invitation(venue, server)

@@ -1,12 +1,18 @@
-"""Whether the data folder's disk can take more."""
+"""Whether the data folder's disk can take more, and getting things safely onto it."""
 
+import contextlib
+import os
 import shutil
 import tempfile
 from pathlib import Path
 
+from companion._words.language import t
 from companion.rules._schema import Json
+from companion.table._errors import NoRoom
 
 LOW_BYTES = 300_000_000
+FULL_BYTES = 1_000_000
+_RESERVE_BYTES = 128_000
 
 
 def disk_health(folder: Path, try_writing: bool = True) -> Json:
@@ -24,3 +30,51 @@ def disk_health(folder: Path, try_writing: bool = True) -> Json:
         fix = "Delete something, or move to a larger card."
         return {"state": "warning", "says": f"only {free // 10_000_000 * 10} MB are free", "fix": fix}
     return {"state": "working", "says": f"{free / 1e9:.1f} GB free", "fix": ""}
+
+
+def free_bytes(folder: Path) -> int:
+    return shutil.disk_usage(folder).free
+
+
+def require_room(folder: Path, size: int) -> None:
+    if (short := size + FULL_BYTES - free_bytes(folder)) > 0:
+        raise NoRoom(t("The disk is too full for that. Free {size} MB first.", size=short // 1_000_000 + 1))
+
+
+def manage_reserve(path: Path) -> None:
+    """SQLite needs room even to read, and a server that cannot start cannot say that the disk is full."""
+    with contextlib.suppress(OSError):
+        if free_bytes(path.parent) < _RESERVE_BYTES:
+            path.unlink()
+        elif not path.exists() and free_bytes(path.parent) > FULL_BYTES:
+            path.write_bytes(os.urandom(_RESERVE_BYTES))
+
+
+def sync(path: Path) -> None:
+    """A file's bytes, or a folder's names."""
+    if os.name == "nt" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def sync_tree(folder: Path) -> None:
+    for path in (*folder.rglob("*"), folder):
+        sync(path)
+
+
+def move(source: Path, target: Path) -> None:
+    """On disk before whatever follows it."""
+    source.replace(target)
+    for folder in {target.parent, source.parent}:
+        sync(folder)
+
+
+def discard(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

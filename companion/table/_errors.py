@@ -18,3 +18,19 @@ class NotYours(Refusal):
 
 class StorageError(Exception):
     """The data folder cannot be used. The text is one line that names the cause."""
+
+
+class Damaged(StorageError):
+    """The database is not as it was written."""
+
+
+class Newer(StorageError):
+    """A later release wrote it. That is never damage, and it is left as it is."""
+
+
+class BackupError(StorageError):
+    """A backup could not be made or restored, and nothing has changed."""
+
+
+class NoRoom(BackupError):
+    """The backup is not at fault, so an older one would do no better."""

@@ -1,7 +1,7 @@
 """A table: its current game, its stations, and what they are being used for."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from companion._stickers.ids import card_of
@@ -9,6 +9,7 @@ from companion._words import explain
 from companion.rules._igloo_pop.state import IglooPop
 from companion.rules._refusals import Illegal, Refusal
 from companion.rules._schema import Json
+from companion.table._backups.alerts import Alerts
 from companion.table._box import Box, CardTag
 from companion.table._channel import Channel
 from companion.table._clerk import Clerk
@@ -42,7 +43,15 @@ class Chore(Protocol):
 
 
 class Table:
-    def __init__(self, table_id: int, name: str, box: Box, notes: Notes) -> None:
+    def __init__(
+        self,
+        table_id: int,
+        name: str,
+        box: Box,
+        notes: Notes,
+        alerts: Alerts,
+        after_entry: Callable[[LiveGame], None],
+    ) -> None:
         self.id = table_id
         self.name = name
         self.join_code = ""
@@ -53,6 +62,8 @@ class Table:
         self.channel = Channel(self.view, lambda who: self.game.seats.sight(who) if self.game else Sight())
         self.owner_channel = Channel(lambda _: self.owner_view())
         self._notes = notes
+        self._alerts = alerts
+        self._after_entry = after_entry
         self._clerk: Clerk | None = None
         self._chore: Chore | None = None
         self._chore_used = 0.0
@@ -83,6 +94,7 @@ class Table:
             self._notice = None
         else:
             submit_and_learn(game, event, visitor, self.box.calibration.takes, {})
+        self._after_entry(game)
         return True
 
     def from_station(self, seen: Observation, report: Report) -> Beep | None:
@@ -178,6 +190,7 @@ class Table:
         return {
             "table": {"id": self.id, "name": self.name, "renewals": self.renewals},
             "station": self.stations.view(),
+            "warnings": self._alerts.sentences(self.id),
             "cradle": model and {"beat_hz": model.beat_hz, "sensors": sorted(model.sensors)},
             "notice": self._notice and explain(self._notice, self.game.log.header.names if self.game else ()),
         }
@@ -199,8 +212,9 @@ class Table:
     def _to_check(self, seen: Observation, report: Report) -> Beep | None:
         if isinstance(seen, TagSeen | StickerShown):
             raise Illegal("unknown-tag")
-        if self._clerk is None:
+        if self._clerk is None or self.game is None:
             raise Illegal("no-game")
         if beep := self._clerk.take(seen, report):
             self._notice = None
+            self._after_entry(self.game)
         return beep

@@ -2,18 +2,20 @@
 
 import contextlib
 import logging
-import sqlite3
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from companion import _data_folder as names
+from companion._words.language import t
 from companion.rules._schema import Json
+from companion.table._backups import opening, swap
+from companion.table._backups.access import admit_own_station
+from companion.table._backups.alerts import Alerts
+from companion.table._backups.keeper import Keeper
 from companion.table._box import Box
-from companion.table._database import open_database
-from companion.table._errors import DISK_ERRORS, NotFound, StorageError
+from companion.table._database import check, open_database, version_of
+from companion.table._errors import DISK_ERRORS, BackupError, NotFound, StorageError
 from companion.table._games import Games, LiveGame
 from companion.table._keys import Keys, Visitor, new_join_code, new_key, read_key, write_key
 from companion.table._notes import Notes
@@ -23,24 +25,38 @@ from companion.table._table import Table
 _log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.5
+# Garbled rows fail in all these ways.
+_UNREADABLE = (StorageError, *DISK_ERRORS, NotFound, LookupError, TypeError, ValueError)
 
 
 class Venue:
     """Hold `lock` while using anything in it. One table needs one small computer, and one lock."""
 
-    def __init__(self, folder: Path, database: sqlite3.Connection, owner_key: str) -> None:
+    def __init__(self, folder: Path, owner_key: str) -> None:
         self.lock = threading.Lock()
         self.closing = threading.Event()
-        self._notes = Notes(database)
-        self.keys = Keys(database, self._notes, owner_key)
-        self.pairing = Pairing(self.keys)
-        self.games = Games(database)
-        self.tables: dict[int, Table] = {}
+        self.keeper = Keeper(self, folder)
         self._folder = folder
-        self._database = database
-        self._boxes: dict[int, Box] = {}
-        for (table_id,) in database.execute("SELECT id FROM tables ORDER BY id").fetchall():
-            self._load_table(table_id)
+        self._open(owner_key)
+
+    def _open(self, owner_key: str) -> None:
+        with contextlib.ExitStack() as on_failure:
+            self._database = database = open_database(self._folder / names.DATABASE)
+            on_failure.callback(database.close)
+            self._notes = Notes(database)
+            self.alerts = Alerts(self._folder, self._notes)
+            self.keys = Keys(database, self._notes, owner_key)
+            self.pairing = Pairing(self.keys)
+            self.games = Games(database)
+            self.tables: dict[int, Table] = {}
+            self._boxes: dict[int, Box] = {}
+            for (table_id,) in database.execute("SELECT id FROM tables ORDER BY id").fetchall():
+                self._load_table(table_id)
+            if not self.tables:
+                self.add_table("Table 1")
+            if self.own_station is None:
+                admit_own_station(database, self._folder / names.STATION_KEY, self.first_table.id)
+            on_failure.pop_all()
 
     @property
     def first_table(self) -> Table:
@@ -52,8 +68,16 @@ class Venue:
         holder = self.keys.identify(read_key(self._folder / names.STATION_KEY))
         return holder.id if holder.role == "station" else None
 
+    @property
+    def writes(self) -> int:
+        return self._database.total_changes
+
+    def fingerprint(self) -> object:
+        """Differs whenever there is something new to back up."""
+        return self._database, self.writes, [box.calibration.takes.all for box in self._boxes.values()]
+
     def warnings(self) -> list[str]:
-        return []
+        return self.alerts.sentences()
 
     def table(self, table_id: int | None) -> Table:
         if table_id not in self.tables:
@@ -71,6 +95,7 @@ class Venue:
     def start_game(self, header: Json, table: Table | None) -> LiveGame:
         game = self.games.create(header, table.id if table else None)
         if table:
+            self.alerts.unreadable.pop(table.id, None)
             if table.game:
                 game.seats.carry_over(table.game.seats)
             table.play(game)
@@ -78,7 +103,9 @@ class Venue:
 
     def submit(self, game: LiveGame, event: Json, visitor: Visitor) -> bool:
         if game.table_id is None:
-            return game.submit(event, visitor)
+            if added := game.submit(event, visitor):
+                self._after_entry(game)
+            return added
         table = self.table(game.table_id)
         added = table.submit(game, event, visitor)
         table.publish()
@@ -102,44 +129,90 @@ class Venue:
             self.publish(game)
 
     @contextlib.contextmanager
-    def unlocked(self) -> Iterator[None]:
-        """For slow work that touches nothing shared."""
+    def unlocked(self, may_restore: bool = False) -> Iterator[None]:
+        """For slow work that touches nothing shared. After a restore, all that its caller holds is stale."""
+        database = self._database
         self.lock.release()
         try:
             yield
         finally:
             self.lock.acquire()
+        if database is not self._database and not may_restore:
+            raise BackupError(t("A backup was restored just now. Please try again."))
+
+    @contextlib.contextmanager
+    def refusing_writes(self) -> Iterator[None]:
+        """Call it without the lock."""
+        with self.lock:
+            self._database.execute("PRAGMA query_only = ON")
+        try:
+            yield
+        finally:
+            with self.lock:
+                self._database.execute("PRAGMA query_only = OFF")
+
+    @contextlib.contextmanager
+    def reopening(self) -> Iterator[None]:
+        """Call it without the lock. The streams end, and each page opens a new one by itself."""
+        with self.lock:
+            self._let_go()
+            self._database.close()
+            try:
+                yield
+            finally:
+                swap.finish(self._folder)
+                version_of(self._folder / names.DATABASE)  # or a missing one would be made anew, in silence
+                self._open(self.keys.owner_key)
 
     def close_streams(self) -> None:
         self.closing.set()
         with self.lock:
-            for table in self.tables.values():
-                table.channel.close()
-                table.owner_channel.close()
-            for game in self.games.loaded.values():
-                game.channel.close()
+            self._let_go()
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """The threads are waited for: one that is inside SciPy as Python exits aborts the process."""
-        threads = [threading.Thread(target=job, daemon=True) for job in (self._keep_time, self._keep_models)]
+        jobs = (self._keep_time, self._keep_models, self._keep_data)
+        threads = [threading.Thread(target=job, daemon=True) for job in jobs]
         for thread in threads:
             thread.start()
         try:
             yield
         finally:
             self.close_streams()
-            for box in self._boxes.values():
-                box.calibration.close()
             for thread in threads:
                 thread.join()
+            with self.lock:
+                self._database.close()
+
+    def _let_go(self) -> None:
+        for table in self.tables.values():
+            table.channel.close()
+            table.owner_channel.close()
+            table.box.calibration.close()
+        for game in self.games.loaded.values():
+            game.channel.close()
+
+    def _after_entry(self, game: LiveGame) -> None:
+        if game.log.state.standing().finished:
+            self.keeper.back_up_soon()
+            if game.table_id is not None:
+                self.alerts.game_ended(game.table_id)
 
     def _keep_time(self) -> None:
-        """Tell the phones what no request brings: a station gone silent, or a new model."""
+        """Tell the phones what no request brings: a station gone silent, a new model, or a full disk."""
         while not self.closing.wait(_TICK_SECONDS):
-            with self.lock:
+            with self.lock, contextlib.suppress(*DISK_ERRORS):
+                self.alerts.look_at_disk(self.writes)
                 for table in self.tables.values():
                     table.publish()
+
+    def _keep_data(self) -> None:
+        while not self.closing.wait(_TICK_SECONDS):
+            try:
+                self.keeper.attend()
+            except Exception:  # noqa: BLE001 (one failure must not end all backups)
+                _log.exception("Could not look after the data folder")
 
     def _keep_models(self) -> None:
         while not self.closing.wait(_TICK_SECONDS):
@@ -154,10 +227,18 @@ class Venue:
         box_id = row["box_id"]
         if box_id not in self._boxes:
             self._boxes[box_id] = Box(self._database, box_id, self._folder / names.BOXES / str(box_id))
-        table = Table(row["id"], row["name"], self._boxes[box_id], self._notes)
+        table = Table(
+            row["id"], row["name"], self._boxes[box_id], self._notes, self.alerts, self._after_entry
+        )
         table.join_code, table.renewals = row["join_code"], row["renewals"]
         if row["game_id"]:
-            table.play(self.games.get(row["game_id"]), resumed=True)
+            try:
+                table.play(self.games.get(row["game_id"]), resumed=True)
+            except _UNREADABLE as error:
+                check(self._folder / names.DATABASE)
+                # In a sound database it may be a later release's game, which is no reason to lose the rest.
+                _log.error("Cannot resume the game at %s: %s", table.name, error)
+                table.game, self.alerts.unreadable[table.id] = None, table.name
         self.tables[table.id] = table
         return table
 
@@ -165,25 +246,20 @@ class Venue:
 @contextlib.contextmanager
 def open_venue(folder: Path, owner_key: str | None = None) -> Iterator[Venue]:
     """On first use this makes the owner's key, a table, and a key for a station on the same machine."""
-    with contextlib.ExitStack() as stack:
-        try:
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            stack.enter_context(FileLock(folder / names.LOCK, timeout=0))
-            database = stack.enter_context(contextlib.closing(open_database(folder / names.DATABASE)))
-            venue = Venue(folder, database, owner_key or _owner_key(folder / names.OWNER_KEY))
+    with opening.claimed(folder), contextlib.ExitStack() as stack:
+        with opening.naming_failures(folder):
+            opening.prepare(folder)
+            key = owner_key or _owner_key(folder / names.OWNER_KEY)
+            try:
+                venue = Venue(folder, key)
+            except _UNREADABLE:
+                if not opening.recover_if_damaged(folder):
+                    raise
+                venue = Venue(folder, key)
+            stack.enter_context(venue.running())
             if owner_key:
-                venue.keys.note_owner()
-            if not venue.tables:
-                venue.add_table("Table 1")
-            if venue.own_station is None:
-                write_key(folder / names.STATION_KEY, venue.keys.add_station(venue.first_table.id))
-        except Timeout:
-            raise StorageError(f"Another `igloo serve` is using the data folder {folder}.") from None
-        except DISK_ERRORS as error:
-            raise StorageError(
-                f"Cannot use the data folder {folder}: {getattr(error, 'strerror', error)}."
-            ) from error
-        stack.enter_context(venue.running())
+                with venue.lock:
+                    venue.keys.note_owner()
         yield venue
 
 

@@ -1,0 +1,1 @@
+"""Backups, restoring them, and carrying on after damage. docs/data.md describes them."""
