@@ -1,9 +1,12 @@
 """Headers and events, in the words of the table."""
 
 import json
+from pathlib import Path
 
 from companion.rules._log import Log
 
+EXAMPLES = Path(__file__).parent / "rules" / "examples"
+AWKWARD_NAMES = ["Zoë", "李🐧", "O'Neil", "<b>bold</b>"]
 NAMES = ["Red", "Green", "Violet", "Black", "Yellow", "Orange"]
 
 
@@ -11,6 +14,18 @@ def header(players=2, **options):
     names = NAMES[:players] if isinstance(players, int) else players
     seats = [{"name": name} for name in names]
     return {"format": "igloo-record", "version": 1, "game": "igloo-pop", "players": seats, "options": options}
+
+
+def example(game, number=0):
+    """A whole game by a second implementation, as its header and then its events."""
+    record = sorted(EXAMPLES.glob(f"game-{game}-*"))[number]
+    return [json.loads(line) for line in record.read_bytes().splitlines()]
+
+
+def awkward_example(game):
+    """One for four players, whose names are trouble for careless software."""
+    first, *events = next(lines for n in range(10) if len((lines := example(game, n))[0]["players"]) == 4)
+    return [{**first, "players": [{"name": name} for name in AWKWARD_NAMES]}, *events]
 
 
 def claim(player, card, igloo, **more):

@@ -3,12 +3,14 @@
 from typing import cast
 
 from flask import Response, abort, current_app, g, request
+from werkzeug.exceptions import TooManyRequests
 
 from companion._words.language import t
 from companion.rules._schema import Json, read_object
 from companion.table._games import LiveGame
 from companion.table._keys import Visitor
 from companion.table._venue import Venue
+from companion.web._guesses import Guesses
 
 OWNER_COOKIE = "igloo_owner"
 PHONE_COOKIE = "igloo_phone"
@@ -31,11 +33,22 @@ def game_by_id(game_id: str) -> LiveGame:
 
 
 def visitor() -> Visitor:
-    """The address that a request comes from counts for nothing, loopback included."""
-    if request.authorization is not None:
-        is_bearer = request.authorization.type == "bearer"
-        return venue().keys.identify(request.headers["Authorization"][7:].strip()) if is_bearer else Visitor()
-    return Visitor("owner", id=phone().id) if _by_cookie(OWNER_COOKIE).role == "owner" else phone()
+    """No address is trusted, loopback included."""
+    if "visitor" not in g:
+        g.visitor = _identify()
+    return cast(Visitor, g.visitor)
+
+
+def holder_of(key: str) -> Visitor:
+    """For a key or code that someone has typed or sent. Keys are too long to guess, and always work."""
+    guesses: Guesses = current_app.extensions["guesses"]
+    holder, address = venue().keys.identify(key), request.remote_addr or ""
+    if holder.role in ("code", "spectator") and (seconds := guesses.wait(address)):
+        message = t("Too many wrong codes. Try again in {seconds} s.", seconds=seconds)
+        raise TooManyRequests(message, retry_after=seconds)
+    if holder.role == "spectator":
+        guesses.note_wrong(address, key)
+    return holder
 
 
 def phone() -> Visitor:
@@ -63,6 +76,13 @@ def admit(response: Response, table_id: int) -> None:
     """Make this phone a player at the table, unless it is one."""
     if phone().table_id != table_id:
         remember(response, PHONE_COOKIE, venue().keys.add_phone(table_id))
+
+
+def _identify() -> Visitor:
+    if request.authorization is not None:
+        is_bearer = request.authorization.type == "bearer"
+        return holder_of(request.headers["Authorization"][7:].strip()) if is_bearer else Visitor()
+    return Visitor("owner", id=phone().id) if _by_cookie(OWNER_COOKIE).role == "owner" else phone()
 
 
 def _require(allowed: bool, message: str) -> Visitor:

@@ -1,10 +1,11 @@
 """The app factory."""
 
+import importlib
 import logging
 import threading
 from collections.abc import Callable
 
-from flask import Flask, Response, g, render_template, request
+from flask import Flask, Response, g, make_response, render_template, request
 from flask.json.provider import DefaultJSONProvider
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
@@ -14,39 +15,30 @@ from companion._words.language import t
 from companion.rules._refusals import Malformed, Refusal
 from companion.table._errors import DISK_ERRORS, NotFound, NotYours, StorageError
 from companion.table._venue import Venue
-from companion.web import (
-    _backup_pages,
-    _games_api,
-    _history_pages,
-    _language,
-    _owner_api,
-    _owner_pages,
-    _pages,
-    _play_api,
-    _station_api,
-    _table_api,
-)
+from companion.web._guesses import Guesses
 from companion.web._streams import MAX_STREAMS
 
 _log = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 64_000
+# The first two see every request, in this order.
 _SUBJECTS = (
-    _language,
-    _games_api,
-    _play_api,
-    _table_api,
-    _station_api,
-    _owner_api,
-    _pages,
-    _owner_pages,
-    _history_pages,
-    _backup_pages,
+    "language",
+    "other_sites",
+    "games_api",
+    "play_api",
+    "table_api",
+    "station_api",
+    "owner_api",
+    "pages",
+    "owner_pages",
+    "history_pages",
+    "backup_pages",
 )
 _STATUSES = {Malformed: 400, NotYours: 403, NotFound: 404}
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
+        "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'self'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -63,7 +55,7 @@ def create_app(venue: Venue, address: Callable[[], str]) -> Flask:
     app = Flask("companion.web")
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address)
     app.json = _Json(app)
-    app.extensions.update(venue=venue, stream_places=threading.Semaphore(MAX_STREAMS))
+    app.extensions.update(venue=venue, guesses=Guesses(), stream_places=threading.Semaphore(MAX_STREAMS))
 
     # A stream's events are sent after its request is torn down, so it holds the lock only to begin.
     @app.before_request
@@ -82,8 +74,8 @@ def create_app(venue: Venue, address: Callable[[], str]) -> Flask:
     app.register_error_handler(StorageError, lambda error: _error(str(error), "damaged", 507))
     for disk_error in DISK_ERRORS:
         app.register_error_handler(disk_error, _not_stored)
-    for module in _SUBJECTS:
-        app.register_blueprint(module.blueprint)
+    for subject in _SUBJECTS:
+        app.register_blueprint(importlib.import_module(f"companion.web._{subject}").blueprint)
     return app
 
 
@@ -105,7 +97,9 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
         message = t("A request may hold at most {limit} bytes.", limit=limit)
     elif error.code in (404, 405):
         message = t("There is nothing at this address.")
-    return _error(message, error.name.lower().replace(" ", "-"), error.code or 500)
+    response = make_response(_error(message, error.name.lower().replace(" ", "-"), error.code or 500))
+    response.headers.update({name: value for name, value in error.get_headers() if name != "Content-Type"})
+    return response
 
 
 def _not_stored(error: Exception) -> ResponseReturnValue:

@@ -9,7 +9,7 @@ from companion._words import title
 from companion.rules._header import COLOURS, MAX_NAME
 from companion.rules._registry import GAMES
 from companion.table._keys import Visitor
-from companion.web._access import admit, phone, venue, visitor
+from companion.web._access import admit, holder_of, phone, venue, visitor
 from companion.web._addresses import join_link
 
 blueprint = Blueprint("pages", __name__)
@@ -26,7 +26,7 @@ def home() -> ResponseReturnValue:
 @blueprint.get("/join/<code>")
 def join(code: str = "") -> ResponseReturnValue:
     code = code or request.args.get("code", "")
-    invited = venue().keys.identify(code)
+    invited = holder_of(code) if code else Visitor()
     if invited.role != "code" or invited.table_id is None:
         return _front_door(wrong_code=code[:20]), 404 if code else 200
     page = ".tv" if "tv" in request.args else ".table"
