@@ -25,7 +25,6 @@ REFUSALS = {
     "no-igloo-left": sentence("All twelve igloos are already on cards."),
     "no-thaler": sentence("{player} has no thaler of their own left to stake."),
     "count-unknown": sentence("{player}'s igloo on the {card} card has no count yet."),
-    "other-round": sentence("That was meant for round {round}, but this is round {current}."),
     "between-games": sentence("This game of the long game is over. Start the next one first."),
     "game-not-over": sentence("There is no next game yet: this one is not over."),
 }

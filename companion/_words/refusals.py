@@ -43,6 +43,7 @@ REFUSALS = {
     "id-twice": sentence("An earlier event already has the id {id!r}."),
     "stale": sentence("Someone else was quicker: the game has changed. Have a look and try again."),
     "too-many-events": sentence("A game holds at most {limit} events."),
+    "other-round": sentence("That was meant for round {round}, but this is round {current}."),
     "game-over": sentence("The game is over."),
     "no-such-seat": sentence("There is no seat {seat}: this game has {seats} seats, counted from 0."),
     "nothing-to-undo": sentence("There is nothing to undo."),

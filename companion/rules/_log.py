@@ -1,7 +1,7 @@
 """A game as its events: the part that all games share, which is ids, undo and corrections."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
@@ -117,15 +117,20 @@ class Log:
     def play(self, raw: Json) -> None:
         self.append(self.check(raw))
 
-    def check(self, raw: Json) -> Step:
+    def check(self, raw: Json, guard: Callable[[int], None] | None = None) -> Step:
+        """`guard` hears of each seat whose secrets the event touches, before a refusal could betray them."""
         envelope = parse(Envelope, {key: value for key, value in raw.items() if key in _ENVELOPE})
-        event = self._parse(raw)
+        event = parse_event(self._event_types, {k: v for k, v in raw.items() if k not in _ENVELOPE})
         if self.has_seen(raw):
             raise Illegal("id-twice", id=envelope.id)
         if envelope.if_revision not in (None, self.revision):
             raise Illegal("stale")
         if self.revision >= MAX_EVENTS:
             raise Illegal("too-many-events", limit=MAX_EVENTS)
+        if guard is not None:
+            for seat in self._seats_needed(event):
+                if seat is not None:
+                    guard(seat)
         if isinstance(event, Undo):
             return self._undo(raw, event)
         if isinstance(event, Correct):
@@ -160,16 +165,6 @@ class Log:
         seats = (self.secret_of(revision, state) for revision in range(1, self.revision + 1))
         return {seat for seat in seats if seat is not None}
 
-    def seats_needed(self, raw: Json) -> set[int]:
-        """The seats whose secrets this event would touch."""
-        event, seats = self._parse(raw), []
-        if isinstance(event, Undo | Correct):
-            seats.append(self.secret_of(self._find(event.target)[0]))
-        if not isinstance(event, Undo):
-            move = self._corrected(event) if isinstance(event, Correct) else event
-            seats.append(self.state.needs_seat(move))
-        return {seat for seat in seats if seat is not None}
-
     def move(self, revision: int) -> Move | None:
         """The move that this revision entered or corrected, unless that was undone."""
         index = self._index(revision)
@@ -179,8 +174,11 @@ class Log:
         """The game as the move of that revision found it."""
         return self._state_at(bisect_left(self.moves, revision, key=lambda move: move.revision))
 
-    def _parse(self, raw: Json) -> Strict:
-        return parse_event(self._event_types, {k: v for k, v in raw.items() if k not in _ENVELOPE})
+    def _seats_needed(self, event: Strict) -> Iterator[int | None]:
+        if isinstance(event, Undo | Correct):
+            yield self.secret_of(self._find(event.target)[0])
+        if not isinstance(event, Undo):
+            yield self.state.needs_seat(self._corrected(event) if isinstance(event, Correct) else event)
 
     def _corrected(self, correct: Correct) -> Strict:
         return parse_event(self._start.move_types(), correct.event)

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from companion.rules._game import NoSecrets
 from companion.rules._log import Log, Step
 from companion.rules._schema import Json
 from companion.table._errors import NotFound, NotYours
@@ -38,7 +39,8 @@ class Seats:
 
     def sight(self, visitor: Visitor) -> Sight:
         mine = self.held_by(visitor.phone)
-        return Sight(mine, self._all if visitor.sees_all else mine)
+        has_secrets = not isinstance(self._log.state, NoSecrets)
+        return Sight(mine, mine if has_secrets and not visitor.sees_all else self._all)
 
     def take(self, visitor: Visitor, seats: Collection[int]) -> None:
         """A seat moves to whoever asks last, unless its secrets would move with it."""
@@ -66,11 +68,11 @@ class Seats:
             self._give((now.index(before[s]), phone) for s, phone in last.phones.items() if before[s] in once)
 
     def check(self, event: Json, visitor: Visitor) -> Step:
-        """The rules are asked second: their refusal could tell another phone what a seat holds."""
-        for seat in self._log.seats_needed(event):
+        def guard(seat: int) -> None:
             if self._is_anothers(seat, visitor):
                 raise NotYours("not-your-seat", player=seat)
-        return self._log.check(event)
+
+        return self._log.check(event, guard)
 
     def follow_secret(self, step: Step, visitor: Visitor) -> None:
         """Whoever enters a secret for a free seat gets that seat, before anyone else can."""

@@ -13,9 +13,9 @@ blueprint = Blueprint("language", __name__)
 
 @blueprint.before_app_request
 def speak() -> None:
-    wishes = (request.args.get("language"), request.cookies.get(_COOKIE))
-    chosen = next((wish for wish in wishes if wish in LANGUAGES), None)
-    spoken.set(chosen or request.accept_languages.best_match(LANGUAGES, "en"))
+    browsers = [tag.partition("-")[0].lower() for tag, _ in request.accept_languages]
+    wishes = (request.args.get("language", ""), request.cookies.get(_COOKIE, ""), *browsers)
+    spoken.set(next((wish for wish in wishes if wish in LANGUAGES), "en"))
 
 
 @blueprint.after_app_request

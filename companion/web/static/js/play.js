@@ -27,6 +27,7 @@ function draw() {
     wear(view.game.game);
     render(main, gamePage(context));
   }
+  render(document.getElementById("warnings"), notices(view.warnings ?? []));
   drawMenu(context);
 }
 

@@ -5,6 +5,7 @@ import { t } from "./words.js";
 
 const SILENCE_MS = 4500; // the server pings every two seconds
 const RETRY_MS = 700;
+const ATTEMPT_MS = 1500;
 const RETRIES = 30;
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
@@ -37,31 +38,45 @@ export async function send(method, path, body = {}, complain = toast) {
 /** Calls `show` with each view. A hidden tab holds no stream: a browser allows only six. */
 export function follow(path, show) {
   const banner = document.getElementById("link-down");
-  let source, timer;
-  const reconnectIn = (delay) => {
+  // An attempt into a dead network hangs, and one to a busy server is slow, so a new one races the last.
+  let sources = [];
+  let timer;
+  function keep(...wanted) {
+    for (const source of sources) if (!wanted.includes(source)) source.close();
+    sources = wanted;
+  }
+  function retryIn(delay) {
     clearTimeout(timer);
     timer = setTimeout(() => {
       banner.hidden = false;
-      connect();
+      attempt();
     }, delay);
-  };
-  const alive = () => {
-    banner.hidden = true;
-    reconnectIn(SILENCE_MS);
-  };
-  function connect() {
-    source?.close();
-    clearTimeout(timer);
-    if (document.hidden) return;
-    source = new EventSource(`${path}${path.includes("?") ? "&" : "?"}ping`);
+  }
+  function attempt() {
+    const source = new EventSource(`${path}${path.includes("?") ? "&" : "?"}ping`);
+    const alive = () => {
+      keep(source);
+      banner.hidden = true;
+      retryIn(SILENCE_MS);
+    };
     source.addEventListener("ping", alive);
     source.onmessage = (message) => {
       alive();
       show(JSON.parse(message.data));
     };
-    source.onerror = () => reconnectIn(RETRY_MS);
-    reconnectIn(SILENCE_MS);
+    source.onerror = () => {
+      keep();
+      retryIn(RETRY_MS);
+    };
+    keep(...sources.filter((other) => other.readyState === EventSource.CONNECTING).slice(-2), source);
+    retryIn(ATTEMPT_MS);
   }
-  document.addEventListener("visibilitychange", connect);
-  connect();
+  function startOver() {
+    keep();
+    clearTimeout(timer);
+    if (!document.hidden) attempt();
+  }
+  document.addEventListener("visibilitychange", startOver);
+  addEventListener("online", startOver);
+  startOver();
 }

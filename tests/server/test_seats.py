@@ -1,0 +1,113 @@
+"""Seats, and the secrets that go with them. ICECOOL2 stands in for any game that has some."""
+
+import pytest
+
+from tests.processes import OWNER_KEY
+from tests.records import correct, header, undo
+
+FISH = {"type": "fish", "player": 1}
+CARD = {"type": "card", "player": 1, "value": 3}
+
+
+class Table:
+    """Ben has drawn a card, and named it on his phone."""
+
+    def __init__(self, app):
+        self.app, self.ada, self.ben = app, app.phone(), app.phone()
+        self.start("Ada", "Ben", "Cleo")
+        self.sit(self.ada, 0)
+        assert [self.play(self.ben, event) for event in (FISH, CARD)] == [201, 201]
+
+    def start(self, *names):
+        made = self.app.owner.post("/api/games?table=1", json={**header(names), "game": "icecool2"})
+        self.path, self.private = made.headers["Location"], f"/_table/games/{made.json['id']}"
+
+    def sit(self, phone, *seats, method="PUT"):
+        return phone.open(f"{self.private}/seats", method=method, json={"seats": seats}).status_code
+
+    def play(self, phone, event):
+        return phone.post(f"{self.path}/events", json=event).status_code
+
+    def seen(self, phone):
+        view = phone.get(self.path).json
+        return view["mine"], view["scores"][1]
+
+
+@pytest.fixture
+def table(app):
+    return Table(app)
+
+
+def test_entering_a_secret_takes_a_free_seat_and_keeps_it_across_a_restart(table, open_app):
+    assert [table.seen(who) for who in (table.ben, table.ada)] == [([1], 3), ([0], 0)]
+    cookie = table.ben.get_cookie("igloo_phone").value
+    table.app.close()
+    ben = open_app(table.app.data).client()
+    ben.set_cookie("igloo_phone", cookie)
+    assert table.seen(ben) == ([1], 3)
+
+
+def test_a_seat_with_secrets_moves_only_when_it_is_left_or_freed(table):
+    assert (table.sit(table.ada, 1), table.sit(table.ada, 1, method="DELETE")) == (403, 200)
+    assert (table.sit(table.ada, 1), table.seen(table.ada)) == (403, ([0], 0))
+    table.sit(table.ben, 1, method="DELETE")
+    assert (table.sit(table.ada, 1), table.seen(table.ada), table.seen(table.ben)) == (
+        200,
+        ([0, 1], 3),
+        ([], 0),
+    )
+    table.sit(table.app.owner, 1, method="DELETE")
+    assert (table.sit(table.ben, 1), table.seen(table.ben)) == (200, ([1], 3))
+
+
+def test_a_seat_without_secrets_goes_to_whoever_asks(table):
+    assert (table.sit(table.ben, 0), table.seen(table.ada)[0], table.sit(table.ben, 3)) == (200, [], 404)
+
+
+def test_no_other_phone_touches_a_secret_by_any_road(table):
+    skates = {"type": "skates", "player": 1}
+    for event in (CARD, skates, undo(), undo(2), correct(2, FISH), correct(1, skates)):
+        for who in (table.ada, table.app.client(table.app.table.join_code)):
+            assert table.play(who, event) == 403
+            assert who.post(f"{table.private}/preview", json=event).status_code == 403
+    assert table.ada.get(table.path).json["latest"]["revision"] == 1
+    assert table.play(table.ben, undo()) == 201
+
+
+def test_a_secret_that_was_undone_still_closes_the_record(table):
+    table.play(table.ben, undo())
+    statuses = [
+        who.get(f"{table.path}/record").status_code for who in (table.ada, table.ben, table.app.owner)
+    ]
+    assert statuses == [403, 200, 200]
+    said = [entry["says"] for entry in table.ada.get(f"{table.private}/log").json["entries"]]
+    assert said[:2] == ["Taken back: A secret of Ben", "A secret of Ben"]
+
+
+def test_the_reveal_cannot_be_tried_out(table):
+    end = {"type": "end-round"}
+    for runner in (1, 1, None, 2, 2, 2, None, 0, 0, 0):
+        assert table.play(table.ada, end if runner is None else {**FISH, "player": runner}) == 201
+    assert table.ada.post(f"{table.private}/preview", json=end).json["code"] == "would-reveal"
+    assert (table.play(table.ada, end), table.seen(table.ada)[1]) == (201, 3)
+
+
+def test_the_owners_browser_and_a_players_tv_see_no_secret(table):
+    browser = table.app.client()
+    browser.post("/_owner/sign-in", json={"key": OWNER_KEY})
+    browser.get("/tables/1")
+    assert (table.sit(browser, 2), table.seen(browser)) == (200, ([2], 0))
+    assert table.seen(table.app.owner) == ([], 3)
+    for query, scores in (("", b'"scores":[0,3,0]'), ("?public", b'"scores":[0,0,0]')):
+        with table.ben.get(f"/_table/1/stream{query}") as stream:
+            assert scores in next(stream.response)
+
+
+def test_players_keep_their_phones_in_the_next_game(table):
+    table.start("Ben", "Dan", "Ada")
+    assert [table.seen(who)[0] for who in (table.ada, table.ben)] == [[2], [0]]
+
+
+def test_two_phones_that_ask_for_a_rematch_start_one(table):
+    again = f"/api/games?table=1&after={table.app.table.game.id}"
+    assert [who.post(again, json=header()).status_code for who in (table.ada, table.ben)] == [201, 409]
