@@ -7,7 +7,7 @@ from companion._words import title
 from companion.rules._registry import GAMES
 from tests.records import AWKWARD_NAMES, awkward_example, claim, header, lose_all_thalers, resolve
 
-LISTEN = "window.said = []; speechSynthesis.speak = (utterance) => said.push(`${utterance.lang}: ${utterance.text}`)"
+LISTEN = "window.said = []; speechSynthesis.speak = ({ lang, text }) => said.push(`${lang}: ${text}`)"
 MOST_BYTES = 150_000
 
 

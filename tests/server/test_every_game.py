@@ -24,7 +24,7 @@ def start(app, game, played=None):
 
 @every_game
 def test_a_double_tap_or_a_retry_across_a_restart_is_one_event(app, open_app, game):
-    path, events = start(app, game, played=0)
+    _, events = start(app, game, played=0)
     sent = {**events[0], "id": "tap"}
     assert [app.play(sent).status_code for _ in range(2)] == [201, 200]
     before = app.view()["game"]
