@@ -22,6 +22,7 @@ export function referee(context) {
 
   const { hint, targets = {}, selected, animals = [], tools, next = [] } = playing ? STAGES[state.stage](turnOf(context)) : {};
   const picking = Object.keys(local.pick).length > 0;
+  const asking = (picking || state.stage === "defend") && !Object.values(targets).some((target) => target.hint);
   const back = () => set({ pick: {} });
   if (selected) targets[selected] = { tap: back };
   return [
@@ -32,7 +33,7 @@ export function referee(context) {
       state.stage === "act" && h("b.points", { role: "img", "aria-label": tn("{n} action point", "{n} action points", state.points) },
         art("endurance"), state.points)),
     board(context, { ...state, animals: [...state.animals, ...animals] }, { targets: playing && targets, selected }),
-    h("section.tools.moves", { "data-key": "moves", "aria-label": t("Moves") }, tools),
+    h("section.tools.moves", { "data-key": "moves", class: asking && "asking", "aria-label": t("Moves") }, tools),
     playing && hands(context),
     islands(game, t("If the game ended now")),
     playing && h("button.quiet", { "data-key": "count", onclick: () => amend(context, newDraft(game)) }, t("Stop here and count")),

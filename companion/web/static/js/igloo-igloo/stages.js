@@ -23,9 +23,11 @@ function place({ all, playOn }) {
 
 function melt(turn) {
   const { state, all, pick, choose, pickOn, send, sends } = turn;
-  const targets = pickOn(all("melt"), "square", t("melt this tile"));
   const selected = pick.square;
-  if (!selected) return keptTile(turn) ?? { hint: t("Tap the tile that you take."), targets, tools: keptTools(turn) };
+  if (!selected) {
+    const targets = pickOn(all("melt"), "square", t("melt this tile"));
+    return keptTile(turn) ?? { hint: t("Tap the tile that you take."), targets, tools: keptTools(turn) };
+  }
 
   const melted = (tile, animals = []) => ({ type: "melt", player: state.actor, square: selected, tile, animals });
   if (pick.tile) {
@@ -49,7 +51,7 @@ function melt(turn) {
   ];
   return {
     hint: t("What is under it?"),
-    targets,
+    targets: pickOn(all("melt"), "square"),
     selected,
     tools: tiles.map(([tile, picture, label, count]) =>
       tool(picture, label, count ? { onclick: () => choose({ ...pick, tile, count, drawn: [] }) } : sends(melted(tile)))),
@@ -110,11 +112,10 @@ function act(turn) {
   const { state, players, all, pick, choose, pickOn, playOn, send, sends } = turn;
   const next = [t("End the turn"), () => send(all("end-turn")[0])];
   const { square, way = "walk" } = pick;
-  const starts = {
-    ...pickOn(all("hunt"), "square", t("hunt here")),
-    ...pickOn([...all("walk"), ...all("kayak"), ...all("build")], "square", t("choose this Inuk")),
-  };
+  const inuit = [...all("walk"), ...all("kayak"), ...all("build")];
+  const prey = pickOn(all("hunt"), "square", (!square || state.ice.includes(square)) && t("hunt here"));
   if (!square) {
+    const starts = { ...prey, ...pickOn(inuit, "square", t("choose this Inuk")) };
     const hint = Object.keys(starts).length ? t("Tap one of your Inuit, or a fish.") : t("Nothing more for your Inuit to do.");
     return { next, ...(keptTile(turn) ?? { hint, targets: starts, tools: keptTools(turn) }) };
   }
@@ -123,13 +124,12 @@ function act(turn) {
   const onward = playOn(trips, "to", way === "walk" ? t("walk here") : t("paddle here"), (trip) =>
     trip.harpoon ? art("harpoon") : way === "walk" && arrow(trip));
   for (const trip of trips.filter(({ harpoon }) => harpoon)) onward[trip.to].hint = t("go here and harpoon the bear");
-  // The other Inuit can be switched to, but only this one's ways glow.
-  for (const start of Object.values(starts)) start.hint = null;
   return {
     next,
     hint: way === "kayak" ? t("Tap where you land.") : trips.length ? t("Tap where you walk to.") : t("What will you do?"),
     selected: square,
-    targets: { ...starts, ...onward },
+    // The other Inuit can be switched to, but do not glow.
+    targets: { ...pickOn(inuit, "square"), ...prey, ...onward },
     tools: [
       all("kayak", { square }).length > 0 && tool(art("kayak"), priced(t("Kayak"), state.costs.kayak), {
         "aria-pressed": way === "kayak",

@@ -39,7 +39,7 @@ function setUp(context) {
     h("p.prompt", { role: "status" }, ready ? t("Who begins?") : t("What is the fish on {square} worth?", { square: CENTRE[fish.length] }),
       h("span.small", {}, t("Hold the phone the way the board lies."))),
     board(context, { ...state, animals }, { selected: CENTRE[fish.length] }),
-    h("section.tools.moves", { "data-key": `ready ${ready}`, "aria-label": t("Moves") }, ready
+    h("section.tools.moves.asking", { "data-key": `ready ${ready}`, "aria-label": t("Moves") }, ready
       ? players.map(({ name, colour }, seat) =>
         tool(piece("inuit", colour), name, { "aria-pressed": seat === first, onclick: () => change({ first: seat }) }))
       : values("fish", state.supply.fish, fish, (more) => change({ fish: more }))),
