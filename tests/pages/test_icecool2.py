@@ -5,6 +5,11 @@ from playwright.sync_api import expect
 from tests.rules.icecool2_records import END, cards, catch, duel, fish, header
 
 AWKWARD_NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>bold</b>", "Maximiliana-Josephine the Third", "Gus", "Hana"]
+NOTE_SCORES = """() => {
+  window.noted = new Set();
+  const note = () => noted.add([...document.querySelectorAll(".score b")].map(b => b.textContent).join("-"));
+  new MutationObserver(note).observe(document.body, {subtree: true, childList: true, characterData: true});
+}"""
 
 
 def post(server, game, *events):
@@ -30,6 +35,7 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     ada.tap("Fish for Ben")
     ben.tap("Fish for Ben")
     enter(ben, 3)
+    ben.tap("Ben", within="Scores")
     ben.shows_scores(0, "3+?")
     ada.shows_scores(0, "?")
     ben.tap("Task done")
@@ -40,7 +46,7 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     for number, caught in enumerate(["Ben", "Ada", "Ben", "Ada"], start=1):
         ada.shows(f"Round {number} of 4")
         ada.tap(f"catches {caught}", within="Round")
-        ben.shows(f"{caught} goes back to the start")
+        ben.shows(f"{caught} starts over")
         ben.tap(f"catches {caught}", within="Round")
         ada.tap("End the round")
 
@@ -50,20 +56,26 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     for phone in (ada, ben):
         phone.shows_scores("?", "?")
     ben.check_layout("icecool2-count")
-    ben.tap("Take back this 2")
+    ben.tap("Take back this 3")
     ben.shows("3 cards to enter")
     enter(ben, 2, 1)
-    ben.tap("Take back this 3")
-    ben.shows("2 cards to enter")
-    enter(ben, 2)
+    ada.page.evaluate(NOTE_SCORES)
     ben.tap("Enter a 2")
 
-    ada.shows("And the winner is")
-    assert sum(ada.scores()) < 20
     for phone in (ben, ada):
         expect(phone.part("Result")).to_contain_text("Ben wins!")
         phone.shows_scores(10, 10)
         phone.shows("A tie on points")
+    assert ada.page.evaluate("[...noted]")[-8:] == [
+        "0-0",
+        "3-1",
+        "5-2",
+        "8-4",
+        "10-5",
+        "10-7",
+        "10-8",
+        "10-10",
+    ]
     ada.check_layout("icecool2-result")
 
 
@@ -71,7 +83,9 @@ def test_eight_share_a_small_phone_in_french(serve, open_phone):
     server = serve()
     game = server.start_game(header(AWKWARD_NAMES))
     post(server, game, *fish(4, 3), catch(5, 0))
-    phone = open_phone(server.join_link, width=320, height=640, locale="fr", color_scheme="dark")
+    phone = open_phone(
+        server.join_link, width=320, height=640, locale="fr", color_scheme="dark", reduced_motion="reduce"
+    )
     phone.page.locator("[data-key=seats] > button").tap()
     phone.tap("李 attrape O'Neil")
     expect(phone.page.get_by_role("img", name="李 et O'Neil")).to_be_visible()
@@ -115,7 +129,7 @@ def test_spectators_see_no_card_and_a_tournament_needs_none(serve, open_phone):
 
 
 def test_a_race_from_its_teams_to_a_shared_win(serve, open_phone):
-    phone = open_phone(serve().join_link, width=320)
+    phone = open_phone(serve().join_link, width=320, reduced_motion="reduce")
     phone.start_game(
         "Ada", "Ben", "Cleo", "Dan", game="ICECOOL2", options=["Race", "3 teams", "1", "Ben", "Dan"]
     )

@@ -104,6 +104,8 @@ class Bookkeeper:
 class RaceBookkeeper:
     """Counts turns: a team's arrival means that those before it have had as many as it has."""
 
+    catchers = ()
+
     def __init__(self, fish, teams):
         self.teams = teams
         self.target = fish

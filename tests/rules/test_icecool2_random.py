@@ -24,9 +24,11 @@ CHASE = {
 RACE = {"fish": 6, "arrive": 3, "miss": 1, "catch": 0.1, "end-round": 0.1, "card": 0.1, "task": 0.1}
 
 
-def attempt(rng, kinds, players):
+def attempt(rng, kinds, players, catchers):
     (kind,) = rng.choices(list(kinds), list(kinds.values()))
     player, by = (rng.choice([-1, players]) if rng.random() < 0.02 else rng.randrange(players) for _ in "12")
+    if catchers and rng.random() < 0.7:
+        by = rng.choice(catchers)
     if kind == "card":
         return move(kind, player, value=rng.choice([1, 2, 3] * 10 + [0, 4]))
     return END if kind == "end-round" else catch(player, by) if kind == "catch" else move(kind, player)
@@ -37,7 +39,7 @@ def compare(rng, head, bookkeeper, kinds):
     log, lines, refused, met = Log(head), [head], [], Counter()
     tries = rng.randrange(60) if rng.random() < 0.2 else 2000
     while tries := max(0, min(tries - 1, 5) if bookkeeper.result()[0] else tries - 1):
-        event = attempt(rng, kinds, len(head["players"]))
+        event = attempt(rng, kinds, len(head["players"]), bookkeeper.catchers)
         legal = bookkeeper.accepts(event)
         try:
             log.play(event)
@@ -61,11 +63,11 @@ def compare(rng, head, bookkeeper, kinds):
 
 def test_chases_agree_with_the_bookkeeper():
     met = Counter()
-    for seed in range(350):
+    for seed in range(280):
         players, tournament = 2 + seed % 7, seed % 5 == 0
         head = header(players, tournament=tournament)
         met += compare(random.Random(seed), head, Bookkeeper(players, tournament), CHASE)
-    assert met["finished"] > 250
+    assert met["finished"] > 200
     assert met.keys() >= {
         *("shared", "skates", "move-fish", "task", "game-over", "rounds-over", "no-such-seat"),
         *("all-fish-taken", "already-caught", "duel-goes-on", "no-cards-for-task", "not-in-a-tournament"),

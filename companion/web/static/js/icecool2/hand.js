@@ -8,6 +8,7 @@ import { card, times } from "./art.js";
 
 export const VALUES = [1, 2, 3];
 
+const DOUBLE_TAP_MS = 400;
 const ABILITIES = { skates: t("Extra flick"), "move-fish": t("Move a fish"), task: t("Task done") };
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -63,13 +64,17 @@ export function fan({ game, play, local, set }, seat) {
   async function takeBack(target) {
     if (local.takingBack) return;
     set({ takingBack: true });
-    await Promise.all([play({ type: "undo", target }), new Promise((resume) => setTimeout(resume, 400))]);
+    await Promise.all([play({ type: "undo", target }), new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS))]);
     set({ takingBack: false });
   }
   return h("div.fan", {},
     face_up.map((value) => h("span.used", { role: "img", "aria-label": t("A used {value}", { value }) }, card(value), icon("right"))),
     face_down.map(({ value, revision }) =>
-      h("button.piece", { "aria-label": t("Take back this {value}", { value }), onclick: () => takeBack(revision) }, card(value))),
+      h("button.piece", {
+        "aria-label": t("Take back this {value}", { value }),
+        "aria-disabled": local.takingBack || null,
+        onclick: () => takeBack(revision),
+      }, card(value))),
     times(unnamed, () => card(null, { "aria-hidden": true })));
 }
 
@@ -81,7 +86,7 @@ function abilities({ game, local, play, set }, player) {
     if (local.using) return;
     set({ using: true, uncovered: null });
     const naming = offers[type].map((value) => ({ type: "card", player, value }));
-    await Promise.all([play(...naming, { type, player, round }), new Promise((resume) => setTimeout(resume, 400))]);
+    await Promise.all([play(...naming, { type, player, round }), new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS))]);
     set({ using: false });
   }
   return [

@@ -19,7 +19,7 @@ export default function page(context) {
 }
 
 function chase(context) {
-  const { game, play, set } = context;
+  const { game, playing, play, set, sit } = context;
   const { mode, roles, hands } = game.state;
   const active = (seat) => roles.catchers.some(({ player }) => player === seat);
   function end() {
@@ -35,8 +35,14 @@ function chase(context) {
     const shown = [...face_up, ...(String(game.mine) === String(seat) ? face_down.map(({ value }) => value) : [])];
     return points(shown, cards);
   }
+  // A stray tap must not give up a seat: that would free its cards, and uncover the last hand on a shared phone.
+  function choose(seat) {
+    if (!game.taken.includes(seat)) sit(seat);
+    else if (game.mine.includes(seat)) document.querySelector(".hands").scrollIntoView({ block: "center" });
+  }
+  const detail = (seat) => tn("{n} card", "{n} cards", hands[seat].cards);
   return [
-    scores(context, { active, value: known, detail: (seat) => tn("{n} card", "{n} cards", hands[seat].cards) }),
+    scores(context, { active, value: known, detail, choose: playing ? choose : null }),
     h("p.small.centre.legend", {}, t("? = face-down cards, not counted yet")),
     round(context),
     seatPicker(context),

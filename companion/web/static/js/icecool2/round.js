@@ -29,6 +29,7 @@ function hint({ players, state: { roles } }) {
   if (roles.runners.every(({ fish, caught }) => !fish && !caught)) {
     return t("{name} flicks first, then go clockwise.", { name: players[first.player].name });
   }
+  if (first.caught && first.can_be_caught) return t("Caught once: {name} starts over and flicks at once.", players[first.player]);
   return roles.catches_needed > 1
     ? t("The round ends at 3 fish, or at the second catch.")
     : t("The round ends at 3 fish, or when all are caught.");
