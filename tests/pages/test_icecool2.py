@@ -1,7 +1,9 @@
 """ICECOOL2 on phones."""
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.processes import Served
 from tests.rules.icecool2_records import END, cards, catch, duel, fish, header
 
 AWKWARD_NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>bold</b>", "Maximiliana-Josephine the Third", "Gus", "Hana"]
@@ -10,6 +12,13 @@ NOTE_SCORES = """() => {
   const note = () => noted.add([...document.querySelectorAll(".score b")].map(b => b.textContent).join("-"));
   new MutationObserver(note).observe(document.body, {subtree: true, childList: true, characterData: true});
 }"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """For the tests that start their game through the API, and so need no empty table."""
+    with Served(tmp_path_factory.mktemp("icecool2") / "data") as served:
+        yield served
 
 
 def post(server, game, *events):
@@ -79,8 +88,7 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     ada.check_layout("icecool2-result")
 
 
-def test_eight_share_a_small_phone_in_french(serve, open_phone):
-    server = serve()
+def test_eight_share_a_small_phone_in_french(server, open_phone):
     game = server.start_game(header(AWKWARD_NAMES))
     post(server, game, *fish(4, 3), catch(5, 0))
     phone = open_phone(
@@ -102,6 +110,12 @@ def test_eight_share_a_small_phone_in_french(serve, open_phone):
     phone.shows_scores(0, 0, 0, 0, "4+?", 0, 0, 0)
     expect(cover).to_be_visible()
     expect(phone.page.locator(".fish-card")).to_have_count(0)
+    phone.page.locator("#open-menu").tap()
+    phone.page.locator("#menu-items button").nth(1).tap()
+    phone.page.locator("button.entry").nth(3).tap()
+    phone.page.locator(".editor .quiet").tap()
+    expect(phone.page.locator(".effects")).to_have_text("<b>bold</b>", use_inner_text=True)
+    phone.page.keyboard.press("Escape")
     phone.tap("Finir la manche")
     phone.shows("Manche 2 sur 4")
 
@@ -111,8 +125,7 @@ def test_eight_share_a_small_phone_in_french(serve, open_phone):
     phone.check_layout("icecool2-eight-count", whole=True)
 
 
-def test_spectators_see_no_card_and_a_tournament_needs_none(serve, open_phone):
-    server = serve()
+def test_spectators_see_no_card_and_a_tournament_needs_none(server, open_phone):
     game = server.start_game(header(2))
     post(server, game, *fish(1, 2), *cards(1, 3, 2))
     spectator = open_phone(f"{server.url}/tables/1")
