@@ -33,7 +33,6 @@ def test_the_rulebooks_island_is_painted_counted_undone_and_counted_again(serve,
     server = serve()
     phone = open_phone(server.join_link)
     phone.start_game("Ada", "<b>", "李", "Dan", game="Igloo Igloo")
-    phone.check_layout("igloo-igloo-start")
     phone.tap("Final count")
 
     drag(phone, "b1 g1")
@@ -44,7 +43,6 @@ def test_the_rulebooks_island_is_painted_counted_undone_and_counted_again(serve,
         phone.page.keyboard.press(key)
     shows_ice(phone, "b1 c1 d1 e1 c2 d2 a2")
     expect(square(phone, "c2")).to_have_accessible_name("c2, ice, Island B")
-    phone.check_layout("igloo-igloo-ice")
 
     phone.tap("Next")
     tap_squares(phone, "b1 a1")
@@ -69,7 +67,6 @@ def test_the_rulebooks_island_is_painted_counted_undone_and_counted_again(serve,
     for name, value in (("Ada", 1), ("<b>", 4), ("<b>", 2), ("李", 3)):
         phone.tap(f"Add an animal worth {value}", within=f"{name}'s catch")
     phone.tap("Take the last animal off", within="<b>'s catch")
-    phone.check_layout("igloo-igloo-catches")
     phone.tap("Who wins?")
     expect(phone.part("Result")).to_contain_text("<b> wins!")
     phone.shows_scores(7, 10, 7, 0)

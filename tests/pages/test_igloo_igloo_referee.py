@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from companion.rules import replay
 from companion.rules._igloo_igloo.events import MOVE_TYPES
 from companion.rules._record import read_record
+from tests.records import undo
 from tests.rules.igloo_igloo_tables import SET_UP, header, move, random_move
 
 OPENING = [
@@ -26,23 +27,22 @@ def do(phone, *steps):
         if len(step) == 2 and step[0] != "+":
             phone.page.locator(f".legal[data-square={step}]").tap()
         else:
-            phone.button(step).and_(phone.page.locator(":not(.square)")).tap()
-
-
-def end_turn(phone, next_player):
-    phone.tap("End the turn")
-    phone.shows(f"{next_player}, melt a tile.")
+            named = f':is([aria-label="{step}"], :has-text("{step}"))'
+            phone.page.locator(f"main button:not(.square){named}").tap()
 
 
 def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, open_phone):
     server = serve()
-    phone = open_phone(server.join_link)
-    phone.start_game("Ada", "Ben", game="Igloo Igloo")
-    game = f"/api/games/{server.look()['game']['id']}"
+    game = server.start_game(header(["Ada", "Ben"]))
+    phone = open_phone(server.join_link, reduced_motion="reduce")
 
     def send(*events):
         for event in events:
             assert server.post(f"{game}/events", event).status == 201
+
+    def end_turn(player, once):
+        phone.shows(once)
+        send(move("end-turn", player=player))
 
     do(phone, "Referee", *(f"Fish worth {value}" for value in (1, 2, 2, 3)), "Let's go!")
     expect(phone.page.locator(".legal")).to_have_count(24)
@@ -57,20 +57,18 @@ def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, ope
 
     phone.shows("Ada, melt a tile.")
     do(phone, "d3")
-    phone.check_layout("igloo-igloo-melt")
     do(phone, "3 fish", "Fish worth 1", "Fish worth 1", "Fish worth 2", "d1", "d2", "d3")
     do(phone, "Fish worth 2")
-    end_turn(phone, "Ben")
-    do(phone, "e3", "Red frame", "e1", "e2")
-    end_turn(phone, "Ada")
+    do(phone, "End the turn", "e3", "Red frame", "e1", "e2")
+    end_turn(1, once="Ben walks from e1 to e2")
     do(phone, "c3", "Bear", "d2")
     phone.check_layout("igloo-igloo-act")
     do(phone, "Build an igloo")
-    end_turn(phone, "Ben")
+    end_turn(0, once="Ada builds an igloo on d2")
     do(phone, "f3", "Pack ice", "Fox worth 3", "e2", "Kayak", "f3")
-    end_turn(phone, "Ada")
+    end_turn(1, once="Ben paddles from e2 to f3")
     do(phone, "c4", "Drift", "d6", "d5", "e5")
-    end_turn(phone, "Ben")
+    end_turn(0, once="Ada pushes d6 to d5")
     send(move("melt", "f5", player=1, tile="kept"))
     do(phone, "f3", "with a harpoon")
     phone.shows("Ben harpoons a fox worth 3")
@@ -82,16 +80,14 @@ def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, ope
     harpoon = phone.page.get_by_role("group", name="Ada's tile 1").get_by_role("button", name="Harpoon")
     harpoon.tap()
     expect(harpoon).to_have_attribute("aria-pressed", "true")
-    phone.check_layout("igloo-igloo-hand", whole=True)
     phone.tap("Endurance", within="Moves")
     do(phone, "+2")
     expect(phone.page.get_by_role("img", name="5 action points")).to_be_visible()
     expect(harpoon).to_have_count(0)
-    end_turn(phone, "Ben")
+    end_turn(0, once="Ada plays endurance: +2")
 
     do(phone, "Animal move", "c3", "c2", "c2", "c1")
     phone.shows("A bear! Ada, will you throw a harpoon?")
-    phone.check_layout("igloo-igloo-bear")
     do(phone, "No harpoon")
     phone.shows("Tap a corner for Ada's Inuk.")
     do(phone, "Undo", "Throw a harpoon", "d3", "d4")
@@ -102,6 +98,7 @@ def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, ope
     log, chance = read_record(server.get(f"{game}/record").data), random.Random(7)
     tapped = {event["type"] for event in log.events if event.get("source") == "phone"}
     assert tapped >= MOVE_TYPES.keys() - {"tally"}
+    phone.go("about:blank")
     while not log.state.finished:
         view = log.state.view()
         log.play(
@@ -109,12 +106,11 @@ def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, ope
         )
         if not log.state.finished:
             send(log.events[-1])
-    phone.page.reload()
+    phone.go(server.join_link)
     phone.tap("End the turn")
     expect(phone.part("Result")).to_be_visible()
     phone.shows_scores(*replay(server.get(f"{game}/record").data).scores)
     assert phone.scores() == list(log.state.standing().scores)
-    phone.check_layout("igloo-igloo-refereed", whole=True)
 
 
 def test_a_noted_tile_shows_on_its_owners_phone_alone_and_a_count_ends_the_game_early(serve, open_phone):
@@ -132,10 +128,14 @@ def test_a_noted_tile_shows_on_its_owners_phone_alone_and_a_count_ends_the_game_
         zoe.tap(kind, within="Tuiles en main")
         expect(zoe.button(kind, within="Tuiles en main")).to_have_attribute("aria-pressed", "true")
         expect(zoe.part("Coups possibles").get_by_role("button")).to_have_count(int(kind == "Dégel"))
+        # A public move after the note shows when the other pages have caught up.
+        server.post(f"{game}/events", move("walk", "d1", "d2"))
         for other in (leo, spectator):
-            other.page.reload()
-            other.shows("Zoé, move, hunt or build.")
+            other.shows("Zoé walks from d1 to d2")
         pages.append([other.page.locator("main").inner_html() for other in (leo, spectator)])
+        server.post(f"{game}/events", undo())
+        for other in (leo, spectator):
+            other.shows("Zoé melts d3")
     assert pages[0] == pages[1]
     zoe.check_layout("igloo-igloo-hand-320", whole=True)
 

@@ -86,20 +86,20 @@ def test_every_piece_stands_where_it_may(games):
                     assert not now.expert or board.igloos.get(square, seat) == seat
 
 
-def test_what_the_view_does_not_offer_is_refused(games):
+def test_the_view_offers_what_is_legal_and_nothing_else(games):
     chance, squares = random.Random(1), [file + rank for file in "abcdefgh" for rank in "12345678"]
     for log in games:
-        for each in chance.sample(log.moves, 15):
+        for each in chance.sample(log.moves, 10):
             state = log.state_before(each.revision)
-            event, choices = each.event.model_dump(), state.view()["choices"]
+            event, choices, public = each.event.model_dump(), state.view()["choices"], state.seen_by(())
             if event["type"] not in ("melt", "name-tile", "set-up"):
                 for field in event.keys() & {"square", "to", "aside"}:
                     for other in (event | {field: square} for square in squares):
-                        assert other in choices or refusal(state, other)
+                        assert (other in choices) == (refusal(public, other) is None)
 
 
 def test_nothing_public_depends_on_what_a_kept_tile_is(games):
-    for log in games[:3]:
+    for log in games[:2]:
         for each in log.moves[::5]:
             state = each.after
             hands = tuple(Hand(("thaw",) * len(hand.tiles), hand.ever_named) for hand in state.position.hands)

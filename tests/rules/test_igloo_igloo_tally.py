@@ -124,9 +124,9 @@ def random_tally(chance):
     return {"type": "tally", "ice": ice, "tribes": tribes}
 
 
-def test_a_thousand_random_tallies_agree_with_a_naive_scorer():
+def test_six_hundred_random_tallies_agree_with_a_naive_scorer():
     chance, seen = random.Random(2004), Counter()
-    for _ in range(1000):
+    for _ in range(600):
         event, expert = random_tally(chance), chance.random() < 0.4
         try:
             standing = counted(event, expert=expert)

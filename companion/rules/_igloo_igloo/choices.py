@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from companion.rules._igloo_igloo import melting, referee
+from companion.rules._igloo_igloo.actions import COSTS
 from companion.rules._igloo_igloo.events import MOST_ENDURANCE, MOVE_TYPES, Move
 from companion.rules._igloo_igloo.position import Position
 from companion.rules._igloo_igloo.squares import CORNERS, NEIGHBOURS, RING, in_order
@@ -16,9 +17,8 @@ def choices(position: Position) -> list[Json]:
     """A melt still lacks its `tile`, which only the table can see."""
     public = replace(position, hands=tuple(hand.hidden() for hand in position.hands))
     seat = {"player": position.actor}
-    melts = in_order(position.board.meltable) if position.stage == "melt" else []
     return [
-        *({"type": "melt", "square": square} | seat for square in melts),
+        *(event | seat for event in _open_moves(public)),
         *(event | seat for event in _candidates(public) if _is_legal(public, event | seat)),
     ]
 
@@ -31,10 +31,15 @@ def _is_legal(position: Position, event: Json) -> bool:
     return True
 
 
-def _candidates(position: Position) -> Iterator[Json]:
+def _open_moves(position: Position) -> Iterator[Json]:
+    """Those that the board alone decides."""
     board, stage, danger = position.board, position.stage, position.turn.danger
+    if stage in ("melt", "act") and position.might_play(position.actor, "thaw"):
+        yield from ({"type": "thaw", "square": square} for square in in_order(board.thawable))
     if stage == "place":
         yield from ({"type": "place", "square": square} for square in in_order(RING))
+    elif stage == "melt":
+        yield from ({"type": "melt", "square": square} for square in in_order(board.meltable))
     elif stage == "drift":
         for square, to, aside in melting.drifts(board):
             yield {"type": "drift", "square": square, "to": to, "aside": aside}
@@ -47,22 +52,25 @@ def _candidates(position: Position) -> Iterator[Json]:
     elif stage == "flee" and danger:
         for tribe in sorted(set(danger.fleeing)):
             yield from ({"type": "flee", "tribe": tribe, "to": corner} for corner in CORNERS)
-    elif stage in ("melt", "act") and position.hands[position.actor].tiles:
-        yield from ({"type": "thaw", "square": square} for square in in_order(board.thawable))
-        yield from ({"type": "endurance", "points": n + 1} for n in range(MOST_ENDURANCE))
+
+
+def _candidates(position: Position) -> Iterator[Json]:
+    """Those that are put to the referee, less the many that plainly cost too much or lie too far."""
+    board, inuit = position.board, position.board.tribes[position.actor].inuit
+    if position.stage in ("melt", "act"):
         yield {"type": "animal-move"}
-    if stage == "act":
-        yield from _actions(position)
-
-
-def _actions(position: Position) -> Iterator[Json]:
-    board = position.board
-    for square in in_order(board.tribes[position.actor].inuit):
-        for way, ends in (("walk", NEIGHBOURS[square]), ("kayak", in_order(board.landings(square)))):
+    if position.stage != "act":
+        return
+    if position.might_play(position.actor, "endurance"):
+        yield from ({"type": "endurance", "points": n + 1} for n in range(MOST_ENDURANCE))
+    for square in in_order(inuit) if position.turn.points else ():
+        landings = in_order(board.landings(square)) if position.turn.points >= COSTS["kayak"] else ()
+        for way, ends in (("walk", NEIGHBOURS[square]), ("kayak", landings)):
             for to in ends:
                 yield {"type": way, "square": square, "to": to, "harpoon": to in board.bears}
         yield {"type": "build", "square": square}
-    for animal in sorted(set(board.animals)):
+    near = {square for at in inuit for square in (at, *NEIGHBOURS[at])}
+    for animal in sorted({animal for animal in board.animals if animal.square in near}):
         for harpoon in (False, True):
             yield {"type": "hunt", "square": animal.square, "value": animal.value, "harpoon": harpoon}
     yield {"type": "end-turn"}

@@ -14,9 +14,9 @@ export const CENTRE = ["d5", "e5", "d4", "e4"];
 
 let stroke = null; // the finger on the board: where it was last, and the squares that it has crossed
 
-/** Steps of the golden angle keep any number of islands apart. */
+/** Steps of the golden section keep any number of islands apart. Yellow is left for the legal squares. */
 export function tint(index) {
-  return `--tint: hsl(${(150 + index * 137.5) % 360} 85% 86%)`;
+  return `--tint: hsl(${90 + ((100 + index * 111) % 290)} 85% 85%)`;
 }
 
 /**

@@ -23,7 +23,9 @@ function ending(context) {
   // Ready for an undo. In a refereed game, only the phone that counted or undid goes back to the count.
   if (recount && local.counted !== game.revision) {
     local.counted = game.revision;
-    keep(context, newDraft(game, Boolean(draftOf(context)?.open)));
+    // A look at an old game must not replace the stored draft of another.
+    if (draftOf(context)) keep(context, newDraft(game, local.draft.open));
+    else local.draft = newDraft(game, false);
   }
   function undo() {
     if (recount) keep(context, newDraft(game));
