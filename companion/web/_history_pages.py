@@ -2,4 +2,8 @@
 
 from flask import Blueprint
 
+from companion.web import _history_data, _history_views
+
 blueprint = Blueprint("history", __name__)
+blueprint.register_blueprint(_history_views.blueprint)
+blueprint.register_blueprint(_history_data.blueprint)

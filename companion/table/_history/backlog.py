@@ -14,7 +14,12 @@ _log = logging.getLogger(__name__)
 
 _READ_AT_ONCE = 10
 _TALLIED_AT_ONCE = 100
-_PAUSE_SECONDS = 0.001  # a lock that is taken back at once lets nobody else in
+
+
+def let_others_in(unlocked: Unlocked) -> None:
+    """A lock that is taken back at once goes to the same thread again."""
+    with unlocked():
+        time.sleep(0.001)
 
 
 class Backlog:
@@ -25,31 +30,33 @@ class Backlog:
     def work_off(self, unlocked: Unlocked, seconds: float = math.inf) -> bool:
         """In short turns, between which the tables play on. Returns whether it is all done."""
         deadline = time.monotonic() + seconds
-        while self._read_old_games(unlocked) or self._tally():
+        while self._read_some(unlocked) or self._tally():
             if time.monotonic() > deadline:
                 return False
-            with unlocked():
-                time.sleep(_PAUSE_SECONDS)
+            let_others_in(unlocked)
         return True
 
-    def _unread(self) -> list[str]:
-        query = "SELECT game_id FROM plays WHERE game IS NULL AND finished = 0 ORDER BY sequence LIMIT ?"
-        return [game_id for (game_id,) in self._database.execute(query, (_READ_AT_ONCE,))]
+    def holds(self, game_id: str) -> bool:
+        query = "SELECT 1 FROM plays WHERE game_id = ? AND game IS NULL"
+        return self._database.execute(query, (game_id,)).fetchone() is not None
 
-    def _read_old_games(self, unlocked: Unlocked) -> bool:
-        stored = [StoredGame.read(self._database, game_id) for game_id in self._unread()]
-        if not stored:
-            return False
+    def read(self, game_ids: list[str], unlocked: Unlocked) -> None:
+        stored = [StoredGame.read(self._database, game_id) for game_id in game_ids]
         with unlocked():
             results = {game.id: _result(game) for game in stored}
         with self._database:
-            # Asked again: one that ended, reopened or was deleted meanwhile has been seen to.
-            for game_id in filter(results.__contains__, self._unread()):
+            # One that ended, reopened or was deleted meanwhile has been seen to.
+            for game_id in filter(self.holds, results):
                 if result := results[game_id]:
                     self._ledger.write(game_id, result)
                 else:
                     self._ledger.remove(game_id)
-        return True
+
+    def _read_some(self, unlocked: Unlocked) -> bool:
+        query = "SELECT game_id FROM plays WHERE game IS NULL AND finished = 0 ORDER BY sequence LIMIT ?"
+        if unread := [game_id for (game_id,) in self._database.execute(query, (_READ_AT_ONCE,))]:
+            self.read(unread, unlocked)
+        return bool(unread)
 
     def _tally(self) -> bool:
         with self._database:

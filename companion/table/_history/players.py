@@ -44,7 +44,9 @@ class Players:
 
     def recent(self, table_id: int) -> list[str]:
         """Those of the table's latest games, newest first, as the owner spells them."""
-        query = "SELECT header FROM games WHERE table_id = ? ORDER BY rowid DESC LIMIT ?"
+        query = (
+            "SELECT header FROM games WHERE table_id = ? AND json_valid(header) ORDER BY rowid DESC LIMIT ?"
+        )
         names: dict[str, str] = {}
         for (header,) in self._database.execute(query, (table_id, _RECENT_GAMES)).fetchall():
             for player in json.loads(header)["players"]:

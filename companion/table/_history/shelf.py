@@ -45,6 +45,7 @@ class Feat:
     names: list[str]
     variant: str = ""
     game_id: str | None = None
+    player_id: int | None = None
 
 
 _PLAYS = """
@@ -97,7 +98,8 @@ class Shelf:
         kind: Literal["wins", "best_streak"]
         for kind in ("wins", "best_streak"):
             query = f"{_LATEST} AND {kind} > 1 ORDER BY {kind} DESC, sequence LIMIT 1"
-            feats += [Feat(kind, row[kind], [row["name"]]) for row in self._database.execute(query, (game,))]
+            for row in self._database.execute(query, (game,)).fetchall():
+                feats.append(Feat(kind, row[kind], [row["name"]], player_id=row["player_id"]))
         longest = "plays WHERE game = ? AND finished AND seconds >= 60 ORDER BY seconds DESC, sequence"
         if row := self._first(longest, game):
             names = [placing.name for placing in self.play(row["game_id"]).placings]

@@ -10,7 +10,9 @@ import { t } from "./words.js";
 export function newSetup(last, draw) {
   const players = last?.players ?? page.colours.slice(0, 2).map((colour) => ({ name: "", colour }));
   const form = {
-    players: players.map((player) => ({ ...player, key: newId() })),
+    // A seat that was given no name has none again, and so is free for a recent player.
+    players: players.map(({ name, colour }) => ({ name: name === COLOUR_NAMES[colour] ? "" : name, colour, key: newId() })),
+    recent: [],
     async choose(game) {
       form.chosen = game;
       const rules = await load(game, "setup");
@@ -20,6 +22,10 @@ export function newSetup(last, draw) {
     },
   };
   form.choose(last?.game ?? page.games[0].name);
+  send("GET", `/_table/${page.table}/players`, {}, () => {}).then((answer) => {
+    form.recent = answer?.names ?? [];
+    draw();
+  });
   return form;
 }
 
@@ -50,6 +56,7 @@ export function setup(form, view, set) {
         h("button", { type: "button", "aria-pressed": name === form.game, onclick: () => form.choose(name) },
           h("img", { src: `/static/js/${name}/emblem.svg`, alt: "" }), title))),
       h("h2", {}, t("Who is playing?"), h("span.small", {}, t("clockwise"))),
+      form.recent.length > 0 && recentPlayers(form, free, change),
       h("ul", {}, players.map((player, seat) => seatRow(form, player, seat, change))),
       h("button", {
         type: "button",
@@ -68,6 +75,27 @@ export function setup(form, view, set) {
 /** Naming the game that it follows keeps two phones from starting one each. */
 function start(header, after = "") {
   return send("POST", `/api/games?table=${page.table}&after=${after}`, { format: "igloo-record", version: 1, ...header });
+}
+
+/** A tap gives that player the first seat without a name, or a new one. Another tap frees it. */
+function recentPlayers({ recent, players, rules }, free, change) {
+  const [least, most] = rules.players;
+  const fold = (name) => name.trim().normalize("NFKC").toLowerCase();
+  const empty = players.find((player) => !fold(player.name));
+  // A new key makes a new input: one that has been typed in ignores its `value` attribute.
+  const rename = (seat, name) => players.map((player) => (player === seat ? { ...seat, name, key: newId() } : player));
+  const seat = (name) => (empty ? rename(empty, name) : [...players, { name, colour: free, key: newId() }]);
+  const unseat = (seated) => (players.length > least ? players.filter((player) => player !== seated) : rename(seated, ""));
+  return h("div.row.wrap", { role: "group", "aria-label": t("Recent players"), style: "gap: 6px" }, recent.map((name) => {
+    const seated = players.find((player) => fold(player.name) === fold(name));
+    return h("button", {
+      type: "button",
+      style: "max-width: 48%; border-radius: 24px",
+      "aria-pressed": Boolean(seated),
+      disabled: !seated && !empty && players.length >= most,
+      onclick: () => change({ players: seated ? unseat(seated) : seat(name) }),
+    }, h("span.name", {}, name));
+  }));
 }
 
 function seatRow(form, player, seat, change) {

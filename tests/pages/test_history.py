@@ -1,0 +1,98 @@
+"""The history, on a small phone."""
+
+import json
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.records import as_record, header, lose_all_thalers
+
+EXAMPLES = Path(__file__).parent.parent / "rules" / "examples"
+NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>"]
+
+
+def example(name):
+    first, *events = map(json.loads, (EXAMPLES / f"game-{name}.jsonl").read_bytes().splitlines())
+    return as_record(
+        {**first, "players": [{"name": name} for name in NAMES[: len(first["players"])]]}, *events
+    )
+
+
+def as_file(name, content):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+def follow(phone, link):
+    phone.page.get_by_role("link", name=link).first.tap()
+    phone.page.wait_for_load_state()
+
+
+def test_the_owner_imports_a_game_steps_through_it_and_deletes_it(serve, open_phone):
+    server = serve()
+    phone = open_phone(f"{server.url}/history#the-owners-key", width=320, height=640)
+    phone.shows("Play a game to the end")
+    phone.page.wait_for_load_state()
+    record = example("igloo-pop-001")
+    files = [as_file("game.jsonl", record), as_file("again.jsonl", record), as_file("cut.jsonl", record[:-4])]
+    phone.page.get_by_label("Import records").set_input_files(files)
+    for text in (
+        "1 game",
+        "Added to the history",
+        "in the history already",
+        "Line 40: This is not one whole",
+    ):
+        phone.shows(text)
+    phone.check_layout("history", whole=True)
+
+    follow(phone, "game.jsonl")
+    expect(phone.part("Result").locator(".name")).to_have_text(["李", "Zoë", "<b>", "O'Neil", "🐧"])
+    phone.page.get_by_text("The scores as a table").tap()
+    expect(phone.page.get_by_role("row").last.get_by_role("cell")).to_have_text(
+        ["20", "34", "14", "16", "20"]
+    )
+    phone.check_layout("history-game", whole=True)
+
+    follow(phone, "step by step")
+    phone.shows("The game begins.")
+    phone.tap("Next step")
+    phone.shows("step 1 of 39")
+    phone.page.keyboard.press("End")
+    phone.shows_scores(20, 34, 14, 16, 20)
+    phone.shows("李 wins!")
+    phone.page.keyboard.press("ArrowLeft")
+    expect(phone.page.get_by_role("slider")).to_have_attribute("aria-valuetext", "Step 38 of 39")
+    phone.page.get_by_role("slider").fill("9")
+    phone.shows("<b>'s 3 on 3-4")
+    phone.check_layout("history-step")
+
+    follow(phone, "Result")
+    phone.tap("Delete this game")
+    phone.shows("Play a game to the end")
+
+
+def test_a_misspelt_player_is_merged_and_then_seated_with_a_tap(serve, open_phone):
+    server = serve()
+    for names in (["Zeo", "Ben"], ["Zoë", "Cleo"], ["Red", "Green"]):
+        game = server.start_game(header(names))
+        for event in lose_all_thalers(1):
+            server.post(f"{game}/events", event)
+    owner = open_phone(f"{server.url}/history/players/1#the-owners-key", locale="fr", color_scheme="dark")
+    owner.page.get_by_text("Renommer ou fusionner").tap()
+    owner.page.wait_for_load_state()
+    owner.page.get_by_label("Le bon nom").fill("zoë")
+    owner.tap("Changer le nom")
+    owner.shows("2 victoires de suite")
+    follow(owner, "Igloo Pop")
+    expect(owner.part("Classement").get_by_role("listitem")).to_have_count(3)
+    owner.check_layout("history-ratings", whole=True)
+
+    phone = open_phone(server.join_link, width=320, height=640)
+    phone.tap("Invite & more")
+    phone.tap("Start a new game")
+    phone.page.get_by_label("Name of player 1").fill("ben")
+    for name in ("Ben", "Cleo", "Zoë", "Ben"):
+        phone.tap(name)
+    expect(phone.page.get_by_label("Name of player 1")).to_have_value("Cleo")
+    phone.check_layout("recent-players", whole=True)
+    phone.tap("Start the game")
+    expect(phone.part("Scores").locator(".name")).to_have_text(["Cleo", "Zoë", "Ben"])

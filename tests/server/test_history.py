@@ -1,0 +1,229 @@
+"""Results, ratings and players, as they follow the games."""
+
+import csv
+import io
+import json
+import random
+import re
+import sqlite3
+import time
+from contextlib import closing
+from importlib import resources
+
+import pytest
+from openskill.models import PlackettLuce
+
+from companion._words.language import LANGUAGES, speaking, t
+from companion.rules._game import Standing
+from companion.rules._header import COLOURS, parse_header
+from companion.table._history.players import COLOUR_NAMES
+from companion.table._history.results import Result
+from tests.records import claim, correct, header, lose_all_thalers, resolve, undo
+
+
+def play(app, *names, loser=1, table=1):
+    """A short game, in which all but the loser share the win."""
+    path = "/api/games" + (f"?table={table}" if table else "")
+    game_id = app.owner.post(path, json=header(list(names))).json["id"]
+    for event in lose_all_thalers(loser):
+        assert enter(app, game_id, event).status_code == 201
+    return game_id
+
+
+def enter(app, game_id, event):
+    return app.owner.post(f"/api/games/{game_id}/events", json=event)
+
+
+def results(app):
+    return list(csv.DictReader(io.StringIO(app.owner.get("/_history/results.csv").data.decode("utf-8-sig"))))
+
+
+def ladder(app, columns=("wins", "played")):
+    assert app.owner.get("/history").status_code == 200
+    rows = app.venue.games.shelf.ladder("igloo-pop", 20)
+    return {row["name"]: tuple(row[column] for column in columns) for row in rows}
+
+
+def rename(app, old, new, **more):
+    player = app.venue.games.ledger.players.find(old)
+    return app.owner.put(f"/_history/players/{player}", json={"name": new, **more})
+
+
+@pytest.mark.parametrize(
+    ("scores", "winners", "ranks"),
+    [((9, 9, 4), (1,), [2, 1, 3]), ((9, 9, 4), (0, 1), [1, 1, 3]), ((2, 5, 2, 1), (1,), [2, 1, 2, 4])],
+)
+def test_winners_rank_first_and_the_rest_by_score(scores, winners, ranks):
+    assert Result(parse_header(header(len(scores))), Standing(True, scores, winners), 0, None).ranks == ranks
+
+
+def test_statistics_follow_an_undo_across_the_end_and_a_correction_after_it(app):
+    play(app, "Ada", "Ben")
+    after_one = ladder(app, ("wins", "played", "mu", "streak"))
+    game = play(app, "Ada", "Ben")
+    assert ladder(app) == {"Ada": (2, 2), "Ben": (0, 2)}
+    enter(app, game, undo())
+    assert ladder(app, ("wins", "played", "mu", "streak")) == after_one
+    assert app.venue.games.shelf.totals()["igloo-pop"]["finished"] == 1
+    assert game in app.owner.get("/history/unfinished").text
+
+    for event in (claim(0, [12], 12, id="slip"), resolve()):
+        enter(app, game, event)
+    later = play(app, "Ada", "Ben")
+    assert [row["score"] for row in results(app)[2:4]] == ["13", "0"]
+    enter(app, game, correct("slip", claim(0, [11], 12)))
+    assert [(row["game_id"], row["score"]) for row in results(app)[2::2]] == [(game, "9"), (later, "10")]
+
+
+def test_ratings_are_those_of_the_games_that_stand_whatever_happened_on_the_way(app):
+    chance, games = random.Random(5), []
+    for _ in range(24):
+        names = chance.sample(["Ada", "Ben", "Cleo", "Dan", "Red"], chance.randint(2, 4))
+        games.append(play(app, *names, table=None))
+    enter(app, games[2], undo())
+    assert app.owner.delete(f"/_history/games/{games[0]}").status_code == 200
+    enter(app, games[7], undo())
+    enter(app, games[2], resolve())
+
+    model, expected, rows = PlackettLuce(), {}, results(app)
+    order = [games[1], *games[3:7], *games[8:], games[2]]
+    assert list(dict.fromkeys(row["game_id"] for row in rows)) == order
+    for game in order:
+        ranks = {r["player"]: int(r["rank"]) for r in rows if r["game_id"] == game and r["player"] != "Red"}
+        if len(ranks) > 1:
+            teams = [[expected.get(name) or model.rating()] for name in ranks]
+            rated = model.rate(teams, ranks=list(ranks.values()))
+            expected |= {name: rating for name, (rating,) in zip(ranks, rated, strict=True)}
+    assert ladder(app, ["mu"]) == {name: (pytest.approx(rating.mu),) for name, rating in expected.items()}
+
+
+def test_a_result_that_cannot_be_stored_takes_its_event_with_it(app):
+    game = play(app, "Ada", "Ben")
+    enter(app, game, undo())
+    with closing(sqlite3.connect(app.data / "igloo.sqlite3")) as database:
+        database.execute(
+            "CREATE TRIGGER full BEFORE INSERT ON tallies BEGIN SELECT raise(ABORT, 'full'); END"
+        )
+        assert enter(app, game, resolve()).status_code == 507
+        assert database.execute("SELECT count(*) FROM events").fetchone() == (12,)
+    assert results(app) == []
+
+
+def test_order_and_durations_ignore_the_clock(app, monkeypatch):
+    now, ticks, games = time.time(), iter(range(10**9)), []
+    monkeypatch.setattr("companion.table._games.time", clock := type("Clock", (), {})())
+    clock.monotonic = lambda: 30.0 * next(ticks)
+    for days in (0, 1, -1):
+        jumps = iter([now + 86_400 * days, *[now - 86_400 * days] * 11])
+        clock.time = jumps.__next__
+        games.append(play(app, "Ada", "Ben"))
+    assert [(row["game_id"], row["seconds"]) for row in results(app)[::2]] == [
+        (game, "330") for game in games
+    ]
+
+
+def test_one_player_has_many_spellings_and_a_colour_is_nobody(app):
+    play(app, "Zoë", "Rouge")
+    play(app, " ZOE\u0308 ", "green")
+    play(app, "Ben", "ben", "zoë")
+    assert ladder(app, ("wins", "played", "rating")) == {"Zoë": (3, 3, 1000)}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_default_name_is_a_guest(language):
+    with speaking(language):
+        assert {t(colour.title()).lower() for colour in COLOURS} <= COLOUR_NAMES
+
+
+def test_a_misspelt_player_is_renamed_or_merged(app):
+    for names in (("Adda", "Ben"), ("Ada", "Bne"), ("Ada", "Ben")):
+        play(app, *names)
+    assert "ask" in rename(app, "Adda", "ada").json
+    assert len(ladder(app)) == 4
+    rename(app, "Adda", "ada", merge=True)
+    rename(app, "Bne", "Ben", merge=True)
+    rename(app, "Ben", "Benjamin")
+    play(app, "Adda", "Ben")
+    assert ladder(app, ("wins", "played", "best_streak")) == {"Ada": (4, 4, 4), "Benjamin": (0, 4, 0)}
+    assert app.phone().get("/_table/1/players").json == {"names": ["Ada", "Benjamin"]}
+    assert rename(app, "Ben", "Ada", merge=True).status_code == 409
+    assert [rename(app, "Ben", name).status_code for name in (" ", "Red", "a\0b", "x" * 61)] == [400] * 4
+
+
+def test_recent_players_stay_at_their_table(app):
+    other = app.venue.add_table("Other")
+    play(app, "Ada", "Red")
+    play(app, "Cleo", "Dan", table=other.id)
+    play(app, "Ben", "ada")
+    assert app.phone().get("/_table/1/players").json == {"names": ["Ben", "Ada"]}
+    strangers = (app.client(), app.phone(other))
+    assert [stranger.get("/_table/1/players").status_code for stranger in strangers] == [401, 403]
+
+
+def test_a_deleted_game_leaves_nothing_behind(app):
+    game = play(app, "Ada", "Ben")
+    assert app.owner.delete(f"/_history/games/{game}").status_code == 409
+    app.start_game()
+    assert [app.owner.delete(f"/_history/games/{game}").status_code for _ in range(2)] == [200, 404]
+    assert app.owner.get(f"/api/games/{game}").status_code == 404
+    assert (ladder(app), app.venue.games.shelf.totals()) == ({}, {})
+    with closing(sqlite3.connect(app.data / "igloo.sqlite3")) as database:
+        assert not re.search("Ada|" + game, "".join(database.iterdump()))
+
+
+def test_records_name_their_holders_and_keep_variants_apart(app):
+    first = play(app, "Ada", "Ben")
+    play(app, "Cleo", "Ben")
+    play(app, "Cleo", "Ada")
+    feats = {feat.kind: feat for feat in app.venue.games.shelf.feats("igloo-pop")}
+    assert (feats["score"].names, feats["score"].game_id, feats["margin"].value) == (["Ada"], first, 10)
+    assert (feats["best_streak"].names, feats["best_streak"].value) == (["Cleo"], 2)
+    standing = Standing(True, (100, 1), (0,))
+    assert Result(parse_header(header(long_game=True)), standing, 0, None).variant == "long_game"
+
+
+def test_the_games_of_version_1_show_up_in_their_order(open_app, tmp_path, caplog):
+    ended = lose_all_thalers(1)
+    games = {"z": ended, "damaged": [{"type": "nonsense"}], "unfinished": ended[:3], "a": ended}
+    with closing(sqlite3.connect(tmp_path / "igloo.sqlite3")) as database, database:
+        database.executescript((resources.files("companion.table") / "_schema/1.sql").read_text())
+        database.execute("PRAGMA user_version = 1")
+        for game, events in games.items():
+            database.execute(
+                "INSERT INTO games VALUES (?, NULL, ?, 0)", (game, json.dumps(header(["A", "B"])))
+            )
+            rows = [(game, n, json.dumps(event), 10.0 * n) for n, event in enumerate(events, 1)]
+            database.executemany("INSERT INTO events VALUES (?, ?, ?, 'owner', ?)", rows)
+    (tmp_path / "station.key").write_text("")
+    app = open_app(tmp_path)
+    new = play(app, "B", "A")
+    assert ladder(app, ("wins", "played", "streak")) == {"A": (2, 3, 0), "B": (1, 3, 1)}
+    assert [row["game_id"] for row in results(app)[::2]] == ["z", "a", new]
+    assert results(app)[0]["seconds"] == "110"
+    assert "/history/games/unfinished" in app.owner.get("/history/unfinished").text
+    assert "damaged" in caplog.text
+
+
+def test_the_pages_and_a_last_event_do_no_more_work_with_more_games(app):
+    """Counted in SQLite's instructions, which a busy machine does not change."""
+    database, games = app.venue.games._database, app.venue.games
+
+    def work_after(more):
+        with database:
+            for _ in range(more):
+                name = f"Guest {random.random()}"
+                database.execute("INSERT INTO games VALUES (?, NULL, '', 0)", (name,))
+                standing = Standing(True, (random.randint(9, 60), 3), (0,))
+                games.ledger.follow(name, Result(parse_header(header([name, "Ben"])), standing, 99, name))
+        ticks = []
+        database.set_progress_handler(lambda: ticks.append(1), 10)
+        play(app, "Ada", "Ben")
+        for path in (
+            "/history",
+            "/history/of/igloo-pop",
+            f"/history/players/{games.ledger.players.find('Ben')}",
+        ):
+            assert app.owner.get(path).status_code == 200
+        return len(ticks)
+
+    assert 1.15 * work_after(30) > work_after(600)
