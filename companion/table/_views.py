@@ -12,14 +12,15 @@ from companion.table._seats import Sight
 
 def state_view(log: Log, state: Game, sight: Sight) -> Json:
     """Any state of that game: the present one, an earlier one, or one that an event would lead to."""
-    header, seen = log.header, state.seen_by(sight.sees)
+    header, seen, in_the_open = log.header, state.seen_by(sight.sees), state.seen_by(())
     return {
         "revision": log.revision,
         **asdict(seen.standing()),
         "game": header.game,
         "players": [{"name": n, "colour": c} for n, c in zip(header.names, header.colours, strict=True)],
         "options": header.options,
-        "headline": headline(header, state.seen_by(())),
+        "headline": headline(header, in_the_open),
+        "open_scores": in_the_open.standing().scores,
         "mine": sight.mine,
         "state": seen.view(),
     }

@@ -114,7 +114,7 @@ def test_eight_share_a_small_phone_in_french(server, open_phone):
     phone.page.locator("#menu-items button").nth(1).tap()
     phone.page.locator("button.entry").nth(3).tap()
     phone.page.locator(".editor .quiet").tap()
-    expect(phone.page.locator(".effects")).to_have_text("<b>bold</b>", use_inner_text=True)
+    expect(phone.page.locator(".effects")).to_contain_text("Aucun score")
     phone.page.keyboard.press("Escape")
     phone.tap("Finir la manche")
     phone.shows("Manche 2 sur 4")

@@ -7,6 +7,7 @@ const SHOWN_MS = 4000;
 
 const caption = document.getElementById("caption");
 const countdown = document.getElementById("countdown");
+let headline, counted; // the latest that were told
 let tapped = false;
 for (const name of ["pointerup", "keydown"]) addEventListener(name, () => (tapped = true), { once: true, capture: true });
 
@@ -21,16 +22,26 @@ export function toggleSpeech() {
   speak(t("I will call out the results."));
 }
 
-/** The first view after loading is old news. */
-export function announce(view, before) {
-  const headline = view.game?.headline ?? "";
-  if (before.game && headline !== before.game.headline) {
-    caption.textContent = headline;
-    clearTimeout(caption.timer);
-    caption.timer = setTimeout(() => (caption.textContent = ""), SHOWN_MS);
-    speak(headline);
+/** Whether the game's page is keeping a result back for now, as during a count-up. */
+export function isInSuspense() {
+  return Boolean(document.querySelector("[data-suspense]"));
+}
+
+/** Call it after every drawing. The first view after loading is old news. */
+export function announce({ game, table, countdown: asked }) {
+  if (game && !(game.finished && isInSuspense())) {
+    if (game.headline !== (headline ?? game.headline)) tell(game.headline);
+    headline = game.headline;
   }
-  if (before.table && view.countdown && view.countdown !== before.countdown) countDown();
+  if (asked && counted !== undefined && asked !== counted) countDown();
+  if (table) counted = asked;
+}
+
+function tell(text) {
+  caption.textContent = text;
+  clearTimeout(caption.timer);
+  caption.timer = setTimeout(() => (caption.textContent = ""), SHOWN_MS);
+  speak(text);
 }
 
 async function countDown() {

@@ -1,5 +1,6 @@
 // All that was entered, and by whom. Any entry can be changed or removed, after a look at what that would do.
 
+import { isInSuspense } from "./announcer.js";
 import { h } from "./dom.js";
 import { thaler } from "./pieces.js";
 import { send } from "./server.js";
@@ -45,7 +46,7 @@ export function logSheet(fields, draw) {
             choices.map(([offered, name]) => h("option", { selected: JSON.stringify(offered) === JSON.stringify(value) }, name))))),
       h("div", { role: "status" },
         edit.refusal && h("p.notice", {}, edit.refusal),
-        edit.after && effects(game, edit.after)),
+        edit.after && !isInSuspense() && effects(game, edit.after)),
       edit.after && h("button.go", { onclick: () => apply(context) }, removing ? t("Yes, remove it") : t("Apply the change")),
       !removing && h("button.quiet", { onclick: () => propose(context, null) }, t("Remove this entry")));
   }
@@ -79,12 +80,14 @@ export function logSheet(fields, draw) {
 }
 
 function effects(now, after) {
-  const changed = [...now.players.keys()].filter((seat) => now.scores[seat] !== after.scores[seat]);
+  // Everybody looks at a shared phone.
+  const [from, to] = [now, after].map((game) => (now.mine.length > 1 ? game.open_scores : game.scores));
+  const changed = [...now.players.keys()].filter((seat) => from[seat] !== to[seat]);
   const outcome = !after.finished ? t("The game would go on.")
     : t("The win would go to {names}.", { names: together(after.winners.map((seat) => now.players[seat].name)) });
   return h("ul.effects", {},
     changed.map((seat) => h("li.row", {}, thaler(now.players[seat].colour),
-      h("span.grow.name", {}, now.players[seat].name), h("b", {}, `${now.scores[seat]} → ${after.scores[seat]}`))),
+      h("span.grow.name", {}, now.players[seat].name), h("b", {}, `${from[seat]} → ${to[seat]}`))),
     !changed.length && h("li", {}, t("No score would change yet.")),
     String(now.winners) !== String(after.winners) && h("li", {}, h("b", {}, outcome)));
 }

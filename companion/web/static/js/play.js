@@ -29,6 +29,7 @@ function draw() {
   }
   render(document.getElementById("warnings"), notices(view.warnings ?? []));
   drawMenu(context);
+  announce(view);
 }
 
 function waiting() {
@@ -93,7 +94,6 @@ follow(page.stream, (message) => {
   if (page.table && view.table.renewals !== page.renewals) return location.reload();
   if (view.game && view.game.id !== before.game?.id) open(view.game);
   draw();
-  announce(view, before);
 });
 
 main.classList.toggle("watching", !page.playing);

@@ -1,6 +1,6 @@
 // The scoreboard for a screen across the room: big scores, the latest result, and the game's own picture.
 
-import { announce, isSpeaking, toggleSpeech } from "./announcer.js";
+import { announce, isInSuspense, isSpeaking, toggleSpeech } from "./announcer.js";
 import { h, page, render } from "./dom.js";
 import { load, wear } from "./games.js";
 import { giant, icon, thaler } from "./pieces.js";
@@ -19,9 +19,11 @@ function draw() {
   // The game's own strip knows what may be shown, such as a total that is still a secret.
   const strip = picture?.querySelector(".scores");
   strip?.remove();
-  render(document.getElementById("standings"), view.game ? standings(view.game, strip) : giant());
-  render(document.getElementById("headline"), view.game ? view.game.headline : t("No game yet"));
   render(document.getElementById("picture"), picture && [...picture.childNodes]);
+  const game = view.game?.finished && isInSuspense() ? { ...view.game, winners: [], headline: "" } : view.game;
+  render(document.getElementById("standings"), game ? standings(game, strip) : giant());
+  render(document.getElementById("headline"), game ? game.headline : t("No game yet"));
+  announce(view);
   speech.setAttribute("aria-pressed", isSpeaking());
 }
 
@@ -60,5 +62,4 @@ follow(page.stream, (message) => {
   if (view.table.renewals !== page.renewals) return location.reload();
   if (view.game && view.game.id !== before.game?.id) open(view.game);
   draw();
-  announce(view, before);
 });

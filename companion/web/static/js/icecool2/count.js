@@ -25,7 +25,7 @@ export function count(context) {
 
   return [
     scores(context, { value: () => "?", detail: (other) => tn("{n} card", "{n} cards", hands[other].cards) }),
-    h("section.panel.rink", { "data-key": "count", "aria-label": t("Time to count!") },
+    h("section.panel.rink", { "data-key": "count", "data-suspense": true, "aria-label": t("Time to count!") },
       h("h1", {}, t("Time to count!")),
       h("div.hint", {}, drawnForIds(game), h("p.small", {}, t("The totals stay secret until every card is in.")))),
     playing && h("section.panel", { "data-key": `cards ${seat}`, "aria-label": t("Fish cards") },

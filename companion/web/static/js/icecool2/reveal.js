@@ -37,7 +37,7 @@ export function reveal(context) {
   return [
     scores(context, { value: total }),
     counting
-      ? h("section.panel.rink.counting", { "data-key": "counting" }, h("h1", {}, t("And the winner is…")),
+      ? h("section.panel.rink.counting", { "data-key": "counting", "data-suspense": true }, h("h1", {}, t("And the winner is…")),
         h("button.quiet", { onclick: () => set({ turned: beats }) }, t("Show it now")))
       : winner(context, won_on_cards && h("p", {}, t("A tie on points: the most cards wins."))),
     h("section.panel", { "data-key": "lanes", "aria-label": t("Fish cards") },
