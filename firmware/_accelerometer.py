@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from companion._stickers.sentence import sentence
 from firmware._errors import DeviceError, Gap
 
 _INT_ENABLE = 0x38
@@ -20,8 +21,10 @@ _GRAVITY = 9.80665
 _POLL_SECONDS = 0.02  # the FIFO holds 170 ms, and a substitute's half of that
 _SILENT_POLLS = 25
 _RATE_POLLS = 25
-_SLOW_BUS = "Set dtparam=i2c_arm_baudrate=400000 in config.txt, and reboot."
-_WIRES = "Check its four wires, keep them under 50 cm, and check accelerometer_address in the config."
+_SLOW_BUS = sentence("Set dtparam=i2c_arm_baudrate=400000 in config.txt, and reboot.")
+_WIRES = sentence(
+    "Check its four wires, keep them under 50 cm, and check accelerometer_address in the config."
+)
 
 # Boards sold as an MPU6050 often carry one of the others, which have the same registers.
 _GENUINE = 0x68
@@ -47,12 +50,21 @@ class Accelerometer:
             # Asked before anything is written: a clock chip may have this address too.
             (identity,) = self._read_register(_WHO_AM_I, 1)
             if identity not in _CHIPS:
-                raise DeviceError(f"the chip at {address:#x} is no MPU6050 (it is {identity:#04x})", _WIRES)
+                raise DeviceError(
+                    sentence(
+                        "the chip at {address:#x} is no MPU6050 (it is {identity:#04x})",
+                        address=address,
+                        identity=identity,
+                    ),
+                    _WIRES,
+                )
             self.name = _CHIPS[identity]
             self._chip = AnyChip(i2c, address)
             self._configure(genuine=identity == _GENUINE)
         except (OSError, ValueError) as error:
-            raise DeviceError(f"no MPU6050 answers at I2C address {address:#x}", _WIRES) from error
+            raise DeviceError(
+                sentence("no MPU6050 answers at I2C address {address:#x}", address=address), _WIRES
+            ) from error
         self.rate = self._measure_rate()
 
     def _configure(self, genuine: bool) -> None:
@@ -74,10 +86,15 @@ class Accelerometer:
             began = self._clock.monotonic()
             rate = sum(len(self.read()) for _ in range(_RATE_POLLS)) / (self._clock.monotonic() - began)
         except Gap:
-            raise DeviceError(f"the {self.name} fills its FIFO faster than it is read", _SLOW_BUS) from None
+            raise DeviceError(
+                sentence("the {name} fills its FIFO faster than it is read", name=self.name), _SLOW_BUS
+            ) from None
         if not 800 < rate < 1250:
             raise DeviceError(
-                f"the {self.name} gives {rate:.0f} samples a second, not 1,000", "Replace the board."
+                sentence(
+                    "the {name} gives {rate:.0f} samples a second, not 1,000", name=self.name, rate=rate
+                ),
+                sentence("Replace the board."),
             )
         return 1000 if abs(rate - 1000) < 30 else round(rate)
 
@@ -97,10 +114,15 @@ class Accelerometer:
                 self._restart_fifo()
                 raise Gap
         except OSError as error:
-            raise DeviceError(f"the {self.name} stopped answering ({error.strerror})", _WIRES) from error
+            raise DeviceError(
+                sentence("the {name} stopped answering ({error})", name=self.name, error=error.strerror),
+                _WIRES,
+            ) from error
         self._empty_polls = 0 if size else self._empty_polls + 1
         if self._empty_polls > _SILENT_POLLS:
-            raise DeviceError(f"the {self.name} stopped sampling; it may have lost power", _WIRES)
+            raise DeviceError(
+                sentence("the {name} stopped sampling; it may have lost power", name=self.name), _WIRES
+            )
         counts = np.frombuffer(data, ">i2").reshape(-1, 3)
         return np.asarray(counts * (_GRAVITY / _COUNTS_PER_G), dtype=np.float32)
 

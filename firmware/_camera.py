@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
+from companion._stickers.sentence import sentence
 from firmware._errors import DeviceError
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 HUNG_SECONDS = 8.0
 _END_OF_JPEG = b"\xff\xd9"  # the format escapes these bytes everywhere else
-_FIX = "Check the camera's cable. Switch the Pi off before touching a ribbon cable."
+_FIX = sentence("Check the camera's cable. Switch the Pi off before touching a ribbon cable.")
 
 
 class Camera:
@@ -26,7 +27,8 @@ class Camera:
             )
         except OSError as error:
             raise DeviceError(
-                f"{command[0]} does not start ({error.strerror})", "Run the installer again."
+                sentence("{program} does not start ({error})", program=command[0], error=error.strerror),
+                sentence("Run the installer again."),
             ) from error
         self._newest: queue.Queue[bytes | None] = queue.Queue(maxsize=1)
         threading.Thread(target=self._split_frames, daemon=True).start()
@@ -50,9 +52,9 @@ class Camera:
         try:
             frame = self._newest.get(timeout=HUNG_SECONDS)
         except queue.Empty:
-            raise DeviceError("the camera hangs", _FIX) from None
+            raise DeviceError(sentence("the camera hangs"), _FIX) from None
         if frame is None:
-            raise DeviceError("the camera gives no pictures", _FIX)
+            raise DeviceError(sentence("the camera gives no pictures"), _FIX)
         return frame
 
     def _split_frames(self) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from typing import Any
 
+from companion._stickers.sentence import sentence
 from firmware import _power
 from firmware._accelerometer import Accelerometer
 from firmware._camera import Camera
@@ -48,7 +49,9 @@ class Devices:
                 "camera",
                 lambda: Camera(wiring.camera_command(config.camera)),
                 self._read_camera,
-                lambda _: Health("working", f"stickers in view: {self._stickers_in_view}"),
+                lambda _: Health(
+                    "working", sentence("stickers in view: {count}", count=self._stickers_in_view)
+                ),
                 absent_retry_seconds=45.0,  # each try starts a program
             ),
             self.cradle.watch("microphone", lambda: Microphone(wiring.sound(), config.microphone)),

@@ -6,6 +6,7 @@ class DeviceError(Exception):
 
     def __init__(self, problem: str, fix: str) -> None:
         super().__init__(problem)
+        self.problem = problem
         self.fix = fix
 
 

@@ -1,7 +1,9 @@
 """How one part of the box is doing, as the phones and `igloo doctor` tell it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from companion._stickers.sentence import Sentence
 
 
 @dataclass(frozen=True)
@@ -11,3 +13,12 @@ class Health:
     state: Literal["working", "warning", "failed", "absent"]
     says: str = ""
     fix: str = ""
+
+    def report(self) -> dict[str, Any]:
+        """For the server. A sentence with no facts is its own template."""
+        wording = {
+            field: {"template": text.template, "facts": text.facts}
+            for field, text in (("says", self.says), ("fix", self.fix))
+            if isinstance(text, Sentence) and text.facts
+        }
+        return {**asdict(self), "wording": wording}

@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 
+from companion._stickers.sentence import sentence
 from firmware._health import Health
 from firmware._track import Samples
 
@@ -13,16 +14,31 @@ _WARN_SECONDS = 20.0
 _SILENT_BLOCKS = 100
 _GATED_BLOCKS = 15_000  # once it has been heard: some microphones fall wholly silent between sounds
 
-_FIXES = {
-    ("microphone", "clips"): "Turn its gain down with `alsamixer`, and then calibrate again.",
-    ("microphone", "is silent"): "Unmute it with `alsamixer`, or check its data wire.",
-    ("microphone", "loses samples"): "Try another USB port, and a stronger power supply.",
-    ("accelerometer", "clips"): "Shake more gently, and make sure that it cannot rattle in the cradle.",
-    ("accelerometer", "is silent"): "Its readings never change. Replace the board.",
-    (
-        "accelerometer",
-        "loses samples",
-    ): "Set dtparam=i2c_arm_baudrate=400000 in config.txt, and shorten its cable.",
+_WARNINGS = {
+    ("microphone", "clips"): (
+        sentence("the microphone clips"),
+        sentence("Turn its gain down with `alsamixer`, and then calibrate again."),
+    ),
+    ("microphone", "is silent"): (
+        sentence("the microphone is silent"),
+        sentence("Unmute it with `alsamixer`, or check its data wire."),
+    ),
+    ("microphone", "loses samples"): (
+        sentence("the microphone loses samples"),
+        sentence("Try another USB port, and a stronger power supply."),
+    ),
+    ("accelerometer", "clips"): (
+        sentence("the accelerometer clips"),
+        sentence("Shake more gently, and make sure that it cannot rattle in the cradle."),
+    ),
+    ("accelerometer", "is silent"): (
+        sentence("the accelerometer is silent"),
+        sentence("Its readings never change. Replace the board."),
+    ),
+    ("accelerometer", "loses samples"): (
+        sentence("the accelerometer loses samples"),
+        sentence("Set dtparam=i2c_arm_baudrate=400000 in config.txt, and shorten its cable."),
+    ),
 }
 
 
@@ -65,11 +81,10 @@ class Meter:
     def health(self, now: float, name: str) -> Health:
         trouble, at = ("is silent", now) if self._flat_blocks >= self._flat_limit else self._trouble
         if now - at < _WARN_SECONDS:
-            return Health("warning", f"the {self._sensor} {trouble}", _FIXES[self._sensor, trouble])
+            return Health("warning", *_WARNINGS[self._sensor, trouble])
         blocks = list(self._blocks)
         seconds = blocks[-1][0] - blocks[0][0] if blocks else 0
         if seconds < 1:
             return Health("working", name)
-        return Health(
-            "working", f"{name}, {sum(size for _, size in blocks[1:]) / seconds:,.0f} samples a second"
-        )
+        rate = sum(size for _, size in blocks[1:]) / seconds
+        return Health("working", sentence("{name}, {rate:,.0f} samples a second", name=name, rate=rate))

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from companion._stickers.sentence import sentence
 from firmware._errors import DeviceError, Gap
 
 _RATES = (48_000, 44_100)  # USB microphones often offer only one of them
 _BLOCKS_A_SECOND = 50
 _SILENT_SECONDS = 3.0
-_PLUG = "Plug it in; it is found within a few seconds."
+_PLUG = sentence("Plug it in; it is found within a few seconds.")
 
 
 class Microphone:
@@ -33,21 +34,23 @@ class Microphone:
                     channels=channels,
                     dtype="float32",
                     callback=self._on_block,
-                    finished_callback=lambda: self._blocks.put(DeviceError("the microphone has gone", _PLUG)),
+                    finished_callback=lambda: self._blocks.put(
+                        DeviceError(sentence("the microphone has gone"), _PLUG)
+                    ),
                 )
                 self._stream.start()
                 return
             except sound.PortAudioError as error:
                 problem = error
-        fix = "Close any other program that records. The microphone must offer 48 or 44.1 kHz."
-        raise DeviceError(f"{self.name} does not open ({problem})", fix)
+        fix = sentence("Close any other program that records. The microphone must offer 48 or 44.1 kHz.")
+        raise DeviceError(sentence("{name} does not open ({error})", name=self.name, error=problem), fix)
 
     def read(self) -> NDArray[np.float32]:
         """Wait for the next block of samples, each within ±1."""
         try:
             block = self._blocks.get(timeout=_SILENT_SECONDS)
         except queue.Empty:
-            raise DeviceError("the microphone stopped sending sound", _PLUG) from None
+            raise DeviceError(sentence("the microphone stopped sending sound"), _PLUG) from None
         if isinstance(block, Exception):
             raise block
         return block
@@ -66,11 +69,12 @@ def _choose(sound: Any, name: str) -> Any:
     """By name, as indexes move between boots. A Pi's default sound device often cannot record."""
     inputs = [device for device in sound.query_devices() if device["max_input_channels"]]
     if not inputs:
-        raise DeviceError("no microphone is plugged in", _PLUG)
+        raise DeviceError(sentence("no microphone is plugged in"), _PLUG)
     named = [device for device in inputs if name.lower() in device["name"].lower()]
     if not named:
         others = ", ".join(device["name"] for device in inputs)
         raise DeviceError(
-            f"no microphone is called {name!r}; there are: {others}", "Plug it in, or correct the name."
+            sentence("no microphone is called {name!r}; there are: {others}", name=name, others=others),
+            sentence("Plug it in, or correct the name."),
         )
     return next((device for device in named if device["index"] == sound.default.device[0]), named[0])

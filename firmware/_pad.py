@@ -6,12 +6,13 @@ from typing import Any
 
 from gpiozero import DigitalOutputDevice
 
+from companion._stickers.sentence import sentence
 from firmware._errors import DeviceError
 
 _LISTEN_SECONDS = 0.15
 LIFTED_SECONDS = 0.8  # a resting tag drops out for less than this
 _CHECK_SECONDS = 2.0
-_WIRES = "Check its six wires, and that its two switches are set to SPI."
+_WIRES = sentence("Check its six wires, and that its two switches are set to SPI.")
 
 
 class _ChipSelect(DigitalOutputDevice):  # type: ignore[misc]
@@ -35,13 +36,14 @@ class Pad:
             self._select = _ChipSelect(select_pin, initial_value=True, pin_factory=pins)
         except Exception as error:  # gpiozero passes on lgpio's own "GPIO busy"
             raise DeviceError(
-                f"the pad's chip select is not free ({error})", "Stop any other station."
+                sentence("the pad's chip select is not free ({error})", error=error),
+                sentence("Stop any other station."),
             ) from error
         try:
             self._chip = PN532_SPI(spi, self._select)
         except self._read_errors as error:
             self.close()
-            raise DeviceError("no PN532 answers on SPI", _WIRES) from error
+            raise DeviceError(sentence("no PN532 answers on SPI"), _WIRES) from error
 
     def read(self) -> str | None:
         """Listen for a moment. Returns a tag's UID in hex, once each time that it is put down."""
@@ -70,4 +72,4 @@ class Pad:
         try:
             _ = self._chip.firmware_version
         except self._read_errors as error:
-            raise DeviceError("the PN532 stopped answering", _WIRES) from error
+            raise DeviceError(sentence("the PN532 stopped answering"), _WIRES) from error

@@ -10,6 +10,7 @@ from typing import Any
 from gpiozero import RGBLED, Button, TonalBuzzer
 from gpiozero.tones import Tone
 
+from companion._stickers.sentence import sentence
 from firmware._config import Pins
 from firmware._errors import DeviceError
 from firmware._health import Health
@@ -58,7 +59,8 @@ class Panel:
         except Exception as error:  # gpiozero passes on lgpio's own "GPIO busy"
             self.close()
             raise DeviceError(
-                f"a pin cannot be used ({error})", "Stop any other station, and check the config."
+                sentence("a pin cannot be used ({error})", error=error),
+                sentence("Stop any other station, and check the config."),
             ) from error
 
     def _wire(self, factory: Any, pins: Pins) -> None:
@@ -80,9 +82,10 @@ class Panel:
     def health(self) -> Health:
         for name, button in self._buttons.items():
             if (button.active_time or 0) > button.hold_time + _STUCK_SECONDS:
-                return Health(
-                    "warning", f"the {name} button is stuck down", "Check its two wires for a short."
-                )
+                fix = sentence("Check its two wires for a short.")
+                if name == "confirm":
+                    return Health("warning", sentence("the confirm button is stuck down"), fix)
+                return Health("warning", sentence("the {colour} button is stuck down", colour=name), fix)
         return Health("working")
 
     def show(self, state: str) -> None:

@@ -6,6 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
+from companion._stickers.sentence import sentence
 from firmware._health import Health
 
 _log = logging.getLogger(__name__)
@@ -19,16 +20,16 @@ def supply_health() -> Health:
     except (OSError, subprocess.TimeoutExpired):
         said = ""
     if not (found := re.search(r"throttled=(0x[0-9a-f]+)", said)):
-        return Health("absent", "only a Pi reports on its supply")
+        return Health("absent", sentence("only a Pi reports on its supply"))
     flags = int(found[1], 16)
     if flags & (_LOW_NOW | _LOW_SINCE_BOOT):
-        when = "is too low" if flags & _LOW_NOW else "has been too low since the Pi started"
-        return Health(
-            "warning", f"the voltage {when}", "Use the official power supply, and a short, thick cable."
-        )
+        fix = sentence("Use the official power supply, and a short, thick cable.")
+        if flags & _LOW_NOW:
+            return Health("warning", sentence("the voltage is too low"), fix)
+        return Health("warning", sentence("the voltage has been too low since the Pi started"), fix)
     if flags & _TOO_HOT:
-        return Health("warning", "the Pi is too hot", "Give its case some air.")
-    return Health("working", "the voltage is good")
+        return Health("warning", sentence("the Pi is too hot"), sentence("Give its case some air."))
+    return Health("working", sentence("the voltage is good"))
 
 
 def is_first_start() -> bool:

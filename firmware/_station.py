@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from dataclasses import asdict
 from typing import Any
 
 from firmware import _power
@@ -54,7 +53,7 @@ class Station:
     def _status(self) -> dict[str, Any]:
         now, meters = time.monotonic(), self.devices.cradle.meters
         return {
-            "devices": {name: asdict(health) for name, health in self.devices.health().items()},
+            "devices": {name: health.report() for name, health in self.devices.health().items()},
             "lying": list(self.devices.cards.lying(now).items()),
             "pairing": now < self._pairing_until,
             "traces": {name: meter.trace() for name, meter in meters.items()} if self._tracing else {},

@@ -8,12 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
+from companion._stickers.sentence import sentence
 from firmware._errors import DeviceError
 from firmware._health import Health
 
 _log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2.0
+_LONGEST = 400  # the server refuses a report with a much longer text
 
 
 class _Closable(Protocol):
@@ -34,7 +36,7 @@ class Watch(Generic[_Device]):
 
     device: _Device | None = field(default=None, init=False)
     busy_since: float | None = field(default=None, init=False)  # while inside a call that could hang
-    _fault: Health = field(default=Health("absent", "starting"), init=False)
+    _fault: Health = field(default=Health("absent", sentence("starting")), init=False)
     _has_worked: bool = field(default=False, init=False)
 
     def health(self) -> Health:
@@ -75,4 +77,5 @@ class Watch(Generic[_Device]):
                 self.when_lost()
 
     def _note(self, error: DeviceError) -> None:
-        self._fault = Health("failed" if self._has_worked else "absent", str(error)[:400], error.fix)
+        says = error.problem if len(error.problem) <= _LONGEST else error.problem[:_LONGEST]
+        self._fault = Health("failed" if self._has_worked else "absent", says, error.fix)

@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from companion._stickers.sentence import sentence
 from firmware._errors import DeviceError
 
 _BUSES = {"I2C": ("dev/i2c-1", "i2c"), "SPI": ("dev/spidev0.0", "spi")}
 _PI_CAMERA = "rpicam-vid -t 0 -n --codec mjpeg --width 1920 --height 1080 --framerate 4 --flush -o -"
-_ONLY_ON_A_PI = "Only a Raspberry Pi has this. Scoring by hand and the microphone work on any computer."
+_ONLY_ON_A_PI = sentence(
+    "Only a Raspberry Pi has this. Scoring by hand and the microphone work on any computer."
+)
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,16 @@ def _is_pi(root: Path) -> bool:
 def _bus(name: str, root: Path) -> Any:
     node, short = _BUSES[name]
     if not _is_pi(root):
-        raise DeviceError(f"there is no {name} bus", _ONLY_ON_A_PI)
+        raise DeviceError(sentence("there is no {name} bus", name=name), _ONLY_ON_A_PI)
     if not (root / node).exists():
-        raise DeviceError(f"{name} is off", f"Run `sudo raspi-config nonint do_{short} 0`, and reboot.")
+        raise DeviceError(
+            sentence("{name} is off", name=name),
+            sentence("Run `sudo raspi-config nonint do_{short} 0`, and reboot.", short=short),
+        )
     if not os.access(root / node, os.R_OK | os.W_OK):
         raise DeviceError(
-            f"this user may not use {name}", f"Run `sudo adduser $USER {short}`, and log in again."
+            sentence("this user may not use {name}", name=name),
+            sentence("Run `sudo adduser $USER {short}`, and log in again.", short=short),
         )
     # On a terminal, Blinka would otherwise offer to install packages.
     os.environ.setdefault("BLINKA_SKIP_DEPENDENCY_CHECK", "1")
@@ -60,7 +67,10 @@ def _bus(name: str, root: Path) -> Any:
 
         return getattr(board, name)()
     except (AttributeError, ImportError, OSError, RuntimeError, ValueError) as error:
-        raise DeviceError(f"the {name} bus does not open ({error})", "Run the installer again.") from error
+        raise DeviceError(
+            sentence("the {name} bus does not open ({error})", name=name, error=error),
+            sentence("Run the installer again."),
+        ) from error
 
 
 @functools.cache
@@ -73,9 +83,11 @@ def _pin_factory(root: Path) -> Any:
         Device.ensure_pin_factory()
     except Exception as error:  # lgpio raises a class of its own, which cannot be imported where it is absent
         if not _is_pi(root):
-            raise DeviceError("there are no GPIO pins", _ONLY_ON_A_PI) from error
-        fix = "Install python3-lgpio, be in the group gpio, and run from a folder that you may write to."
-        raise DeviceError(f"the GPIO pins do not open ({error})", fix) from error
+            raise DeviceError(sentence("there are no GPIO pins"), _ONLY_ON_A_PI) from error
+        fix = sentence(
+            "Install python3-lgpio, be in the group gpio, and run from a folder that you may write to."
+        )
+        raise DeviceError(sentence("the GPIO pins do not open ({error})", error=error), fix) from error
     return Device.pin_factory
 
 
@@ -83,29 +95,37 @@ def sound_system() -> Any:
     try:
         import sounddevice
     except OSError as error:
-        raise DeviceError("PortAudio is not installed", "Run `sudo apt install libportaudio2`.") from error
+        raise DeviceError(
+            sentence("PortAudio is not installed"), sentence("Run `sudo apt install libportaudio2`.")
+        ) from error
     # PortAudio lists devices only as it starts, so a microphone plugged in since then needs a restart.
     try:
         if sounddevice._initialized:
             sounddevice._terminate()
         sounddevice._initialize()
     except sounddevice.PortAudioError as error:
-        raise DeviceError(f"PortAudio does not start ({error})", "Check the sound system.") from error
+        raise DeviceError(
+            sentence("PortAudio does not start ({error})", error=error), sentence("Check the sound system.")
+        ) from error
     return sounddevice
 
 
 def _camera_command(kind: str, root: Path) -> list[str]:
     if kind == "auto" and not _is_pi(root):
         raise DeviceError(
-            "no camera is chosen", 'For a webcam over the table, set camera = "usb" in the config.'
+            sentence("no camera is chosen"),
+            sentence('For a webcam over the table, set camera = "usb" in the config.'),
         )
     webcams = sorted(root.glob("dev/v4l/by-id/usb-*-video-index0"))
     if webcams and kind != "pi":
         return [sys.executable, "-m", "firmware._webcam", str(webcams[0].resolve())]
     if kind == "usb":
-        raise DeviceError("no USB camera is plugged in", "Plug it in; it is found within a minute.")
+        raise DeviceError(
+            sentence("no USB camera is plugged in"), sentence("Plug it in; it is found within a minute.")
+        )
     if not shutil.which("rpicam-vid"):
         raise DeviceError(
-            "no camera is found", "Plug in a webcam, or run `sudo apt install rpicam-apps-lite`."
+            sentence("no camera is found"),
+            sentence("Plug in a webcam, or run `sudo apt install rpicam-apps-lite`."),
         )
     return _PI_CAMERA.split()

@@ -58,6 +58,7 @@ _ACTIONS: dict[str, type[_Tap | _Press | _Shake]] = {"tap": _Tap, "press": _Pres
 
 def add_demo(app: Flask, station: EmulatedStation) -> None:
     app.extensions["station"] = station
+    app.config["SIMULATED"] = True
     app.register_blueprint(_blueprint)
 
 

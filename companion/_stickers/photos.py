@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from companion._stickers import MAX_PHOTO_BYTES
+from companion._stickers.sentence import sentence
 
 MAX_PIXELS = 120_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
@@ -19,14 +20,20 @@ Grey = NDArray[np.uint8]
 class BadPhoto(Exception):
     """The text is one line that names the cause."""
 
+    def __init__(self, why: str) -> None:
+        super().__init__(why)
+        self.why = why
+
 
 def decode_photo(data: bytes) -> Grey:
     if len(data) > MAX_PHOTO_BYTES:
-        raise BadPhoto(f"The photo is larger than {MAX_PHOTO_BYTES // 1_000_000} MB.")
+        raise BadPhoto(sentence("The photo is larger than {limit} MB.", limit=MAX_PHOTO_BYTES // 1_000_000))
     if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS:
         raise BadPhoto(
-            "This is a HEIC photo. Export it as JPEG, or on an iPhone choose "
-            "Settings > Camera > Formats > Most Compatible and take it again."
+            sentence(
+                "This is a HEIC photo. Export it as JPEG, or on an iPhone choose "
+                "Settings > Camera > Formats > Most Compatible and take it again."
+            )
         )
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -38,11 +45,13 @@ def decode_photo(data: bytes) -> Grey:
                 ImageOps.exif_transpose(photo)
             )  # some orientations mirror, and a mirrored tag is no tag
     except Image.DecompressionBombError:
-        raise BadPhoto(f"The photo has more than {MAX_PIXELS // 1_000_000} megapixels.") from None
+        raise BadPhoto(
+            sentence("The photo has more than {limit} megapixels.", limit=MAX_PIXELS // 1_000_000)
+        ) from None
     except UnidentifiedImageError:
-        raise BadPhoto("This is no JPEG, PNG, WebP, BMP, TIFF or GIF picture.") from None
+        raise BadPhoto(sentence("This is no JPEG, PNG, WebP, BMP, TIFF or GIF picture.")) from None
     except (OSError, SyntaxError, ValueError) as error:
-        raise BadPhoto(f"The photo is damaged: {error}.") from None
+        raise BadPhoto(sentence("The photo is damaged: {error}.", error=error)) from None
 
 
 def _grey(photo: Image.Image) -> Grey:

@@ -6,7 +6,7 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-from companion._words.language import t, tn, together
+from companion._words.language import retell, t, tn, together
 from companion._words.refusals import REFUSALS, TERMS
 from companion.rules._game import Game
 from companion.rules._header import Header
@@ -26,6 +26,8 @@ def explain(refusal: Refusal, names: Sequence[str] = ()) -> str:
         facts["known"] = ", ".join(facts["known"])
     if "because" in facts:
         facts["because"] = explain(Refusal(facts["because"]["code"], **facts["because"]["facts"]), names)
+    if "why" in facts:
+        facts["why"] = retell(facts["why"])
     for fact in ("thing", "colour"):
         if facts.get(fact) in TERMS:
             facts[fact] = t(TERMS[facts[fact]])

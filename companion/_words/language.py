@@ -5,7 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from functools import cache
 from importlib import resources
+from string import Formatter
 from typing import Any
+
+from companion._stickers.sentence import Sentence
+from companion._stickers.sentence import sentence as sentence
 
 LANGUAGES = {"en": "English", "fr": "Français"}
 
@@ -24,11 +28,6 @@ def speaking(language: str) -> Iterator[None]:
         spoken.reset(before)
 
 
-def sentence(english: str) -> str:
-    """Marks a sentence that is kept in English, and given to `t` when it is needed."""
-    return english
-
-
 def t(english: str, /, **facts: object) -> str:
     return str(_everything(spoken.get()).get(english, english)).format(**facts)
 
@@ -36,6 +35,31 @@ def t(english: str, /, **facts: object) -> str:
 def tn(one: str, many: str, n: int, /, **facts: object) -> str:
     singular = n == 1 or (n == 0 and spoken.get() == "fr")
     return _everything(spoken.get()).get(one, (one, many))[not singular].format(n=n, **facts)
+
+
+def retell(english: str) -> str:
+    """Finished English, in the language being spoken.
+
+    It may be a station's, so only the catalogue's own text is formatted. What does not fit stays as it is.
+    """
+    template, facts = (english.template, english.facts) if isinstance(english, Sentence) else (english, {})
+    text = _everything(spoken.get()).get(template)
+    if not isinstance(text, str):
+        return english
+    if isinstance(colour := facts.get("colour"), str):
+        facts = {**facts, "colour": retell(colour)}
+    try:
+        return _LocalNumbers().vformat(text, (), facts)
+    except (ArithmeticError, LookupError, ValueError):
+        return english
+
+
+class _LocalNumbers(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        text = format(value, format_spec)
+        if isinstance(value, str) or spoken.get() != "fr":
+            return text
+        return text.replace(",", "\N{NARROW NO-BREAK SPACE}").replace(".", ",")
 
 
 def together(names: Sequence[str]) -> str:

@@ -3,12 +3,25 @@
 from dataclasses import dataclass
 
 
+def sentence(english: str) -> str:
+    """Marks English that a phone may show, for the catalogues."""
+    return english
+
+
 class BeadsError(Exception):
     """Input that cannot be used. Its text is one line that names the cause."""
 
 
 class BeyondLimits(BeadsError):
     """A well-formed recording that is too long, or sampled too slowly, to be worth reading."""
+
+
+class CountsMissing(BeadsError):
+    """Takes that leave some igloos out."""
+
+    def __init__(self, text: str, counts: list[int]) -> None:
+        super().__init__(text)
+        self.counts = counts
 
 
 @dataclass(frozen=True)
@@ -24,14 +37,18 @@ class NotAShake:
 
 
 REASONS = {
-    "still": "Nothing was shaken.",
-    "knock": "That was a knock, not a shake.",
-    "too-short": "The shake was too short: keep going for two or three seconds.",
-    "too-gentle": "The shake was too gentle: shake hard enough to throw the beads about.",
-    "no-rattle": "No beads rattled: is there an igloo in the cradle?",
-    "no-rhythm": "That was not a steady shake to and fro.",
-    "low-rate": "The sound's sample rate is too low: record at 16,000 Hz or more, and best at 48,000.",
-    "unfamiliar": "That is unlike the calibration's shakes: another sound, or a changed microphone.",
-    "beyond-limits": "The recording is too long: keep it to 30 seconds at most.",
-    "wrong-sensor": "The recording has none of the sensors that the calibration was made with.",
+    "still": sentence("Nothing was shaken."),
+    "knock": sentence("That was a knock, not a shake."),
+    "too-short": sentence("The shake was too short: keep going for two or three seconds."),
+    "too-gentle": sentence("The shake was too gentle: shake hard enough to throw the beads about."),
+    "no-rattle": sentence("No beads rattled: is there an igloo in the cradle?"),
+    "no-rhythm": sentence("That was not a steady shake to and fro."),
+    "low-rate": sentence(
+        "The sound's sample rate is too low: record at 16,000 Hz or more, and best at 48,000."
+    ),
+    "unfamiliar": sentence(
+        "That is unlike the calibration's shakes: another sound, or a changed microphone."
+    ),
+    "beyond-limits": sentence("The recording is too long: keep it to 30 seconds at most."),
+    "wrong-sensor": sentence("The recording has none of the sensors that the calibration was made with."),
 }

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 import pydantic
 
-from companion.beads._errors import BeadsError, NotAShake
+from companion.beads._errors import BeadsError, CountsMissing, NotAShake, sentence
 from companion.beads._evidence import Evidence
 from companion.beads._features import ACCELEROMETER, FEATURE_SET, MICROPHONE, Measurement
 from companion.beads._habits import NEWEST_STROKE, Habits
@@ -139,7 +139,7 @@ def require_every_count(counts: Iterable[int], lack: str) -> None:
     """Raise, in a line that starts with `lack`, unless every count from 2 to 13 is there."""
     if missing := sorted(set(COUNTS) - set(counts)):
         listed = "any count" if len(missing) == len(COUNTS) else f"{', '.join(map(str, missing))} beads"
-        raise BeadsError(f"{lack} of {listed}; every count from 2 to 13 is needed")
+        raise CountsMissing(f"{lack} of {listed}; every count from 2 to 13 is needed", missing)
 
 
 def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
@@ -159,7 +159,7 @@ def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
         lack = f"{why.name}: {why.message} {lack}"
     require_every_count(counts, lack)
     if not any(fit_for(parts, usable) for parts in VIEWS):
-        raise BeadsError("Neither sensor has takes of every count from 2 to 13")
+        raise BeadsError(sentence("Neither sensor has takes of every count from 2 to 13"))
 
     trusted, report = review(usable, unusable)
     views = [

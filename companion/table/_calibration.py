@@ -8,7 +8,8 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from companion.beads._errors import BeadsError
+from companion._words.language import retell, sentence, tn, together
+from companion.beads._errors import BeadsError, CountsMissing
 from companion.rules._igloo_pop.cards import COUNTS
 from companion.rules._schema import Json
 from companion.table._takes import TakeId, Takes
@@ -26,7 +27,7 @@ class Calibration:
     def __init__(self, folder: Path) -> None:
         self.takes = Takes(folder / "calibration")
         self.model: Model | None = None
-        self.problem: str | None = None
+        self.problem: BeadsError | None = None
         self._folder = folder
         self._fitted_to: frozenset[TakeId] = frozenset()
         self._measurements: dict[TakeId, Measurement] = {}
@@ -61,11 +62,17 @@ class Calibration:
                 return
             per_count = Counter(take.count for take in takes)
             try:
-                if few := [str(count) for count in COUNTS if per_count[count] < LEAST_TAKES]:
-                    raise BeadsError(f"Each igloo needs {LEAST_TAKES} shakes. Still short: {', '.join(few)}.")
+                if few := ", ".join(str(count) for count in COUNTS if per_count[count] < LEAST_TAKES):
+                    raise BeadsError(
+                        sentence(
+                            "Each igloo needs {least} shakes. Still short: {igloos}.",
+                            least=LEAST_TAKES,
+                            igloos=few,
+                        )
+                    )
                 self.model, self.problem = self._load_or_fit(takes), None
             except BeadsError as error:
-                self.model, self.problem = None, str(error)
+                self.model, self.problem = None, error.with_traceback(None)
             finally:
                 self._fitted_to = takes
 
@@ -79,7 +86,7 @@ class Calibration:
             "takes": {count: len(self.takes.of(count)) for count in COUNTS},
             "least": LEAST_TAKES,
             "fitting": self.is_behind,
-            "problem": self.problem,
+            "problem": self.problem and _explain(self.problem),
             "report": model
             and {
                 "sensors": sorted(model.sensors),
@@ -87,7 +94,12 @@ class Calibration:
                 "within_one": float(model.report.within_one),
                 "confusion": model.report.confusion,
                 "doubtful": [
-                    {"name": d.name, "count": d.count, "sounds_like": d.sounds_like, "message": d.message}
+                    {
+                        "name": d.name,
+                        "count": d.count,
+                        "sounds_like": d.sounds_like,
+                        "message": retell(d.message),
+                    }
                     for d in model.report.doubtful
                     if TakeId(d.count, d.name) in self.takes.all
                 ],
@@ -115,10 +127,21 @@ class Calibration:
         measured = {}
         for take in sorted(takes):
             if self._closed:
-                raise BeadsError("The server is stopping.")
+                raise BeadsError(sentence("The server is stopping."))
             try:
                 for path in self.takes.files(take)[:1]:
                     measured[take] = self._measurements.get(take) or measure(read_recording(path))
             except BeadsError as error:
                 _log.warning("Leaving out a take: %s", error)
         self._measurements = measured
+
+
+def _explain(problem: BeadsError) -> str:
+    if not isinstance(problem, CountsMissing):
+        return retell(problem.args[0])
+    return tn(
+        "Igloo {igloos} has no usable shake. Tap it below to give it more.",
+        "Igloos {igloos} have no usable shake. Tap them below to give them more.",
+        len(problem.counts),
+        igloos=together([str(count) for count in problem.counts]),
+    )

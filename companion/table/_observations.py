@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from companion.rules._schema import Strict
+from companion._stickers.sentence import Sentence
+from companion._words.language import retell
+from companion.rules._schema import Json, Strict
 from companion.table._box import CardTag, ColourTag, IglooTag
 from companion.table._keys import Visitor
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from companion.beads._recording import Recording
 
 ShortText = Annotated[str, Field(min_length=1, max_length=64)]
+_Line = Annotated[str, Field(max_length=500)]
 
 
 class Plain(Strict):
@@ -45,10 +48,34 @@ class AboutClaim(Strict):
     claim: int
 
 
+class _Wording(Strict):
+    """What a line of English was made from."""
+
+    template: _Line
+    facts: Annotated[dict[ShortText, _Line | int | float], Field(max_length=8)]
+
+
 class DeviceStatus(Strict):
     state: Literal["working", "warning", "failed", "absent"]
-    says: Annotated[str, Field(max_length=500)]
-    fix: Annotated[str, Field(max_length=500)]
+    says: _Line
+    fix: _Line
+    wording: dict[Literal["says", "fix"], _Wording] = Field(default_factory=dict)
+
+    def view(self) -> Json:
+        return {
+            "state": self.state,
+            "says": _retell(self.says, self.wording.get("says")),
+            "fix": _retell(self.fix, self.wording.get("fix")),
+        }
+
+
+def _retell(english: str, wording: _Wording | None) -> str:
+    if wording is None:
+        return retell(english)
+    # Not `sentence`, which would format the station's template.
+    said = Sentence(english)
+    said.template, said.facts = wording.template, wording.facts
+    return retell(said)
 
 
 class StationReport(Strict):

@@ -23,7 +23,7 @@ class Stations:
         devices: Json = {}
         for name, status in (device for report in self.present for device in report.devices.items()):
             if status.state != "absent" or name not in devices:
-                devices[name] = status.model_dump()
+                devices[name] = status.view()
         return devices
 
     def traces(self) -> Json:

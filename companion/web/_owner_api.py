@@ -7,6 +7,7 @@ from flask import Blueprint, Response, abort, g, request, send_file
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
+from companion._words.language import t
 from companion.rules._header import MAX_NAME
 from companion.rules._schema import Strict, parse, parse_event
 from companion.table._box import Count, Tag
@@ -100,7 +101,7 @@ def add_station() -> ResponseReturnValue:
 @blueprint.delete("/<int:table_id>/stations/<int:station_id>")
 def remove_station(station_id: int) -> ResponseReturnValue:
     if station_id == venue().own_station:
-        abort(409, "That is the key of the station on the server's own machine.")
+        abort(409, t("That is the key of the station on the server's own machine."))
     venue().keys.remove_station(_table().id, station_id)
     return {}
 

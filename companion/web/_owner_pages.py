@@ -8,6 +8,7 @@ from flask import Blueprint, Response, abort, current_app, make_response, render
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
+from companion._words.language import t
 from companion.rules._header import COLOURS
 from companion.rules._schema import Strict, parse
 from companion.web._access import OWNER_COOKIE, body, remember, venue, visitor
@@ -29,7 +30,7 @@ class _Pair(Strict):
 @blueprint.post("/_owner/sign-in")
 def sign_in() -> ResponseReturnValue:
     if venue().keys.identify(parse(_SignIn, body()).key.strip()).role != "owner":
-        abort(401, "That is not the owner's key.")
+        abort(401, t("That is not the owner's key."))
     return _as_owner(make_response({}))
 
 
@@ -50,9 +51,8 @@ def tables() -> ResponseReturnValue:
 def box(table_id: int) -> ResponseReturnValue:
     if visitor().role != "owner":
         return _sign_in_page(), 401
-    return render_template(
-        "box.html", table=venue().table(table_id), page={"table": table_id, "colours": COLOURS}
-    )
+    page = {"table": table_id, "colours": COLOURS, "simulated": current_app.config.get("SIMULATED", False)}
+    return render_template("box.html", table=venue().table(table_id), page=page)
 
 
 @blueprint.get("/owner/tables/<int:table_id>/card")

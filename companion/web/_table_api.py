@@ -56,7 +56,7 @@ def read_photo(table_id: int) -> ResponseReturnValue:
         try:
             cards = [card_of(seen.sticker) for seen in find_stickers(decode_photo(data))]
         except BadPhoto as error:
-            raise Malformed("bad-photo", why=str(error)) from None
+            raise Malformed("bad-photo", why=error.why) from None
     return {"cards": [{"numbers": numbers, "copy": copy} for numbers, copy in filter(None, cards)]}
 
 

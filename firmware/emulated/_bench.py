@@ -10,6 +10,7 @@ import numpy as np
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 from numpy.typing import NDArray
 
+from companion._stickers.sentence import sentence
 from firmware._config import Pins
 from firmware._errors import DeviceError
 from firmware._pad import LIFTED_SECONDS
@@ -55,7 +56,7 @@ class Bench:
 
     def _camera_command(self, _kind: str) -> list[str]:
         if not self._view.exists():
-            raise DeviceError("no camera is found", "Plug one in.")
+            raise DeviceError(sentence("no camera is found"), sentence("Plug one in."))
         return [sys.executable, "-m", "firmware.emulated._camera", str(self._view)]
 
     def tap(self, uid: str) -> None:

@@ -25,6 +25,7 @@ def open_box(serve, open_phone):
             )
             owner = open_phone(server.owner_link)
             owner.page.get_by_role("link", name="Cradle, tags and deck").tap()
+            owner.page.wait_for_url("**/owner/tables/1")
             return station, owner
 
         yield start
@@ -48,7 +49,7 @@ def test_the_wizard_resumes_redoes_a_bad_take_and_ends_with_a_picture_and_a_try(
     for seed in range(3):
         shake_until(4, seed, owner.page.get_by_label(f"{seed + 1} of 3 shakes"))
     owner.tap("See how well it hears")
-    owner.shows("Exactly right:")
+    expect(owner.page.get_by_text("Exactly right:")).to_be_visible(timeout=90_000)  # after a new fit
     expect(owner.page.locator(".confusion td.hit")).to_have_count(12)
     owner.check_layout("wizard-report")
     owner.tap("Try it")
@@ -61,7 +62,7 @@ def test_tags_are_enrolled_with_no_typing(open_box):
     station, owner = open_box()
     expect(owner.button("Start calibrating")).to_be_enabled()
     owner.tap("Tags")
-    owner.tap("Card 13")
+    owner.tap("Card 13: 0 tags")
     for uid, asked in (("04000000000001", "the 13 card"), ("04000000000002", "the 2-3 card")):
         owner.shows(f"Tap {asked} on the pad")
         station.do("tap", uid)
@@ -88,6 +89,55 @@ def test_the_self_test_shows_live_traces_presses_and_how_to_fix_a_fault(open_box
     expect(owner.part("Microphone")).to_contain_text("Turn its gain down")
     expect(owner.part("Disk")).to_contain_text("free")
     owner.check_layout("self-test", whole=True)
+
+
+def words_on(phone):
+    """All that is shown or read aloud, less the link to the other language and the microphone's own name."""
+    texts = phone.page.locator("header, main, main [aria-label], main [title]").evaluate_all(
+        "all => all.flatMap(e => [e.innerText, e.ariaLabel, e.title])"
+    )
+    texts = [text for text in (phone.page.title(), *texts) if text]
+    return set(re.findall(r"\b[^\W\d]{2,}\b", " ".join(texts).lower().replace("emulated microphone", "")))
+
+
+def test_no_english_is_left_on_a_small_dark_french_phone(open_box, open_phone, calibrated_data):
+    station, english = open_box()
+    cookies = {"cookies": english.page.context.cookies(), "origins": []}
+    french = open_phone(
+        english.page.url, width=320, height=640, locale="fr-FR", color_scheme="dark", storage_state=cookies
+    )
+    names = "igloo igloos companion thaler thalers nfc spi pi usb accelerometer_address gb free"
+    from_the_system = "remote error"
+    spelt_alike = "change test tables table station orange violet cm minutes standard"
+    allowed = set(f"{names} {from_the_system} {spelt_alike}".split())
+
+    def compare(name, in_english, in_french):
+        english.shows(in_english)
+        french.shows(in_french)
+        assert words_on(french) & words_on(english) - allowed == set()
+        french.check_layout(f"french-{name}", whole=True)
+
+    def turn_to(in_english, in_french):
+        english.tap(in_english)
+        french.tap(in_french)
+
+    expect(french.button("Essayer")).to_be_enabled()
+    compare("cradle", "Exactly right", "Compte exact")
+    french.tap("améliorer")
+    french.shows("dans le berceau")
+    empty = shake(0)
+    station.do("shake", empty.sound, empty.motion)
+    compare("wizard", "Please do that one again.", "Celle-ci est à refaire.")
+    station.do("plug", "accelerometer", False)
+    turn_to("Deck", "Paquet")
+    compare("deck", "MPU6050", "MPU6050")
+    turn_to("Tags", "Puces")
+    french.tap("Vert")
+    compare("tags", "each green thaler", "chaque thaler vert")
+    turn_to("Test", "Test")
+    french.shows("en panne")
+    station.do("press", "confirm")
+    compare("self-test", "confirm", "valider")
 
 
 def test_a_phone_pairs_as_owner_by_a_press_and_prints_the_card(serve, open_phone, monkeypatch):

@@ -4,6 +4,7 @@ import { beat } from "/static/js/cradle.js";
 import { h, page, render } from "/static/js/dom.js";
 import { cardButton, colourButton, igloo } from "/static/js/pieces.js";
 import { send } from "/static/js/server.js";
+import { t } from "/static/js/words.js";
 
 const LETTERS = "ABCDEFGHIJKL";
 const local = { held: null, looked: new Set(), used: new Set(), shaking: false };
@@ -14,26 +15,34 @@ const pause = (seconds) => new Promise((resume) => setTimeout(resume, seconds * 
 
 function set(changes) {
   Object.assign(local, changes);
-  render(document.getElementById("bench"), h("p.notice.hint", { role: "status" }, hint()), cards(), village(), panel());
+  render(document.getElementById("bench"),
+    h("p.notice.hint", { role: "status" }, hint()),
+    needsStation() && [cards(), village(), panel()],
+    h("p.small", {}, t("The station's chips and every shake here are simulated. How well this cradle counts says nothing about real igloos.")));
+}
+
+function needsStation() {
+  return view.table.game.game === "igloo-pop" || view.table.busy;
 }
 
 function hint() {
   const { station, cradle, check, game, busy } = view.table;
-  if (!station?.online) return "The station is starting…";
-  if (!cradle && !busy) return "The cradle is learning these igloos from simulated shakes. Listen to a few meanwhile.";
-  if (busy) return "The owner's page is using the station. Turn on the numbers to find the igloo that it asks for.";
-  if (game.finished) return "The game is over. Play again on the phone!";
-  if (game.state.ending) return "Press confirm to start the next game.";
-  if (local.shaking) return "Shaking… watch the phone.";
-  if (check.player !== null) return "3. Pick an igloo, and shake it in the cradle.";
-  if (check.questions.length) return "The cradle is not sure. Shake again, or look underneath and tap the number on the phone.";
-  if (game.state.claims.length) return "Press a colour for this card's next igloo, tap another card, or press confirm to end the round.";
-  if (check.card) return "2. Press the colour of the thaler that was staked.";
-  return "1. Listen to an igloo, guess its beads, and tap a card that fits on the NFC pad.";
+  if (!needsStation()) return t("This game needs no station: play it on the phone. Only Igloo Pop uses the cradle, the pad and the buttons.");
+  if (!station?.online) return t("The station is starting…");
+  if (!cradle && !busy) return t("The cradle is learning these igloos from simulated shakes. Listen to a few meanwhile.");
+  if (busy) return t("The owner's page is using the station. Turn on the numbers to find the igloo that it asks for.");
+  if (game.finished) return t("The game is over. Play again on the phone!");
+  if (game.state.ending) return t("Press confirm to start the next game.");
+  if (local.shaking) return t("Shaking… watch the phone.");
+  if (check.player !== null) return t("3. Pick an igloo, and shake it in the cradle.");
+  if (check.questions.length) return t("The cradle is not sure. Shake again, or look underneath and tap the number on the phone.");
+  if (game.state.claims.length) return t("Press a colour for this card's next igloo, tap another card, or press confirm to end the round.");
+  if (check.card) return t("2. Press the colour of the thaler that was staked.");
+  return t("1. Listen to an igloo, guess its beads, and tap a card that fits on the NFC pad.");
 }
 
 function cards() {
-  return h("section.panel", {}, h("h2", {}, "Cards: tap one on the pad"),
+  return h("section.panel", {}, h("h2", {}, t("Cards: tap one on the pad")),
     h("div.cards", {}, view.cards.map((card) => cardButton(card, { onclick: () => act({ type: "tap", uid: card.uid }) }))));
 }
 
@@ -42,12 +51,12 @@ function village() {
   const label = (place) => (local.numbers || local.looked.has(place) ? view.igloos[place].count : LETTERS[place]);
   const using = (action) => ({ disabled: !held || local.shaking, onclick: action });
   return h("section.panel", {},
-    h("h2", {}, h("span.grow", {}, "Igloos: pick one up to hear it"),
-      h("button", { "aria-pressed": Boolean(local.numbers), onclick: () => set({ numbers: !local.numbers }) }, "Numbers")),
+    h("h2", {}, h("span.grow", {}, t("Igloos: pick one up to hear it")),
+      h("button", { "aria-pressed": Boolean(local.numbers), onclick: () => set({ numbers: !local.numbers }) }, t("Numbers"))),
     h("div.igloos", {}, view.igloos.map(({ count }, place) =>
       h("button.piece", {
         class: local.used.has(place) && "faded",
-        "aria-label": `Igloo ${label(place)}`,
+        "aria-label": t("Igloo {label}", { label: label(place) }),
         "aria-pressed": place === local.held,
         disabled: local.shaking,
         onclick: () => {
@@ -55,22 +64,22 @@ function village() {
           play(`/_demo/rattle/${count}/${Date.now() % 1000}.wav`);
         },
       }, igloo(label(place))))),
-    h("button.go", using(() => shake(held)), "Shake it in the cradle", local.shaking && beat(view.table.cradle?.beat_hz, label(local.held))),
+    h("button.go", using(() => shake(held)), t("Shake it in the cradle"), local.shaking && beat(view.table.cradle?.beat_hz, label(local.held))),
     h("div.row", {},
-      h("button.grow", using(() => set({ looked: local.looked.add(local.held) })), "Look underneath"),
-      h("button.grow", using(() => tapIgloo(held)), "Tap its hidden tag")));
+      h("button.grow", using(() => set({ looked: local.looked.add(local.held) })), t("Look underneath")),
+      h("button.grow", using(() => tapIgloo(held)), t("Tap its hidden tag"))));
 }
 
 function panel() {
   const light = view.outputs.light.map((level) => Math.round(level * 255)).join(" ");
   const press = (button, hold = false) => ({ onclick: () => act({ type: "press", button, hold }) });
   return h("section.panel.hardware", {},
-    h("h2", {}, h("span.grow", {}, "The station's buttons"), view.outputs.buzzed && "♪",
-      h("span.lamp", { role: "img", "aria-label": "The station's light", style: `--light: rgb(${light})` })),
+    h("h2", {}, h("span.grow", {}, t("The station's buttons")), view.outputs.buzzed && "♪",
+      h("span.lamp", { role: "img", "aria-label": t("The station's light"), style: `--light: rgb(${light})` })),
     h("div.players", {}, page.buttons.map((colour) => colourButton(colour, press(colour)))),
     h("div.row", {},
-      h("button.grow", press(page.buttons[0], true), "Hold a colour: take back"),
-      h("button.go.grow", press("confirm"), "Confirm")));
+      h("button.grow", press(page.buttons[0], true), t("Hold a colour: take back")),
+      h("button.go.grow", press("confirm"), t("Confirm"))));
 }
 
 async function shake({ count }) {

@@ -2,26 +2,27 @@
 
 import { h } from "./dom.js";
 import { COUNTS, igloo } from "./pieces.js";
+import { t } from "./words.js";
 
 export const PARTS = {
-  accelerometer: "Motion sensor",
-  microphone: "Microphone",
-  pad: "NFC pad",
-  panel: "Buttons",
-  camera: "Camera",
-  power: "Power",
-  disk: "Disk",
+  accelerometer: t("Motion sensor"),
+  microphone: t("Microphone"),
+  pad: t("NFC pad"),
+  panel: t("Buttons"),
+  camera: t("Camera"),
+  power: t("Power"),
+  disk: t("Disk"),
 };
 const ADVICE = {
-  faster: "Shake faster.",
-  slower: "Shake more slowly.",
-  gentler: "Shake more gently.",
-  harder: "Shake harder.",
-  longer: "Shake for longer.",
-  "too-loud": "It is too loud in here.",
-  "microphone-changed": "The microphone sounds different from when the cradle was calibrated.",
-  "microphone-missing": "The microphone is missing, so the cradle can only feel.",
-  "accelerometer-missing": "The motion sensor is missing, so the cradle can only listen.",
+  faster: t("Shake faster."),
+  slower: t("Shake more slowly."),
+  gentler: t("Shake more gently."),
+  harder: t("Shake harder."),
+  longer: t("Shake for longer."),
+  "too-loud": t("It is too loud in here."),
+  "microphone-changed": t("The microphone sounds different from when the cradle was calibrated."),
+  "microphone-missing": t("The microphone is missing, so the cradle can only feel."),
+  "accelerometer-missing": t("The motion sensor is missing, so the cradle can only listen."),
 };
 
 export function works(station, device) {
@@ -34,10 +35,13 @@ export function canHear(station) {
 
 export function troubles(station) {
   if (!station) return [];
-  if (!station.online) return ["The station is not answering. You can still score by hand."];
+  if (!station.online) return [t("The station is not answering. You can still score by hand.")];
   return Object.entries(station.devices)
     .filter(([, device]) => device.says)
-    .map(([name, { state, says }]) => `${PARTS[name] ?? name}: ${says}.${state === "failed" ? " You can still score by hand." : ""}`);
+    .map(([name, { state, says }]) => {
+      const facts = { part: PARTS[name] ?? name, says };
+      return state === "failed" ? t("{part}: {says}. You can still score by hand.", facts) : t("{part}: {says}.", facts);
+    });
 }
 
 export function coaching(estimate) {
@@ -56,8 +60,8 @@ export function countPicker({ estimate, choose, taken = [], disabled = false }) 
     return h(choose ? "button.piece" : "span.button.piece", {
       class: count === estimate?.count && "likeliest",
       role: !choose && "img",
-      "aria-label": `${count} beads`,
-      title: estimate && `${Math.round(chance * 100)}% likely`,
+      "aria-label": t("{count} beads", { count }),
+      title: estimate && t("{percent}% likely", { percent: Math.round(chance * 100) }),
       disabled: disabled || taken.includes(count),
       onclick: choose && (() => choose(count)),
     }, estimate && h("span.chance", { style: `--chance: ${chance}` }), igloo(count));

@@ -73,7 +73,3 @@ export function choice(chosen, options, choose) {
     h("button", { type: "button", "aria-pressed": chosen === value, onclick: () => choose(value) },
       label, detail && h("small", {}, detail))));
 }
-
-export function plural(number, word) {
-  return `${number}\u00a0${word}${number === 1 ? "" : "s"}`;
-}

@@ -4,13 +4,19 @@ import { troubles } from "../cradle.js";
 import { h, page, render } from "../dom.js";
 import { notices } from "../pieces.js";
 import { follow, send } from "../server.js";
+import { t } from "../words.js";
 import { calibration } from "./calibration.js";
 import { deck } from "./deck.js";
 import { selfTest } from "./self-test.js";
 import { tags } from "./tags.js";
 
-const TABS = { Cradle: calibration, Tags: tags, Deck: deck, Test: selfTest };
-const local = { tab: "Cradle", numbers: [] };
+const TABS = {
+  cradle: { label: t("Cradle"), draw: calibration },
+  tags: { label: t("Tags"), draw: tags },
+  deck: { label: t("Deck"), draw: deck },
+  test: { label: t("Test"), draw: selfTest },
+};
+const local = { tab: "cradle", numbers: [] };
 let view;
 
 const base = `/_owner/tables/${page.table}`;
@@ -20,15 +26,16 @@ const order = (body) => request("POST", "/chore", body);
 function set(changes) {
   Object.assign(local, changes);
   render(document.getElementById("main"),
-    h("nav.row.tabs", {}, Object.keys(TABS).map((tab) =>
-      h("button", { "aria-pressed": tab === local.tab, onclick: () => turnTo(tab) }, tab))),
+    h("nav.row.tabs", {}, Object.entries(TABS).map(([tab, { label }]) =>
+      h("button", { "aria-pressed": tab === local.tab, onclick: () => turnTo(tab) }, label))),
+    page.simulated && h("p.notice", {}, t("This is the demo: its devices and shakes are simulated. The accuracy shown here says nothing about real igloos.")),
     h("div", { "data-key": local.tab, style: "display: contents" },
-      TABS[local.tab]({ ...view, local, set, base, request, order })),
-    local.tab !== "Test" && notices(troubles(view.station)));
+      TABS[local.tab].draw({ ...view, local, set, base, request, order })),
+    local.tab !== "test" && notices(troubles(view.station)));
 }
 
 function turnTo(tab) {
-  if (tab === "Test") order({ type: "self-test" });
+  if (tab === "test") order({ type: "self-test" });
   else if (view.chore && tab !== local.tab) order({ type: "stop" });
   set({ tab });
 }
@@ -36,7 +43,7 @@ function turnTo(tab) {
 follow(`${base}/stream`, (message) => {
   const first = !view;
   view = message;
-  set(first ? { tab: { tags: "Tags", "self-test": "Test" }[view.chore?.kind] ?? "Cradle" } : {});
+  set(first ? { tab: { tags: "tags", "self-test": "test" }[view.chore?.kind] ?? "cradle" } : {});
 });
 
 // Leaving gives the station back to the game. The wizard goes on, as a phone may sleep between shakes.

@@ -2,7 +2,8 @@
 
 import { beat, canHear, coaching, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
-import { COUNTS, giant, icon, igloo, iglooButton, notices, plural } from "../pieces.js";
+import { COUNTS, giant, icon, igloo, iglooButton, notices } from "../pieces.js";
+import { t, tn } from "../words.js";
 import { report } from "./report.js";
 
 const GOOD_TAKES = 8;
@@ -20,28 +21,31 @@ function overview(context) {
   const total = Object.values(takes).reduce((sum, count) => sum + count);
   const goal = fewest < least ? least : fewest < GOOD_TAKES ? GOOD_TAKES : fewest + 2;
   const deaf = !canHear(station);
-  const start = fewest >= least ? `Improve it: ${goal} shakes an igloo` : total ? "Go on calibrating" : "Start calibrating";
+  const start = fewest >= least ? t("Improve it: {goal} shakes an igloo", { goal })
+    : total ? t("Go on calibrating") : t("Start calibrating");
   return [
     !total && giant(),
     h("section.panel", {},
-      h("h1", {}, results ? "The cradle can count" : fitting && fewest >= least ? "Learning…" : "Teach the cradle your igloos"),
-      !results && h("p", {}, `Shake each igloo ${least} times, which takes about five minutes. You can stop and go on later.`),
-      notices([deaf && "This table has no station with a working microphone or motion sensor.", fewest >= least && !fitting && problem]),
-      results && h("button.go", { disabled: deaf, onclick: () => order({ type: "trial" }) }, "Try it"),
+      h("h1", {}, results ? t("The cradle can count") : fitting && fewest >= least ? t("Learning…") : t("Teach the cradle your igloos")),
+      !results && h("p", {}, t("Shake each igloo {least} times, which takes about five minutes. You can stop and go on later.", { least })),
+      notices([deaf && t("This table has no station with a working microphone or motion sensor."), fewest >= least && !fitting && problem]),
+      results && h("button.go", { disabled: deaf, onclick: () => order({ type: "trial" }) }, t("Try it")),
       h("button", { class: !results && "go", disabled: deaf, onclick: () => order({ type: "wizard", goal }) }, start),
-      results && h("p.small", {}, "Let different people shake: the cradle counts best for hands that it knows.")),
+      results && h("p.small", {}, t("Let different people shake: the cradle counts best for hands that it knows."))),
     results && report(results, context),
     total > 0 && h("section.panel", {},
-      h("h2", {}, `${plural(total, "shake")} kept`),
-      h("p.small", {}, "Tap an igloo to give it more."),
+      h("h2", {}, tn("{n} shake kept", "{n} shakes kept", total)),
+      h("p.small", {}, t("Tap an igloo to give it more.")),
       h("div.igloos", {}, COUNTS.map((count) => iglooButton(count, {
+        "aria-label": tn("Igloo {count}: {n} shake", "Igloo {count}: {n} shakes", takes[count], { count }),
         disabled: deaf,
         onclick: () => order({ type: "wizard", igloo: count, goal: takes[count] + 1 }),
       }, h("span.small", {}, takes[count])))),
-      h("a.button", { href: `${base}/takes.zip` }, "Save the recordings"),
+      h("a.button", { href: `${base}/takes.zip` }, t("Save the recordings")),
       h("button.quiet", {
-        onclick: () => confirm(`Delete all ${plural(total, "shake")}? Do this after changing the microphone.`) && request("DELETE", "/takes"),
-      }, "Start over")),
+        onclick: () => confirm(tn("Delete the {n} shake? Do this after changing the microphone.",
+          "Delete all {n} shakes? Do this after changing the microphone.", total)) && request("DELETE", "/takes"),
+      }, t("Start over"))),
   ];
 }
 
@@ -51,25 +55,26 @@ function wizard({ chore, calibration: { takes }, cradle, notice, order }) {
   const done = COUNTS.reduce((sum, each) => sum + Math.min(takes[each], goal), 0);
   const shown = Math.min(goal, GOOD_TAKES);
   return h("section.panel", { "data-key": "wizard" },
-    h("progress", { value: done, max: goal * COUNTS.length, "aria-label": "Calibration" }),
-    h("h1", {}, full ? `Igloo ${count} is done!` : `Put igloo ${count} in the cradle`),
+    h("progress", { value: done, max: goal * COUNTS.length, "aria-label": t("Calibration") }),
+    h("h1", { "aria-live": "polite" }, full ? t("Igloo {count} is done!", { count }) : t("Put igloo {count} in the cradle", { count })),
     h("div.big", {}, full ? [igloo(count), icon("right")] : beat(cradle?.beat_hz, count)),
-    h("div.dots", { role: "img", "aria-label": `${takes[count]} of ${goal} shakes` },
+    h("div.dots", { role: "img", "aria-label": t("{taken} of {goal} shakes", { taken: takes[count], goal }) },
       Array.from({ length: shown }, (_, index) => h("span", { class: index < takes[count] - goal + shown && "done" }))),
-    !full && h("p.centre", {}, "Shake to this beat for three seconds, then hold still until the beep."),
-    notices([notice && (full ? notice : `${notice} Please do that one again.`)]),
+    !full && h("p.centre", {}, t("Shake to this beat for three seconds, then hold still until the beep.")),
+    notices([notice && (full ? notice : t("{why} Please do that one again.", { why: notice }))]),
     h("button.go", { disabled: !full, onclick: () => order({ type: "confirm" }) },
-      !full ? "Listening…" : next ? `Next: igloo ${next}` : "See how well it hears"),
+      !full ? t("Listening…") : next ? t("Next: igloo {count}", { count: next }) : t("See how well it hears")),
     h("div.row", {},
-      h("button.grow", { disabled: !chore.can_redo, onclick: () => order({ type: "take-back" }) }, "Redo the last shake"),
-      h("button.grow", { onclick: () => order({ type: "stop" }) }, "Stop for now")));
+      h("button.grow", { disabled: !chore.can_redo, onclick: () => order({ type: "take-back" }) }, t("Redo the last shake")),
+      h("button.grow", { onclick: () => order({ type: "stop" }) }, t("Stop for now"))));
 }
 
 function trial({ chore: { estimate }, cradle, notice, order }) {
   return h("section.panel", { "data-key": "trial" },
-    h("h1", {}, !estimate ? "Shake any igloo" : estimate.sure ? `${estimate.count} beads!` : `Probably ${estimate.count} beads`),
+    h("h1", { "aria-live": "polite" }, !estimate ? t("Shake any igloo")
+      : estimate.sure ? t("{count} beads!", estimate) : t("Probably {count} beads", estimate)),
     h("div.big", {}, beat(cradle?.beat_hz, estimate?.count)),
     estimate && countPicker({ estimate }),
     notices([notice, coaching(estimate)]),
-    h("button.go", { onclick: () => order({ type: "stop" }) }, "Done"));
+    h("button.go", { onclick: () => order({ type: "stop" }) }, t("Done")));
 }

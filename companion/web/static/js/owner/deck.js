@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { COUNTS, card, cardButton, cardName, iglooButton, sameCard } from "../pieces.js";
+import { t, tn } from "../words.js";
 
 export function deck({ deck: cards, edited, local, set, base, request }) {
   const save = async (kept) => {
@@ -14,25 +15,25 @@ export function deck({ deck: cards, edited, local, set, base, request }) {
 
   return [
     h("section.panel", {},
-      h("h2", {}, `${cards.length} cards`),
-      h("p.small", {}, "The rulebook does not list the cards. If yours differ, or one is lost, change them here for the next game."),
+      h("h2", {}, tn("{n} card in the deck", "{n} cards in the deck", cards.length)),
+      h("p.small", {}, t("The rulebook does not list the cards. If yours differ, or one is lost, change them here for the next game.")),
       h("div.cards", {}, cards.map((shown) =>
         cardButton(shown, { "aria-pressed": shown === chosen, onclick: () => set({ card: shown }) }))),
       h("button", { disabled: !chosen, onclick: () => save(cards.filter((other) => other !== chosen)) },
-        chosen ? `Take out ${cardName(chosen)}` : "Tap a card to take it out")),
+        chosen ? t("Take out {card}", { card: cardName(chosen) }) : t("Tap a card to take it out"))),
     h("section.panel", {},
-      h("h2", {}, "Add a card with one to three numbers"),
+      h("h2", {}, t("Add a card with one to three numbers")),
       h("div.igloos", {}, COUNTS.map((number) => iglooButton(number, {
         "aria-pressed": numbers.includes(number),
         disabled: numbers.length === 3 && !numbers.includes(number),
         onclick: () => toggle(number),
       }))),
       h("button.go", { disabled: !numbers.length, onclick: () => save([...cards, { numbers }]) },
-        "Add", numbers.length > 0 && card({ numbers }))),
+        t("Add"), numbers.length > 0 && card({ numbers }))),
     h("section.panel", {},
-      h("h2", {}, "Stickers for a camera"),
-      h("div.row", {}, Object.entries({ a4: "A4 sheet", letter: "Letter sheet" }).map(([paper, label]) =>
+      h("h2", {}, t("Stickers for a camera")),
+      h("div.row", {}, Object.entries({ a4: t("A4 sheet"), letter: t("Letter sheet") }).map(([paper, label]) =>
         h("a.button.grow", { href: `${base}/stickers-${paper}.pdf` }, label)))),
-    edited && h("button.quiet", { onclick: () => confirm("Forget your changes to the deck?") && save(null) }, "Back to the standard deck"),
+    edited && h("button.quiet", { onclick: () => confirm(t("Forget your changes to the deck?")) && save(null) }, t("Back to the standard deck")),
   ];
 }

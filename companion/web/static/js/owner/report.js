@@ -2,18 +2,19 @@
 
 import { h } from "../dom.js";
 import { COUNTS, igloo } from "../pieces.js";
+import { t } from "../words.js";
 
-const percent = (share) => `${Math.round(share * 100)}%`;
+const percent = (share) => Math.round(share * 100);
 
 export function report({ exact, within_one, confusion, doubtful }, { request }) {
   return [
     doubtful.length > 0 && h("section.panel", {},
-      h("h2", {}, "Shakes that sound wrong"),
+      h("h2", {}, t("Shakes that sound wrong")),
       h("ul", {}, doubtful.map((take) => doubt(take, request)))),
     h("section.panel", {},
-      h("h2", {}, `Exactly right: ${percent(exact)}. Within one: ${percent(within_one)}.`),
+      h("h2", {}, t("Exactly right: {exact}%. Within one: {near}%.", { exact: percent(exact), near: percent(within_one) })),
       h("table.confusion", {},
-        h("caption.small", {}, "Each shake was left out and then counted. Down: the true igloo. Across: what the cradle heard."),
+        h("caption.small", {}, t("Each shake was left out and then counted. Down: the true igloo. Across: what the cradle heard.")),
         h("tr", {}, h("td", { style: "--share: 0" }), COUNTS.map((count) => h("th", { scope: "col" }, count))),
         confusion.map(confusionRow))),
   ];
@@ -28,8 +29,9 @@ function confusionRow(shakes, row) {
 function doubt({ name, count, sounds_like, message }, request) {
   const path = `/takes/${count}/${encodeURIComponent(name)}`;
   return h("li", { "data-key": name },
-    h("p.row", {}, igloo(count), sounds_like ? `One shake of igloo ${count} sounds like ${sounds_like}.` : message),
+    h("p.row", {}, igloo(count), sounds_like ? t("One shake of igloo {count} sounds like {other}.", { count, other: sounds_like }) : message),
     h("div.row", {},
-      h("button.grow", { onclick: () => request("DELETE", path) }, "Delete it"),
-      sounds_like && h("button.grow", { onclick: () => request("PUT", path, { count: sounds_like }) }, `It was igloo ${sounds_like}`)));
+      h("button.grow", { onclick: () => request("DELETE", path) }, t("Delete it")),
+      sounds_like && h("button.grow", { onclick: () => request("PUT", path, { count: sounds_like }) },
+        t("It was igloo {count}", { count: sounds_like }))));
 }

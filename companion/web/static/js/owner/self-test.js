@@ -2,22 +2,29 @@
 
 import { PARTS } from "../cradle.js";
 import { h } from "../dom.js";
-import { icon, notices } from "../pieces.js";
+import { COLOUR_NAMES, icon, notices } from "../pieces.js";
+import { language, t } from "../words.js";
 
-const STATES = { working: "fine", warning: "have a look", failed: "not working", absent: "not found" };
+const HEADINGS = {
+  working: (part) => t("{part}: fine", { part }),
+  warning: (part) => t("{part}: have a look", { part }),
+  failed: (part) => t("{part}: not working", { part }),
+  absent: (part) => t("{part}: not found", { part }),
+};
+const PRESSES = { confirm: t("confirm"), "take-back": t("take back") };
 const DECADES = 4; // a trace spans from a ten-thousandth of the sensor's range to all of it
 
 export function selfTest({ health, chore, order }) {
-  if (!health) return h("button.go", { onclick: () => order({ type: "self-test" }) }, "Test the box");
+  if (!health) return h("button.go", { onclick: () => order({ type: "self-test" }) }, t("Test the box"));
   return [
-    notices([!health.online && "No station is reporting. Is it switched on, with at least one device? `igloo doctor` on its machine tells more."]),
-    health.online && h("section.panel", { "aria-label": "Try it" },
-      h("h2", {}, "Try it"),
-      h("p.small", {}, "Press each button, tap a tag, hold up a card, shake the cradle. The light should blink white, and the buzzer answer. The game waits meanwhile."),
-      h("p", { role: "status" }, chore.seen.map(describe).join(", ") || "Nothing yet.")),
+    notices([!health.online && t("No station is reporting. Is it switched on, with at least one device? `igloo doctor` on its machine tells more.")]),
+    health.online && h("section.panel", { "aria-label": t("Try it") },
+      h("h2", {}, t("Try it")),
+      h("p.small", {}, t("Press each button, tap a tag, hold up a card, shake the cradle. The light should blink white, and the buzzer answer. The game waits meanwhile.")),
+      h("p", { role: "status" }, chore.seen.map(describe).join(", ") || t("Nothing yet."))),
     Object.entries(health.parts).map(([name, part]) =>
       h("section.panel", { "data-key": name, "aria-label": PARTS[name] },
-        h("h2", {}, part.state !== "absent" && icon(part.state === "working" ? "right" : "wrong"), `${PARTS[name]}: ${STATES[part.state]}`),
+        h("h2", {}, part.state !== "absent" && icon(part.state === "working" ? "right" : "wrong"), HEADINGS[part.state](PARTS[name] ?? name)),
         part.says && h("p.small", {}, part.says),
         part.fix && h(part.state === "absent" ? "p.small" : "p.notice", {}, part.fix),
         health.traces[name] && part.state !== "failed" && trace(health.traces[name]))),
@@ -25,11 +32,13 @@ export function selfTest({ health, chore, order }) {
 }
 
 function describe(seen) {
-  return seen.colour ?? (seen.uid && `tag ${seen.uid}`) ?? (seen.kind === "sticker" ? `sticker ${seen.sticker}` : seen.kind);
+  if (seen.kind === "colour") return COLOUR_NAMES[seen.colour].toLocaleLowerCase(language);
+  if (seen.kind === "tag") return t("tag {uid}", seen);
+  return seen.kind === "sticker" ? t("sticker {sticker}", seen) : PRESSES[seen.kind];
 }
 
 function trace(levels) {
   const points = levels.map((level, index) => `${index},${Math.min(-Math.log10(level), DECADES).toFixed(2)}`);
-  return h("svg.trace", { viewBox: `0 -0.2 149 ${DECADES + 0.4}`, preserveAspectRatio: "none", role: "img", "aria-label": "The last three seconds" },
+  return h("svg.trace", { viewBox: `0 -0.2 149 ${DECADES + 0.4}`, preserveAspectRatio: "none", role: "img", "aria-label": t("The last three seconds") },
     h("polyline", { points: points.join(" ") }));
 }
