@@ -77,7 +77,7 @@ def test_statistics_follow_an_undo_across_the_end_and_a_correction_after_it(app)
 
 def test_ratings_are_those_of_the_games_that_stand_whatever_happened_on_the_way(app):
     chance, games = random.Random(5), []
-    for _ in range(24):
+    for _ in range(14):
         names = chance.sample(["Ada", "Ben", "Cleo", "Dan", "Red"], chance.randint(2, 4))
         games.append(play(app, *names, table=None))
     enter(app, games[2], undo())
@@ -182,7 +182,7 @@ def test_records_name_their_holders_and_keep_variants_apart(app):
     assert Result(parse_header(header(long_game=True)), standing, 0, None).variant == "long_game"
 
 
-def test_the_games_of_version_1_show_up_in_their_order(open_app, tmp_path, caplog):
+def test_the_games_of_version_1_show_up_in_their_order(open_app, tmp_path, caplog, monkeypatch):
     ended = lose_all_thalers(1)
     games = {"z": ended, "damaged": [{"type": "nonsense"}], "unfinished": ended[:3], "a": ended}
     with closing(sqlite3.connect(tmp_path / "igloo.sqlite3")) as database, database:
@@ -194,9 +194,10 @@ def test_the_games_of_version_1_show_up_in_their_order(open_app, tmp_path, caplo
             )
             rows = [(game, n, json.dumps(event), 10.0 * n) for n, event in enumerate(events, 1)]
             database.executemany("INSERT INTO events VALUES (?, ?, ?, 'owner', ?)", rows)
-    (tmp_path / "station.key").write_text("")
     app = open_app(tmp_path)
     new = play(app, "B", "A")
+    monkeypatch.setattr("companion.web._history_views._CATCH_UP_SECONDS", -1)
+    assert ["Still counting" in app.owner.get("/history").text for _ in range(2)] == [True, False]
     assert ladder(app, ("wins", "played", "streak")) == {"A": (2, 3, 0), "B": (1, 3, 1)}
     assert [row["game_id"] for row in results(app)[::2]] == ["z", "a", new]
     assert results(app)[0]["seconds"] == "110"

@@ -87,8 +87,9 @@ def test_a_record_counts_once_however_it_was_saved(app):
         json.dumps(json.loads(line), sort_keys=True).encode() + b"\n\n" for line in RECORD.splitlines()
     )
     savings = [RECORD, b"\xef\xbb\xbf" + RECORD.replace(b"\n", b"\r\n"), RECORD.rstrip(), respaced]
+    savings.append(RECORD.replace("ë".encode(), "e\u0308".encode()))
     answers = [upload(app, record) for record in savings]
-    assert [answer.status_code for answer in answers] == [201, 200, 200, 200]
+    assert [answer.status_code for answer in answers] == [201, 200, 200, 200, 200]
     assert len({answer.json["id"] for answer in answers}) == 1
     assert app.owner.get(f"/api/games/{answers[0].json['id']}/record").data == RECORD
 

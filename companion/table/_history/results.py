@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from dataclasses import dataclass
 from typing import Self
 
@@ -23,8 +24,9 @@ class Course:
     seconds: float = 0.0
 
     def after(self, line: Json, took: float = 0.0) -> Self:
-        text = self.fingerprint + json.dumps(line, sort_keys=True)
-        return type(self)(hashlib.sha256(text.encode()).hexdigest()[:32], self.seconds + took)
+        text = unicodedata.normalize("NFC", json.dumps(line, sort_keys=True, ensure_ascii=False))
+        digest = hashlib.sha256((self.fingerprint + text).encode(errors="replace"))
+        return type(self)(digest.hexdigest()[:32], self.seconds + took)
 
 
 @dataclass(frozen=True)
