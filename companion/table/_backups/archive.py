@@ -147,13 +147,13 @@ def _unreadable_as_damage() -> Iterator[None]:
 
 
 class _Pipe(io.BytesIO):
-    """It cannot seek, so a zip is written straight through it."""
+    """It has no position, so a zip is written straight through it."""
 
-    def seek(self, *_: int) -> int:
+    def tell(self) -> int:
         raise io.UnsupportedOperation
 
     def drain(self) -> bytes:
         written = self.getvalue()
-        super().seek(0)
+        self.seek(0)
         self.truncate()
         return written

@@ -1,0 +1,241 @@
+import http.client
+import itertools
+import json
+import os
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from companion.table import _disk
+from companion.table._backups import keeper, shelf, swap
+from companion.table._errors import BackupError, NoRoom
+from tests.processes import eventually
+from tests.records import claim, lose_all_thalers, resolve
+from tests.released.folders import (
+    BACKUP,
+    back_up,
+    command,
+    contents,
+    entries,
+    kept,
+    restore,
+    thaw,
+    zipped,
+)
+
+WHOLE = BACKUP.read_bytes()
+FILES = entries(WHOLE)
+TAKE = "boxes/1/calibration/9/take.flac"
+
+
+@pytest.fixture
+def used(open_app, tmp_path):
+    return open_app(thaw("data-1", tmp_path))
+
+
+def download(app, name="now"):
+    return app.owner.get(f"/_owner/backups/{name}.zip").data
+
+
+def test_a_backup_of_a_running_server_restores_on_another_machine(used, open_app, tmp_path):
+    used.play(resolve())
+    assert command("backup", tmp_path / "b.zip", "--data", used.data).exit_code == 0
+    assert "Stop it first" in command("restore", tmp_path / "b.zip", "--data", used.data).stderr
+    assert command("restore", tmp_path / "b.zip", "--data", tmp_path / "new").exit_code == 0
+    assert open_app(tmp_path / "new").view()["game"] == used.view()["game"]
+    assert contents(tmp_path / "new/boxes") == contents(used.data / "boxes")
+
+
+def test_the_commands_name_what_is_wrong(used, tmp_path):
+    for arguments, says in (
+        (("backup", tmp_path / "b.zip", "--data", tmp_path / "typo"), "nothing to back up"),
+        (("backup", tmp_path / "no/b.zip", "--data", used.data), "No such file"),
+        (("backup", used.data / "station.key", "--data", used.data), "is not a backup"),
+        (("restore", tmp_path / "b.zip", "--data", tmp_path / "new"), "No such file"),
+    ):
+        result = command(*arguments)
+        assert (result.exit_code, says in result.stderr) == (1, True)
+
+
+def test_a_restore_keeps_what_it_replaces_and_locks_nobody_out(app):
+    game, phone = app.start_game(), app.phone()
+    app.play(claim(0, [7], 7))
+    assert restore(app.owner, WHOLE).status_code == 200
+    assert (app.data / TAKE).read_bytes() == FILES[TAKE]
+    assert app.owner.get(game).status_code == 404
+    restored = f"/api/games/{app.venue.first_table.game.id}"
+    assert phone.post(f"{restored}/events", json=resolve()).status_code == 201
+    assert app.station.get("/_station/health").status_code == 200
+
+    assert kept(app)[-1] == (1, "before-restore")
+    assert restore(app.owner, number=1).status_code == 200
+    assert app.owner.get(game).json["revision"] == 1
+    assert not (app.data / TAKE).exists()
+
+
+def test_a_restore_lets_nobody_back_in(app):
+    game, phone, code = app.start_game(), app.phone(), app.client(app.table.join_code)
+    station = app.client(app.owner.post("/_owner/tables/1/stations").json["key"])
+    earlier = download(app)
+    app.owner.post("/_owner/tables/1/code")
+    app.owner.delete("/_owner/tables/1/stations/2")
+    assert restore(app.owner, earlier).status_code == 200
+    assert [who.post(f"{game}/events", json=resolve()).status_code for who in (phone, code)] == [401, 401]
+    assert station.get("/_station/health").status_code == 401
+
+
+def test_an_event_during_a_restore_is_refused(app, monkeypatch):
+    game, answers, seal = app.start_game(), [], swap.seal
+
+    def seal_as_a_phone_plays(*arguments, **more):
+        with ThreadPoolExecutor() as elsewhere:
+            answers.append(elsewhere.submit(app.play, claim(0, [7], 7)).result())
+        seal(*arguments, **more)
+
+    monkeypatch.setattr(swap, "seal", seal_as_a_phone_plays)
+    restore(app.owner, download(app))
+    assert (answers[0].status_code, "being restored" in answers[0].json["error"]) == (507, True)
+    assert app.owner.post(f"{game}/events", json=resolve()).json["revision"] == 1
+
+
+def test_slow_work_that_a_restore_overtakes_is_not_acknowledged(app):
+    with app.venue.lock, pytest.raises(BackupError, match="just now"), app.venue.unlocked():
+        restore(app.owner, WHOLE)
+
+
+@pytest.mark.parametrize(
+    ("backup", "says"),
+    [
+        (b"", "not a backup"),
+        (WHOLE[:-500], "not a backup"),
+        (zipped({"photo.jpg": b""}), "not a backup"),
+        (WHOLE[:50_000] + b"x" + WHOLE[50_001:], "damaged"),
+        (zipped({name: data for name, data in FILES.items() if name != TAKE}), "incomplete"),
+        (zipped({**FILES, "igloo.sqlite3": FILES["igloo.sqlite3"][:20_000]}), "damaged"),
+        (zipped({**FILES, "igloo.sqlite3": b""}), "damaged"),
+        (zipped({**FILES, "backup.json": b"{"}), "damaged"),
+        (zipped({**FILES, "../owner.key": b"mine"}), "no backup has"),
+        (zipped({**FILES, "boxes/1/calibration/9/../../../../x.csv": b""}), "no backup has"),
+    ],
+    ids=itertools.count(),
+)
+def test_a_bad_backup_changes_nothing(app, backup, says):
+    app.start_game()
+    before = contents(app.data)
+    answer = restore(app.owner, backup)
+    assert (answer.status_code, says in answer.json["error"]) == (400, True)
+    assert contents(app.data) == before
+    assert app.play(resolve()).status_code == 201
+
+
+def test_a_backup_that_a_mac_unzipped_and_zipped_again(app):
+    again = {f"backup/{name}": data for name, data in FILES.items()}
+    assert restore(app.owner, zipped({**again, "backup/": b"", "__MACOSX/._x": b""})).status_code == 200
+
+
+def test_an_upload_may_repeat_a_piece_but_not_skip_one(app):
+    def send(start, end=None, size=None):
+        query = f"size={size or len(WHOLE)}&offset={start}"
+        return app.owner.put(f"/_owner/backups/upload?{query}", data=WHOLE[start:end]).status_code
+
+    assert restore(app.owner).status_code == restore(app.owner, number=7).status_code == 400
+    assert [send(0, 9, size=3 * 10**9), send(0, 100), send(200), send(-1)] == [413, 200, 400, 400]
+    assert [send(100, 200), send(100, 200), send(200)] == [200, 200, 200]
+    assert restore(app.owner).status_code == 200
+
+
+def test_a_huge_body_is_refused_before_it_is_sent(serve):
+    connection = http.client.HTTPConnection("127.0.0.1", serve().port, timeout=20)
+    connection.request("PUT", "/_owner/backups/upload", headers={"Content-Length": "500000000"})
+    assert connection.getresponse().status == 413
+
+
+def test_a_crash_at_any_step_of_a_restore_leaves_the_old_or_the_new(app, open_app, tmp_path, monkeypatch):
+    app.start_game()
+    (app.data / "boxes/1").mkdir(parents=True)
+    crashes, replace = [], Path.replace
+
+    def copy_as_a_crash_would_leave_it(source, target):
+        crashes.append(shutil.copytree(app.data, tmp_path / f"crash-{len(crashes)}"))
+        return replace(source, target)
+
+    app.close()
+    with monkeypatch.context() as patched:
+        patched.setattr(Path, "replace", copy_as_a_crash_would_leave_it)
+        command("restore", BACKUP, "--data", app.data)
+    found = []
+    for data in crashes:
+        with open_app(data) as again:
+            found.append((len(again.venue.tables), (data / TAKE).exists(), (data / "damaged").exists()))
+    assert [state for state, _ in itertools.groupby(found)] == [(1, False, False), (2, True, False)]
+
+
+def test_the_end_of_a_game_brings_a_backup(app, monkeypatch):
+    monkeypatch.setattr(keeper, "AFTER_A_GAME_SECONDS", 0)
+    app.start_game()
+    for event in lose_all_thalers(0):
+        app.venue.keeper.attend()
+        assert kept(app) == []
+        app.play(event)
+    assert eventually(lambda: kept(app)) == [(1, "automatic")]
+
+
+def test_periodic_backups_come_only_while_things_change(open_app, tmp_path, monkeypatch):
+    monkeypatch.setattr(keeper, "PERIOD_SECONDS", 0)
+    monkeypatch.setattr(keeper, "_REST_FACTOR", 0)
+    found = []
+    for change in (False, False, True, False):
+        with open_app(tmp_path) as app:
+            app.venue.keeper.attend()
+            if change:
+                app.phone()
+            app.venue.keeper.attend()
+            found.append(len(kept(app)))
+    assert found == [1, 1, 2, 2]
+
+
+def test_backups_are_rotated_by_their_numbers_whatever_the_clock_says(app, monkeypatch):
+    days = itertools.count(20_000, -1)
+    monkeypatch.setattr(time, "time", lambda: next(days) * 86_400)
+    for _ in range(22):
+        app.start_game()
+        back_up(app)
+    back_up(app)
+    assert [number for number, _ in kept(app)] == [22, 21, 20, 19, 18, 17, 10, 1]
+    assert json.loads(entries(download(app, 22))["backup.json"])["games"] == 22
+    assert len(list((app.data / "backups").iterdir())) == 2 * 8
+
+
+def test_a_kept_backup_has_the_calibration_without_a_copy_of_it(used):
+    back_up(used)
+    assert [path.samefile(used.data / TAKE) for path in used.data.glob("backups/**/*.flac")] == [True, True]
+    used.owner.delete("/_owner/tables/1/takes")
+    assert entries(download(used, 2))[TAKE] == FILES[TAKE]
+    restore(used.owner, number=2)
+    assert (used.data / TAKE).read_bytes() == FILES[TAKE]
+
+
+def test_without_hard_links_only_a_restore_copies_the_calibration(used, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "link", refuse)
+    back_up(used)
+    assert TAKE not in entries(download(used, 2))
+    restore(used.owner, number=2)
+    assert entries(download(used, 3))[TAKE] == (used.data / TAKE).read_bytes()
+
+
+def test_automatic_backups_leave_room_for_games(app, monkeypatch):
+    back_up(app)
+    for module in (_disk, shelf):
+        monkeypatch.setattr(module, "free_bytes", lambda _: shelf.LEFT_FOR_GAMES_BYTES)
+    app.start_game()
+    with pytest.raises(NoRoom):
+        back_up(app)
+    assert kept(app) == [(1, "automatic")]
+    assert app.owner.delete("/_owner/backups/1").status_code == 200
+    assert list((app.data / "backups").iterdir()) == []
