@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from companion._words.language import t
+from companion._words.language import retell, sentence, t
 from companion.rules._schema import Json
 from companion.table._errors import NoRoom
 
@@ -24,12 +24,20 @@ def disk_health(folder: Path, try_writing: bool = True) -> Json:
             with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
                 probe.write(b"igloo")
     except OSError as error:
-        fix = "Run this as the server's user. An SD card that has turned read-only must be replaced."
-        return {"state": "failed", "says": f"{folder} cannot be written to ({error.strerror})", "fix": fix}
+        fix = t("Run this as the server's user. An SD card that has turned read-only must be replaced.")
+        return {
+            "state": "failed",
+            "says": t("{folder} cannot be written to ({error})", folder=folder, error=error.strerror),
+            "fix": fix,
+        }
     if free < LOW_BYTES:
-        fix = "Delete something, or move to a larger card."
-        return {"state": "warning", "says": f"only {free // 10_000_000 * 10} MB are free", "fix": fix}
-    return {"state": "working", "says": f"{free / 1e9:.1f} GB free", "fix": ""}
+        fix = t("Delete something, or move to a larger card.")
+        return {
+            "state": "warning",
+            "says": t("only {size} MB are free", size=free // 10_000_000 * 10),
+            "fix": fix,
+        }
+    return {"state": "working", "says": retell(sentence("{size:.1f} GB free", size=free / 1e9)), "fix": ""}
 
 
 def free_bytes(folder: Path) -> int:

@@ -8,6 +8,7 @@ import time
 import weakref
 from collections import deque
 
+from companion._words.language import spoken
 from companion.rules._log import Log, Step
 from companion.rules._record import read_record, write_record
 from companion.rules._schema import Json
@@ -39,6 +40,7 @@ class LiveGame:
         self.channel = Channel(self.view, self.seats.sight)
         self._database = database
         self._course = course
+        self._views: dict[tuple[tuple[int, ...], str], Json] = {}
         self._last_event = time.monotonic()
 
     def submit(self, event: Json, sender: Visitor) -> bool:
@@ -56,6 +58,7 @@ class LiveGame:
             self._tell_history(step, course)
         self._last_event, self._course = now, course
         self.log.append(step)
+        self._views.clear()
         self.channel.publish()
         return True
 
@@ -77,12 +80,11 @@ class LiveGame:
         return sorted(map(tuple, self._database.execute(query, (self.id, first, last))), reverse=True)
 
     def view(self, sight: Sight) -> Json:
-        return {
-            "id": self.id,
-            **state_view(self.log, self.log.state, sight),
-            "taken": list(self.seats.phones),
-            "latest": latest_view(self.log, sight),
-        }
+        """Made once a revision for all who see the same and speak the same language."""
+        if (audience := (sight.sees, spoken.get())) not in self._views:
+            shown = state_view(self.log, self.log.state, sight)
+            self._views[audience] = {"id": self.id, **shown, "latest": latest_view(self.log, sight)}
+        return {**self._views[audience], "mine": sight.mine, "taken": list(self.seats.phones)}
 
     def _tell_history(self, step: Step, course: Course) -> None:
         was_over, standing = self.log.state.standing().finished, step.after.standing()

@@ -106,7 +106,7 @@ def test_no_english_is_left_on_a_small_dark_french_phone(open_box, open_phone, c
     french = open_phone(
         english.page.url, width=320, height=640, locale="fr-FR", color_scheme="dark", storage_state=cookies
     )
-    names = "igloo igloos companion thaler thalers nfc spi pi usb accelerometer_address gb free"
+    names = "igloo igloos companion thaler thalers nfc spi pi usb accelerometer_address"
     from_the_system = "remote error"
     spelt_alike = "change test tables table station orange violet cm minutes standard"
     allowed = set(f"{names} {from_the_system} {spelt_alike}".split())
