@@ -12,7 +12,7 @@ export const SQUARES = RANKS.flatMap((rank) => FILES.map((file) => file + rank))
 export const CORNERS = ["a8", "h8", "a1", "h1"];
 export const CENTRE = ["d5", "e5", "d4", "e4"];
 
-let stroke = null; // the finger on the board: where it was last, and the squares that it has crossed
+let stroke = null; // the latest drag: where the finger is until it lifts, and the squares that it has crossed
 
 /** Steps of the golden section keep any number of islands apart. Yellow is left for the legal squares. */
 export function tint(index) {
@@ -49,7 +49,12 @@ export function board({ game, local, set }, scene, { targets, selected, paint } 
         tabindex: name === tabStop ? 0 : -1,
         "aria-disabled": !target?.tap || null,
         "aria-current": name === selected || null,
-        onclick: () => stroke?.squares.length > 1 || target?.tap?.(),
+        onclick(event) {
+          // A drag can end in a click. One that comes from a key has no `detail`.
+          const dragged = paint && event.detail && stroke?.squares.length > 1;
+          stroke = null;
+          if (!dragged && target?.tap) target.tap();
+        },
       } : { role: "img" }),
     },
       h("span.tokens", { "data-crowd": Math.ceil(Math.sqrt(tokens.length)) }, tokens),
@@ -97,18 +102,16 @@ function dragging(paint) {
     const box = currentTarget.getBoundingClientRect();
     return [(8 * (clientX - box.left)) / box.width, (8 * (clientY - box.top)) / box.height];
   }
-  // After the click that a lifted finger may still send.
   function lift() {
-    const lifted = stroke;
-    setTimeout(() => stroke === lifted && (stroke = null));
+    if (stroke) stroke.at = null;
   }
   return {
     onpointerdown(event) {
       if (event.isPrimary) stroke = { at: place(event), squares: [squareAt(...place(event))] };
     },
     onpointermove(event) {
-      if (!event.buttons) stroke = null;
-      if (!stroke || !event.isPrimary) return;
+      if (!event.buttons) lift();
+      if (!stroke?.at || !event.isPrimary) return;
       const [from, to, known] = [stroke.at, place(event), stroke.squares.length];
       // A quick finger crosses several squares between two events.
       const steps = Math.ceil(2 * Math.hypot(to[0] - from[0], to[1] - from[1]));
