@@ -4,7 +4,6 @@ import contextlib
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
-from importlib import resources
 from pathlib import Path
 
 from companion.table._errors import Damaged, Newer, StorageError
@@ -122,6 +121,6 @@ def _columns_of(version: int) -> set[tuple[str, str]]:
 
 def _scripts(version: int) -> str:
     """`<version>.sql`, or several as `<version>-<subject>.sql`."""
-    files = sorted(resources.files("companion.table").joinpath("_schema").iterdir(), key=str)
+    files = sorted(Path(__file__).with_name("_schema").iterdir())
     wanted = (file for file in files if file.name.startswith((f"{version}.", f"{version}-")))
     return "\n".join(file.read_text(encoding="utf-8") for file in wanted)

@@ -8,7 +8,7 @@ def test_the_owner_downloads_a_backup_and_restores_it_while_a_phone_follows(serv
     game = server.start_game(header(["Zoë", "李"]))
     (server.data / "boxes/1/calibration/7").mkdir(parents=True)
     take = server.data / "boxes/1/calibration/7/larger than a piece.flac"
-    take.write_bytes(sound := bytes(range(256)) * 20_000)
+    take.write_bytes(sound := bytes(range(256)) * 5_000)
     owner = open_phone(server.owner_link, width=320, height=640)
     owner.page.get_by_role("link", name="Backups").tap()
     owner.shows("There is no backup yet.")

@@ -64,7 +64,7 @@ def save(blocks: Iterable[bytes], file: IO[bytes]) -> None:
 
 
 def read_manifest(path: Path) -> Json:
-    with _unreadable_as_damage(), zipfile.ZipFile(path) as archive:
+    with _unreadable_as_damage(), zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
         return _manifest(archive, _entries(archive))
 
 
@@ -105,7 +105,7 @@ def _foreign() -> BackupError:
 
 def _open(file: IO[bytes]) -> zipfile.ZipFile:
     try:
-        return zipfile.ZipFile(file)
+        return zipfile.ZipFile(file, metadata_encoding="utf-8")
     except zipfile.BadZipFile:
         raise _foreign() from None
 

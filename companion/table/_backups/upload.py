@@ -8,7 +8,7 @@ from companion.table._disk import discard, require_room
 from companion.table._errors import BackupError
 
 MAX_UPLOAD_BYTES = 2_000_000_000
-PIECE_BYTES = 4_000_000
+PIECE_BYTES = 500_000  # waitress would spool a larger body to /tmp, which may be in memory
 _ABANDONED_SECONDS = 600.0
 
 
