@@ -1,6 +1,7 @@
 """Backing up and restoring from outside the server."""
 
 import contextlib
+import importlib
 import logging
 import os
 from collections.abc import Iterator
@@ -66,6 +67,8 @@ def _as_owner_of(data: Path) -> Iterator[None]:
     if os.name == "nt" or os.geteuid() != 0 or not data.exists():
         yield
         return
+    # Pydantic imports this late, and that user may not be able to read root's Python.
+    importlib.import_module("importlib.metadata")
     group, owner = os.getegid(), data.stat()
     os.setegid(owner.st_gid)
     os.seteuid(owner.st_uid)
