@@ -1,34 +1,24 @@
 """Tells listeners when what they may see has changed."""
 
-import contextlib
 import json
-import queue
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from companion._words.language import speaking, spoken
 from companion.rules._schema import Json
 from companion.table._keys import Visitor
 from companion.table._seats import Sight
 
-# Every message holds the whole state, so a listener that has fallen this far behind can skip some.
-_BACKLOG = 64
-
 
 @dataclass(eq=False)
 class Listener:
-    """Gets a view as JSON on arriving and whenever it changes, and None when the channel closes."""
+    """Is sent a view as JSON on arriving and whenever it changes, and None when the channel closes."""
 
     visitor: Visitor
     language: str
+    send: Callable[[str | None], None]
     last: str = ""
-    messages: queue.SimpleQueue[str | None] = field(default_factory=queue.SimpleQueue)
-
-    def send(self, message: str | None) -> None:
-        if self.messages.qsize() >= _BACKLOG:
-            with contextlib.suppress(queue.Empty):
-                self.messages.get_nowait()
-        self.messages.put(message)
 
 
 class Channel:
@@ -43,8 +33,9 @@ class Channel:
     def has_listeners(self) -> bool:
         return bool(self._listeners)
 
-    def listen(self, visitor: Visitor) -> Listener:
-        listener = Listener(visitor, spoken.get())
+    def listen(self, visitor: Visitor, send: Callable[[str | None], None]) -> Listener:
+        """`send` must not wait: the server's lock is held."""
+        listener = Listener(visitor, spoken.get(), send)
         self._tell([listener])
         self._listeners.add(listener)
         return listener
@@ -60,12 +51,14 @@ class Channel:
             listener.send(None)
 
     def _tell(self, listeners: list[Listener]) -> None:
-        messages: dict[tuple[Sight, str], str] = {}
+        audiences = defaultdict(list)
         for listener in listeners:
-            sight, language = audience = self._sight(listener.visitor), listener.language
-            if audience not in messages:
-                with speaking(language):
-                    messages[audience] = json.dumps(self._view(sight), separators=(",", ":"))
-            if messages[audience] != listener.last:
-                listener.last = messages[audience]
-                listener.send(listener.last)
+            audiences[self._sight(listener.visitor), listener.language].append(listener)
+        # The largest first, so that the network is busy while the other views are made.
+        for (sight, language), audience in sorted(audiences.items(), key=lambda item: -len(item[1])):
+            with speaking(language):
+                message = json.dumps(self._view(sight), separators=(",", ":"))
+            for listener in audience:
+                if listener.last != message:
+                    listener.last = message
+                    listener.send(message)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from companion.rules._game import NoSecrets
 from companion.rules._log import Log, Step
@@ -11,8 +11,7 @@ from companion.table._errors import NotFound, NotYours
 from companion.table._keys import Visitor
 
 
-@dataclass(frozen=True)
-class Sight:
+class Sight(NamedTuple):
     """All that a view depends on about its viewer, so that those who see alike can share one."""
 
     mine: tuple[int, ...] = ()
@@ -28,6 +27,7 @@ class Seats:
         self._game_id = game_id
         self._log = log
         self._all = tuple(range(len(log.header.players)))
+        self._is_open = isinstance(log.state, NoSecrets)
         self.reload()
 
     def reload(self) -> None:
@@ -39,8 +39,7 @@ class Seats:
 
     def sight(self, visitor: Visitor) -> Sight:
         mine = self.held_by(visitor.phone)
-        has_secrets = not isinstance(self._log.state, NoSecrets)
-        return Sight(mine, mine if has_secrets and not visitor.sees_all else self._all)
+        return Sight(mine, self._all if self._is_open or visitor.sees_all else mine)
 
     def take(self, visitor: Visitor, seats: Collection[int]) -> None:
         """A seat moves to whoever asks last, unless its secrets would move with it."""

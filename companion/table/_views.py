@@ -1,7 +1,5 @@
 """A game as someone may see it. Every view leaves the server through here, with its secrets filtered."""
 
-from dataclasses import asdict
-
 from companion._words import describe, headline
 from companion._words.language import t
 from companion.rules._game import Game
@@ -15,7 +13,7 @@ def state_view(log: Log, state: Game, sight: Sight) -> Json:
     header, seen, in_the_open = log.header, state.seen_by(sight.sees), state.seen_by(())
     return {
         "revision": log.revision,
-        **asdict(seen.standing()),
+        **vars(seen.standing()),
         "game": header.game,
         "players": [{"name": n, "colour": c} for n, c in zip(header.names, header.colours, strict=True)],
         "options": header.options,

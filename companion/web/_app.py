@@ -2,7 +2,6 @@
 
 import importlib
 import logging
-import threading
 from collections.abc import Callable
 
 from flask import Flask, Response, g, make_response, render_template, request
@@ -16,7 +15,6 @@ from companion.rules._refusals import Malformed, Refusal
 from companion.table._errors import DISK_ERRORS, NotFound, NotYours, StorageError
 from companion.table._venue import Venue
 from companion.web._guesses import Guesses
-from companion.web._streams import MAX_STREAMS
 
 _log = logging.getLogger(__name__)
 
@@ -55,9 +53,8 @@ def create_app(venue: Venue, address: Callable[[], str]) -> Flask:
     app = Flask("companion.web")
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address)
     app.json = _Json(app)
-    app.extensions.update(venue=venue, guesses=Guesses(), stream_places=threading.Semaphore(MAX_STREAMS))
+    app.extensions.update(venue=venue, guesses=Guesses(), streams=set())
 
-    # A stream's events are sent after its request is torn down, so it holds the lock only to begin.
     @app.before_request
     def lock() -> None:
         if request.endpoint != "static":

@@ -1,29 +1,59 @@
-"""Waitress, set up to hold a stream open for every phone."""
+"""Waitress, set up to hand each stream its socket."""
 
 import errno
 import http.client
 import logging
 import socket
 import threading
+import time
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, cast
 from urllib.parse import urlsplit
 
 from waitress import wasyncore
+from waitress.channel import HTTPChannel
 from waitress.server import create_server
+from waitress.task import WSGITask
 
 from companion._stickers import MAX_PHOTO_BYTES
 from companion.table._venue import Venue
 from companion.web._addresses import lan_host
 from companion.web._app import create_app
-from companion.web._streams import MAX_STREAMS
+from companion.web._streams import HAND_OVER, Stream
 
 _HEALTHY_SECONDS = 10.0
-_SPARE_THREADS = 16  # for requests, however many streams are open
+_THREADS = 16
+_TICK_SECONDS = 0.25
 
 
 class CannotListen(Exception):
     """The text is one line that names the cause."""
+
+
+class _Task(WSGITask):
+    """Waking a thread for each phone took three times as long as writing to them all from one."""
+
+    def service(self) -> None:
+        self._streams: list[Stream] = []
+        self.get_environment()[HAND_OVER] = self._streams
+        try:
+            super().service()
+        finally:
+            for stream in self._streams:
+                stream.close()
+
+    def finish(self) -> None:
+        connection: Any = self.channel
+        with connection.outbuf_lock:
+            if self._streams and connection.connected and not connection.total_outbufs_len:
+                self._streams[0].take_over(connection.socket.dup(), self.chunked_response)
+                self._streams.clear()
+                return  # waitress closes its own copy of the socket, as after any body of unknown length
+        super().finish()
+
+
+class _Connection(HTTPChannel):
+    task_class = _Task
 
 
 class Server:
@@ -63,11 +93,12 @@ class Server:
             self.app,
             map=self._connections,
             sockets=[self._socket],
-            threads=MAX_STREAMS + _SPARE_THREADS,
-            connection_limit=600,
+            threads=_THREADS,
+            connection_limit=500,
             max_request_body_size=2 * MAX_PHOTO_BYTES,  # the app refuses less than this, in its own words
             ident="igloo",
         )
+        cast(Any, self._waitress).channel_class = _Connection
         self._stopping = False
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -75,13 +106,18 @@ class Server:
 
     def _serve(self) -> None:
         """Waitress's own `run`, which has no way to be stopped from another thread."""
+        next_tick = 0.0
         while not self._stopping:
-            wasyncore.loop(timeout=1, use_poll=True, map=self._connections, count=1)
+            wasyncore.loop(timeout=_TICK_SECONDS, use_poll=True, map=self._connections, count=1)
+            if (now := time.monotonic()) >= next_tick:
+                next_tick = now + _TICK_SECONDS
+                for stream in self.app.extensions["streams"].copy():
+                    stream.keep_alive(now)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._venue.close_streams()  # or each would hold up the end until its next heartbeat
+        self._venue.close_streams()
         self._waitress.task_dispatcher.shutdown(timeout=3)
         self._stopping = True
         self._waitress.pull_trigger()

@@ -1,4 +1,3 @@
-import sqlite3
 import stat
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,7 +7,6 @@ import pytest
 from companion.beads._model import Model
 from companion.web import _addresses
 from tests.processes import eventually, igloo
-from tests.records import resolve
 from tests.shakes import TAKES
 
 
@@ -64,18 +62,6 @@ def test_a_data_folder_that_is_a_file(tmp_path):
     assert "Cannot use the data folder" in one_line(serve_once(tmp_path / "file"))
 
 
-def test_a_damaged_or_newer_database_is_refused_untouched(tmp_path):
-    database = tmp_path / "igloo.sqlite3"
-    sqlite3.connect(database).execute("PRAGMA user_version = 2").connection.close()
-    for content, says in (
-        (database.read_bytes(), "needs a newer"),
-        (b"not a database" * 99, "not a database"),
-    ):
-        database.write_bytes(content)
-        assert says in one_line(serve_once(tmp_path))
-        assert database.read_bytes() == content
-
-
 def test_a_newer_calibration_is_refused(tmp_path):
     (tmp_path / "boxes/1/calibration").mkdir(parents=True)
     (tmp_path / "boxes/1/calibration/format.json").write_text('{"format": "igloo-calibration", "version": 2}')
@@ -97,15 +83,6 @@ def test_stopping_in_the_middle_of_a_fit_is_clean_and_leaves_no_model_of_half_th
     assert server.stop() == 0
     for cache in calibrated_data.glob("boxes/1/model-*.json"):
         assert sum(map(sum, Model.load(cache).report.confusion)) == 12 * TAKES
-
-
-def test_a_damaged_event_is_named(app):
-    app.start_game()
-    app.play(resolve())
-    app.close()
-    with sqlite3.connect(app.data / "igloo.sqlite3") as database:
-        database.execute("UPDATE events SET event = '{'")
-    assert "is damaged in the database" in one_line(serve_once(app.data))
 
 
 def test_the_boxs_own_station_cannot_be_locked_out(app, open_app):

@@ -1,6 +1,7 @@
 """One round of the chase: the roles, the fish taken, and who holds which ID."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from companion.rules._game import check_seat
@@ -24,12 +25,12 @@ class Round:
     fish: tuple[int, ...] = ()  # the runner of each fish taken
     catches: tuple[tuple[int, int], ...] = ()  # the runner and the catcher
 
-    @property
+    @cached_property
     def catchers(self) -> tuple[int, ...]:
         each = 1 if self.players < TWO_CATCHERS_FROM else 2
         return tuple(((self.number - 1) * each + place) % self.players for place in range(each))
 
-    @property
+    @cached_property
     def runners(self) -> tuple[int, ...]:
         """In the order in which they flick. The catchers follow."""
         others = range(1, self.players - len(self.catchers) + 1)
