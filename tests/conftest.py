@@ -2,6 +2,7 @@ import contextlib
 import shutil
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
 from companion.table._calibration import Calibration
@@ -16,19 +17,37 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture(scope="session")
-def simulated_takes(tmp_path_factory):
-    return write_calibration(tmp_path_factory.mktemp("takes"))
+def made_once(tmp_path_factory, worker_id):
+    """Gives a folder that `fill` has filled, by whichever of the test processes first needed it."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared if worker_id == "master" else shared.parent
+
+    def make(name, fill):
+        with FileLock(shared / f"{name}.lock"):
+            if not (shared / name).exists():
+                fill(draft := tmp_path_factory.mktemp(name))
+                draft.rename(shared / name)
+        return shared / name
+
+    return make
 
 
 @pytest.fixture(scope="session")
-def calibrated_box(tmp_path_factory, simulated_takes):
+def simulated_takes(made_once):
+    return made_once("takes", write_calibration)
+
+
+@pytest.fixture(scope="session")
+def calibrated_box(made_once, simulated_takes):
     """A box's folder, to be copied: takes, and the model fitted to them."""
-    folder = tmp_path_factory.mktemp("box")
-    calibration = Calibration(folder)
-    calibration.import_folder(simulated_takes)
-    calibration.catch_up()
-    assert calibration.model is not None
-    return folder
+
+    def calibrate(folder):
+        calibration = Calibration(folder)
+        calibration.import_folder(simulated_takes)
+        calibration.catch_up()
+        assert calibration.model is not None
+
+    return made_once("box", calibrate)
 
 
 @pytest.fixture
@@ -54,7 +73,8 @@ def virtual_microphone(monkeypatch):
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    chromium = next(filter(None, map(shutil.which, names)), None)
     assert chromium, "The browser tests need Chromium on the PATH; `make test` installs it."
     # Browsers give localhost the powers of HTTPS, which the pages will not have on a LAN.
     arguments = [

@@ -77,7 +77,7 @@ def test_the_same_balloons_are_worth_more_as_symbols():
 
 def test_only_cards_and_columns_with_room_are_offered():
     log = played(*FULL_COLUMN, bid(0, 3))
-    assert [card["number"] for card in seat(log, 1)["cards"] if not card["fits"]] == [7, 8]
+    assert seat(log, 1)["no_room"] == [7, 8]
     assert {(way["size"], way["direction"]): way["columns"] for way in seat(log)["placements"]} == {
         (4, "vertical"): [0, 1, 3, 4, 5],
         (4, "horizontal"): [],

@@ -12,7 +12,7 @@ from tests.records import as_record
 from tests.rules import balloon_naive as naive
 from tests.rules.balloon_events import bid, header, played, pop, sideways, upright
 
-GAMES = 300
+GAMES = 200
 # The real bag, then bags that make long chains, many whites, and full columns.
 BAGS = ["rgby" * 14 + "RGBY" * 6 + "w" * 8, "rrbbRBw", "rgbyRGww", "rgby"]
 

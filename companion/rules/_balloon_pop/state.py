@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from companion.rules._balloon_pop.events import MOVE_TYPES, Bid, Options, Place, Pop
 from companion.rules._balloon_pop.seat import Seat
-from companion.rules._balloon_pop.view import seat_view
+from companion.rules._balloon_pop.view import CARDS_VIEW, seat_view
 from companion.rules._game import NoSecrets, Standing, check_seat, count_players
 from companion.rules._header import Header
 from companion.rules._refusals import Illegal
@@ -89,6 +89,7 @@ class BalloonPop(NoSecrets):
         return {
             "round": self.round,
             "rounds": ROUNDS,
+            "cards": CARDS_VIEW,
             "clockwise": self.clockwise,
             "picking_order": self.picking_order,
             # A move of the last round cannot go once anybody has built on that round being over.

@@ -6,6 +6,10 @@ from companion.rules._balloon_pop.orders import outlook
 from companion.rules._balloon_pop.seat import Change, Seat
 from companion.rules._schema import Json
 
+CARDS_VIEW = [
+    {"number": number, "directions": card.directions, "drops": card.drops} for number, card in CARDS.items()
+]
+
 
 def seat_view(seat: Seat, bonus: int, may_undo: bool) -> Json:
     step = "card" if seat.card is None else "place" if not seat.placed else "pop" if seat.series else "done"
@@ -14,7 +18,8 @@ def seat_view(seat: Seat, bonus: int, may_undo: bool) -> Json:
         "step": step,
         "columns": list(board.columns),
         "card": seat.card,
-        "cards": [_card_view(number, seat) for number in CARDS],
+        "spent": sorted(seat.spent),
+        "no_room": [number for number, card in CARDS.items() if not card.fits(board)],
         "placements": _placements(seat) if step == "place" else [],
         **_series_view(seat, bonus),
         "change": seat.change and _change_view(seat.change),
@@ -22,17 +27,6 @@ def seat_view(seat: Seat, bonus: int, may_undo: bool) -> Json:
         "gains": list(seat.gains),
         "balloons": board.balloons,
         "end_bonus": {"columns": board.empty_columns, "rows": board.end_bonus - board.empty_columns},
-    }
-
-
-def _card_view(number: int, seat: Seat) -> Json:
-    card = CARDS[number]
-    return {
-        "number": number,
-        "directions": list(card.directions),
-        "drops": list(card.drops),
-        "spent": number in seat.spent,
-        "fits": card.fits(seat.board),
     }
 
 

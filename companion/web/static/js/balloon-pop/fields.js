@@ -6,8 +6,8 @@ import { BALLOONS } from "./balloons.js";
 export default function fields(event, game) {
   if (event.type === "pop") return [];
   const field = (label, name, choices) => ({ label, value: event[name], choices, change: (value) => ({ ...event, [name]: value }) });
-  const { cards, columns } = game.state.seats[event.player];
-  const card = field(t("Card"), "card", cards.map(({ number }) => [number, number]));
+  const { columns } = game.state.seats[event.player];
+  const card = field(t("Card"), "card", game.state.cards.map(({ number }) => [number, number]));
   if (event.type === "bid") return [card];
   const letters = [...event.balloons];
   return [

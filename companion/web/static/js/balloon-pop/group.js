@@ -19,8 +19,8 @@ export function placing(context, seat) {
 
 /** It outlives the placing, so that after an undo only the column has to be chosen again. */
 function draft({ game, local, set }, seat) {
-  const { card: number, cards, placements } = game.state.seats[seat];
-  const card = cards.find((held) => held.number === number);
+  const { card: number, placements } = game.state.seats[seat];
+  const card = game.state.cards.find((held) => held.number === number);
   const key = `group ${seat} ${game.state.round}`;
   const entered = local[key] ?? { letters: [] };
   const dropped = card.drops.includes(entered.dropped) ? entered.dropped : null;

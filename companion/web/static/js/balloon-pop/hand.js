@@ -5,8 +5,10 @@ import { t } from "../words.js";
 import { sign } from "./balloons.js";
 
 export function hand({ game, sends }, seat) {
-  const { round, seats } = game.state;
-  return h("div.hand", {}, seats[seat].cards.map((card) =>
+  const { round, seats, cards } = game.state;
+  const { spent, no_room } = seats[seat];
+  const held = cards.map((card) => ({ ...card, spent: spent.includes(card.number), fits: !no_room.includes(card.number) }));
+  return h("div.hand", {}, held.map((card) =>
     h("button.bid", {
       "aria-label": t("Card {card}", { card: card.number }),
       title: meaning(card),
