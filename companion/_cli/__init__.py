@@ -15,6 +15,7 @@ _COMMANDS = (
     "calibrate",
     "count",
     "scan",
+    "giant",
     "stickers",
     "backup",
     "restore",
