@@ -20,7 +20,7 @@ from benchmarks._served import Served
 # As in the peer's own script.
 PHONES, WARM_UP, TIMED, GAP_SECONDS = 50, 20, 200, 0.01
 FIGURES = {"p50Ms": "p50, ms", "p95Ms": "p95, ms", "rssEndMiB": "memory, MiB", "startupMs": "start, ms"}
-EXAMPLES = Path(__file__).parents[1] / "tests" / "rules" / "examples"
+TESTS = Path(__file__).parents[1] / "tests"
 
 
 class Phones:
@@ -55,12 +55,18 @@ class Phones:
             key.fileobj.close()
 
 
+def _records(game: str) -> list[Path]:
+    if game == "igloo-igloo":  # its examples are one event each
+        return [TESTS / "released" / "record-1-referee.jsonl"]
+    return sorted((TESTS / "rules" / "examples").glob(f"game-{game}-*"))
+
+
 def _delays(server: Served, game: str) -> Iterator[float]:
     """Whole example games, one after another, with a phone for each seat and the rest watching."""
     cookies = [server.join() for _ in range(PHONES)]
     phones = Phones(server.port, cookies)
     try:
-        for record in itertools.cycle(sorted(EXAMPLES.glob(f"game-{game}-*"))):
+        for record in itertools.cycle(_records(game)):
             header, *events = map(json.loads, record.read_bytes().splitlines())
             game_id = json.loads(server.ask("POST", "/api/games?table=1", header))["id"]
             for seat in range(len(header["players"])):

@@ -92,3 +92,14 @@ def test_names_stay_whole_with_no_locale(serve, monkeypatch):
         assert view["headline"].startswith(AWKWARD_NAMES[view["winners"][0]])
         assert " gagne" in view["headline"]
         assert json.loads(server.get(path).data)["players"] == view["players"]
+
+
+@every_game
+def test_simultaneous_entries_each_land_or_are_told_why_not(app, game):
+    path, events = start(app, game, played=0)
+    entries = [(app.phone(), {**event, "id": str(n)}) for n, event in enumerate(events[:6] * 2)]
+    with ThreadPoolExecutor(6) as at_once:
+        answers = list(at_once.map(lambda entry: entry[0].post(f"{path}/events", json=entry[1]), entries))
+    stored = {json.loads(line)["id"] for line in app.owner.get(f"{path}/record").data.splitlines()[1:]}
+    assert stored == {str(n) for n, answer in enumerate(answers) if answer.status_code == 201} != set()
+    assert all(answer.json["error"] for answer in answers if answer.status_code != 201)

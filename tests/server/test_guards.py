@@ -117,3 +117,11 @@ def test_input_past_a_limit_is_refused_with_the_limit(app, monkeypatch):
     }
     for limit, answer in answers.items():
         assert (answer.status_code // 100, limit in answer.json["error"]) == (4, True), answer.json
+
+
+def test_two_tables_play_at_once_and_a_station_reports_to_its_own(app):
+    here, other = app.start_game(), app.venue.add_table("Other")
+    there = app.phone(other).post("/api/games", json=header()).headers["Location"]
+    app.table, app.station = other, app.client(app.owner.post("/_owner/tables/2/stations").json["key"])
+    assert [app.tap([7]), app.press("red"), app.tap(igloo=7), app.press("confirm")][-1] == "resolved"
+    assert [app.owner.get(game).json["scores"] for game in (here, there)] == [[10, 10, 10], [13, 10]]

@@ -66,9 +66,17 @@ def test_the_released_backup_restores_whole(open_app, tmp_path):
     assert_whole(open_app(tmp_path / "new"), expected_of("data-1"))
 
 
-def test_the_released_record_replays():
-    standing = replay((RELEASED / "record-1.jsonl").read_bytes())
-    assert (standing.finished, list(standing.scores)) == (True, [13, 12, 10, 0, 10])
+@pytest.mark.parametrize(
+    ("name", "scores"),
+    [
+        ("record-1", (13, 12, 10, 0, 10)),
+        ("record-1-referee", (8, 12, 21, 2)),
+        ("record-1-race", (2, 2, 2, 1)),
+    ],
+)
+def test_a_released_record_replays(name, scores):
+    standing = replay((RELEASED / f"{name}.jsonl").read_bytes())
+    assert (standing.finished, standing.scores) == (True, scores)
 
 
 def newer_database(data):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import cast
 
 from companion.rules._igloo_igloo import melting, referee
@@ -15,8 +16,12 @@ from companion.rules._schema import Json, parse_event
 
 def choices(position: Position) -> list[Json]:
     """A melt still lacks its `tile`, which only the table can see."""
-    public = replace(position, hands=tuple(hand.hidden() for hand in position.hands))
-    seat = {"player": position.actor}
+    return _choices(replace(position, hands=tuple(hand.hidden() for hand in position.hands)))
+
+
+@lru_cache(maxsize=8)  # every seat's view asks for the same ones
+def _choices(public: Position) -> list[Json]:
+    seat = {"player": public.actor}
     return [
         *(event | seat for event in _open_moves(public)),
         *(event | seat for event in _candidates(public) if _is_legal(public, event | seat)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from string import ascii_uppercase
 from typing import Literal
 
@@ -59,6 +60,7 @@ class Count:
         return "catch" if self.scores.count(max(self.scores)) > 1 else "points"
 
 
+@lru_cache(maxsize=8)
 def count(board: Board, expert: bool) -> Count:
     islands = []
     for letter, squares in zip(LETTERS, _groups(board.ice), strict=False):

@@ -1,8 +1,7 @@
 """A game of Igloo Igloo as the engine sees it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Self
 
 from companion.rules._game import Standing, count_players
@@ -46,7 +45,7 @@ class IglooIgloo:
     def finished(self) -> bool:
         return self.position.stage == "over"
 
-    @cached_property
+    @property
     def count(self) -> scoring.Count:
         position = self.position
         # The first Inuk to be placed would be alone on 56 tiles, and lead by 3,136 points.
@@ -85,11 +84,11 @@ class IglooIgloo:
             "ice": in_order(board.ice),
             "pack": in_order(board.pack),
             "animals": [animal._asdict() for animal in sorted(board.animals)],
-            "tribes": [asdict(tribe) for tribe in board.tribes],
+            "tribes": [vars(tribe) for tribe in board.tribes],
             "hands": [list(hand.tiles) for hand in position.hands],
             "supply": {"fish": position.in_supply("fish"), "pack": position.in_supply("fox")},
             "draws": {tile: melting.draws(position, tile) for tile in ("fish", "pack")},
-            "islands": [asdict(island) for island in self.count.islands],
+            "islands": [{**vars(each), "shares": [*map(vars, each.shares)]} for each in self.count.islands],
             "decided_by": self.count.decided_by if self.finished else None,
             "choices": choices(position),
         }
