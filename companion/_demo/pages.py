@@ -75,9 +75,8 @@ def welcome() -> ResponseReturnValue | None:
 @_blueprint.get("/demo")
 def page() -> ResponseReturnValue:
     table = venue().first_table
-    response = make_response(
-        render_template("demo.html", table=table, page={"buttons": list(Pins().colours)})
-    )
+    facts = {"buttons": list(Pins().colours), "phone": url_for("pages.table", table_id=table.id)}
+    response = make_response(render_template("demo.html", table=table, page=facts))
     admit(response, table.id)
     remember(response, OWNER_COOKIE, venue().keys.owner_key)
     return response

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from companion._words.language import sentence, t, tn, together
+from companion.rules._igloo_pop.cards import Card
 from companion.rules._igloo_pop.events import Claim, Deal, NextGame, Resolve, TurnDown
 from companion.rules._igloo_pop.resolution import CardResult, Resolution
 from companion.rules._igloo_pop.scoring import winners_of_game
@@ -27,8 +28,35 @@ REFUSALS = {
     "count-unknown": sentence("{player}'s igloo on the {card} card has no count yet."),
     "between-games": sentence("This game of the long game is over. Start the next one first."),
     "game-not-over": sentence("There is no next game yet: this one is not over."),
+    "seat-twice": sentence("Seat {seat} can have one hearing aid or be the Giant's, and no more."),
+    "no-listener": sentence("That takes the Ice Giant or a hearing aid, chosen when the game is set up."),
+    "staking-over": sentence("The staking is over for this round."),
+    "cradle-taken": sentence("The cradle is listening for {player}. Wait for that shake, or cancel it."),
+    "giant-cannot-hear": sentence("The Giant cannot hear until the cradle is calibrated."),
+    "giant-decides": sentence("The Giant chooses its own cards. Shake an igloo for it."),
+    "aid-needs-phone": sentence("{player} must first take their seat on a phone, to see the rattle there."),
 }
 
+_GIANT = {
+    "deaf": [sentence("Zzz… I hear nothing without a calibrated cradle. Play on without me!")],
+    "looking": [sentence("Ho ho! Show me the cards, so that I can win them all.")],
+    "ready": [
+        sentence("Shake an igloo for me, if you dare!"),
+        sentence("Nobody hears better than I do. Shake one for me!"),
+    ],
+    "listening": [sentence("Hush! Shake it. I am all ears."), sentence("Shake it. I am listening…")],
+    "staking": [
+        sentence("Ho ho! My thaler goes on {card}."),
+        sentence("Put it on {card}, with my thaler. That card is mine!"),
+        sentence("My thaler on {card}, please. Beat that!"),
+    ],
+    "passing": [sentence("Bah! Put that igloo back."), sentence("Not that one. Put it back!")],
+    "checking": [sentence("Now we shall see who has the best ears!")],
+    "gloating": [sentence("Ho ho ho! Is that all you can do?"), sentence("As easy as a snowball!")],
+    "sulking": [sentence("Grr! I had snow in my ears."), sentence("Hmph. Just wait for the next round!")],
+    "winning": [sentence("Ho ho ho! Nobody beats the Ice Giant. Dare you try again?")],
+    "beaten": [sentence("Nooo, I am melting! You beat me. I want a rematch!")],
+}
 _THALERS = {
     "highest-right": "right: the thaler goes home",
     "right": "right, but not the highest: the thaler goes home",
@@ -86,6 +114,12 @@ def headline(state: IglooPop, names: Sequence[str]) -> str:
     ]
     what = together(wins) if wins else t("nobody wins a card")
     return t("Round {round}: {what}.", round=state.resolution.round, what=what)
+
+
+def giant_says(mood: str, turn: int, card: Card | None) -> str:
+    """The wording goes by `turn`, never by how sure the Giant is."""
+    lines = _GIANT[mood]
+    return t(lines[turn % len(lines)], card=card and _face(card.numbers))
 
 
 def tell(log: Log) -> Iterator[str]:

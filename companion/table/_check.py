@@ -19,7 +19,7 @@ from companion.table._observations import AboutClaim, Beep, Observation, Plain, 
 Submit = Callable[[Json], object]
 
 # One hand may pick up the cradle a moment before another presses the colour.
-_EARLY_SHAKE_SECONDS = 1.5
+EARLY_SHAKE_SECONDS = 1.5
 # A double press must not sweep a game's result off the phones.
 _RESULT_SECONDS = 5.0
 
@@ -169,7 +169,7 @@ class Check:
 
     def _claim_to_shake(self, began: float, submit: Submit) -> int:
         if self.player is not None:
-            if began < self._colour_given - _EARLY_SHAKE_SECONDS:
+            if began < self._colour_given - EARLY_SHAKE_SECONDS:
                 raise Illegal("colour-first")  # it is the last igloo, still being shaken
             return self._enter(self.player, None, submit)
         stake = self._stake(self.in_cradle)

@@ -7,18 +7,24 @@ from collections.abc import Iterable
 from companion.rules._refusals import Illegal
 from companion.rules._schema import Json
 from companion.table._calibration import Calibration
-from companion.table._check import Check
+from companion.table._check import Check, Submit
 from companion.table._dealer import Dealer
 from companion.table._games import LiveGame
 from companion.table._keys import Visitor
 from companion.table._learning import submit_and_learn
 from companion.table._notes import Notes
-from companion.table._observations import Beep, Observation, Report, Shake
+from companion.table._observations import AboutStaking, Beep, Observation, Report, Shake
+from companion.table._seats import Sight
+from companion.table._staking import Staking
 
 
 class Clerk:
     def __init__(self, game: LiveGame, calibration: Calibration, notes: Notes, resumed: bool) -> None:
         self.check = Check(game.log, calibration)
+        options = self.check.state.options
+        self._staking = (
+            Staking(game, self.check, calibration, notes) if options.giant or options.aids else None
+        )
         self._game = game
         self._takes = calibration.takes
         self._dealer = Dealer(game.log)
@@ -34,6 +40,16 @@ class Clerk:
     def round_name(self) -> str:
         return f"{self._game.id} {self.check.state.round}"
 
+    def signal(self) -> tuple[str, bool]:
+        """The station's light, and whether it should send shakes."""
+        if self._staking and self._staking.is_listening:
+            return "listening", True
+        return self.check.light, self.check.is_listening
+
+    def view(self, sight: Sight) -> Json:
+        view = self.check.view()
+        return view | {"staking": self._staking.view(sight)} if self._staking else view
+
     def has_taken(self, report_id: str) -> bool:
         return report_id in self._taken
 
@@ -41,11 +57,15 @@ class Clerk:
         """`at` is when whatever caused the event happened, if that was not just now."""
         if event.get("type") == "resolve":
             self.check.refuse_if_half_entered()
+            if self._staking:
+                self._staking.refuse_if_unchecked()
         round_name = self.round_name
         submit_and_learn(self._game, event, visitor, self._takes, self.check.hearing.shakes())
         if self.round_name != round_name:
             self._round_began = time.monotonic() if at is None else at
         self.check.follow_game(claimed=event["type"] == "claim")
+        if self._staking:
+            self._staking.follow_game()
         self._save()
 
     def take(self, seen: Observation, report: Report) -> Beep | None:
@@ -68,7 +88,7 @@ class Clerk:
             self.submit({**event, "id": event_id, "source": source}, report.sender, report.at)
 
         try:
-            beep = self.check.observe(seen, report.at, submit)
+            beep = self._observe(seen, report, submit)
             if not isinstance(seen, Shake):  # a shake has an id of its own
                 self._taken.append(report.id)
             return beep
@@ -77,6 +97,13 @@ class Clerk:
 
     def see_cards(self, lying: Iterable[tuple[int, float]], station: Visitor) -> None:
         self._dealer.see(lying, lambda event: self.submit({**event, "source": "camera"}, station))
+
+    def _observe(self, seen: Observation, report: Report, submit: Submit) -> Beep | None:
+        if self._staking:
+            return self._staking.observe(seen, report, submit)
+        if isinstance(seen, AboutStaking):
+            raise Illegal("no-listener")
+        return self.check.observe(seen, report.at, submit)
 
     def _save(self) -> None:
         draft = self.check.draft()

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from companion._stickers.sentence import Sentence
 from companion._words.language import retell
+from companion.rules._igloo_pop.events import Face
 from companion.rules._schema import Json, Strict
 from companion.table._box import CardTag, ColourTag, IglooTag
 from companion.table._keys import Visitor
@@ -46,6 +47,32 @@ class AboutClaim(Strict):
 
     kind: Literal["shake-again", "trust"]
     claim: int
+
+
+class Listen(Strict):
+    """The next shake is for that seat, which is the Giant's or has a hearing aid."""
+
+    kind: Literal["listen"]
+    player: int
+
+
+class Tell(Strict):
+    """Tells the Giant of another player's stake."""
+
+    kind: Literal["tell"]
+    player: int
+    card: Face
+    card_copy: int = 1
+
+
+class Forget(Strict):
+    """Takes back a stake that the Giant made or was told of."""
+
+    kind: Literal["forget"]
+    stake: ShortText
+
+
+AboutStaking = Listen | Tell | Forget
 
 
 class _Wording(Strict):
@@ -96,7 +123,9 @@ class StationReport(Strict):
 class PhoneReport(Strict):
     id: ShortText
     round: ShortText
-    observation: Annotated[Plain | CardTag | ColourTag | IglooTag | AboutClaim, Field(discriminator="kind")]
+    observation: Annotated[
+        Plain | CardTag | ColourTag | IglooTag | AboutClaim | AboutStaking, Field(discriminator="kind")
+    ]
 
 
 @dataclass(frozen=True)
@@ -117,7 +146,9 @@ class Shake:
     measurement: "Measurement"
 
 
-Observation = Plain | TagSeen | StickerShown | CardTag | ColourTag | IglooTag | AboutClaim | Shake
+Observation = (
+    Plain | TagSeen | StickerShown | CardTag | ColourTag | IglooTag | AboutClaim | AboutStaking | Shake
+)
 Beep = Literal["tick", "sure", "unsure", "refused", "taken-back", "resolved"]
 
 

@@ -143,7 +143,7 @@ class Table:
         if self._chore:
             light, listening = "listening", self._chore.is_listening
         elif self._clerk:
-            light, listening = self._clerk.check.light, self._clerk.check.is_listening
+            light, listening = self._clerk.signal()
         else:
             light, listening = "idle", False
         tracing = isinstance(self._chore, SelfTest)
@@ -160,7 +160,7 @@ class Table:
         return {
             **self._common_view(),
             "game": self.game and self.game.view(sight),
-            "check": self._clerk and self._clerk.check.view(),
+            "check": self._clerk and self._clerk.view(sight),
             "round": self._round_name(),
             "deck": self.box.edited_deck,
             "busy": self._chore is not None,

@@ -2,12 +2,13 @@
 
 import { beat } from "/static/js/cradle.js";
 import { h, page, render } from "/static/js/dom.js";
-import { cardButton, colourButton, igloo } from "/static/js/pieces.js";
+import { COLOUR_NAMES, cardButton, colourButton, igloo } from "/static/js/pieces.js";
 import { send } from "/static/js/server.js";
 import { t } from "/static/js/words.js";
 
 const LETTERS = "ABCDEFGHIJKL";
 const local = { held: null, looked: new Set(), used: new Set(), shaking: false };
+const phone = document.querySelector("iframe");
 let view, audio;
 
 const act = (action) => send("POST", "/_demo/hands", action);
@@ -17,7 +18,7 @@ function set(changes) {
   Object.assign(local, changes);
   render(document.getElementById("bench"),
     h("p.notice.hint", { role: "status" }, hint()),
-    needsStation() && [cards(), village(), panel()],
+    needsStation() && [cards(), village(), panel(), more()],
     h("p.small", {}, t("The station's chips and every shake here are simulated. How well this cradle counts says nothing about real igloos.")));
 }
 
@@ -30,10 +31,12 @@ function hint() {
   if (!needsStation()) return t("This game needs no station: play it on the phone. Only Igloo Pop uses the cradle, the pad and the buttons.");
   if (!station?.online) return t("The station is starting…");
   if (!cradle && !busy) return t("The cradle is learning these igloos from simulated shakes. Listen to a few meanwhile.");
+  if (busy && isTraining()) return t("Ear training: pick an igloo, shake it in the cradle, and follow the phone.");
   if (busy) return t("The owner's page is using the station. Turn on the numbers to find the igloo that it asks for.");
   if (game.finished) return t("The game is over. Play again on the phone!");
   if (game.state.ending) return t("Press confirm to start the next game.");
   if (local.shaking) return t("Shaking… watch the phone.");
+  if (check.staking && !check.card && !game.state.claims.length) return stakingHint(check.staking, game);
   if (check.player !== null) return t("3. Pick an igloo, and shake it in the cradle.");
   if (check.questions.length) return t("The cradle is not sure. Shake again, or look underneath and tap the number on the phone.");
   if (game.state.claims.length) return t("Press a colour for this card's next igloo, tap another card, or press confirm to end the round.");
@@ -41,9 +44,44 @@ function hint() {
   return t("1. Listen to an igloo, guess its beads, and tap a card that fits on the NFC pad.");
 }
 
+function stakingHint({ asked, giant }, { players, options }) {
+  if (giant?.missing) return t("The Giant must see the cards. Show it all nine, or tap them on the phone.");
+  if (asked !== null) return t("Pick an igloo, and shake it in the cradle for {name}.", players[asked]);
+  if (giant?.stakes.length) return t("Ask for another shake, or tap a card on the pad to start the check. The Giant's igloos need no colour.");
+  const { name, colour } = players[giant ? options.giant.seat : options.aids[0].seat];
+  return t("Press {colour}, or use the phone, to shake an igloo for {name}. A card on the pad starts the check.", { name, colour: COLOUR_NAMES[colour] });
+}
+
+function isTraining() {
+  return phone.contentWindow.location.pathname.endsWith("/training");
+}
+
 function cards() {
+  const { game, check } = view.table;
+  const deal = { type: "deal", cards: view.cards.map(({ numbers }) => numbers) };
   return h("section.panel", {}, h("h2", {}, t("Cards: tap one on the pad")),
-    h("div.cards", {}, view.cards.map((card) => cardButton(card, { onclick: () => act({ type: "tap", uid: card.uid }) }))));
+    h("div.cards", {}, view.cards.map((card) => cardButton(card, { onclick: () => act({ type: "tap", uid: card.uid }) }))),
+    check?.staking?.giant?.missing > 0 && !game.state.ending &&
+      h("button.go", { onclick: () => send("POST", `/api/games/${game.id}/events`, deal) }, t("Show the Giant these cards")));
+}
+
+function more() {
+  const giant = () => start(t("Ice Giant"), { giant: { seat: 1, level: 2 } });
+  const aid = () => start("Ben", { aids: [{ seat: 0, hint: "range" }] });
+  return h("section.panel", {}, h("h2", {}, t("More to try")),
+    h("div.row.wrap", {},
+      h("button.grow", { onclick: giant }, t("Play the Giant")),
+      h("button.grow", { onclick: aid }, t("Hearing aid")),
+      h("a.button.grow", { href: `${page.phone}/training`, target: "phone" }, t("Ear training"))));
+}
+
+async function start(rival, options) {
+  const players = [{ name: "Ada", colour: "red" }, { name: rival, colour: "green" }];
+  const header = { format: "igloo-record", version: 1, game: "igloo-pop", players, options };
+  const started = await send("POST", `/api/games?table=${view.table.table.id}`, header);
+  if (started) await send("PUT", `/_table/games/${started.id}/seats`, { seats: [0] });
+  if (phone.contentWindow.location.pathname !== page.phone) phone.src = page.phone;
+  scrollTo(0, 0);
 }
 
 function village() {

@@ -5,15 +5,36 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from companion.rules._igloo_pop.cards import DEFAULT_DECK, MAX_DECK
+from companion.rules._refusals import Malformed
 from companion.rules._schema import Strict
 
 Face = Annotated[list[int], Field(max_length=12)]
+
+
+class Giant(Strict):
+    seat: int
+    level: Annotated[int, Field(ge=1, le=3)]
+
+
+class Aid(Strict):
+    seat: int
+    hint: Literal["picture", "range", "chances"]
 
 
 class Options(Strict):
     ending: Literal["last-round", "stop"] = "last-round"
     long_game: bool = False
     deck: list[Face] = DEFAULT_DECK
+    giant: Giant | None = None
+    aids: Annotated[list[Aid], Field(max_length=6)] = Field(default_factory=list)
+
+    def check_seats(self, players: int) -> None:
+        seats = [aid.seat for aid in self.aids] + ([self.giant.seat] if self.giant else [])
+        for seat in seats:
+            if seat not in range(players):
+                raise Malformed("no-such-seat", seat=seat, seats=players)
+            if seats.count(seat) > 1:
+                raise Malformed("seat-twice", seat=seat)
 
 
 class InRound(Strict):

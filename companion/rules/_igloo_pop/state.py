@@ -34,6 +34,7 @@ class IglooPop(NoSecrets):
     def start(cls, header: Header) -> Self:
         players = count_players(header, 2, 6)
         options = parse(Options, header.options)
+        options.check_seats(players)
         deck = build_deck(options.deck)
         return cls(options, deck, unwon=deck, seats=(Holdings(),) * players, banked=(0,) * players)
 

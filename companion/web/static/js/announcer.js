@@ -1,13 +1,15 @@
-// What the table is told: results, and the count before a shake. All of it is text; speech is extra.
+// What the table is told: results, the Ice Giant's words, and the count before a shake. All of it is text; speech is extra.
 
+import { h } from "./dom.js";
 import { language, t } from "./words.js";
 
 const BEAT_MS = 700;
 const SHOWN_MS = 4000;
+const GIANTS_VOICE = { pitch: 0.4, rate: 0.9 };
 
 const caption = document.getElementById("caption");
 const countdown = document.getElementById("countdown");
-let headline, counted; // the latest that were told
+let headline, counted, boast; // the latest that were told
 let tapped = false;
 for (const name of ["pointerup", "keydown"]) addEventListener(name, () => (tapped = true), { once: true, capture: true });
 
@@ -16,10 +18,11 @@ export function isSpeaking() {
   return localStorage.getItem("speak") === "on";
 }
 
-export function toggleSpeech() {
+/** Given the Giant's latest words as `giant`, it begins with those. */
+export function toggleSpeech({ giant } = {}) {
   localStorage.setItem("speak", isSpeaking() ? "off" : "on");
   window.speechSynthesis?.cancel();
-  speak(t("I will call out the results."));
+  speak(giant ? "" : t("I will call out the results."), giant);
 }
 
 /** Whether the game's page is keeping a result back for now, as during a count-up. */
@@ -28,20 +31,25 @@ export function isInSuspense() {
 }
 
 /** Call it after every drawing. The first view after loading is old news. */
-export function announce({ game, table, countdown: asked }) {
+export function announce({ game, table, check, countdown: asked }) {
   if (game && !(game.finished && isInSuspense())) {
-    if (game.headline !== (headline ?? game.headline)) tell(game.headline);
-    headline = game.headline;
+    const says = check?.staking?.giant?.says ?? "";
+    const isNews = game.headline !== (headline ?? game.headline);
+    const giant = says !== (boast ?? says) ? says : "";
+    if (isNews) tell(game.headline, giant);
+    else if (giant) tell("", giant);
+    [headline, boast] = [game.headline, says];
   }
   if (asked && counted !== undefined && asked !== counted) countDown();
   if (table) counted = asked;
 }
 
-function tell(text) {
-  caption.textContent = text;
+function tell(text, giant) {
+  // With a result, there is no room for the Giant, whose words are in its bubble too.
+  caption.replaceChildren(text || giant, text && giant ? h("span.unseen", {}, ` ${giant}`) : "");
   clearTimeout(caption.timer);
   caption.timer = setTimeout(() => (caption.textContent = ""), SHOWN_MS);
-  speak(text);
+  speak(text, giant);
 }
 
 async function countDown() {
@@ -54,11 +62,12 @@ async function countDown() {
   countdown.hidden = true;
 }
 
-function speak(text) {
-  if (!text || !tapped || !isSpeaking() || !window.speechSynthesis) return;
-  const utterance = Object.assign(new SpeechSynthesisUtterance(text), { lang: language });
+function speak(text, giant) {
+  if (!(text || giant) || !tapped || !isSpeaking() || !window.speechSynthesis) return;
   // Some voices need the internet.
-  utterance.voice = speechSynthesis.getVoices().find((voice) => voice.localService && voice.lang.startsWith(language)) ?? null;
+  const voice = speechSynthesis.getVoices().find((each) => each.localService && each.lang.startsWith(language)) ?? null;
   speechSynthesis.cancel();
-  speechSynthesis.speak(utterance);
+  for (const [words, manner] of [[text], [giant, GIANTS_VOICE]]) {
+    if (words) speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(words), { lang: language, voice }, manner));
+  }
 }

@@ -6,6 +6,9 @@ import { COLOUR_NAMES, colourButton, giant, thaler } from "./pieces.js";
 import { newId, send } from "./server.js";
 import { t } from "./words.js";
 
+// The history knows the Giant by its name, like anyone else, but it has a button of its own.
+const GIANTS_NAMES = ["Ice Giant", "Géant des glaces"];
+
 /** The form's state, filled in from the last game. `draw` is called as its parts arrive. */
 export function newSetup(last, draw) {
   const players = last?.players ?? page.colours.slice(0, 2).map((colour) => ({ name: "", colour }));
@@ -17,13 +20,16 @@ export function newSetup(last, draw) {
       form.chosen = game;
       const rules = await load(game, "setup");
       if (form.chosen !== game) return;
+      if (!form.rules && last?.game === game && rules.recall) form.players = form.players.map((player, seat) => rules.recall(player, seat, last.options));
+      // A player that only one game has, such as the Ice Giant, does not come along to another.
+      for (const player of form.players) if (player.only && player.only !== game) form.players = without(form.players, player, rules);
       Object.assign(form, { game, rules, options: { ...rules.defaults, ...(last?.game === game && last.options) } });
       draw();
     },
   };
   form.choose(last?.game ?? page.games[0].name);
   send("GET", `/_table/${page.table}/players`, {}, () => {}).then((answer) => {
-    form.recent = answer?.names ?? [];
+    form.recent = (answer?.names ?? []).filter((name) => !GIANTS_NAMES.includes(name));
     draw();
   });
   return form;
@@ -39,12 +45,12 @@ export function setup(form, view, set) {
   const { players, rules, options } = form;
   const [least, most] = rules.players;
   const free = page.colours.find((colour) => players.every((player) => player.colour !== colour));
-  const named = () => players.map(({ name, colour }) => ({ name: name.trim() || COLOUR_NAMES[colour], colour }));
+  const named = () => players.map((player) => ({ ...player, name: player.name.trim() || COLOUR_NAMES[player.colour], typed: Boolean(player.name.trim()) }));
 
   async function submit(event) {
     event.preventDefault();
     change({ starting: true });
-    const header = { game: form.game, players: named(), options: rules.header(options, named(), view) };
+    const header = { game: form.game, players: named().map(({ name, colour }) => ({ name, colour })), options: rules.header(options, named(), view) };
     if (!(await start(header, view.game?.id))) change({ starting: false });
   }
 
@@ -64,6 +70,7 @@ export function setup(form, view, set) {
         onclick: () => change({ players: [...players, { name: "", colour: free, key: newId() }] }),
       }, t("+ Add a player")),
       h("div.stack", { "data-key": form.game },
+        rules.seating?.({ players: named(), ...seating(form, free, change) }, view),
         rules.form(options, (changes) => change({ options: { ...options, ...changes } }), named())),
       players.length > most && h("p.notice", {}, t("This game takes {least} to {most} players.", { least, most })),
       view.game && !view.game.finished && h("p.notice", {}, t("This replaces the game that is being played.")),
@@ -77,15 +84,35 @@ function start(header, after = "") {
   return send("POST", `/api/games?table=${page.table}&after=${after}`, { format: "igloo-record", version: 1, ...header });
 }
 
+/** How a game's own controls change who plays. A newcomer takes the last seat without a name, or a new one. */
+function seating({ players, rules }, free, change) {
+  const find = ({ key }) => players.find((player) => player.key === key);
+  const swap = (old, fresh) => change({ players: players.map((player) => (player === old ? fresh : player)) });
+  const empty = players.findLast(({ name, hint }) => !name.trim() && !hint);
+  return {
+    add(player) {
+      if (empty) swap(empty, { ...player, colour: empty.colour, key: newId() });
+      else change({ players: [...players, { ...player, colour: free, key: newId() }] });
+    },
+    remove: (player) => change({ players: without(players, find(player), rules) }),
+    amend: (player, changes) => swap(find(player), { ...find(player), ...changes }),
+  };
+}
+
+/** A seat that the game cannot do without stays, empty. */
+function without(players, gone, rules) {
+  if (players.length > rules.players[0]) return players.filter((player) => player !== gone);
+  return players.map((player) => (player === gone ? { name: "", colour: gone.colour, key: newId() } : player));
+}
+
 /** A tap gives that player the first seat without a name, or a new one. Another tap frees it. */
 function recentPlayers({ recent, players, rules }, free, change) {
-  const [least, most] = rules.players;
+  const [, most] = rules.players;
   const fold = (name) => name.trim().normalize("NFKC").toLowerCase();
   const empty = players.find((player) => !fold(player.name));
   // A new key makes a new input: one that has been typed in ignores its `value` attribute.
   const rename = (seat, name) => players.map((player) => (player === seat ? { ...seat, name, key: newId() } : player));
   const seat = (name) => (empty ? rename(empty, name) : [...players, { name, colour: free, key: newId() }]);
-  const unseat = (seated) => (players.length > least ? players.filter((player) => player !== seated) : rename(seated, ""));
   return h("div.row.wrap", { role: "group", "aria-label": t("Recent players"), style: "gap: 6px" }, recent.map((name) => {
     const seated = players.find((player) => fold(player.name) === fold(name));
     return h("button", {
@@ -93,7 +120,7 @@ function recentPlayers({ recent, players, rules }, free, change) {
       style: "max-width: 48%; border-radius: 24px",
       "aria-pressed": Boolean(seated),
       disabled: !seated && !empty && players.length >= most,
-      onclick: () => change({ players: seated ? unseat(seated) : seat(name) }),
+      onclick: () => change({ players: seated ? without(players, seated, rules) : seat(name) }),
     }, h("span.name", {}, name));
   }));
 }
@@ -119,6 +146,7 @@ function seatRow(form, player, seat, change) {
         "aria-label": t("Name of player {number}", { number }),
         placeholder: COLOUR_NAMES[player.colour],
         value: player.name,
+        readonly: Boolean(player.only),
         maxlength: page.max_name,
         autocomplete: "off",
         oninput: (event) => {

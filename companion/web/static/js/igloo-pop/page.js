@@ -1,37 +1,77 @@
 // Igloo Pop's page: the scores, then whatever the round needs now.
 
 import { h } from "../dom.js";
+import { load } from "../games.js";
 import { notices } from "../pieces.js";
 import { bar, scores } from "../table.js";
 import { t, tn } from "../words.js";
+import { agreed } from "./agreed.js";
 import { claimList } from "./claims.js";
 import { ending } from "./ending.js";
 import { entry } from "./entry.js";
 import { resolution } from "./resolution.js";
 import { station } from "./station.js";
 
+let extras = null; // staking.js, once a game needs it
+
 export default function iglooPop(context) {
-  const { game, check, local, playing } = context;
+  const { game, check, local, set, playing } = context;
   const { state } = game;
   const checking = state.claims.length > 0 || Boolean(check?.card);
-  if (local.round !== state.round) Object.assign(local, { round: state.round, card: null, player: null, fixing: null, read: false, unfolded: false, weeding: false });
-  // Once read, or once anyone begins the next check, the last round's story makes way.
-  local.read ||= checking;
-  const telling = Boolean(state.resolution) && !checking && !(local.read && playing);
+  if (local.round !== state.round) {
+    Object.assign(local, { round: state.round, card: null, player: null, fixing: null, read: false, unfolded: false, weeding: false, done: false, told: null });
+  }
+  if (check?.staking && !extras) {
+    load("igloo-pop", "staking").then((loaded) => {
+      extras = loaded;
+      set({});
+    });
+  }
+  const staking = extras && check?.staking;
+  const giant = staking?.giant;
+  // Once read, or once anyone goes on to the next round, the last round's story makes way.
+  const begun = checking || staking?.asked != null || Boolean(giant?.latest);
+  local.read ||= begun;
+  const telling = Boolean(state.resolution) && !begun && !(local.read && playing);
   const over = Boolean(state.ending);
   if (local.telling !== (telling || over)) scrollTo(0, 0);
   local.telling = telling || over;
+  const inRound = !over && !telling;
+  const isStaking = inRound && !checking && !local.done;
+  // The Giant's cards and the check's would look alike, so only one of them shows at a time.
+  const withGiant = Boolean(giant) && isStaking && giant.mood !== "deaf";
+  const undo = giant && inRound && !checking && extras.undoStake(context);
 
   return [
     scores(context, { detail: (seat) => thalersLeft(state.seats[seat]) }),
+    agreed(game),
     !over && state.last_round && h("div.notice.row.centre", {}, t("Last round!"),
       playing && !checking && context.countDown && h("button.go", { onclick: context.countDown }, t("1, 2, 3, shake!"))),
-    over ? ending(context) : station(context),
-    over && notices([context.notice]),
-    over || telling ? resolution(game) : playing && entry(context),
-    !over && !telling && claimList(context),
-    playing && bar(context, ...nextStep(context, over, telling)),
+    staking && isStaking && h("div.stack.aids", {}, extras.aids(context)),
+    giant && !checking && extras.giant(context, isStaking),
+    over && ending(context),
+    giant && !inRound && extras.thoughts(context),
+    over ? notices([context.notice]) : station(context),
+    giant && inRound && playing && h("div.stack.known", {}, extras.stakes(context, isStaking)),
+    inRound ? playing && !withGiant && entry(context) : resolution(game),
+    inRound && claimList(context),
+    playing && withGiant && context.countDown && !state.last_round && h("button", { onclick: context.countDown }, t("1, 2, 3, shake!")),
+    playing && local.done && !checking && h("button.quiet", { onclick: () => set({ done: false }) }, t("Back to staking")),
+    playing && foot(context, withGiant ? toTheCheck(context) : nextStep(context, over, telling), undo),
   ];
+}
+
+function foot(context, [label, action, how], undo) {
+  return bar(context, label, action, { ...how, ...(undo && { undo }) });
+}
+
+function toTheCheck({ check, set, supply }) {
+  function action() {
+    set({ done: true });
+    scrollTo(0, 0);
+    return check.staking.asked === null || supply({ kind: "cancel" });
+  }
+  return [t("Check the igloos"), action, { loud: false }];
 }
 
 function thalersLeft({ own }) {

@@ -1,12 +1,21 @@
-// Igloo Pop's options.
+// Igloo Pop's options. The Giant's level and a hearing aid stay on their player, since seats move during set-up.
 
+import { canHear } from "../cradle.js";
 import { h } from "../dom.js";
-import { choice } from "../pieces.js";
+import { choice, thaler } from "../pieces.js";
 import { t } from "../words.js";
+import { HINTS, LEVELS } from "./agreed.js";
+import { face } from "./face.js";
+
+const PLAYERS = [2, 6];
+const AS_GIANT = { only: "igloo-pop", level: 1 };
 
 export default {
-  players: [2, 6],
+  players: PLAYERS,
   defaults: { long_game: false, ending: "last-round" },
+  recall: (player, seat, { giant, aids = [] }) =>
+    ({ ...player, ...(giant?.seat === seat && { ...AS_GIANT, level: giant.level }), hint: aids.find((aid) => aid.seat === seat)?.hint }),
+  seating: (seating, view) => [giantChoice(seating, view), aidChoice(seating, view)],
   form: (options, change) => [
     choice(options.long_game,
       [[false, t("One game"), t("most points wins")], [true, t("Long game"), t("until someone has 100")]],
@@ -16,5 +25,50 @@ export default {
         [["last-round", t("One last round"), t("English rules")], ["stop", t("Stop at once"), t("French rules")]],
         (ending) => change({ ending }))),
   ],
-  header: ({ long_game, ending }, players, { deck }) => ({ long_game, ending, ...(deck && { deck }) }),
+  header({ long_game, ending }, players, { deck }) {
+    const seat = players.findIndex(({ level }) => level);
+    const aids = players.flatMap(({ hint }, seat) => (hint ? [{ seat, hint }] : []));
+    return {
+      long_game,
+      ending,
+      ...(deck && { deck }),
+      ...(seat >= 0 && { giant: { seat, level: players[seat].level } }),
+      ...(aids.length > 0 && { aids }),
+    };
+  },
 };
+
+function giantChoice({ players, add, remove, amend }, { cradle, station }) {
+  const giant = players.find(({ level }) => level);
+  const full = players.length >= PLAYERS[1] && players.every(({ typed }) => typed);
+  return [
+    h("button.challenge", {
+      type: "button",
+      "aria-pressed": Boolean(giant),
+      disabled: full && !giant,
+      onclick: () => (giant ? remove(giant) : add({ name: t("Ice Giant"), ...AS_GIANT })),
+    }, face(giant?.level ?? 3, giant ? "staking" : "ready"), t("Play against the Ice Giant")),
+    giant && h("div.levels", { role: "group", "aria-label": t("The Giant's level") },
+      choice(giant.level,
+        [t("easy"), t("medium"), t("hard")].map((how, index) => [index + 1, [face(index + 1), LEVELS[index + 1]], how]),
+        (level) => amend(giant, { level }))),
+    giant && !(cradle && canHear(station)) &&
+      h("p.notice", {}, t("There is no calibrated cradle here, so the Giant cannot hear. You can start anyway: it will not stake.")),
+  ];
+}
+
+function aidChoice({ players, amend }, { cradle, station }) {
+  const aided = players.some(({ hint }) => hint);
+  return h("details", { open: aided }, h("summary", {}, t("Hearing aid")),
+    h("div.stack", {},
+      h("p.small", {}, t("A player who is deaf or hard of hearing shakes in the cradle, and sees the rattle on their own phone. Agree together on the hint.")),
+      players.filter(({ level }) => !level).map((player) =>
+        h("div.row.wrap.aided", { "data-key": player.key }, thaler(player.colour), h("span.grow.name", {}, player.name),
+          h("select", {
+            "aria-label": t("Hearing aid for {name}", player),
+            onchange: ({ target }) => amend(player, { hint: target.value }),
+          }, Object.entries({ "": t("No aid"), ...HINTS }).map(([value, label]) =>
+            h("option", { value, selected: value === (player.hint ?? "") }, label))))),
+      aided && !canHear(station) && h("p.notice", {}, t("There is no cradle here, so the aid has nothing to show. You can play on without it.")),
+      aided && canHear(station) && !cradle && h("p.notice", {}, t("The cradle is not calibrated yet, so the aid shows the picture and no hint."))));
+}

@@ -20,14 +20,17 @@ export function station(context) {
   let content;
   if (check?.player != null) content = awaitingCount(context);
   else if (asking) content = question(shown, context);
-  else if (busy) content = h("p.small", {}, t("The owner is using the station."));
+  else if (busy) content = h("p.small", {}, t("The station is busy with ear training, or with the owner's page."));
   else if (check?.card) content = [shown && verdict(shown, context), awaitingColour(context)];
-  else if (context.station.online) content = h("p.small.centre", {}, staking(context));
+  else if (context.station.online && check?.staking?.asked == null) content = h("p.small.centre", {}, staking(context));
+
+  const news = [...troubles(context.station), !busy && notice, check?.player == null && coaching(check?.estimates[shown?.revision])];
+  if (!content && !news.some(Boolean)) return null;
 
   return h("section.panel.station", { class: asking && "asking", "aria-label": t("Station") },
     h("div", { "data-key": `${check?.player} ${asking && shown.revision}`, style: "display: contents" }, content),
     // Last, because these come and go by themselves and must not move a button under a finger.
-    notices([...troubles(context.station), !busy && notice, check?.player == null && coaching(check?.estimates[shown?.revision])]));
+    notices(news));
 }
 
 function staking({ station, game }) {

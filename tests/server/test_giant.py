@@ -1,0 +1,175 @@
+"""The Ice Giant's seat: when it listens, what it shows, and what becomes of its stakes."""
+
+import pytest
+
+from companion.table import _staking
+from tests.records import claim, deal, header, lose_all_thalers, resolve, undo
+
+GIANT = {"seat": 1, "level": 3}
+# A shake of 2 has a card, and one of 13 has none.
+CARDS = [[2], [4], [5], [6], [7], [4, 5], [5, 6], [6, 7], [4, 5, 6]]
+
+
+@pytest.fixture
+def table(calibrated):
+    calibrated.start_game(giant=GIANT)
+    calibrated.play(deal(*CARDS))
+    calibrated.report("heartbeat")
+    return calibrated
+
+
+def giant(table):
+    return table.view()["check"]["staking"]["giant"]
+
+
+def stakes(table):
+    return [(stake["player"], stake["card"]["numbers"]) for stake in giant(table)["stakes"]]
+
+
+def shake_for_it(table, count, **how):
+    assert table.press("green") == "tick"
+    return table.shake(count, **how)
+
+
+def test_the_rules_check_the_options(app):
+    aid = {"seat": 0, "hint": "range"}
+    for options, code in [
+        ({"giant": {"seat": 2, "level": 1}}, "no-such-seat"),
+        ({"giant": {"seat": 1, "level": 4}}, "bad-field"),
+        ({"giant": {"seat": True, "level": 1}}, "bad-field"),
+        ({"aids": [{**aid, "seat": -1}]}, "no-such-seat"),
+        ({"aids": [{**aid, "hint": "count"}]}, "bad-field"),
+        ({"aids": [aid, aid]}, "seat-twice"),
+        ({"aids": [aid], "giant": {"seat": 0, "level": 1}}, "seat-twice"),
+    ]:
+        answer = app.owner.post("/api/games?table=1", json=header(**options))
+        assert (answer.status_code, answer.json["code"]) == (400, code)
+    app.start_game()
+    assert "staking" not in app.view()["check"]
+    assert app.supply("listen", player=1).json["code"] == "no-listener"
+
+
+def test_it_hears_only_the_one_whole_shake_that_was_asked_for(table, monkeypatch):
+    assert (table.shake(2), table.signal["listening"], table.press("red")) == (None, False, "refused")
+    table.supply("listen", player=1)
+    assert [table.shake(2, age=30.0), table.shake(2, final=False), table.shake(0)] == [None, None, "refused"]
+    assert (table.signal["listening"], stakes(table)) == (True, [])
+    assert (table.shake(2), table.signal["listening"]) == ("sure", False)
+    assert (table.shake(2), stakes(table), table.claims()) == (None, [(1, [2])], [])
+    monkeypatch.setattr(_staking, "_WAIT_SECONDS", 0)
+    assert (table.press("green"), table.signal["listening"]) == ("tick", False)
+
+
+def test_it_shows_its_decision_and_nothing_of_its_belief_until_the_result(table):
+    def all_that_shows(seed):
+        beep = shake_for_it(table, 2, seed=seed, shake_id="one")
+        game = table.table.game.id
+        paths = (f"/api/games/{game}", f"/api/games/{game}/record", f"/_table/games/{game}/log")
+        return beep, table.signal, table.view(), [table.owner.get(path).text for path in paths]
+
+    first = all_that_shows(100)
+    table.press("take-back")
+    assert all_that_shows(101) == first
+    assert (shake_for_it(table, 13), giant(table)["mood"]) == ("sure", "passing")
+    table.play(claim(1, [2], 3))
+    assert giant(table)["thoughts"] == []
+    table.play(resolve())
+    (thought,) = giant(table)["thoughts"]
+    assert (thought["count"], thought["igloo"], thought["right"]) == (2, 3, False)
+    assert (giant(table)["mood"], stakes(table)) == ("sulking", [])
+    table.play(undo())
+    table.play(undo())
+    assert (stakes(table), giant(table)["thoughts"]) == ([(1, [2])], [])
+
+
+def test_no_tag_and_no_count_reaches_it(table):
+    table.press("green")
+    before = table.view()
+    assert (table.tap(igloo=7), table.view()) == (None, before)
+    table.shake(2)
+    assert stakes(table) == [(1, [2])]
+    table.press("green")
+    table.play(claim(0, [5], 5))
+    assert (table.shake(2), table.supply("listen", player=1).json["code"]) == (None, "staking-over")
+
+
+def test_the_same_shake_is_misheard_in_the_same_way_and_staked_once(calibrated):
+    def thought(times):
+        calibrated.start_game(giant={"seat": 1, "level": 1})
+        calibrated.play(deal(*CARDS))
+        for _ in range(times):
+            shake_for_it(calibrated, 5, shake_id="again")
+        ((_, card),) = stakes(calibrated)
+        calibrated.play(claim(1, card, 5))
+        calibrated.play(resolve())
+        return giant(calibrated)["thoughts"]
+
+    assert thought(times=1) == thought(times=2) != []
+
+
+def test_it_asks_for_missing_cards_and_takes_them_from_the_pad(table):
+    table.play({"type": "turn-down", "card": [2]})
+    assert (shake_for_it(table, 2), giant(table)["mood"], giant(table)["missing"]) == (None, "looking", 1)
+    assert (table.tap([2]), table.view()["check"]["card"], giant(table)["mood"]) == (
+        "tick",
+        None,
+        "listening",
+    )
+    assert (table.shake(2), stakes(table)) == ("sure", [(1, [2])])
+
+
+def test_it_can_be_told_of_stakes_that_the_rules_allow_and_a_slip_is_taken_back(table):
+    def tell(player, card):
+        return table.supply("tell", player=player, card=card).json.get("code")
+
+    assert [tell(1, [5]), tell(7, [5]), tell(0, [13])] == ["giant-decides", "no-such-seat", "too-many-cards"]
+    assert [tell(0, [5]) for _ in range(11)] == [None] * 10 + ["no-thaler"]
+    assert [tell(2, [6]), tell(2, [7]), tell(2, [7])] == [None, None, "no-igloo-left"]
+    table.supply("forget", stake=giant(table)["stakes"][0]["id"])
+    assert table.press("take-back") == "taken-back"
+    assert stakes(table) == [(0, [5])] * 9 + [(2, [6])]
+
+
+def test_it_avoids_a_card_on_which_it_is_told_of_igloos_that_would_beat_it(table):
+    table.start_game(giant=GIANT)
+    table.play(deal([2, 3], [2, 3, 4], *CARDS[2:]))
+    shake_for_it(table, 2)
+    assert stakes(table) == [(1, [2, 3])]
+    table.press("take-back")
+    for player in (0, 2, 0):
+        table.supply("tell", player=player, card=[2, 3])
+    shake_for_it(table, 2)
+    assert stakes(table)[-1] == (1, [2, 3, 4])
+
+
+def test_its_stakes_survive_a_restart_need_no_colour_and_cannot_be_passed_over(table, open_app):
+    shake_for_it(table, 2)
+    table.close()
+    restarted = open_app(table.data)
+    restarted.table.box.calibration.catch_up()
+    restarted.report("heartbeat")
+    restarted.play(claim(0, [5], 5))
+    assert restarted.play(resolve()).json["error"] == "Green's igloo on the 2 card has no count yet."
+    assert [restarted.tap([2]), restarted.tap(igloo=2), restarted.press("confirm")] == [
+        "tick",
+        "sure",
+        "resolved",
+    ]
+    assert (restarted.view()["game"]["scores"], giant(restarted)["mood"]) == ([13, 13, 10], "gloating")
+    assert [thought["count"] for thought in giant(restarted)["thoughts"]] == [2]
+
+
+def test_a_new_game_has_none_of_its_stakes_and_it_knows_when_it_has_lost(table):
+    shake_for_it(table, 2)
+    table.start_game(giant=GIANT)
+    assert stakes(table) == []
+    for event in lose_all_thalers(1):
+        table.play(event)
+    assert giant(table)["mood"] == "beaten"
+
+
+def test_without_a_calibration_it_says_so_and_the_game_goes_on(app):
+    app.start_game(giant=GIANT)
+    assert (app.supply("listen", player=1).json["code"], giant(app)["mood"]) == ("giant-cannot-hear", "deaf")
+    app.play(claim(0, [7], 7))
+    assert app.play(resolve()).status_code == 201
