@@ -19,8 +19,9 @@ _REASONS = {
     "no-card": "The record names no face-up card.",
     "no-igloo": "All twelve igloos are on cards already.",
     "already-claimed": "Every count that it could have is claimed already.",
-    "no-gain": "No card is likely to gain more than it loses.",
-    "last-thaler": "This is the last thaler, and losing it would end the game without a lead.",
+    "no-gain": "No card is expected to gain more than it loses.",
+    "close-call": "A riskier choice would gain a little more, but thalers are needed for later rounds.",
+    "last-thaler": "Losing the last thaler would end the game while it has no lead.",
     "most-points": "No card is expected to gain more.",
 }
 

@@ -38,10 +38,10 @@ class Placed:
 def on_the_cards(state: IglooPop, told: Sequence[Told]) -> list[Placed]:
     known = {stake.igloo for stake in state.claimed if stake.is_true}
 
-    def unsure(card: Card, belief: Mapping[int, float] | None) -> dict[int, float]:
+    def unsure(card: Card, belief: Mapping[int, float] | None) -> Mapping[int, float]:
         return _without(known, belief or {}) or _without(known, _staked_for(card.numbers))
 
-    def odds_of(stake: Stake) -> dict[int, float]:
+    def odds_of(stake: Stake) -> Mapping[int, float]:
         if stake.igloo is None:
             return unsure(stake.card, None)
         return unsure(stake.card, _estimated(stake.igloo)) if stake.estimated else {stake.igloo: 1.0}

@@ -1,10 +1,13 @@
 """What one more stake on a card would change, once the round is resolved."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from companion._giant.odds import Placed
 from companion.rules._igloo_pop.cards import Card
+
+_NEXT_TO_NEVER = 1e-15
 
 
 @dataclass(frozen=True)
@@ -20,41 +23,44 @@ class Prospect:
 def prospect(card: Card, seat: int, odds: Mapping[int, float], placed: Sequence[Placed]) -> Prospect:
     there = [igloo for igloo in placed if igloo.card == card]
     right = sum(odds.get(count, 0.0) for count in card.numbers)
-    if not there:
-        return Prospect(card, right, right * card.points - (1 - right), 0.0)
-    points = rivals_points = 0.0
-    for count, share in odds.items():
-        ways = list(_ways(there, card.numbers, count))
-        total = sum(weight for weight, _, _ in ways)
-        for weight, owners, wrong in ways:
-            chance = share * weight / total
-            highest = max(owners, default=0)
-            winner = owners.get(highest)
-            if count not in card.numbers:
-                points -= chance
-                rivals_points += chance * (winner not in (None, seat))
-            elif count > highest and winner != seat:
-                points += chance * _prize(card, seat, wrong)
-                rivals_points -= 0 if winner is None else chance * _prize(card, winner, wrong)
+    points = right - 1
+    rivals_points = (1 - right) * sum(
+        way.chance for way in _ways(there, card.numbers) if way.winner not in (None, seat)
+    )
+    for count in odds.keys() & card.numbers:
+        for way in _ways(there, card.numbers, in_cradle=count):
+            if way.winner != seat and count > max(way.owners, default=0):
+                points += odds[count] * way.chance * way.prize(card, seat)
+                if way.winner is not None:
+                    rivals_points -= odds[count] * way.chance * way.prize(card, way.winner)
     return Prospect(card, right, points, rivals_points)
 
 
-def _prize(card: Card, winner: int, wrong: Sequence[int]) -> int:
-    return card.points + sum(player != winner for player in wrong)
+class _Way(NamedTuple):
+    """One way for the igloos on a card to turn out."""
+
+    chance: float
+    owners: Mapping[int, int]  # of the right igloos, by count
+    wrong: tuple[int, ...]  # the owners of the others
+
+    @property
+    def winner(self) -> int | None:
+        return self.owners[max(self.owners)] if self.owners else None
+
+    def prize(self, card: Card, winner: int) -> int:
+        return card.points + len(self.wrong) - self.wrong.count(winner)
 
 
-def _ways(
-    igloos: Sequence[Placed], numbers: Sequence[int], in_cradle: int
-) -> Iterator[tuple[float, dict[int, int], tuple[int, ...]]]:
-    """Each way for a card's igloos to turn out: its weight, who has each right count, and who is wrong."""
-    if not igloos:
-        yield 1.0, {}, ()
-        return
-    igloo = igloos[0]
-    miss = sum(share for count, share in igloo.odds.items() if count not in numbers and count != in_cradle)
-    for weight, owners, wrong in _ways(igloos[1:], numbers, in_cradle):
-        if miss:
-            yield weight * miss, owners, (*wrong, igloo.player)
-        for count in numbers:
-            if count in igloo.odds and count != in_cradle and count not in owners:
-                yield weight * igloo.odds[count], {**owners, count: igloo.player}, wrong
+def _ways(igloos: Sequence[Placed], numbers: Sequence[int], in_cradle: int | None = None) -> list[_Way]:
+    ways = [_Way(1.0, {}, ())]
+    for igloo in igloos:
+        # Never quite impossible, or two stakes that are sure of the same count would leave no way at all.
+        miss = max(1 - sum(igloo.odds.get(count, 0.0) for count in numbers), _NEXT_TO_NEVER)
+        ways = [_Way(way.chance * miss, way.owners, (*way.wrong, igloo.player)) for way in ways] + [
+            _Way(way.chance * igloo.odds[count], {**way.owners, count: igloo.player}, way.wrong)
+            for way in ways
+            for count in numbers
+            if count in igloo.odds and count != in_cradle and count not in way.owners
+        ]
+    total = sum(way.chance for way in ways)
+    return [_Way(way.chance / total, way.owners, way.wrong) for way in ways]

@@ -8,6 +8,8 @@ from typing import Literal
 from companion._giant.odds import Placed, Told, in_the_cradle, on_the_cards
 from companion._giant.prospects import Prospect, prospect
 from companion.rules._igloo_pop.cards import COUNTS, FACE_UP, Card
+from companion.rules._igloo_pop.resolution import resolve_cards
+from companion.rules._igloo_pop.scoring import LONG_GAME_POINTS, Holdings
 from companion.rules._igloo_pop.state import IglooPop
 
 Why = Literal[
@@ -17,12 +19,16 @@ Why = Literal[
     "no-igloo",
     "already-claimed",
     "no-gain",
+    "close-call",
     "last-thaler",
     "most-points",
 ]
 
 # In points: what it costs to end, for want of thalers, a game that is not being won.
 _EARLY_END = 1.0
+# A lost thaler also costs the stakes it would have made. That is a guess, so it settles only close calls.
+_THALERS_USE = 1.0
+_CLOSE = 0.2
 _DIGITS = 9  # so that rounding errors break no tie
 
 
@@ -53,28 +59,46 @@ def weigh(state: IglooPop, seat: int, belief: Mapping[int, float], told: Sequenc
     if not (odds := in_the_cradle(belief, placed)):
         return Decision(None, "already-claimed")
 
-    prospects = [prospect(card, seat, odds, placed) for card in cards]
-    prospects.sort(
-        key=lambda each: (-round(each.points, _DIGITS), round(each.rivals_points, _DIGITS), -each.right)
+    prospects = sorted(
+        (prospect(card, seat, odds, placed) for card in cards),
+        key=lambda each: (-_worth(each), round(each.rivals_points, _DIGITS), -each.right),
     )
-    if round(prospects[0].points, _DIGITS) <= 0:
-        return Decision(None, "no-gain", odds, prospects)
-    peril = _EARLY_END * _chance_that_a_miss_loses_the_game(state, seat, placed)
+    settled = _after_the_known_claims(state)
+    if len(state.unwon) < FACE_UP or any(held.own == 0 for held in settled):
+        peril = thrift = 0.0  # the game ends with this round, whatever the Giant does
+    else:
+        peril, thrift = _EARLY_END * _chance_that_a_miss_loses(state, settled, seat, placed), _THALERS_USE
 
-    def worth(each: Prospect) -> float:
-        return round(each.points - peril * (1 - each.right), _DIGITS)
+    # Passing comes first, so that it wins a tie.
+    choices = [None, *prospects]
+    richest = max(choices, key=_worth)
+    safe = max(choices, key=lambda each: _worth(each, peril))
+    close = [each for each in choices if round(_worth(safe, peril) - _worth(each, peril), _DIGITS) < _CLOSE]
+    chosen = max(close, key=lambda each: _worth(each, peril + thrift))
+    why: Why = "no-gain" if chosen is None else "most-points"
+    if chosen is not richest:
+        why = "last-thaler" if peril else "close-call"
+    return Decision(None if chosen is None else chosen.card, why, odds, prospects)
 
-    best = max(prospects, key=worth)
-    if worth(best) <= 0:
-        return Decision(None, "last-thaler", odds, prospects)
-    return Decision(best.card, "most-points" if best is prospects[0] else "last-thaler", odds, prospects)
+
+def _worth(choice: Prospect | None, cost_of_a_miss: float = 0.0) -> float:
+    return 0.0 if choice is None else round(choice.points - cost_of_a_miss * (1 - choice.right), _DIGITS)
 
 
-def _chance_that_a_miss_loses_the_game(state: IglooPop, seat: int, placed: Sequence[Placed]) -> float:
+def _after_the_known_claims(state: IglooPop) -> Sequence[Holdings]:
+    results = resolve_cards([stake for stake in state.claimed if stake.is_true])
+    return [held.after(seat, results) for seat, held in enumerate(state.seats)]
+
+
+def _chance_that_a_miss_loses(
+    state: IglooPop, settled: Sequence[Holdings], seat: int, placed: Sequence[Placed]
+) -> float:
+    """The chance that this stake, if it is wrong, takes the Giant's last thaler while it has no lead."""
     mine = [igloo for igloo in placed if igloo.player == seat]
-    if len(mine) + 1 < state.seats[seat].own or len(state.unwon) < FACE_UP:
+    if len(mine) + 1 < state.seats[seat].own:
         return 0.0
-    best_rival = max(score for rival, score in enumerate(state.scores) if rival != seat)
-    if state.scores[seat] - state.seats[seat].own > best_rival:
+    scores = [banked + held.score for banked, held in zip(state.banked, settled, strict=True)]
+    without_thalers = scores.pop(seat) - settled[seat].own
+    if without_thalers > max(scores) or (state.options.long_game and max(scores) < LONG_GAME_POINTS):
         return 0.0
     return math.prod(1 - sum(igloo.odds.get(count, 0.0) for count in igloo.card.numbers) for igloo in mine)
