@@ -1,4 +1,4 @@
-"""Shakes whose true count became known in a game are kept as takes, for as long as that count stands."""
+"""Shakes whose true count became known, in a game or in training, are kept as takes while it stands."""
 
 import logging
 import re
@@ -15,6 +15,8 @@ _log = logging.getLogger(__name__)
 
 # About fifty shakes. Beyond it an igloo's oldest learnt takes go; those of the wizard and imports stay.
 LEARNT_BYTES_AN_IGLOO = 15_000_000
+TRAINING_PREFIX = "training"
+_LEARNT_PREFIXES = ("game", TRAINING_PREFIX)
 
 
 def submit_and_learn(
@@ -31,11 +33,11 @@ def submit_and_learn(
     try:
         for take, claim in kept.items():
             if claim in changed:
-                _relabel(takes, take, changed[claim])
+                relabel_take(takes, take, changed[claim])
         for claim, count in changed.items():
             for number, heard in enumerate(shakes.get(claim, ()), start=1):
                 if count is not None:
-                    _keep(takes, TakeId(count, f"game{game.id}-{claim}x{number}"), heard)
+                    keep_take(takes, TakeId(count, f"game{game.id}-{claim}x{number}"), heard)
     except OSError as error:
         _log.warning("Cannot update the calibration: %s", error)  # the game matters more
 
@@ -45,22 +47,26 @@ def _true_count(game: LiveGame, claim: int) -> int | None:
     return move.event.igloo if move and isinstance(move.event, Claim) and not move.event.estimated else None
 
 
-def _relabel(takes: Takes, take: TakeId, count: int | None) -> None:
+def relabel_take(takes: Takes, take: TakeId, count: int | None) -> None:
     if count is None:
         takes.remove(take)
     elif count != take.count:
         takes.relabel(take, count)
 
 
-def _keep(takes: Takes, take: TakeId, heard: Heard) -> None:
+def keep_take(takes: Takes, take: TakeId, heard: Heard) -> bool:
+    """Returns whether the take was added."""
     changed_microphone = heard.evidence is not None and "microphone-changed" in heard.evidence.warnings
     if take in takes.all or changed_microphone:
-        return
+        return False
     takes.add(take, heard.shake.recording)
-    learnt = {other: takes.files(other) for other in takes.of(take.count) if other.name.startswith("game")}
+    learnt = {
+        other: takes.files(other) for other in takes.of(take.count) if other.name.startswith(_LEARNT_PREFIXES)
+    }
     stats = {other: [path.stat() for path in paths] for other, paths in learnt.items() if paths}
     size = 0
     for other in sorted(stats, key=lambda other: (other == take, stats[other][0].st_mtime_ns), reverse=True):
         size += sum(stat.st_size for stat in stats[other])
         if size > LEARNT_BYTES_AN_IGLOO:
             takes.remove(other)
+    return True

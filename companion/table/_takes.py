@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from companion.rules._igloo_pop.cards import COUNTS
+from companion.table._disk import sync
 from companion.table._errors import StorageError
 
 if TYPE_CHECKING:
@@ -42,17 +43,24 @@ class Takes:
         paths = (self._folder / str(take.count) / f"{take.name}{suffix}" for suffix in _SUFFIXES)
         return [path for path in paths if path.exists()]
 
+    def sound(self, take: TakeId) -> Path | None:
+        return next((path for path in self.files(take) if path.suffix == ".flac"), None)
+
     def add(self, take: TakeId, recording: "Recording") -> None:
         from companion.beads._recording import write_recording
 
         self._folder.mkdir(parents=True, exist_ok=True)
-        # Written aside and moved in, so that an interruption leaves no half of a file among the takes.
+        # Written aside, synced and moved in, so that a power cut leaves no half of a file among the takes.
         with tempfile.TemporaryDirectory(dir=self._folder, prefix=".") as aside:
             if not (self._folder / "format.json").exists():
                 Path(aside, "format.json").write_text(json.dumps(FORMAT), encoding="utf-8")
+                sync(Path(aside, "format.json"))
                 Path(aside, "format.json").replace(self._folder / "format.json")
             write_recording(Path(aside, take.name), recording)
-            self._move_in(sorted(Path(aside).iterdir()), take)
+            written = sorted(Path(aside).iterdir())
+            for path in written:
+                sync(path)
+            self._move_in(written, take)
 
     def relabel(self, take: TakeId, count: int) -> None:
         self._move_in(self.files(take), TakeId(count, take.name))

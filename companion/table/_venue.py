@@ -21,6 +21,7 @@ from companion.table._keys import Keys, Visitor, new_join_code, new_key, read_ke
 from companion.table._notes import Notes
 from companion.table._pairing import Pairing
 from companion.table._table import Table
+from companion.table._training.trainer import Trainer
 
 _log = logging.getLogger(__name__)
 
@@ -49,6 +50,7 @@ class Venue:
             self.pairing = Pairing(self.keys)
             self.games = Games(database)
             self.tables: dict[int, Table] = {}
+            self.trainers: dict[int, Trainer] = {}
             self._boxes: dict[int, Box] = {}
             for (table_id,) in database.execute("SELECT id FROM tables ORDER BY id").fetchall():
                 self._load_table(table_id)
@@ -123,7 +125,11 @@ class Venue:
             update = "UPDATE tables SET join_code = ?, renewals = renewals + 1 WHERE id = ?"
             self._database.execute(update, (code, table.id))
             self._database.execute("DELETE FROM phones WHERE table_id = ?", (table.id,))
+            # Those of phones that have since moved to another table too.
+            unseat = "DELETE FROM seats WHERE game_id IN (SELECT id FROM games WHERE table_id = ?)"
+            self._database.execute(unseat, (table.id,))
         table.join_code, table.renewals = code, table.renewals + 1
+        self.trainers[table.id].channel.close()
         for game in list(self.games.loaded.values()):
             game.seats.reload()
             self.publish(game)
@@ -190,6 +196,7 @@ class Venue:
             table.channel.close()
             table.owner_channel.close()
             table.box.calibration.close()
+            self.trainers[table.id].channel.close()
         for game in self.games.loaded.values():
             game.channel.close()
 
@@ -206,6 +213,7 @@ class Venue:
                 self.alerts.look_at_disk(self.writes)
                 for table in self.tables.values():
                     table.publish()
+                    self.trainers[table.id].attend()
 
     def _keep_data(self) -> None:
         while not self.closing.wait(_TICK_SECONDS):
@@ -239,7 +247,7 @@ class Venue:
                 # In a sound database it may be a later release's game, which is no reason to lose the rest.
                 _log.error("Cannot resume the game at %s: %s", table.name, error)
                 table.game, self.alerts.unreadable[table.id] = None, table.name
-        self.tables[table.id] = table
+        self.tables[table.id], self.trainers[table.id] = table, Trainer(table, self._database)
         return table
 
 

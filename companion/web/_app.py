@@ -14,6 +14,7 @@ from companion._words.language import t
 from companion.rules._refusals import Malformed, Refusal
 from companion.table._errors import DISK_ERRORS, NotFound, NotYours, StorageError
 from companion.table._venue import Venue
+from companion.web._access import followed_a_link
 from companion.web._guesses import Guesses
 
 _log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ _SUBJECTS = (
     "owner_pages",
     "history_pages",
     "backup_pages",
+    "training_pages",
 )
 _STATUSES = {Malformed: 400, NotYours: 403, NotFound: 404}
 _HEADERS = {
@@ -105,7 +107,6 @@ def _not_stored(error: Exception) -> ResponseReturnValue:
 
 
 def _error(message: str, code: str, status: int) -> ResponseReturnValue:
-    followed_a_link = request.accept_mimetypes.best == "text/html"
-    if request.path.startswith(("/api/", "/_")) and not followed_a_link:
+    if request.path.startswith(("/api/", "/_")) and not followed_a_link():
         return {"error": message, "code": code}, status
     return render_template("error.html", message=message), status

@@ -1,0 +1,1 @@
+"""Ear training: guessing rattles against the Giant, who is the cradle's own count."""
