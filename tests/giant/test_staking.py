@@ -92,8 +92,8 @@ def test_the_last_thaler_is_like_any_other_when_losing_it_loses_no_game():
     ahead = [claim(GIANT, [2], 2), *(claim(RIVAL, [2], igloo) for igloo in range(3, 12)), resolve()]
     assert choice(gamble, *last, *ahead) == [7]
     assert choice(gamble, *last, long_game=True) == [7]
-    rival_runs_out = [claim(RIVAL, [7], n) for n in (2, 3, 4, 5, 6, 8, 9, 10, 11, 12)]
-    assert choice({7: 0.1, 13: 0.9}, *last, *rival_runs_out) == [7]
+    rival_runs_out = [claim(RIVAL, [7], n) for n in (2, 3, 4, 5, 6, 8, 9, 10, 11, 13)]
+    assert choice({7: 0.1, 12: 0.9}, *last, *rival_runs_out) == [7]
 
 
 def test_it_saves_no_thalers_in_the_last_round():
