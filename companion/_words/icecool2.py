@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import cast
 
-from companion._words.language import sentence, t, together
+from companion._words.language import sentence, t, tn, together
 from companion.rules._icecool2.chase import Chase
-from companion.rules._icecool2.events import Catch, EndRound, Move, NameCard
+from companion.rules._icecool2.events import Catch, EndRound, Move, NameCard, Recount
 from companion.rules._icecool2.race import Race
 from companion.rules._icecool2.state import IceCool2
 from companion.rules._log import Log
@@ -25,6 +25,8 @@ REFUSALS = {
     "rounds-over": sentence("The last round is over. Only the cards are left to enter."),
     "no-such-fish-card": sentence("A fish card is worth 1, 2 or 3, not {value}."),
     "no-unnamed-card": sentence("{player} has no card left to enter."),
+    "more-cards-named": sentence("{player} has already entered more cards than that. Take one back first."),
+    "recount-too-soon": sentence("Hands are counted again only after the last round."),
     "no-cards-for-skates": sentence("An extra flick takes two 1s that {player} has entered and not used."),
     "no-cards-for-move-fish": sentence("Moving a fish takes two 2s that {player} has entered and not used."),
     "no-cards-for-task": sentence("A task takes a 1 that {player} has entered and not used."),
@@ -53,6 +55,8 @@ def describe(move: Move, before: IceCool2, names: Sequence[str]) -> str:
         return t("End of round {round}", round=before.round)
     if isinstance(move, Catch):
         return t("{catcher} catches {name}", catcher=names[move.by], name=names[move.player])
+    if isinstance(move, Recount):
+        return tn("{name} holds {n} card", "{name} holds {n} cards", move.cards, name=names[move.player])
     mode = before.mode
     seats = mode.teams[mode.team_of(move.player)] if isinstance(mode, Race) else (move.player,)
     if move.type == "fish" and len(seats) > 1:

@@ -11,6 +11,7 @@ from collections import deque
 from companion._words.language import spoken
 from companion.rules._log import Log, Step
 from companion.rules._record import read_record, write_record
+from companion.rules._refusals import Illegal
 from companion.rules._schema import Json
 from companion.table._channel import Channel
 from companion.table._errors import NotFound, NotYours
@@ -21,7 +22,7 @@ from companion.table._history.shelf import Shelf
 from companion.table._history.stored import StoredGame, Unlocked
 from companion.table._keys import Visitor
 from companion.table._seats import Seats, Sight
-from companion.table._views import latest_view, state_view
+from companion.table._views import latest_view, says, state_view
 
 _KEPT_IN_MEMORY = 64
 _LONGEST_WAIT_SECONDS = 7200.0  # longer between two events, and the table had gone to bed
@@ -47,7 +48,7 @@ class LiveGame:
         """Returns False, and adds nothing, for an event whose id is already stored."""
         if self.log.has_seen(event):
             return False
-        step = self.seats.check(event, sender)
+        step = self._check(event, sender)
         self.seats.follow_secret(step, sender)
         now = time.monotonic()
         took = now - self._last_event if now - self._last_event <= _LONGEST_WAIT_SECONDS else 0.0
@@ -64,7 +65,7 @@ class LiveGame:
 
     def preview(self, event: Json, sender: Visitor) -> Json:
         """The game as it would be after that event, unless that would give a look at a secret."""
-        sight, after = self.seats.sight(sender), self.seats.check(event, sender).after
+        sight, after = self.seats.sight(sender), self._check(event, sender).after
         if any(map(sight.hides, self.log.seats_with_secrets() - self.log.seats_with_secrets(after))):
             raise NotYours("would-reveal")
         return state_view(self.log, after, sight)
@@ -85,6 +86,17 @@ class LiveGame:
             shown = state_view(self.log, self.log.state, sight)
             self._views[audience] = {"id": self.id, **shown, "latest": latest_view(self.log, sight)}
         return {**self._views[audience], "mine": sight.mine, "taken": list(self.seats.phones)}
+
+    def _check(self, event: Json, sender: Visitor) -> Step:
+        try:
+            return self.seats.check(event, sender)
+        except Illegal as refusal:
+            if refusal.code == "breaks-later":  # a phone knows an entry by its words, not by its number
+                revision = refusal.facts["revision"]
+                refusal.facts["revision"] = (
+                    f"{revision} ({says(self.log, revision, self.seats.sight(sender))})"
+                )
+            raise
 
     def _tell_history(self, step: Step, course: Course) -> None:
         was_over, standing = self.log.state.standing().finished, step.after.standing()
@@ -122,6 +134,13 @@ class Games:
             if game_id not in self.loaded and StoredGame.read(self._database, game_id) == stored:
                 return self._keep(LiveGame(self._database, game_id, stored.table_id, log, course))
         return game
+
+    def before(self, game: LiveGame) -> str | None:
+        """The id of the game that this one followed at its table."""
+        query = """SELECT id FROM games WHERE table_id = ? AND rowid < (SELECT rowid FROM games WHERE id = ?)
+            ORDER BY rowid DESC LIMIT 1"""
+        row = self._database.execute(query, (game.table_id, game.id)).fetchone()
+        return None if row is None else str(row["id"])
 
     def add_record(self, record: bytes, unlocked: Unlocked) -> tuple[str, bool]:
         """The game's id, and False if it was here already."""

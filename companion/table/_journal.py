@@ -27,6 +27,7 @@ def journal(game: LiveGame, sight: Sight, before: int | None = None) -> list[Jso
         entries.append(
             {
                 "revision": revision,
+                "move": move and move.revision,
                 "says": says(log, revision, sight),
                 "by": _by(game, sent_by, log.events[revision - 1].get("source")),
                 "undone": entry.undoes is None and (move is None or move.versions[-1][0] != revision),

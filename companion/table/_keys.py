@@ -65,6 +65,11 @@ class Keys:
     def add_phone(self, table_id: int) -> str:
         return self._add("INSERT INTO phones (table_id, key_hash) VALUES (?, ?)", table_id)
 
+    def move_phone(self, phone_id: int, table_id: int) -> None:
+        """It stays the same phone, so its seats are waiting if it comes back."""
+        with self._database:
+            self._database.execute("UPDATE phones SET table_id = ? WHERE id = ?", (table_id, phone_id))
+
     def add_station(self, table_id: int) -> str:
         return self._add("INSERT INTO stations (table_id, key_hash) VALUES (?, ?)", table_id)
 

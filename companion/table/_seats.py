@@ -52,7 +52,9 @@ class Seats:
             self._give((seat, visitor.phone) for seat in seats)
 
     def leave(self, visitor: Visitor, seats: Collection[int]) -> None:
-        rows = [(self._game_id, s) for s in self.phones if s in seats and not self._is_anothers(s, visitor)]
+        """The owner may free any."""
+        held = self.phones if visitor.role == "owner" else self.held_by(visitor.phone)
+        rows = [(self._game_id, seat) for seat in held if seat in seats]
         with self._database:
             self._database.executemany("DELETE FROM seats WHERE game_id = ? AND seat = ?", rows)
         self.reload()
@@ -80,7 +82,7 @@ class Seats:
             self._give([(seat, visitor.phone)])
 
     def _is_anothers(self, seat: int, visitor: Visitor) -> bool:
-        return visitor.role != "owner" and self.phones.get(seat, visitor.phone) != visitor.phone
+        return not visitor.sees_all and self.phones.get(seat, visitor.phone) != visitor.phone
 
     def _give(self, phones: Iterable[tuple[int, int]]) -> None:
         rows = [(self._game_id, seat, phone) for seat, phone in phones]

@@ -32,6 +32,11 @@ def game_by_id(game_id: str) -> LiveGame:
     return game
 
 
+def followed_a_link() -> bool:
+    """Then a refusal should be a page, whatever the route."""
+    return request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html"
+
+
 def visitor() -> Visitor:
     """No address is trusted, loopback included."""
     if "visitor" not in g:
@@ -74,8 +79,11 @@ def remember(response: Response, cookie: str, key: str) -> None:
 
 def admit(response: Response, table_id: int) -> None:
     """Make this phone a player at the table, unless it is one."""
-    if phone().table_id != table_id:
+    known = phone()
+    if known.id is None:
         remember(response, PHONE_COOKIE, venue().keys.add_phone(table_id))
+    elif known.table_id != table_id:
+        venue().keys.move_phone(known.id, table_id)
 
 
 def _identify() -> Visitor:

@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from companion.rules._schema import Strict, parse
 from companion.table._backups.upload import MAX_UPLOAD_BYTES, PIECE_BYTES
 from companion.table._errors import DISK_ERRORS, BackupError, NoRoom, StorageError
-from companion.web._access import body, require_owner, venue, visitor
+from companion.web._access import body, followed_a_link, require_owner, venue, visitor
 
 blueprint = Blueprint("backups", __name__)
 
@@ -37,7 +37,7 @@ def report_failures(setup: BlueprintSetupState) -> None:
 @blueprint.errorhandler(BackupError)
 def refuse(error: BackupError) -> ResponseReturnValue:
     status, code = (507, "no-room") if isinstance(error, NoRoom) else (400, "bad-backup")
-    if request.accept_mimetypes.best == "text/html":
+    if followed_a_link():
         return render_template("error.html", message=str(error)), status
     return {"error": str(error), "code": code}, status
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from companion._words import title
 from companion.rules._header import COLOURS, MAX_NAME
 from companion.rules._registry import GAMES
 from companion.table._keys import Visitor
-from companion.web._access import admit, holder_of, phone, venue, visitor
+from companion.web._access import admit, holder_of, phone, require_player, venue, visitor
 from companion.web._addresses import join_link
 
 blueprint = Blueprint("pages", __name__)
@@ -43,6 +43,16 @@ def table(table_id: int) -> ResponseReturnValue:
 @blueprint.get("/tables/<int:table_id>/tv")
 def tv(table_id: int) -> ResponseReturnValue:
     return _at_table("tv.html", table_id, public="")
+
+
+@blueprint.get("/tables/<int:table_id>/previous")
+def previous_game(table_id: int) -> ResponseReturnValue:
+    """For a slip noticed too late, or a game that a new one replaced by mistake."""
+    require_player(table_id)
+    current = venue().table(table_id).game
+    if (game_id := current and venue().games.before(current)) is None:
+        abort(404)
+    return redirect(url_for(".game", game_id=game_id))
 
 
 @blueprint.get("/games/<game_id>")

@@ -64,7 +64,12 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     enter(ben, 1, 2, 1)
     for phone in (ada, ben):
         phone.shows_scores("?", "?")
+    ben.page.get_by_text("Not 7 cards?").tap()
+    ben.tap("I have one more")
+    ben.shows("Not 8 cards?")
     ben.check_layout("icecool2-count")
+    ben.tap("I have one fewer")
+    ben.shows("Not 7 cards?")
     ben.tap("Take back this 3")
     ben.shows("3 cards to enter")
     enter(ben, 2, 1)

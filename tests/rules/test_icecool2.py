@@ -149,6 +149,12 @@ def test_later_teams_have_one_more_turn_and_may_share_the_win():
 
 
 REFUSED = [
+    ("recount-too-soon", [{"type": "recount", "player": 0, "cards": 1}], {}),
+    (
+        "more-cards-named",
+        [*duel(), *cards(0, 1), {"type": "recount", "player": 0, "cards": 0}],
+        {"players": 2},
+    ),
     ("bad-teams", [], {"race": {"fish": 3, "teams": [[0, 1], [1]]}}),
     ("race-or-tournament", [], {**PAIRS, "tournament": True}),
     ("player-count", [], {"players": 1}),
@@ -187,6 +193,17 @@ def test_refusals_come_at_the_last_event_and_have_words(code, events, game):
         log.play(events[-1]) if log else played(**game)
     assert caught.value.code == code
     assert explain(caught.value, NAMES).endswith(".")
+
+
+def test_a_forgotten_fish_is_made_up_for_at_the_count():
+    count = [
+        *duel(),
+        *cards(0, 1, 1, 1, 1),
+        {"type": "recount", "player": 1, "cards": 5},
+        *cards(1, 1, 1, 1, 1),
+    ]
+    assert not standing(*count, players=2).finished
+    assert standing(*count, *cards(1, 1), players=2) == Standing(True, (4, 5), (1,))
 
 
 def test_every_refusal_is_met_above():

@@ -25,6 +25,7 @@ ROUTES = {
     "POST /_table/games/<game>/preview": PLAYERS,
     "GET /_words/fr/table.json": EVERYONE,
     "GET /tables/1/tv": EVERYONE,
+    "GET /tables/1/previous": PLAYERS,
     "GET /_table/1/players": PLAYERS,
     "GET /history": OWNER,
     "GET /history/unfinished": OWNER,

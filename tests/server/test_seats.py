@@ -97,6 +97,7 @@ def test_the_owners_browser_and_a_players_tv_see_no_secret(table):
     browser.post("/_owner/sign-in", json={"key": OWNER_KEY})
     browser.get("/tables/1")
     assert (table.sit(browser, 2), table.seen(browser)) == (200, ([2], 0))
+    assert (table.sit(browser, 1), table.play(browser, undo())) == (403, 403)
     assert table.seen(table.app.owner) == ([], 3)
     for query, scores in (("", b'"scores":[0,3,0]'), ("?public", b'"scores":[0,0,0]')):
         with table.ben.get(f"/_table/1/stream{query}") as stream:
@@ -111,3 +112,33 @@ def test_players_keep_their_phones_in_the_next_game(table):
 def test_two_phones_that_ask_for_a_rematch_start_one(table):
     again = f"/api/games?table=1&after={table.app.table.game.id}"
     assert [who.post(again, json=header()).status_code for who in (table.ada, table.ben)] == [201, 409]
+
+
+def test_a_look_at_another_table_does_not_lose_the_seat_but_a_new_code_does(table):
+    other = table.app.venue.add_table("Other")
+    table.ben.get(f"/join/{other.join_code}")
+    assert table.play(table.ben, FISH) == 403
+    table.ben.get(f"/join/{table.app.table.join_code}")
+    assert (table.play(table.ben, FISH), table.seen(table.ben)) == (201, ([1], 3))
+    table.ben.get(f"/join/{other.join_code}")
+    table.app.owner.post("/_owner/tables/1/code")
+    assert table.seen(table.ben) == ([], 0)
+
+
+def test_a_refusal_names_the_entry_in_its_way_but_not_its_secret(table):
+    said = table.ada.post(f"{table.path}/events", json=undo(1)).json["error"]
+    assert said == "That would spoil the later event 2 (A secret of Ben): Ben has no card left to enter."
+
+
+def test_a_link_to_a_record_with_secrets_leads_to_a_page(table):
+    chromium = "text/html,application/xml;q=0.9,*/*;q=0.8,application/signed-exchange;v=b3;q=0.7"
+    for accept, kind in ((chromium, "text/html"), ("*/*", "application/json")):
+        assert table.ada.get(f"{table.path}/record", headers={"Accept": accept}).mimetype == kind
+
+
+def test_a_replaced_game_can_be_played_on(table):
+    assert table.ada.get("/tables/1/previous").status_code == 404
+    replaced = table.path
+    table.start("Ada", "Ben")
+    assert table.ada.get("/tables/1/previous").location == replaced.removeprefix("/api")
+    assert table.ada.post(f"{replaced}/events", json=FISH).status_code == 201

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from companion.rules._game import Standing
-from companion.rules._icecool2.events import Ability, Catch, EndRound, Finish, Fish, Move, NameCard
+from companion.rules._icecool2.events import Ability, Catch, EndRound, Finish, Fish, Move, NameCard, Recount
 from companion.rules._icecool2.hand import COSTS, Hand
 from companion.rules._icecool2.round import Round, rounds_for
 from companion.rules._refusals import Illegal
@@ -64,6 +64,10 @@ class Chase:
             raise Illegal("not-in-a-tournament")
         if isinstance(move, NameCard):
             return self._holding(self.hands[move.player].name(move.value, revision))
+        if isinstance(move, Recount):
+            if not self.played_out:
+                raise Illegal("recount-too-soon")
+            return self._holding(self.hands[move.player].recount(move.cards))
         if self.played_out:
             raise Illegal("rounds-over")
         if isinstance(move, EndRound):

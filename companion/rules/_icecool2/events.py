@@ -45,6 +45,14 @@ class NameCard(Strict):
     value: int
 
 
+class Recount(InRound):
+    """A hand's real size, for when a fish or a catch was entered wrongly in an earlier round."""
+
+    type: Literal["recount"]
+    player: int
+    cards: Annotated[int, Field(ge=0, le=200)]
+
+
 class Ability(InRound):
     type: Literal["skates", "move-fish", "task"]
     player: int
@@ -57,13 +65,14 @@ class Finish(InRound):
     player: int
 
 
-Move = Fish | Catch | EndRound | NameCard | Ability | Finish
+Move = Fish | Catch | EndRound | NameCard | Recount | Ability | Finish
 
 MOVE_TYPES: dict[str, type[Strict]] = {
     "fish": Fish,
     "catch": Catch,
     "end-round": EndRound,
     "card": NameCard,
+    "recount": Recount,
     "skates": Ability,
     "move-fish": Ability,
     "task": Ability,

@@ -33,6 +33,11 @@ class Hand:
     def draw(self, cards: int = 1) -> Self:
         return replace(self, cards=self.cards + cards)
 
+    def recount(self, cards: int) -> Self:
+        if cards < self.cards - self.unnamed:
+            raise Illegal("more-cards-named", player=self.player)
+        return replace(self, cards=cards)
+
     def name(self, value: int, revision: int) -> Self:
         if value not in VALUES:
             raise Illegal("no-such-fish-card", value=value)

@@ -34,7 +34,8 @@ class IceCool2:
 
     @property
     def round(self) -> int:
-        return self.mode.round
+        """The count belongs to the last round."""
+        return min(self.mode.round, self.mode.rounds) if isinstance(self.mode, Chase) else self.mode.round
 
     def standing(self) -> Standing:
         return self.mode.standing()

@@ -32,6 +32,9 @@ export function toast(message) {
   const element = document.getElementById("toast");
   element.textContent = message;
   element.hidden = false;
+  // Only the top layer is above an open dialog, and the last to enter it is uppermost.
+  element.togglePopover?.(false);
+  element.togglePopover?.(true);
   clearTimeout(element.timer);
   element.timer = setTimeout(() => (element.hidden = true), 5000);
 }

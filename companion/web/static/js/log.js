@@ -4,7 +4,7 @@ import { isInSuspense } from "./announcer.js";
 import { h } from "./dom.js";
 import { thaler } from "./pieces.js";
 import { send } from "./server.js";
-import { t, together } from "./words.js";
+import { t, tn, together } from "./words.js";
 
 /** Returns the function that draws the sheet. `fields` is the game's own, and `draw` asks to be drawn again. */
 export function logSheet(fields, draw) {
@@ -26,6 +26,7 @@ export function logSheet(fields, draw) {
     const mine = (edit = { entry: edit.entry, event: event ?? edit.event, amendment });
     mine.after = await preview(amendment, (refusal) => (mine.refusal = refusal));
     draw();
+    document.querySelector(".editor")?.lastElementChild.scrollIntoView({ block: "nearest" });
   }
 
   async function apply(context) {
@@ -36,9 +37,17 @@ export function logSheet(fields, draw) {
     await context.play({ ...amendment, if_revision: after.revision });
   }
 
+  /** The way out when later entries stand on this one. */
+  async function rewind({ game, play }, later) {
+    if (!confirm(tn("{n} later entry will be taken back.", "{n} later entries will be taken back.", later.length))) return;
+    edit = { entry: edit.entry, event: edit.entry.event };
+    await play(...later.map((target, done) => ({ type: "undo", target, if_revision: game.revision + done })));
+  }
+
   function editor(context) {
     const { game } = context;
     const removing = edit.amendment?.type === "undo";
+    const later = [...new Set(entries.map(({ move }) => move))].filter((move) => move > edit.entry.move).sort((a, b) => b - a);
     return h("div.stack.editor", {},
       !removing && fields(edit.event, game).map(({ label, value, choices, change }) =>
         h("label.row", { "data-key": label }, h("span.grow", {}, label),
@@ -47,6 +56,7 @@ export function logSheet(fields, draw) {
       h("div", { role: "status" },
         edit.refusal && h("p.notice", {}, edit.refusal),
         edit.after && !isInSuspense() && effects(game, edit.after)),
+      edit.refusal && later.length > 0 && h("button", { onclick: () => rewind(context, later) }, t("Take back everything after it")),
       edit.after && h("button.go", { onclick: () => apply(context) }, removing ? t("Yes, remove it") : t("Apply the change")),
       !removing && h("button.quiet", { onclick: () => propose(context, null) }, t("Remove this entry")));
   }

@@ -1,7 +1,7 @@
 // The menu, and the sheets that it opens over the game.
 
 import { isSpeaking, toggleSpeech } from "./announcer.js";
-import { h, render } from "./dom.js";
+import { h, page, render } from "./dom.js";
 import { load } from "./games.js";
 import { seats } from "./table.js";
 import { t } from "./words.js";
@@ -21,6 +21,8 @@ export function drawMenu(latest = context) {
     game && playing && h("button", { onclick: () => open(() => seats) }, t("Seats")),
     h("button", { type: "button", "aria-pressed": isSpeaking(), onclick: speech }, t("Speak the results")),
     game && playing && newGame && h("button", { onclick: newGame }, t("Start a new game")),
+    game && playing && page.table && h("a.button", { href: `/tables/${page.table}/previous` }, t("The game before")),
+    playing && !page.table && h("a.button", { href: "/" }, t("Back to the table")),
     game && h("a.button", { href: `/api/games/${game.id}/record` }, t("Save this game's record")));
   if (sheet.open) {
     render(sheet, h("div.panel", {}, showing(context), h("button.go", { onclick: () => sheet.close() }, t("Back to the game"))));

@@ -15,6 +15,7 @@ export function count(context) {
   const forMe = waiting.filter((seat) => game.mine.includes(seat) || !game.taken.includes(seat));
   const seat = local.counting ?? game.mine.find((mine) => waiting.includes(mine)) ?? game.mine[0] ?? forMe[0] ?? waiting[0];
   const next = forMe.find((other) => other !== seat);
+  const recount = (more) => context.sends({ type: "recount", player: seat, cards: hands[seat].cards + more });
 
   const progress = ({ name, colour }, other) =>
     h(playing ? "button" : "div.row", playing ? { "aria-pressed": other === seat, onclick: () => set({ counting: other }) } : {},
@@ -32,7 +33,11 @@ export function count(context) {
       h("h2", {}, penguin(game.players[seat].colour), t("Your cards, {name}", game.players[seat])),
       // Staying on this hand keeps a double tap on its last card out of the next one.
       entry(context, seat, () => set({ counting: seat })),
-      fan(context, seat)),
+      fan(context, seat),
+      h("details", {}, h("summary", {}, t("Not {n} cards?", { n: hands[seat].cards })),
+        h("div.row", {},
+          h("button.grow", { ...recount(-1), disabled: !hands[seat].unnamed }, t("I have one fewer")),
+          h("button.grow", recount(1), t("I have one more"))))),
     h("section.panel", { "data-key": "progress", "aria-label": t("Who is ready?") }, h("div.sitters", {}, game.players.map(progress))),
     bar(context, next !== undefined && t("Next player"), !hands[seat].unnamed && (() => set({ counting: next }))),
   ];
