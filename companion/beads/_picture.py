@@ -16,9 +16,9 @@ BARS = 72
 _SHOWN_SECONDS = 1.2
 _LEAST_SECONDS = 0.3
 _LEAST_SOUND_RATE = 16_000
-_JOLT_FRAME = 96
-# The flatness of two bouncy beads, and a little more than that of thirteen, in simulated shakes.
-_SCALES = {"sound": (0.17, 0.72), "motion": (0.18, 0.7)}
+_JOLT_FRAME = 24
+# A little less than the flatness of two beads, and more than that of thirteen, in simulated shakes.
+_SCALES = {"sound": (0.17, 0.72), "motion": (0.3, 0.76)}
 
 
 def picture(recording: Recording) -> dict[str, Any]:
