@@ -23,12 +23,12 @@ export function matchBoard({ record, go }) {
 
 export function matchResult({ results, best, goes }) {
   const { stars, giant: giants } = results.at(-1);
-  const isBest = stars === best && goes > page.match_length;
+  const topped = goes > page.match_length ? t("That is your best match!") : t("Can you top that?");
   return h("div.outcome", {},
     giants !== null && giants > stars ? giant() : icon("crown", "crown"),
     h("div", {},
       h("b", {}, verdict(stars, giants)),
-      h("p", {}, isBest ? t("That is your best match!") : t("Your best match: {stars}", { stars: starsInWords(best) }))));
+      h("p", {}, stars === best ? topped : t("Your best match: {stars}", { stars: starsInWords(best) }))));
 }
 
 export function starsInWords(stars) {

@@ -105,6 +105,7 @@ const actions = {
   async begin(type) {
     if (type === "play") {
       giveCradleBack();
+      audio.removeAttribute("src");
       audio.load(); // Safari lets an element play later only if it was touched during the tap
     }
     const go = await order({ type, id: newId(), name: state.name });
