@@ -35,7 +35,7 @@ check() {
         "$(grep -l _aarch64 "$site"/*.dist-info/WHEEL | wc -l) of them compiled for aarch64."
 
     unpinned=$("$work/tools/bin/pip" freeze --path "$site" | tr _. -- | grep -vixFf <(tr _. -- <constraints.txt) |
-        cut -d = -f 1 | xargs)
+        cut -d = -f 1 | xargs || true)
     [[ -z $unpinned ]] || echo "  Not in constraints.txt, so a Pi gets the newest: $unpinned"
 }
 
