@@ -48,6 +48,13 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
     report = model.report
     for take in report.doubtful:
         click.echo(f"Warning: {take.name}: {take.message}", err=True)
+    for igloo in report.misfilled or ():
+        click.echo(
+            f"Warning: igloo {igloo.count} is {igloo.grade.replace('-', ' ')} filled wrongly: "
+            f"beside the others, it sounds like {igloo.sounds_like}. Check the number underneath, and shake "
+            "it more. If the warning stays, weigh it against its neighbours, or play without it.",
+            err=True,
+        )
     if as_json:
         summary = {"model": str(model_path), "sensors": sorted(model.sensors)}
         click.echo(json.dumps(summary | dataclasses.asdict(report)))

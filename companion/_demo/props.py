@@ -15,6 +15,8 @@ from firmware.emulated._shakes import DEMO_BOX, DEMO_HAND, Shake, simulate
 
 TAKES_AN_IGLOO = 8
 SOUND_RATE = 48_000
+# Or a misfilled igloo would repeat the very shakes of the one that rightly has so many beads.
+MISFILLED_SEEDS = 1_000_000
 
 FIRST_GAME = {
     "format": FORMAT,
@@ -26,6 +28,9 @@ FIRST_GAME = {
         {"name": "Cleo", "colour": "violet"},
     ],
 }
+
+# The beads that an igloo really holds, where its sticker is wrong. A process has one demo.
+misfilled: dict[int, int] = {}
 
 
 def uid_of(tag: Tag) -> str:
@@ -44,6 +49,9 @@ def enrol_tags(box: Box) -> None:
 
 
 def shake(count: int, seed: int) -> Shake:
+    """A shake of the igloo whose sticker says `count`."""
+    if count in misfilled:
+        count, seed = misfilled[count], seed + MISFILLED_SEEDS
     return simulate(count, DEMO_BOX, DEMO_HAND, seed, seconds=3.0)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from companion.beads._evidence import same
 from companion.beads._features import Measurement
+from companion.beads._filling import Misfilled, misfilled
 from companion.beads._reader import train
 from companion.beads._recording import COUNTS
 from companion.beads._view import VIEWS, Parts, Reading
@@ -44,6 +45,8 @@ class Report:
     confusion: list[list[int]]
     """A row for each true count from 2 to 13, a column for each answer."""
     doubtful: list[Doubt]
+    misfilled: list[Misfilled] | None = None
+    """None if the igloos were not checked: the takes were too few, or the model file is an early one."""
 
 
 def fit_for(parts: Parts, takes: Sequence[Take]) -> list[Take]:
@@ -78,7 +81,9 @@ def review(takes: Sequence[Take], unusable: list[Doubt]) -> tuple[list[Take], Re
         for take, answer in doubted.items()
     ]
     exact, high, low = (float(np.trace(confusion, offset) / max(confusion.sum(), 1)) for offset in (0, 1, -1))
-    return trusted, Report(exact, exact + high + low, confusion.tolist(), unusable + doubts)
+    # The doubted takes stay in: they may be all the takes of a wrong igloo.
+    wrong = misfilled([(take.count, take.measurement) for take in takes])
+    return trusted, Report(exact, exact + high + low, confusion.tolist(), unusable + doubts, wrong)
 
 
 def _left_out(takes: Sequence[Take]) -> tuple[dict[Take, int], dict[Take, float]]:

@@ -1,6 +1,7 @@
 """Keeps a box's model in step with its takes. NumPy is loaded only once there are takes."""
 
 import contextlib
+import dataclasses
 import hashlib
 import logging
 import threading
@@ -103,6 +104,7 @@ class Calibration:
                     for d in model.report.doubtful
                     if TakeId(d.count, d.name) in self.takes.all
                 ],
+                "misfilled": model.report.misfilled and list(map(dataclasses.asdict, model.report.misfilled)),
             },
         }
 
@@ -111,7 +113,10 @@ class Calibration:
 
         cache = self._folder / f"model-{hashlib.sha256(repr(sorted(takes)).encode()).hexdigest()[:16]}.json"
         with contextlib.suppress(BeadsError):
-            return Model.load(cache)
+            # A model whose igloos were never checked goes on counting while its successor is fitted.
+            self.model = Model.load(cache)
+            if self.model.report.misfilled is not None:
+                return self.model
         self._measure(takes)
         model = fit([Take(take.name, take.count, measured) for take, measured in self._measurements.items()])
         with contextlib.suppress(OSError, BeadsError):  # a full disk costs only the time to fit again

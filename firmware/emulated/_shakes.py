@@ -36,6 +36,20 @@ class Hand:
     seed: int
 
 
+@dataclass(frozen=True)
+class Shell:
+    """How one igloo differs from the rest of its box, as factors: no two are made quite alike."""
+
+    pitch: float = 1
+    ring: float = 1
+    bounce: float = 1
+    bead_size: float = 1
+
+    @classmethod
+    def drawn(cls, chance: np.random.Generator) -> "Shell":
+        return cls(*chance.lognormal(0, (0.02, 0.08, 0.015, 0.01)).tolist())
+
+
 @dataclass(frozen=True, eq=False)
 class Shake:
     """Mono sound at 48,000 Hz, and acceleration in m/s² at 1,000 Hz, over the same span."""
@@ -46,13 +60,18 @@ class Shake:
 
 DEMO_BOX = Box(1)
 DEMO_HAND = Hand(1)
+_USUAL_SHELL = Shell()
 
 
-def simulate(count: int, box: Box, hand: Hand, seed: int, seconds: float = 2.5) -> Shake:
+def simulate(
+    count: int, box: Box, hand: Hand, seed: int, seconds: float = 2.5, shell: Shell = _USUAL_SHELL
+) -> Shake:
     """Shake an igloo of `count` beads for `seconds`, with a rest before and after. 0 is an empty cradle."""
     chance = np.random.default_rng([count, box.seed, hand.seed, seed])
     build = np.random.default_rng([1, box.seed])
-    beads = Beads(count, radius=build.uniform(0.002, 0.003), restitution=build.uniform(0.45, 0.85))
+    beads = Beads(
+        count, build.uniform(0.002, 0.003) * shell.bead_size, build.uniform(0.45, 0.85) * shell.bounce
+    )
     bead_mass = _GLASS_DENSITY * 4 / 3 * np.pi * beads.radius**3
     cradle_mass = build.uniform(0.020, 0.035)
 
@@ -62,7 +81,7 @@ def simulate(count: int, box: Box, hand: Hand, seed: int, seconds: float = 2.5) 
         # The beads start in a pattern, and their rolling out of it is no part of the shake.
         impacts.kicks[impacts.times < _REST_SECONDS] = 0
     motion = _feel(stroke, on_shell, bead_mass / cradle_mass, box, chance)
-    sound = _hear(len(stroke) * SOUND_RATE // MOTION_RATE, on_shell, on_beads, bead_mass, box, chance)
+    sound = _hear(len(stroke) * SOUND_RATE // MOTION_RATE, on_shell, on_beads, bead_mass, box, shell, chance)
     return Shake(sound, motion)
 
 
@@ -114,6 +133,7 @@ def _hear(
     on_beads: Impacts,
     bead_mass: float,
     box: Box,
+    shell: Shell,
     chance: np.random.Generator,
 ) -> NDArray[np.float32]:
     """Impacts on the shell ring its modes, each by where it was hit. Bead on bead is a short, high click."""
@@ -131,7 +151,8 @@ def _hear(
     spectrum = ring(on_beads, chance.uniform(0.2, 1, len(on_beads.times)), build.uniform(9e3, 14e3, 4), 8)
     for pitches in np.geomspace(700, 11_000, 12).reshape(4, 3).T:
         shape = np.cos(on_shell.directions @ build.normal(0, 2, 3) + build.uniform(0, np.pi))
-        spectrum += ring(on_shell, shape, pitches * build.lognormal(0, 0.1, 4), build.uniform(15, 35))
+        tuning = build.lognormal(0, 0.1, 4) * shell.pitch
+        spectrum += ring(on_shell, shape, pitches * tuning, build.uniform(15, 35) * shell.ring)
     gain = build.uniform(60, 130) * bead_mass * chance.lognormal(0, 0.05)
     sound = gain * fft.irfft(spectrum, size)[:length] + chance.normal(0, 1e-4, length)
     return np.asarray(np.clip(sound, -1, 1), dtype=np.float32)

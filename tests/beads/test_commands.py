@@ -1,6 +1,7 @@
 """`igloo calibrate` and `igloo count`, as a person or a script runs them."""
 
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -32,19 +33,21 @@ def lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
-def test_calibrate_warns_about_a_broken_take_and_goes_on(tmp_path):
+def test_calibrate_warns_about_a_broken_take_and_a_wrong_igloo_and_goes_on(tmp_path):
     for beads in range(2, 14):
         (tmp_path / f"{beads:02}").mkdir()
         for seed in range(3):
-            write_recording(
-                tmp_path / f"{beads:02}" / str(seed), Recording(None, recording(beads, seed).motion)
-            )
+            made = recording(4, 10 + seed) if beads == 7 else recording(beads, seed)
+            write_recording(tmp_path / f"{beads:02}" / str(seed), Recording(None, made.motion))
     (tmp_path / "07" / "broken.wav").write_text("no sound")
     result = igloo("calibrate", tmp_path, "--model", tmp_path / "model.json")
     assert result.exit_code == 0
     assert "broken.wav: not a readable" in result.stderr
     assert "100%" in result.stderr
     assert "Of 36 shakes" in result.stdout
+    assert re.search(r"Warning: igloo 7 is [a-z ]+ filled wrongly: .* sounds like 4\.", result.stderr)
+    (report,) = lines(igloo("calibrate", tmp_path, "--model", tmp_path / "model.json", "--json"))
+    assert [(wrong["count"], wrong["sounds_like"]) for wrong in report["misfilled"]] == [(7, 4)]
     assert (
         lines(igloo("count", tmp_path / "02/0.csv", "--model", tmp_path / "model.json", "--json"))[0]["count"]
         == 2

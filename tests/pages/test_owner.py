@@ -31,8 +31,21 @@ def open_box(serve, open_phone):
         yield start
 
 
-def test_the_wizard_resumes_redoes_a_bad_take_and_ends_with_a_picture_and_a_try(open_box, calibrated_data):
+def on_a_french_phone(open_phone, english):
+    """The same page, small and dark."""
+    cookies = {"cookies": english.page.context.cookies(), "origins": []}
+    return open_phone(
+        english.page.url, width=320, height=640, locale="fr-FR", color_scheme="dark", storage_state=cookies
+    )
+
+
+def test_the_wizard_resumes_redoes_a_bad_take_and_ends_with_a_picture_a_wrong_igloo_and_a_try(
+    open_box, open_phone, calibrated_data
+):
     shutil.rmtree(calibrated_data / "boxes/1/calibration/4")
+    for igloo in (calibrated_data / "boxes/1/calibration").glob("*/"):
+        for path in sorted(igloo.iterdir())[6:]:  # three takes, of two files each, are enough
+            path.unlink()
     station, owner = open_box()
 
     def shake_until(count, seed, outcome):
@@ -47,11 +60,20 @@ def test_the_wizard_resumes_redoes_a_bad_take_and_ends_with_a_picture_and_a_try(
     shake_until(0, 0, owner.page.get_by_text("Please do that one again."))
     owner.check_layout("wizard")
     for seed in range(3):
-        shake_until(4, seed, owner.page.get_by_label(f"{seed + 1} of 3 shakes"))
+        shake_until(6, 10 + seed, owner.page.get_by_label(f"{seed + 1} of 3 shakes"))
     owner.tap("See how well it hears")
     expect(owner.page.get_by_text("Exactly right:")).to_be_visible(timeout=90_000)  # after a new fit
     expect(owner.page.locator(".confusion td.hit")).to_have_count(12)
-    owner.check_layout("wizard-report")
+    wrong = owner.part("Is an igloo wrong?").locator(".notice")
+    expect(wrong).to_have_text(re.compile(r"Igloo 4 is very likely filled wrongly\. .* like 6 beads"))
+    expect(owner.button("It was igloo 6")).to_have_count(0)
+    owner.check_layout("wizard-report", whole=True)
+    french = on_a_french_phone(open_phone, owner)
+    french.shows("4 est très probablement mal rempli. Comparé aux autres, il semble contenir 6 billes.")
+    french.check_layout("french-wrong-igloo", whole=True)
+    owner.tap("Shake igloo 4 more")
+    owner.shows("Put igloo 4 in the cradle")
+    owner.tap("Stop for now")
     owner.tap("Try it")
     owner.shows("Shake any igloo")
     shake_until(2, 100, owner.page.get_by_role("heading", name="2 beads"))
@@ -102,10 +124,7 @@ def words_on(phone):
 
 def test_no_english_is_left_on_a_small_dark_french_phone(open_box, open_phone, calibrated_data):
     station, english = open_box()
-    cookies = {"cookies": english.page.context.cookies(), "origins": []}
-    french = open_phone(
-        english.page.url, width=320, height=640, locale="fr-FR", color_scheme="dark", storage_state=cookies
-    )
+    french = on_a_french_phone(open_phone, english)
     names = "igloo igloos companion thaler thalers nfc spi pi usb accelerometer_address"
     from_the_system = "remote error"
     spelt_alike = "change test tables table station orange violet cm minutes standard"
@@ -122,6 +141,7 @@ def test_no_english_is_left_on_a_small_dark_french_phone(open_box, open_phone, c
         french.tap(in_french)
 
     expect(french.button("Essayer")).to_be_enabled()
+    english.shows("No igloo sounds wrongly filled")
     compare("cradle", "Exactly right", "Compte exact")
     french.tap("améliorer")
     french.shows("dans le berceau")

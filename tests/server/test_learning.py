@@ -1,16 +1,41 @@
 """The box's calibration: the wizard, what games teach it, and its export."""
 
+import hashlib
 import io
+import json
 import shutil
 import zipfile
 
 import pytest
 
+from companion.beads import _features
 from companion.beads._model import Model
 from companion.beads._recording import find_takes
 from companion.table import _learning, _table
 from tests.records import claim, correct, resolve, undo
 from tests.shakes import TAKES
+
+
+@pytest.fixture(scope="module", autouse=True)
+def each_take_measured_once():
+    """Measuring depends on the recording alone, and most tests here fit a model to the same sixty."""
+    measure, measured = _features.measure, {}
+
+    def remembering(recording, *, to_learn=True):
+        sensors = [sensor for sensor in (recording.sound, recording.motion) if sensor]
+        lossy = recording.sound and recording.sound.lossy
+        key = (
+            to_learn,
+            lossy,
+            *((each.rate, hashlib.sha256(each.samples.tobytes()).digest()) for each in sensors),
+        )
+        if key not in measured:
+            measured[key] = measure(recording, to_learn=to_learn)
+        return measured[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_features, "measure", remembering)
+        yield
 
 
 def learnt(app):
@@ -153,6 +178,14 @@ class TestStoredCalibration:
         expected = Model.load(cache).report.confusion
         cache.write_text("damaged")
         assert box(open_app(calibrated_data))["calibration"]["report"]["confusion"] == expected
+
+    def test_a_model_whose_igloos_were_never_checked_is_fitted_again(self, open_app, calibrated_data):
+        (cache,) = (calibrated_data / "boxes/1").glob("model-*.json")
+        early = json.loads(cache.read_text())
+        del early["report"]["misfilled"]
+        cache.write_text(json.dumps(early))
+        assert Model.load(cache).report.misfilled is None
+        assert box(open_app(calibrated_data))["calibration"]["report"]["misfilled"] == []
 
     def test_a_damaged_take_is_left_out(self, open_app, calibrated_data):
         (calibrated_data / "boxes/1/calibration/7/broken.flac").write_text("damaged")

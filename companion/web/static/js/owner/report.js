@@ -1,23 +1,56 @@
 // How well the cradle hears, measured on shakes that it did not learn from.
 
+import { canHear } from "../cradle.js";
 import { h } from "../dom.js";
 import { COUNTS, igloo } from "../pieces.js";
-import { t } from "../words.js";
+import { t, tn } from "../words.js";
+
+const MORE_TAKES = 3;
 
 const percent = (share) => Math.round(share * 100);
 
-export function report({ exact, within_one, confusion, doubtful }, { request }) {
+export function report({ exact, within_one, confusion, doubtful, misfilled }, context) {
+  // A shake that agrees with a suspect igloo is no slip, and deleting it would hide the evidence.
+  const slips = doubtful.filter((take) =>
+    !misfilled?.some(({ count, sounds_like }) => take.count === count && take.sounds_like === sounds_like));
   return [
-    doubtful.length > 0 && h("section.panel", {},
+    misfilled?.length > 0 && filling(misfilled, context),
+    slips.length > 0 && h("section.panel", {},
       h("h2", {}, t("Shakes that sound wrong")),
-      h("ul", {}, doubtful.map((take) => doubt(take, request)))),
+      h("ul", {}, slips.map((take) => doubt(take, context.request)))),
     h("section.panel", {},
       h("h2", {}, t("Exactly right: {exact}%. Within one: {near}%.", { exact: percent(exact), near: percent(within_one) })),
       h("table.confusion", {},
         h("caption.small", {}, t("Each shake was left out and then counted. Down: the true igloo. Across: what the cradle heard.")),
         h("tr", {}, h("td", { style: "--share: 0" }), COUNTS.map((count) => h("th", { scope: "col" }, count))),
         confusion.map(confusionRow))),
+    misfilled?.length === 0 && h("section.panel", {},
+      h("h2", {}, t("No igloo sounds wrongly filled")),
+      h("p.small", {}, t("Each was compared with the others. One bead too many or too few often goes unheard, above all in the fuller igloos."))),
   ];
+}
+
+function filling(suspects, context) {
+  return h("section.panel.filling", { "aria-label": t("Is an igloo wrong?") },
+    h("h2", {}, t("Is an igloo wrong?")),
+    suspects.map((each) => suspect(each, context)),
+    h("ol", {},
+      h("li", {}, t("Check the number underneath, and shake it more. A false alarm may then go away.")),
+      h("li", {}, t("Weigh the igloos on scales that show 0.01 g. Each should be one bead heavier than the one before.")),
+      h("li", {}, t("If it is wrong, play without it, and take the cards with its number out of the deck."))));
+}
+
+function suspect({ count, sounds_like, grade }, { calibration: { takes }, station, order }) {
+  return h("div.suspect", { "data-key": count },
+    h("div.row", { "aria-hidden": true }, igloo(count), h("b", {}, "→"), igloo(`${sounds_like}?`)),
+    h("p.notice", {},
+      grade === "very-likely" ? t("Igloo {count} is very likely filled wrongly.", { count }) : t("Igloo {count} is possibly filled wrongly.", { count }),
+      " ",
+      tn("Beside the others, it sounds like {n} bead.", "Beside the others, it sounds like {n} beads.", sounds_like)),
+    h("button", {
+      disabled: !canHear(station),
+      onclick: () => order({ type: "wizard", igloo: count, goal: takes[count] + MORE_TAKES }),
+    }, t("Shake igloo {count} more", { count })));
 }
 
 function confusionRow(shakes, row) {
