@@ -22,7 +22,7 @@ export function station(context) {
   else if (asking) content = question(shown, context);
   else if (busy) content = h("p.small", {}, t("The station is busy with ear training, or with the owner's page."));
   else if (check?.card) content = [shown && verdict(shown, context), awaitingColour(context)];
-  else if (context.station.online && check?.staking?.asked == null) content = h("p.small.centre", {}, staking(context));
+  else if (context.station.online && !isAwaited(check?.staking)) content = h("p.small.centre", {}, staking(context));
 
   const news = [...troubles(context.station), !busy && notice, check?.player == null && coaching(check?.estimates[shown?.revision])];
   if (!content && !news.some(Boolean)) return null;
@@ -31,6 +31,11 @@ export function station(context) {
     h("div", { "data-key": `${check?.player} ${asking && shown.revision}`, style: "display: contents" }, content),
     // Last, because these come and go by themselves and must not move a button under a finger.
     notices(news));
+}
+
+/** A shake, or the cards for the Giant: it is no time to speak of the check. */
+function isAwaited({ asked = null, giant } = {}) {
+  return asked !== null || giant?.mood === "looking";
 }
 
 function staking({ station, game }) {
