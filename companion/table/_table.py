@@ -29,7 +29,7 @@ _COUNTDOWN_SECONDS = 2.0
 
 
 class Chore(Protocol):
-    """Something of the owner's that borrows the station: calibrating, enrolling tags, or a test."""
+    """Something that borrows the station from the game: calibrating, enrolling tags, a test, or training."""
 
     @property
     def is_listening(self) -> bool: ...
