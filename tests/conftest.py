@@ -13,7 +13,15 @@ from tests.shakes import write_calibration
 
 def pytest_addoption(parser):
     parser.addoption("--shakes", help="Play the whole game with this set of recordings, not simulated ones.")
+    parser.addoption(
+        "--thorough", action="store_true", help="More random games, and axe-core on every screen."
+    )
     parser.addoption("--screenshots", help="Save the pages' screenshots in this folder.")
+
+
+@pytest.fixture(scope="session")
+def thorough(request):
+    return request.config.getoption("--thorough")
 
 
 @pytest.fixture(scope="session")
@@ -86,11 +94,11 @@ def browser():
 
 
 @pytest.fixture
-def open_phone(browser, request):
+def open_phone(browser, request, thorough):
     phones = []
 
     def open_at(url, **screen):
-        phones.append(Phone(browser, url, request.config.getoption("--screenshots"), **screen))
+        phones.append(Phone(browser, url, request.config.getoption("--screenshots"), thorough, **screen))
         return phones[-1]
 
     yield open_at

@@ -25,13 +25,14 @@ _SERIOUS_FINDINGS = """async () => {
 
 
 class Phone:
-    def __init__(self, browser, url, screenshots, width=390, height=844, **settings):
+    def __init__(self, browser, url, screenshots, thorough, width=390, height=844, **settings):
         screen = {"width": width, "height": height}
         context = browser.new_context(viewport=screen, has_touch=True, is_mobile=width < 600, **settings)
         context.set_default_timeout(15_000)
         self.page = context.new_page()
         self.errors = []
         self._screenshots = screenshots
+        self._is_audited = thorough or width <= 320  # an audit takes about a second
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on(
             "console", lambda said: "Content Security" in said.text and self.errors.append(said.text)
@@ -99,7 +100,7 @@ class Phone:
             self.page.screenshot(
                 path=Path(self._screenshots) / f"{name}.png", animations="disabled", full_page=whole
             )
-        findings = self.serious_findings()
+        findings = self._is_audited and self.serious_findings()
         assert not findings, "\n\n".join([f"axe-core, on {name}:", *findings])
 
     def serious_findings(self):

@@ -12,7 +12,6 @@ from tests.records import as_record
 from tests.rules import balloon_naive as naive
 from tests.rules.balloon_events import bid, header, played, pop, sideways, upright
 
-GAMES = 200
 # The real bag, then bags that make long chains, many whites, and full columns.
 BAGS = ["rgby" * 14 + "RGBY" * 6 + "w" * 8, "rrbbRBw", "rgbyRGww", "rgby"]
 
@@ -60,9 +59,9 @@ def play_at_random(seed):
     return game, lines, [*lines[:length], illegal]
 
 
-def test_igloo_replay_agrees_with_the_naive_scorer(tmp_path):
+def test_igloo_replay_agrees_with_the_naive_scorer(tmp_path, thorough):
     expected = {}
-    for seed in range(GAMES):
+    for seed in range(300 if thorough else 50):
         game, whole, illegal = play_at_random(seed)
         standing = {"finished": True, "scores": game.scores, "winners": game.winners()}
         for name, lines, result in [("game", whole, standing), ("illegal", illegal, {"line": len(illegal)})]:

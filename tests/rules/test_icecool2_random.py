@@ -61,13 +61,13 @@ def compare(rng, head, bookkeeper, kinds):
     return met + Counter(finished=finished, shared=len(winners) > 1)
 
 
-def test_chases_agree_with_the_bookkeeper():
-    met = Counter()
-    for seed in range(280):
+def test_chases_agree_with_the_bookkeeper(thorough):
+    met, games = Counter(), 280 if thorough else 70
+    for seed in range(games):
         players, tournament = 2 + seed % 7, seed % 5 == 0
         head = header(players, tournament=tournament)
         met += compare(random.Random(seed), head, Bookkeeper(players, tournament), CHASE)
-    assert met["finished"] > 200
+    assert met["finished"] > games * 5 / 7
     assert met.keys() >= {
         *("shared", "skates", "move-fish", "task", "game-over", "rounds-over", "no-such-seat"),
         *("all-fish-taken", "already-caught", "duel-goes-on", "no-cards-for-task", "not-in-a-tournament"),
