@@ -62,7 +62,7 @@ def compare(rng, head, bookkeeper, kinds):
 
 
 def test_chases_agree_with_the_bookkeeper(thorough):
-    met, games = Counter(), 280 if thorough else 70
+    met, games = Counter(), 280 if thorough else 140
     for seed in range(games):
         players, tournament = 2 + seed % 7, seed % 5 == 0
         head = header(players, tournament=tournament)
