@@ -10,7 +10,8 @@ def test_the_owner_downloads_a_backup_and_restores_it_while_a_phone_follows(serv
     take = server.data / "boxes/1/calibration/7/larger than a piece.flac"
     take.write_bytes(sound := bytes(range(256)) * 5_000)
     owner = open_phone(server.owner_link, width=320, height=640)
-    owner.page.get_by_role("link", name="Backups").tap()
+    with owner.page.expect_navigation():
+        owner.page.get_by_role("link", name="Backups").tap()
     owner.shows("There is no backup yet.")
     with owner.page.expect_download() as download:
         owner.page.get_by_role("link", name="Download a backup").tap()

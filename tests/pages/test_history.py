@@ -23,8 +23,8 @@ def as_file(name, content):
 
 
 def follow(phone, link):
-    phone.page.get_by_role("link", name=link).first.tap()
-    phone.page.wait_for_load_state()
+    with phone.page.expect_navigation():
+        phone.page.get_by_role("link", name=link).first.tap()
 
 
 def test_the_owner_imports_a_game_steps_through_it_and_deletes_it(serve, open_phone):

@@ -167,6 +167,7 @@ def test_a_phone_pairs_as_owner_by_a_press_and_prints_the_card(serve, open_phone
     with contextlib.closing(EmulatedStation(server.url, server.station_key)) as station:
         phone = open_phone(server.url)
         phone.page.get_by_role("link", name="Become its owner").tap()
+        phone.page.wait_for_url("**/owner")
         phone.tap("Pair this phone")
         phone.shows("Now press the confirm button")
         eventually(lambda: station.do("outputs")["light"] == list(LIGHTS["pairing"][0]))

@@ -29,6 +29,9 @@ def _choices(public: Position) -> list[Json]:
 
 
 def _is_legal(position: Position, event: Json) -> bool:
+    # Landings can number over a hundred, and only a bear or an igloo can bar one.
+    if event["type"] == "kayak" and not event["harpoon"] and event["to"] not in position.board.igloos:
+        return True
     try:
         referee.play(position, cast(Move, parse_event(MOVE_TYPES, event)))
     except Illegal:

@@ -11,7 +11,8 @@ const sheet = document.getElementById("sheet");
 let context;
 let showing = null; // draws the open sheet
 
-document.getElementById("open-menu").onclick = () => menu.showModal();
+// Until now a tap would have been lost.
+Object.assign(document.getElementById("open-menu"), { disabled: false, onclick: () => menu.showModal() });
 
 export function drawMenu(latest = context) {
   const { game, playing, newGame } = (context = latest);
