@@ -75,6 +75,11 @@ class Table:
     def is_checking(self) -> bool:
         return self._clerk is not None and self._clerk.check.is_under_way
 
+    @property
+    def borrower(self) -> str | None:
+        """The kind of chore that has the station."""
+        return str(self._chore.view()["kind"]) if self._chore else None
+
     def play(self, game: LiveGame, resumed: bool = False) -> None:
         self.game = game
         has_check = isinstance(game.log.state, IglooPop)

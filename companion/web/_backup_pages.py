@@ -13,6 +13,7 @@ from companion.rules._schema import Strict, parse
 from companion.table._backups.upload import MAX_UPLOAD_BYTES, PIECE_BYTES
 from companion.table._errors import DISK_ERRORS, BackupError, NoRoom, StorageError
 from companion.web._access import body, followed_a_link, require_owner, venue, visitor
+from companion.web._owner_pages import sign_in_page
 
 blueprint = Blueprint("backups", __name__)
 
@@ -45,7 +46,7 @@ def refuse(error: BackupError) -> ResponseReturnValue:
 @blueprint.get("/owner/backups")
 def page() -> ResponseReturnValue:
     if visitor().role != "owner":
-        return render_template("sign_in.html", can_pair=venue().pairing.is_open), 401
+        return sign_in_page(), 401
     with venue().unlocked(may_restore=True):
         kept = [(backup, backup.manifest()) for backup in venue().keeper.shelf.all()]
     limits = {"limit": MAX_UPLOAD_BYTES, "piece": PIECE_BYTES}

@@ -13,6 +13,7 @@ from companion.table._history.shelf import LAST, Play
 from companion.web._access import venue, visitor
 from companion.web._history_chart import chart
 from companion.web._history_data import MAX_UPLOAD_MB, number, play_of, story_of
+from companion.web._owner_pages import sign_in_page
 
 blueprint = Blueprint("pages", __name__, url_prefix="/history")
 
@@ -24,7 +25,7 @@ _CATCH_UP_SECONDS = 1.0
 @blueprint.before_request
 def admit_the_owner() -> ResponseReturnValue | None:
     if visitor().role != "owner":
-        return render_template("sign_in.html", can_pair=venue().pairing.is_open), 401
+        return sign_in_page(), 401
     g.up_to_date = venue().games.backlog.work_off(venue().unlocked, _CATCH_UP_SECONDS)
     return None
 

@@ -43,14 +43,14 @@ def pair() -> ResponseReturnValue:
 @blueprint.get("/owner")
 def tables() -> ResponseReturnValue:
     if visitor().role != "owner":
-        return _sign_in_page()
+        return sign_in_page()
     return render_template("owner.html", venue=venue(), join_link=join_link)
 
 
 @blueprint.get("/owner/tables/<int:table_id>")
 def box(table_id: int) -> ResponseReturnValue:
     if visitor().role != "owner":
-        return _sign_in_page(), 401
+        return sign_in_page(), 401
     page = {"table": table_id, "colours": COLOURS, "simulated": current_app.config.get("SIMULATED", False)}
     return render_template("box.html", table=venue().table(table_id), page=page)
 
@@ -58,7 +58,7 @@ def box(table_id: int) -> ResponseReturnValue:
 @blueprint.get("/owner/tables/<int:table_id>/card")
 def card(table_id: int) -> ResponseReturnValue:
     if visitor().role != "owner":
-        return _sign_in_page(), 401
+        return sign_in_page(), 401
     table = venue().table(table_id)
     port = current_app.config["ADDRESS"]().rpartition(":")[2]
     name, password = os.environ.get("IGLOO_HOTSPOT_NAME"), os.environ.get("IGLOO_HOTSPOT_PASSWORD")
@@ -79,7 +79,7 @@ def card(table_id: int) -> ResponseReturnValue:
     )
 
 
-def _sign_in_page() -> str:
+def sign_in_page() -> str:
     return render_template("sign_in.html", can_pair=venue().pairing.is_open)
 
 

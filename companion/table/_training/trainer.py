@@ -68,7 +68,7 @@ class Trainer:
         go = Go(go_id, self.logbook.spelling(name))
         if obstacle := self._obstacle():
             raise NotNow(obstacle)
-        other = self._chore.go if self._borrower() == KIND else None
+        other = self._chore.go if self._table.borrower == KIND else None
         is_at_it = other and other.stage != "done" and time.monotonic() - other.touched < PATIENCE_SECONDS
         if other and is_at_it and fold(other.name) != fold(go.name):
             raise NotNow(t("{name} has the cradle. You are next!", name=other.name))
@@ -107,7 +107,7 @@ class Trainer:
         if self.channel.has_listeners:
             self._watched = time.monotonic()
         is_left = time.monotonic() - self._watched > PATIENCE_SECONDS
-        if self._chore.go and (is_left or self._table.is_checking or self._borrower() != KIND):
+        if self._chore.go and (is_left or self._table.is_checking or self._table.borrower != KIND):
             self._give_back()
         self.channel.publish()
 
@@ -117,23 +117,23 @@ class Trainer:
             "station": self._table.stations.view(),
             "obstacle": self._obstacle(),
             "cradle": model and {"beat_hz": model.beat_hz},
-            "go": go.view() if go and self._borrower() == KIND else None,
+            "go": go.view() if go and self._table.borrower == KIND else None,
         }
-
-    def _borrower(self) -> str | None:
-        chore = self._table.owner_view()["chore"]
-        return str(chore["kind"]) if chore else None
 
     def _obstacle(self) -> str | None:
         if not self._table.stations.present:
             return t("No cradle is connected.")
         if self._table.is_checking:
             return t("The game needs the cradle until this round is checked.")
-        return None if self._borrower() in (None, KIND) else t("The cradle is being used for something else.")
+        return (
+            None
+            if self._table.borrower in (None, KIND)
+            else t("The cradle is being used for something else.")
+        )
 
     def _give_back(self) -> None:
         self._chore.go = None
-        if self._borrower() == KIND:
+        if self._table.borrower == KIND:
             self._table.begin(None)
 
     def _add(self, go: Go) -> None:
