@@ -17,11 +17,11 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.counting_speed import loudness, speed_table
-from companion.beads._errors import BeadsError, NotAShake
-from companion.beads._evidence import Estimate, Evidence, distinct, same
-from companion.beads._features import ACCELEROMETER, MICROPHONE, Measurement, measure
-from companion.beads._model import Model, Take, fit
-from companion.beads._recording import COUNTS, find_takes, read_recording
+from companion.beads.errors import BeadsError, NotAShake
+from companion.beads.evidence import Estimate, Evidence, distinct, same
+from companion.beads.features import ACCELEROMETER, MICROPHONE, Measurement, measure
+from companion.beads.model import Model, Take, fit
+from companion.beads.recording import COUNTS, find_takes, read_recording
 
 _NOT_SHAKES = "not-shakes"
 

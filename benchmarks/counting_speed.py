@@ -10,10 +10,10 @@ import numpy as np
 from rich import box
 from rich.table import Table
 
-from companion.beads._evidence import Evidence, same
-from companion.beads._features import measure
-from companion.beads._model import Model, Take, fit
-from companion.beads._recording import Recording, read_recording
+from companion.beads.evidence import Evidence, same
+from companion.beads.features import measure
+from companion.beads.model import Model, Take, fit
+from companion.beads.recording import Recording, read_recording
 
 
 def loudness(recording: Recording) -> float:

@@ -18,11 +18,11 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from companion.beads._errors import BeadsError
-from companion.beads._features import ACCELEROMETER, MICROPHONE, Measurement, measure
-from companion.beads._filling import WRONG_BOXES, Misfilled, misfilled
-from companion.beads._recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
-from firmware.emulated._shakes import MOTION_RATE, SOUND_RATE, Box, Hand, Shell, simulate
+from companion.beads.errors import BeadsError
+from companion.beads.features import ACCELEROMETER, MICROPHONE, Measurement, measure
+from companion.beads.filling import WRONG_BOXES, Misfilled, misfilled
+from companion.beads.recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
+from firmware.emulated.shakes import MOTION_RATE, SOUND_RATE, Box, Hand, Shell, simulate
 
 _TUNING_BOXES, _REPORTED_BOXES = range(100, 106), range(200, 215)
 _TAKES = 8

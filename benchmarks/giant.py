@@ -16,12 +16,12 @@ from statistics import fmean
 
 import click
 
-from companion._giant import LEVELS, Told, decide, hear
-from companion._giant.hearing import around
-from companion.rules._header import FORMAT, VERSION, parse_header
-from companion.rules._igloo_pop.cards import COUNTS, FACE_UP, Card
-from companion.rules._igloo_pop.events import Claim, Deal, Resolve
-from companion.rules._igloo_pop.state import IglooPop
+from companion.giant import LEVELS, Told, decide, hear
+from companion.giant.hearing import around
+from companion.rules.header import FORMAT, VERSION, parse_header
+from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
+from companion.rules.igloo_pop.events import Claim, Deal, Resolve
+from companion.rules.igloo_pop.state import IglooPop
 
 Belief = Mapping[int, float]
 Ears = Callable[[int, random.Random], Belief]
@@ -45,10 +45,10 @@ def modelled_ears(count: int, chance: random.Random) -> Belief:
 
 def recorded_ears(folder: Path) -> Ears:
     """Calibrates on the set, and answers with what the counter makes of one of its test shakes."""
-    from companion.beads._evidence import Evidence, same
-    from companion.beads._features import measure
-    from companion.beads._model import Take, fit
-    from companion.beads._recording import find_takes, read_recording
+    from companion.beads.evidence import Evidence, same
+    from companion.beads.features import measure
+    from companion.beads.model import Take, fit
+    from companion.beads.recording import find_takes, read_recording
 
     takes = find_takes(folder / "calibration")
     model = fit([Take(str(n), count, measure(read_recording(path))) for n, (count, path) in enumerate(takes)])

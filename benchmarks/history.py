@@ -14,14 +14,14 @@ from pathlib import Path
 import click
 from flask.testing import FlaskClient
 
-from companion import _data_folder
-from companion.rules._record import read_record
-from companion.rules._schema import Json
-from companion.table._database import open_database
-from companion.table._history.ledger import Ledger
-from companion.table._history.results import Result
-from companion.table._venue import open_venue
-from companion.web._app import create_app
+from companion import data_folder
+from companion.rules.record import read_record
+from companion.rules.schema import Json
+from companion.table.database import open_database
+from companion.table.history.ledger import Ledger
+from companion.table.history.results import Result
+from companion.table.venue import open_venue
+from companion.web.app import create_app
 
 EXAMPLES = Path(__file__).parent.parent / "tests" / "rules" / "examples"
 PLAYERS = [{"name": "Player 0"}, {"name": "Player 1"}]
@@ -40,7 +40,7 @@ def fill(folder: Path, games: int) -> Path:
     events = [list(map(json.dumps, log.events)) for log in logs]
     chance = random.Random(0)
     folder.mkdir()
-    with contextlib.closing(open_database(folder / _data_folder.DATABASE)) as database, database:
+    with contextlib.closing(open_database(folder / data_folder.DATABASE)) as database, database:
         for number in range(games):
             game_id, which = f"{chance.getrandbits(64):016x}", number * 7 % len(logs)
             log = logs[which]

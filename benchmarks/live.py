@@ -15,7 +15,7 @@ from typing import Any
 
 import click
 
-from benchmarks._served import Served
+from benchmarks.served import Served
 
 # As in the peer's own script.
 PHONES, WARM_UP, TIMED, GAP_SECONDS = 50, 20, 200, 0.01

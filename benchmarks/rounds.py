@@ -20,22 +20,22 @@ from typing import cast
 import click
 import numpy as np
 
-from companion._demo.props import FIRST_GAME, card_tag, face_up
-from companion.beads._features import measure
-from companion.beads._recording import Motion, Recording, Sound, read_recording
-from companion.rules._igloo_pop.cards import COUNTS, Card
-from companion.rules._igloo_pop.resolution import Stake, resolve_cards
-from companion.rules._igloo_pop.state import IglooPop
-from companion.rules._log import Log
-from companion.rules._refusals import Illegal
-from companion.rules._schema import Json
-from companion.table._box import ColourTag, IglooTag
-from companion.table._calibration import Calibration
-from companion.table._check import Check
-from companion.table._observations import Observation, Plain, Shake
-from companion.table._takes import TakeId
-from firmware._shake_detector import ShakeDetector
-from firmware.emulated._shakes import Box, Hand, simulate
+from companion.beads.features import measure
+from companion.beads.recording import Motion, Recording, Sound, read_recording
+from companion.demo.props import FIRST_GAME, card_tag, face_up
+from companion.rules.igloo_pop.cards import COUNTS, Card
+from companion.rules.igloo_pop.resolution import Stake, resolve_cards
+from companion.rules.igloo_pop.state import IglooPop
+from companion.rules.log import Log
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json
+from companion.table.box import ColourTag, IglooTag
+from companion.table.calibration import Calibration
+from companion.table.check import Check
+from companion.table.observations import Observation, Plain, Shake
+from companion.table.takes import TakeId
+from firmware.emulated.shakes import Box, Hand, simulate
+from firmware.shake_detector import ShakeDetector
 
 # For one hand: each count's shakes, each as the reports that the station would send of it.
 HandsShakes = Mapping[int, Sequence[Sequence[Shake]]]

@@ -24,14 +24,14 @@ import numpy as np
 import urllib3
 from numpy.typing import NDArray
 
-from firmware._accelerometer import Accelerometer
-from firmware._camera import Camera
-from firmware._config import Config
-from firmware._link import Link
-from firmware._station import Station
-from firmware.emulated._bench import Bench
-from firmware.emulated._scenes import lay_out, photograph
-from firmware.emulated._shakes import DEMO_BOX, DEMO_HAND, simulate
+from firmware.accelerometer import Accelerometer
+from firmware.camera import Camera
+from firmware.config import Config
+from firmware.emulated.bench import Bench
+from firmware.emulated.scenes import lay_out, photograph
+from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, simulate
+from firmware.link import Link
+from firmware.station import Station
 
 _STEP = 9.80665 / 2048
 _BASELINE_SECONDS = 10

@@ -11,10 +11,10 @@ import click
 import cv2
 import numpy as np
 
-from companion._stickers.ids import STANDARD
-from companion._stickers.photos import Grey, decode_photo
-from companion._stickers.reader import FAMILY, find_stickers
-from firmware.emulated._scenes import lay_out, photograph
+from companion.stickers.ids import STANDARD
+from companion.stickers.photos import Grey, decode_photo
+from companion.stickers.reader import FAMILY, find_stickers
+from firmware.emulated.scenes import lay_out, photograph
 
 # A tag's side in pixels, and the most blur. A 20 mm tag is 49 pixels from 60 cm.
 CONDITIONS = ((48, 1.4), (48, 2.2), (32, 1.4), (24, 1.4))

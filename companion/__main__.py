@@ -1,3 +1,3 @@
-from companion._cli import main
+from companion.cli import main
 
 main(prog_name="igloo")

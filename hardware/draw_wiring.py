@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from firmware._config import Config, Pins
+from firmware.config import Config, Pins
 
 # The 40-pin header, in the order of its pin numbers.
 HEADER = (

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from companion.rules._log import Log
+from companion.rules.log import Log
 
 EXAMPLES = Path(__file__).parent / "rules" / "examples"
 AWKWARD_NAMES = ["Zoë", "李🐧", "O'Neil", "<b>bold</b>"]

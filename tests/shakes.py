@@ -2,8 +2,8 @@
 
 import functools
 
-from companion.beads._recording import Motion, Recording, Sound, write_recording
-from firmware.emulated._shakes import DEMO_BOX, DEMO_HAND, simulate
+from companion.beads.recording import Motion, Recording, Sound, write_recording
+from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, simulate
 
 TAKES = 5
 

@@ -6,7 +6,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from companion._cli import main
+from companion.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "hardware").glob("*.md"))]

@@ -26,7 +26,7 @@ def test_the_demo_runs_from_the_wheel_alone(tmp_path, monkeypatch):
         }
         assert sources <= packaged
 
-    script = "import companion, companion._cli; print(companion.__file__); companion._cli.main()"
+    script = "import companion, companion.cli; print(companion.__file__); companion.cli.main()"
     with Running([sys.executable, "-c", script, "demo", "--port", 0], ready="Open") as demo:
         assert os.fspath(tmp_path) in demo.printed
         url = re.search(r"http://[\d.:]+", demo.printed)[0]

@@ -8,9 +8,9 @@ import pytest
 from babel.messages.extract import extract_from_file
 
 import companion
-from companion._words import words_of
-from companion._words.language import LANGUAGES, catalogues, speaking, t, tn
-from companion.rules._registry import GAMES
+from companion.rules.registry import GAMES
+from companion.words import words_of
+from companion.words.language import LANGUAGES, catalogues, speaking, t, tn
 
 SOURCE = Path(companion.__file__).parent
 SCRIPTS = SOURCE / "web" / "static" / "js"

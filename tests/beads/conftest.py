@@ -1,7 +1,7 @@
 import pytest
 
-from companion.beads._features import measure
-from companion.beads._model import Take, fit
+from companion.beads.features import measure
+from companion.beads.model import Take, fit
 from tests.shakes import recording
 
 

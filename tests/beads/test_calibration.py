@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from companion.beads._errors import BeadsError
-from companion.beads._evidence import same
-from companion.beads._features import measure
-from companion.beads._model import Model, Take, fit
-from companion.beads._reader import train
-from companion.beads._recording import read_recording
+from companion.beads.errors import BeadsError
+from companion.beads.evidence import same
+from companion.beads.features import measure
+from companion.beads.model import Model, Take, fit
+from companion.beads.reader import train
+from companion.beads.recording import read_recording
 from tests.shakes import recording
 
 MICROPHONE, ACCELEROMETER = frozenset(["microphone"]), frozenset(["accelerometer"])

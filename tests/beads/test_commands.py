@@ -6,8 +6,8 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from companion._cli import main
-from companion.beads._recording import Recording, write_recording
+from companion.beads.recording import Recording, write_recording
+from companion.cli import main
 from tests.shakes import recording
 
 

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from companion.beads._errors import BeadsError
-from companion.beads._evidence import Evidence, distinct, draw, same
+from companion.beads.errors import BeadsError
+from companion.beads.evidence import Evidence, distinct, draw, same
 
 COUNTS = range(2, 14)
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from companion._cli import main
-from companion._demo import props
-from companion.beads._features import measure
-from companion.beads._filling import misfilled
-from firmware.emulated._shakes import DEMO_BOX, DEMO_HAND, simulate
+from companion.beads.features import measure
+from companion.beads.filling import misfilled
+from companion.cli import main
+from companion.demo import props
+from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, simulate
 from tests.shakes import recording
 
 

@@ -7,10 +7,10 @@ import pytest
 import soundfile
 from scipy import signal
 
-from companion.beads._evidence import same
-from companion.beads._features import measure
-from companion.beads._recording import Motion, Recording, Sound, decode_recording
-from firmware.emulated._shakes import DEMO_HAND, Box, simulate
+from companion.beads.evidence import same
+from companion.beads.features import measure
+from companion.beads.recording import Motion, Recording, Sound, decode_recording
+from firmware.emulated.shakes import DEMO_HAND, Box, simulate
 from tests.shakes import recording
 
 GRAVITY = np.array([0, 0, 9.81])

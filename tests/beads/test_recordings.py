@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from companion.beads._errors import BeadsError, BeyondLimits
-from companion.beads._recording import (
+from companion.beads.errors import BeadsError, BeyondLimits
+from companion.beads.recording import (
     Motion,
     Recording,
     Sound,

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from firmware.emulated._shakes import Box, Hand, simulate
+from firmware.emulated.shakes import Box, Hand, simulate
 
 
 def test_a_seed_gives_the_same_shake_and_another_seed_another():

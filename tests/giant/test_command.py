@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from companion._cli import main
+from companion.cli import main
 from tests.records import as_record, claim, deal, example, header
 
 TABLE = as_record(header(), deal([7], [7, 8], [2]))

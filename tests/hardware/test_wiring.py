@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from gpiozero.pins.mock import MockFactory
 
-from firmware._config import Config
+from firmware.config import Config
 from hardware.draw_wiring import draw
 from tests.hardware.shapes import HARDWARE
 

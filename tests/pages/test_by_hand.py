@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from firmware.emulated._scenes import lay_out, photograph
+from firmware.emulated.scenes import lay_out, photograph
 from tests.records import claim, deal, header, lose_all_thalers, resolve
 
 AWKWARD_NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>bold</b>", "Maximiliana-Josephine the Third"]

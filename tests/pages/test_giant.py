@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from firmware.emulated._process import EmulatedStation
+from firmware.emulated.process import EmulatedStation
 from tests.processes import eventually
 from tests.records import deal, lose_all_thalers
 from tests.shakes import shake

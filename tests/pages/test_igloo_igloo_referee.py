@@ -5,8 +5,8 @@ import random
 from playwright.sync_api import expect
 
 from companion.rules import replay
-from companion.rules._igloo_igloo.events import MOVE_TYPES
-from companion.rules._record import read_record
+from companion.rules.igloo_igloo.events import MOVE_TYPES
+from companion.rules.record import read_record
 from tests.records import undo
 from tests.rules.igloo_igloo_tables import SET_UP, header, move, random_move
 

@@ -7,9 +7,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from companion.web._addresses import name_on_lan, qr_svg
-from firmware._panel import LIGHTS
-from firmware.emulated._process import EmulatedStation
+from companion.web.addresses import name_on_lan, qr_svg
+from firmware.emulated.process import EmulatedStation
+from firmware.panel import LIGHTS
 from tests.processes import eventually
 from tests.shakes import shake
 

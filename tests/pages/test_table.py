@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from companion._words import title
-from companion.rules._registry import GAMES
+from companion.rules.registry import GAMES
+from companion.words import title
 from tests.records import AWKWARD_NAMES, awkward_example, claim, header, lose_all_thalers, resolve
 
 LISTEN = "window.said = []; speechSynthesis.speak = ({ lang, text }) => said.push(`${lang}: ${text}`)"

@@ -4,7 +4,7 @@ import contextlib
 
 from playwright.sync_api import expect
 
-from firmware.emulated._process import EmulatedStation
+from firmware.emulated.process import EmulatedStation
 from tests.shakes import shake
 
 

@@ -14,12 +14,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from companion._demo.props import card_tag, face_up, uid_of
-from companion.beads._recording import write_recording
-from companion.rules._igloo_pop.events import Claim, Resolve
-from companion.rules._record import read_record
-from firmware._config import Config
-from firmware.emulated._process import EmulatedStation
+from companion.beads.recording import write_recording
+from companion.demo.props import card_tag, face_up, uid_of
+from companion.rules.igloo_pop.events import Claim, Resolve
+from companion.rules.record import read_record
+from firmware.config import Config
+from firmware.emulated.process import EmulatedStation
 from tests.processes import igloo
 from tests.records import claim, resolve
 from tests.shakes import recording

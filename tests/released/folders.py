@@ -9,7 +9,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from companion._cli import main
+from companion.cli import main
 
 RELEASED = Path(__file__).parent
 BACKUP = RELEASED / "backup-1.zip"

@@ -1,6 +1,6 @@
 """Balloon Pop's headers and events, in the words of the table."""
 
-from companion.rules._log import Log
+from companion.rules.log import Log
 from tests import records
 
 

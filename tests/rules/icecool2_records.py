@@ -1,6 +1,6 @@
 """ICECOOL2's headers and events, in the words of the table."""
 
-from companion.rules._log import Log
+from companion.rules.log import Log
 
 NAMES = ["Ada", "Ben", "Cleo", "Dan", "Eve", "Finn", "Gus", "Hana"]
 END = {"type": "end-round"}

@@ -3,13 +3,13 @@
 import random
 
 from companion.rules import Illegal
-from companion.rules._igloo_igloo.board import Board
-from companion.rules._igloo_igloo.events import KEPT, MOVE_TYPES
-from companion.rules._igloo_igloo.hand import Hand
-from companion.rules._igloo_igloo.pieces import Animal, Tribe
-from companion.rules._igloo_igloo.position import Position, Turn
-from companion.rules._igloo_igloo.state import IglooIgloo
-from companion.rules._schema import parse_event
+from companion.rules.igloo_igloo.board import Board
+from companion.rules.igloo_igloo.events import KEPT, MOVE_TYPES
+from companion.rules.igloo_igloo.hand import Hand
+from companion.rules.igloo_igloo.pieces import Animal, Tribe
+from companion.rules.igloo_igloo.position import Position, Turn
+from companion.rules.igloo_igloo.state import IglooIgloo
+from companion.rules.schema import parse_event
 from tests import records
 
 SET_UP = {"type": "set-up", "fish": [1, 2, 2, 3]}

@@ -2,10 +2,10 @@
 
 import pytest
 
-from companion._words import describe, explain, headline, tell
 from companion.rules import Illegal, Malformed, Standing
-from companion.rules._balloon_pop import orders
-from companion.rules._balloon_pop.board import Board
+from companion.rules.balloon_pop import orders
+from companion.rules.balloon_pop.board import Board
+from companion.words import describe, explain, headline, tell
 from tests.records import undo
 from tests.rules.balloon_events import bid, cleared, played, pop, rounds, sideways, upright
 

@@ -6,7 +6,7 @@ import random
 import pytest
 from click.testing import CliRunner
 
-from companion._cli.replay import replay
+from companion.cli.replay import replay
 from companion.rules import Illegal
 from tests.records import as_record
 from tests.rules import balloon_naive as naive

@@ -2,9 +2,9 @@
 
 import pytest
 
-from companion._words import explain, tell
-from companion._words.icecool2 import REFUSALS, describe, headline
 from companion.rules import Illegal, Malformed, Refusal, Standing
+from companion.words import explain, tell
+from companion.words.icecool2 import REFUSALS, describe, headline
 from tests.records import correct, undo
 from tests.rules.icecool2_records import END, NAMES, cards, catch, duel, fish, move, played
 

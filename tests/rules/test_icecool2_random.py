@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from companion.rules import Refusal, replay
-from companion.rules._log import Log
+from companion.rules.log import Log
 from tests.records import as_record
 from tests.rules.icecool2_bookkeeper import Bookkeeper, RaceBookkeeper
 from tests.rules.icecool2_records import END, catch, header, move

@@ -3,7 +3,7 @@
 import pytest
 
 from companion.rules import Illegal, Standing
-from companion.rules._log import Log
+from companion.rules.log import Log
 from tests.rules.igloo_igloo_tables import SET_UP, after, header, move, offered, refusal, table, tribe
 
 

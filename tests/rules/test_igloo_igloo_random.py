@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from companion._words import describe, headline, tell
-from companion._words.language import speaking
 from companion.rules import Standing, replay
-from companion.rules._igloo_igloo.events import MOVE_TYPES, tile_played
-from companion.rules._igloo_igloo.hand import Hand
-from companion.rules._log import Log
-from companion.rules._record import write_record
+from companion.rules.igloo_igloo.events import MOVE_TYPES, tile_played
+from companion.rules.igloo_igloo.hand import Hand
+from companion.rules.log import Log
+from companion.rules.record import write_record
+from companion.words import describe, headline, tell
+from companion.words.language import speaking
 from tests.records import as_record
 from tests.rules import igloo_igloo_naive as naive
 from tests.rules.igloo_igloo_tables import after, header, move, random_move, refusal, tally_of

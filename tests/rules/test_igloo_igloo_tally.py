@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from companion._words import explain, tell
 from companion.rules import Illegal, Malformed, Refusal, Standing, replay
-from companion.rules._record import read_record
+from companion.rules.record import read_record
+from companion.words import explain, tell
 from tests.records import as_record, undo
 from tests.rules import igloo_igloo_naive as naive
 from tests.rules.igloo_igloo_tables import SET_UP, header, move, tally, tribe

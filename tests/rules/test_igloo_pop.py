@@ -1,7 +1,7 @@
 import pytest
 
 from companion.rules import Illegal, Malformed, Standing
-from companion.rules._igloo_pop.cards import DEFAULT_DECK
+from companion.rules.igloo_pop.cards import DEFAULT_DECK
 from tests.records import claim, correct, deal, lose_all_thalers, played, resolve, undo
 
 NEXT_GAME = {"type": "next-game"}

@@ -3,10 +3,10 @@ import contextlib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from companion._words import explain
 from companion.rules import Refusal
-from companion.rules._log import Log
-from companion.rules._record import read_record, write_record
+from companion.rules.log import Log
+from companion.rules.record import read_record, write_record
+from companion.words import explain
 from tests.records import claim, correct, header, played, resolve, undo
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)

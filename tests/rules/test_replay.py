@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 import companion
-from companion._cli import main
-from companion._words import sentences
+from companion.cli import main
 from companion.rules import Malformed, Standing, replay
-from companion.rules._record import MAX_RECORD_BYTES, read_record, write_record
+from companion.rules.record import MAX_RECORD_BYTES, read_record, write_record
+from companion.words import sentences
 from tests.records import as_record, claim, header, resolve
 
 EXAMPLES = Path(__file__).parent / "examples"

@@ -1,6 +1,6 @@
 import pytest
 
-from companion.rules import Illegal, Malformed, _log
+from companion.rules import Illegal, Malformed
 from tests.records import claim, correct, lose_all_thalers, played, resolve, undo
 
 SEVEN = claim(0, [7], 7, id="seven")
@@ -69,8 +69,8 @@ def test_a_correction_cannot_be_an_undo():
 
 
 def test_the_limits_on_a_games_length_and_an_amendments_reach(monkeypatch):
-    monkeypatch.setattr(_log, "MAX_REACH", 2)
-    monkeypatch.setattr(_log, "MAX_EVENTS", 4)
+    monkeypatch.setattr("companion.rules.log.MAX_REACH", 2)
+    monkeypatch.setattr("companion.rules.log.MAX_EVENTS", 4)
     log = played(resolve(), resolve(), resolve())
     with pytest.raises(Illegal, match="too-far-back"):
         log.play(undo(1))

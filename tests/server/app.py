@@ -6,14 +6,14 @@ import io
 import json
 import uuid
 
-from companion.beads._evidence import Evidence, same
-from companion.beads._features import measure
-from companion.table._box import CardTag, ColourTag, IglooTag
-from companion.table._seats import Sight
-from companion.table._venue import open_venue
-from companion.web._app import create_app
-from firmware._link import _files
-from firmware._shake_detector import Shake
+from companion.beads.evidence import Evidence, same
+from companion.beads.features import measure
+from companion.table.box import CardTag, ColourTag, IglooTag
+from companion.table.seats import Sight
+from companion.table.venue import open_venue
+from companion.web.app import create_app
+from firmware.link import _files
+from firmware.shake_detector import DetectedShake
 from tests.processes import OWNER_KEY
 from tests.records import header
 from tests.shakes import recording, shake
@@ -92,7 +92,7 @@ class App(contextlib.ExitStack):
 
     def shake(self, count, seed=100, final=True, shake_id=None, motion=True, **more):
         made = shake(count, seed)
-        cut = Shake("", 0.0, final, made.sound, 48_000, made.motion if motion else None, 1000)
+        cut = DetectedShake("", 0.0, final, made.sound, 48_000, made.motion if motion else None, 1000)
         return self.report("shake", _files(cut), shake=shake_id or uuid.uuid4().hex, final=final, **more)
 
     def seed_heard_as(self, count, sure, after=99):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from companion.table import _disk
-from companion.table._backups import keeper, shelf, swap
-from companion.table._errors import BackupError, NoRoom
+from companion.table import disk
+from companion.table.backups import keeper, shelf, swap
+from companion.table.errors import BackupError, NoRoom
 from tests.processes import eventually
 from tests.records import claim, lose_all_thalers, resolve
 from tests.released.folders import (
@@ -231,7 +231,7 @@ def test_without_hard_links_only_a_restore_copies_the_calibration(used, monkeypa
 
 def test_automatic_backups_leave_room_for_games(app, monkeypatch):
     back_up(app)
-    for module in (_disk, shelf):
+    for module in (disk, shelf):
         monkeypatch.setattr(module, "free_bytes", lambda _: shelf.LEFT_FOR_GAMES_BYTES)
     app.start_game()
     with pytest.raises(NoRoom):

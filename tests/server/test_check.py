@@ -2,7 +2,7 @@
 
 import pytest
 
-from companion.table import _check, _stations
+from companion.table import check, stations
 from tests.records import claim, correct, lose_all_thalers, resolve, undo
 
 
@@ -256,7 +256,7 @@ def test_confirm_starts_a_long_games_next_game_but_not_by_a_double_press(app, mo
     for event in lose_all_thalers(0):
         app.play(event)
     assert (app.tap([7]), app.press("confirm")) == ("refused", "refused")
-    monkeypatch.setattr(_check, "_RESULT_SECONDS", 0)
+    monkeypatch.setattr(check, "_RESULT_SECONDS", 0)
     app.press("confirm")
     assert scores(app) == [10, 20, 20]
 
@@ -265,7 +265,7 @@ def test_the_phones_are_told_of_a_failed_device_and_a_silent_station(app, monkey
     devices = {"pad": {"state": "failed", "says": "it fell off"}}
     app.report("heartbeat", status={"devices": {"pad": {**devices["pad"], "fix": "Put it back."}}})
     assert app.view()["station"] == {"online": True, "devices": devices}
-    monkeypatch.setattr(_stations, "_SILENT_SECONDS", 0)
+    monkeypatch.setattr(stations, "_SILENT_SECONDS", 0)
     assert app.view()["station"] == {"online": False, "devices": {}}
 
 

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from companion._words.language import speaking
-from companion.table import _disk
-from companion.table._backups import keeper, opening
+from companion.table import disk
+from companion.table.backups import keeper, opening
+from companion.words.language import speaking
 from tests.processes import eventually
 from tests.records import claim, header, lose_all_thalers, resolve
 from tests.released.folders import BACKUP, alter, back_up, command, contents, kept
@@ -187,5 +187,5 @@ def test_a_server_whose_writes_fail_says_so_and_carries_on_once_they_work(serve)
 
 
 def test_a_nearly_full_disk_shows_before_anything_fails(app, monkeypatch):
-    monkeypatch.setattr(_disk.shutil, "disk_usage", lambda _: SimpleNamespace(free=_disk.LOW_BYTES - 1))
+    monkeypatch.setattr(disk.shutil, "disk_usage", lambda _: SimpleNamespace(free=disk.LOW_BYTES - 1))
     assert eventually(lambda: app.view()["warnings"]) == ["The disk is nearly full."]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from companion.rules import replay
-from companion.rules._registry import GAMES
+from companion.rules.registry import GAMES
 from tests.records import AWKWARD_NAMES, as_record, awkward_example, undo
 
 every_game = pytest.mark.parametrize("game", GAMES)

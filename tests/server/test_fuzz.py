@@ -7,11 +7,11 @@ import re
 
 import pytest
 
-from companion._words import explain, tell
-from companion._words.language import LANGUAGES, speaking
 from companion.rules import Refusal
-from companion.rules._record import read_record
-from companion.rules._registry import GAMES
+from companion.rules.record import read_record
+from companion.rules.registry import GAMES
+from companion.words import explain, tell
+from companion.words.language import LANGUAGES, speaking
 from tests.records import as_record, example
 
 # For a longer run: FUZZ=20 make test ARGS=tests/server/test_fuzz.py

@@ -2,7 +2,7 @@
 
 import pytest
 
-from companion.table import _staking
+from companion.table import staking
 from tests.records import claim, deal, header, lose_all_thalers, resolve, undo
 
 GIANT = {"seat": 1, "level": 3}
@@ -56,7 +56,7 @@ def test_it_hears_only_the_one_whole_shake_that_was_asked_for(table, monkeypatch
     assert (table.signal["listening"], stakes(table)) == (True, [])
     assert (table.shake(2), table.signal["listening"]) == ("sure", False)
     assert (table.shake(2), stakes(table), table.claims()) == (None, [(1, [2])], [])
-    monkeypatch.setattr(_staking, "_WAIT_SECONDS", 0)
+    monkeypatch.setattr(staking, "_WAIT_SECONDS", 0)
     assert (table.press("green"), table.signal["listening"]) == ("tick", False)
 
 

@@ -6,11 +6,11 @@ import json
 import pytest
 from PIL import Image
 
-from companion._stickers import MAX_PHOTO_BYTES
-from companion.rules import _log
-from companion.web import _guesses
-from companion.web._guesses import MOST_GUESSES, WINDOW_SECONDS
-from companion.web._station_api import MAX_UPLOAD_BYTES
+from companion.rules import log
+from companion.stickers import MAX_PHOTO_BYTES
+from companion.web import guesses
+from companion.web.guesses import MOST_GUESSES, WINDOW_SECONDS
+from companion.web.station_api import MAX_UPLOAD_BYTES
 from tests.records import header, resolve
 
 
@@ -34,7 +34,7 @@ def test_guessing_the_code_is_slowed_for_the_guesser_alone(app, door, monkeypatc
         201
     ] * 2
     assert app.client().get(game).status_code == 200
-    monkeypatch.setattr(_guesses, "WINDOW_SECONDS", 0.0)
+    monkeypatch.setattr(guesses, "WINDOW_SECONDS", 0.0)
     assert knock(app.table.join_code).status_code < 400
 
 
@@ -99,7 +99,7 @@ def test_a_renewed_code_turns_out_that_tables_guests_and_no_others(app):
 def test_input_past_a_limit_is_refused_with_the_limit(app, monkeypatch):
     game = app.start_game()
     app.play(resolve())
-    monkeypatch.setattr(_log, "MAX_EVENTS", 1)
+    monkeypatch.setattr(log, "MAX_EVENTS", 1)
     vast = io.BytesIO()
     Image.new("1", (12_000, 12_000)).save(vast, "PNG")
     nested = json.dumps(header())[:-3] + '{"a":' * 300 + "1" + "}" * 301

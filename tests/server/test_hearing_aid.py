@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from companion.table._seats import Sight
+from companion.table.seats import Sight
 
 HINTS = ("picture", "range", "chances")
 AIDS = [{"seat": seat, "hint": hint} for seat, hint in enumerate(HINTS)]

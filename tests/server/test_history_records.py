@@ -10,8 +10,8 @@ from urllib.parse import unquote
 import pytest
 from markupsafe import escape
 
-from companion.rules._record import read_record
-from companion.rules._registry import GAMES
+from companion.rules.record import read_record
+from companion.rules.registry import GAMES
 from tests.processes import Served
 from tests.records import as_record, claim, correct, header, lose_all_thalers, resolve, undo
 
@@ -130,7 +130,7 @@ def test_the_tables_play_on_while_a_record_is_replayed(app, monkeypatch):
         assert app.table.game is not None
         return read_record(record)
 
-    monkeypatch.setattr("companion.table._games.read_record", slowly)
+    monkeypatch.setattr("companion.table.games.read_record", slowly)
     assert upload(app, RECORD).status_code == 201
 
 

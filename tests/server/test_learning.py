@@ -8,10 +8,10 @@ import zipfile
 
 import pytest
 
-from companion.beads import _features
-from companion.beads._model import Model
-from companion.beads._recording import find_takes
-from companion.table import _learning, _table
+from companion.beads import features
+from companion.beads.model import Model
+from companion.beads.recording import find_takes
+from companion.table import learning, table
 from tests.records import claim, correct, resolve, undo
 from tests.shakes import TAKES
 
@@ -19,7 +19,7 @@ from tests.shakes import TAKES
 @pytest.fixture(scope="module", autouse=True)
 def each_take_measured_once():
     """Measuring depends on the recording alone, and most tests here fit a model to the same sixty."""
-    measure, measured = _features.measure, {}
+    measure, measured = features.measure, {}
 
     def remembering(recording, *, to_learn=True):
         sensors = [sensor for sensor in (recording.sound, recording.motion) if sensor]
@@ -34,7 +34,7 @@ def each_take_measured_once():
         return measured[key]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_features, "measure", remembering)
+        patch.setattr(features, "measure", remembering)
         yield
 
 
@@ -104,7 +104,7 @@ class TestLearningInGames:
         shaken.tap(igloo=11)
         (first,) = (take for take in takes.all if take.name.startswith("game"))
         size = sum(path.stat().st_size for path in takes.files(first))
-        monkeypatch.setattr(_learning, "LEARNT_BYTES_AN_IGLOO", 1.5 * size)
+        monkeypatch.setattr(learning, "LEARNT_BYTES_AN_IGLOO", 1.5 * size)
         shaken.play(undo(1, id="first claim"))
         for _ in range(2):
             shaken.tap([2])
@@ -166,7 +166,7 @@ class TestWizard:
         app.chore("wizard", goal=3)
         assert (app.tap([7]), app.view()["busy"]) == ("tick", False)
         app.chore("wizard", goal=3)
-        monkeypatch.setattr(_table, "_CHORE_SECONDS", 0)
+        monkeypatch.setattr(table, "_CHORE_SECONDS", 0)
         app.report("heartbeat")
         app.shake(7)
         assert sounds_on_disk(app) == 0

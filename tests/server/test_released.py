@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from companion.beads._recording import read_recording
+from companion.beads.recording import read_recording
 from companion.rules import replay
-from companion.table._database import VERSION, version_of
-from companion.table._errors import StorageError
-from companion.table._takes import TakeId
+from companion.table.database import VERSION, version_of
+from companion.table.errors import StorageError
+from companion.table.takes import TakeId
 from tests.records import resolve
 from tests.released.folders import (
     BACKUP,

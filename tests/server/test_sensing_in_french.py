@@ -5,11 +5,11 @@ import itertools
 import numpy as np
 import pytest
 
-from companion._stickers.sentence import sentence
-from companion._words.language import speaking
-from companion.beads._recording import COUNTS, Recording, Sound
-from companion.table._takes import TakeId
-from firmware._health import Health
+from companion.beads.recording import COUNTS, Recording, Sound
+from companion.stickers.sentence import sentence
+from companion.table.takes import TakeId
+from companion.words.language import speaking
+from firmware.health import Health
 
 
 def part_as_seen(app, language, status):

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from companion.beads._model import Model
-from companion.web import _addresses
+from companion.beads.model import Model
+from companion.web.addresses import lan_host
 from tests.processes import eventually, igloo
 from tests.shakes import TAKES
 
@@ -44,8 +44,8 @@ def test_it_prints_its_address_and_a_qr_code_and_keeps_its_own_key_out_of_the_lo
 )
 def test_the_address_that_it_prints_is_the_one_on_the_lan(monkeypatch, addresses, chosen):
     adapters = [SimpleNamespace(ips=[SimpleNamespace(ip=address)]) for address in addresses]
-    monkeypatch.setattr(_addresses.ifaddr, "get_adapters", lambda: adapters)
-    assert _addresses.lan_host("0.0.0.0") == chosen
+    monkeypatch.setattr("ifaddr.get_adapters", lambda: adapters)
+    assert lan_host("0.0.0.0") == chosen
 
 
 def test_a_port_or_a_data_folder_in_use(serve, tmp_path):

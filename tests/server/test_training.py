@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from companion.beads._picture import picture
-from companion.beads._recording import Recording, Sound
-from companion.table import _learning
-from companion.table._takes import TakeId
-from companion.table._training import trainer
-from companion.table._training.logbook import Attempt
-from companion.table._training.progress import progress
-from companion.web import _rattles, _training_pages
+from companion.beads.picture import picture
+from companion.beads.recording import Recording, Sound
+from companion.table import learning
+from companion.table.takes import TakeId
+from companion.table.training import trainer
+from companion.table.training.logbook import Attempt
+from companion.table.training.progress import progress
+from companion.web import rattles, training_pages
 from tests.records import header
 from tests.released.folders import restore
 from tests.shakes import recording
@@ -138,7 +138,7 @@ def test_learnt_takes_share_the_games_bound(app, monkeypatch):
     for name in ("wizard-1", "game1-1x1"):
         takes.add(TakeId(3, name), recording(3))
     size = sum(path.stat().st_size for path in takes.files(TakeId(3, "wizard-1")))
-    monkeypatch.setattr(_learning, "LEARNT_BYTES_AN_IGLOO", 1.5 * size)
+    monkeypatch.setattr(learning, "LEARNT_BYTES_AN_IGLOO", 1.5 * size)
     zoe = Trainee(app)
     for _ in range(2):
         zoe.go(3, guess=3, truth=3)
@@ -184,7 +184,7 @@ def test_played_rattles_look_alike_and_teach_the_cradle_nothing(request, monkeyp
     app, outsides = request.getfixturevalue(box), []
     zoe, takes = Trainee(app), app.table.box.calibration.takes.all
     for count in (2, 13):
-        monkeypatch.setattr(_training_pages, "deal", lambda _, count=count: count)
+        monkeypatch.setattr(training_pages, "deal", lambda _, count=count: count)
         begun, sound = zoe.begin("play").json, zoe.sound()
         headers = {name: value for name, value in sound.headers if name != "Date"}
         outsides.append((begun | {"id": None}, headers, sound.data[:44]))
@@ -199,11 +199,11 @@ def test_played_rattles_look_alike_and_teach_the_cradle_nothing(request, monkeyp
 
 def test_a_take_that_cannot_be_played_gives_way_to_a_simulated_rattle(tmp_path):
     (tmp_path / "take.flac").write_text("garbled")
-    assert _rattles.rattle(2, tmp_path / "take.flac").source == "simulated"
+    assert rattles.rattle(2, tmp_path / "take.flac").source == "simulated"
 
 
 def test_the_giants_ear_for_simulated_rattles_fits_the_simulator():
-    misses = [_rattles.simulated(count, 1000).giant - count for count in (3, 6, 9)]
+    misses = [rattles.simulated(count, 1000).giant - count for count in (3, 6, 9)]
     assert max(map(abs, misses)) <= 1
 
 
@@ -265,5 +265,5 @@ def test_bad_orders_and_strangers_are_refused(app):
 
 
 def test_the_routes_load_without_numpy():
-    code = "import sys, companion.web._training_pages; sys.exit('numpy' in sys.modules)"
+    code = "import sys, companion.web.training_pages; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from firmware._accelerometer import Accelerometer
-from firmware._errors import DeviceError, Gap
-from firmware.emulated._mpu6050 import EmulatedMpu6050
+from firmware.accelerometer import Accelerometer
+from firmware.emulated.mpu6050 import EmulatedMpu6050
+from firmware.errors import DeviceError, Gap
 from tests.station.clock import Clock
 
 STEP = 9.80665 / 2048

@@ -7,16 +7,15 @@ import cv2
 import numpy as np
 import pytest
 
-from companion._stickers.photos import decode_photo
-from companion._stickers.reader import Sighting, find_stickers
-from firmware import _camera
-from firmware._camera import Camera
-from firmware._card_spotter import CardSpotter
-from firmware._config import Pins
-from firmware._errors import DeviceError
-from firmware.emulated._bench import Bench
-from firmware.emulated._process import EmulatedStation
-from firmware.emulated._scenes import Laid, lay_out, photograph
+from companion.stickers.photos import decode_photo
+from companion.stickers.reader import Sighting, find_stickers
+from firmware.camera import Camera
+from firmware.card_spotter import CardSpotter
+from firmware.config import Pins
+from firmware.emulated.bench import Bench
+from firmware.emulated.process import EmulatedStation
+from firmware.emulated.scenes import Laid, lay_out, photograph
+from firmware.errors import DeviceError
 from tests.records import header
 
 TABLE = [Sighting(sticker, 0.1 * sticker, 0.3, 0.025) for sticker in range(5)]
@@ -48,7 +47,7 @@ def test_a_hung_camera_is_killed(monkeypatch):
         bench.show_camera(photograph(lay_out([3])))
         with contextlib.closing(Camera(bench.wiring.camera_command("auto"))) as camera:
             assert [seen.sticker for seen in camera.read()] == [3]
-            monkeypatch.setattr(_camera, "HUNG_SECONDS", 0.5)
+            monkeypatch.setattr("firmware.camera.HUNG_SECONDS", 0.5)
             bench.show_camera(b"")
             with pytest.raises(DeviceError, match="hangs"):
                 [camera.read() for _ in range(50)]
@@ -61,7 +60,7 @@ def test_the_webcams_program_streams_what_opencv_captures(tmp_path):
     video.write(frame)
     video.release()
     streamed = subprocess.run(
-        [sys.executable, "-m", "firmware._webcam", tmp_path / "webcam.avi"], capture_output=True, check=True
+        [sys.executable, "-m", "firmware.webcam", tmp_path / "webcam.avi"], capture_output=True, check=True
     )
     assert [seen.sticker for seen in find_stickers(decode_photo(streamed.stdout))] == [3, 20]
 

@@ -4,8 +4,8 @@ from importlib import resources
 
 import pytest
 
-from firmware._config import Config, Pins, load_config
-from firmware._errors import StationError
+from firmware.config import Config, Pins, load_config
+from firmware.errors import StationError
 
 DOCUMENTED = resources.files("firmware").joinpath("station.toml").read_text()
 

@@ -6,15 +6,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from companion.table import _disk
-from firmware._config import Config, Pins
-from firmware._errors import DeviceError
-from firmware._meter import Meter
-from firmware._power import supply_health
-from firmware._self_test import self_test
-from firmware._wiring import this_machine
-from firmware.emulated._bench import Bench
-from firmware.emulated._process import EmulatedStation
+from companion.table import disk
+from firmware.config import Config, Pins
+from firmware.emulated.bench import Bench
+from firmware.emulated.process import EmulatedStation
+from firmware.errors import DeviceError
+from firmware.meter import Meter
+from firmware.power import supply_health
+from firmware.self_test import self_test
+from firmware.wiring import this_machine
 from tests.processes import igloo
 
 
@@ -55,7 +55,7 @@ def test_a_pi_takes_whichever_camera_it_has_and_a_laptop_none_unasked(pi, tmp_pa
     assert pi.camera_command("auto")[0] == "rpicam-vid"
     (tmp_path / "dev/v4l/by-id").mkdir(parents=True)
     (tmp_path / "dev/v4l/by-id/usb-Cam-video-index0").touch()
-    assert ("firmware._webcam" in pi.camera_command("auto"), pi.camera_command("pi")[0]) == (
+    assert ("firmware.webcam" in pi.camera_command("auto"), pi.camera_command("pi")[0]) == (
         True,
         "rpicam-vid",
     )
@@ -80,9 +80,9 @@ def test_under_voltage_is_reported(tmp_path, monkeypatch, flags, state, says):
 
 def test_a_nearly_full_or_unwritable_disk_is_reported(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
-    assert _disk.disk_health(tmp_path / "file")["state"] == "failed"
-    monkeypatch.setattr(_disk.shutil, "disk_usage", lambda _: SimpleNamespace(free=42_000_000))
-    assert _disk.disk_health(tmp_path / "not/yet")["says"] == "only 40 MB are free"
+    assert disk.disk_health(tmp_path / "file")["state"] == "failed"
+    monkeypatch.setattr(disk.shutil, "disk_usage", lambda _: SimpleNamespace(free=42_000_000))
+    assert disk.disk_health(tmp_path / "not/yet")["says"] == "only 40 MB are free"
 
 
 @pytest.mark.parametrize("sensor", ["microphone", "accelerometer"])

@@ -6,15 +6,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from firmware._errors import DeviceError, Gap
-from firmware._microphone import Microphone
-from firmware.emulated._sound_device import EmulatedSound
+from firmware.emulated.sound_device import EmulatedSound
+from firmware.errors import DeviceError, Gap
+from firmware.microphone import Microphone
 
 # In a process of its own, because ALSA reads its configuration once.
 RECORD = """
 import sys, numpy
-from firmware._microphone import Microphone
-from firmware._wiring import sound_system
+from firmware.microphone import Microphone
+from firmware.wiring import sound_system
 microphone = Microphone(sound_system(), "knownmic")
 blocks = [microphone.read() for _ in range(50)]
 microphone.close()

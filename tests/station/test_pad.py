@@ -1,9 +1,9 @@
 import pytest
 from gpiozero.pins.mock import MockFactory
 
-from firmware._errors import DeviceError
-from firmware._pad import Pad
-from firmware.emulated._pn532 import EmulatedPn532
+from firmware.emulated.pn532 import EmulatedPn532
+from firmware.errors import DeviceError
+from firmware.pad import Pad
 from tests.station.clock import Clock
 
 CARD, OTHER = "04a1b2c3d4e5f6", "deadbeef"

@@ -1,10 +1,9 @@
 import pytest
 
-from firmware import _panel
-from firmware._config import Pins
-from firmware._errors import DeviceError
-from firmware._panel import LIGHTS, TUNES, Panel
-from firmware.emulated._bench import Bench
+from firmware.config import Pins
+from firmware.emulated.bench import Bench
+from firmware.errors import DeviceError
+from firmware.panel import LIGHTS, TUNES, Panel
 from tests.processes import eventually
 
 
@@ -64,7 +63,7 @@ def test_pins_that_are_in_use_are_named(rig):
 
 def test_a_stuck_button_is_named(rig, monkeypatch):
     bench, panel, presses = rig
-    monkeypatch.setattr(_panel, "_STUCK_SECONDS", 0)
+    monkeypatch.setattr("firmware.panel._STUCK_SECONDS", 0)
     assert panel.health().state == "working"
     bench.factory.pin(Pins().colours["green"]).drive_low()
     eventually(lambda: panel.health().says == "the green button is stuck down" and presses)

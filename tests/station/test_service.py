@@ -8,13 +8,12 @@ import uuid
 import pytest
 from gpiozero.pins.mock import MockPWMPin
 
-from companion._cli._watchdog import start_watchdog
-from companion.table._venue import open_venue
-from companion.web import _server
-from firmware import _panel, _station
-from firmware._config import Config, Pins
-from firmware._station import Station
-from firmware.emulated._bench import Bench
+from companion.cli.watchdog import start_watchdog
+from companion.table.venue import open_venue
+from companion.web.server import Server
+from firmware.config import Config, Pins
+from firmware.emulated.bench import Bench
+from firmware.station import Station
 from tests.processes import IGLOO, Running, eventually
 from tests.station.test_station import MOCK_PINS, NO_CHIPS
 
@@ -85,15 +84,15 @@ def test_an_unhealthy_service_falls_silent(systemd):
 
 
 def test_a_server_that_is_stuck_is_not_healthy(tmp_path, monkeypatch):
-    with open_venue(tmp_path) as venue, _server.Server(venue, "127.0.0.1", 0) as server:
+    with open_venue(tmp_path) as venue, Server(venue, "127.0.0.1", 0) as server:
         assert server.is_healthy()
-        monkeypatch.setattr(_server, "_HEALTHY_SECONDS", 0.2)
+        monkeypatch.setattr("companion.web.server._HEALTHY_SECONDS", 0.2)
         with venue.lock:
             assert not server.is_healthy()
 
 
 def test_a_station_whose_bus_hangs_is_not_healthy(open_station, monkeypatch):
-    monkeypatch.setattr(_station, "_HUNG_SECONDS", 2)
+    monkeypatch.setattr("firmware.station._HUNG_SECONDS", 2)
     with open_station[1]() as (bench, station):
         eventually(station.is_healthy)
         with bench.accelerometer._bus_lock:
@@ -103,7 +102,7 @@ def test_a_station_whose_bus_hangs_is_not_healthy(open_station, monkeypatch):
 
 def test_a_long_hold_asks_to_switch_off_and_is_no_confirm(open_station, tmp_path, monkeypatch):
     server, running = open_station
-    monkeypatch.setattr(_panel, "POWER_OFF_SECONDS", 0.3)
+    monkeypatch.setattr("firmware.panel.POWER_OFF_SECONDS", 0.3)
     with running() as (bench, _):
         bench.factory.pin(Pins().confirm).drive_low()
         eventually((tmp_path / "power-off").exists)

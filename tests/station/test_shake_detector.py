@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from firmware._shake_detector import MAX_SECONDS, ShakeDetector
+from firmware.shake_detector import MAX_SECONDS, ShakeDetector
 from tests.shakes import shake
 
 BOTH = ("microphone", "accelerometer")

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from firmware._panel import LIGHTS
-from firmware.emulated._process import EmulatedStation
+from firmware.emulated.process import EmulatedStation
+from firmware.panel import LIGHTS
 from tests.processes import IGLOO, Running, eventually, igloo
 from tests.records import header
 from tests.shakes import shake

@@ -6,11 +6,11 @@ import pytest
 from click.testing import CliRunner
 from PIL import ExifTags, Image
 
-from companion._cli import main
-from companion._stickers.ids import card_of, sticker_of
-from companion._stickers.photos import decode_photo
-from companion._stickers.reader import find_stickers
-from firmware.emulated._scenes import lay_out, photograph
+from companion.cli import main
+from companion.stickers.ids import card_of, sticker_of
+from companion.stickers.photos import decode_photo
+from companion.stickers.reader import find_stickers
+from firmware.emulated.scenes import lay_out, photograph
 
 PHOTO = photograph(lay_out([14, 5, 76]), tilt=20)
 CARDS = [[7], [4, 5]]

@@ -3,11 +3,11 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from companion._cli import main
-from companion._stickers.ids import card_of
-from companion._stickers.photos import decode_photo
-from companion._stickers.reader import find_stickers
-from companion.rules._igloo_pop.cards import DEFAULT_DECK
+from companion.cli import main
+from companion.rules.igloo_pop.cards import DEFAULT_DECK
+from companion.stickers.ids import card_of
+from companion.stickers.photos import decode_photo
+from companion.stickers.reader import find_stickers
 from tests.server.app import App
 
 DOTS_A_MM = 5

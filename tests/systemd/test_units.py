@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from companion._cli._options import DEFAULT_PORT
-from companion._data_folder import STATION_KEY
+from companion.cli.options import DEFAULT_PORT
+from companion.data_folder import STATION_KEY
 from tests.processes import igloo
 from tests.systemd.shell import SYSTEMD, run
 

@@ -1,0 +1,170 @@
+"""From the evidence of shakes to counts: one igloo shaken several times, or the igloos of a round.
+
+Each shake gives a reading on the scale of log(count). A hand shifts all its readings alike, by an amount that
+nobody knows, so every sum here runs over a grid of shifts.
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from companion.beads.errors import BeadsError
+from companion.beads.recording import COUNTS
+
+# The probabilities from which answers were right 97% of the time or more. Pooling needs the higher one,
+# because it also pools whatever the model has wrong.
+_SURE_ALONE = 0.91
+_SURE_POOLED = 0.97
+
+_Floats = NDArray[np.float64]
+_Ints = NDArray[np.int64]
+
+# Degrees of freedom of Student's t: now and then a shake, or a hand, is far off.
+_SHAKE_TAILS = 8
+_HAND_TAILS = 4
+_SHIFTS = np.sinh(np.linspace(-2.4, 2.4, 25))
+_SHIFT_PRIOR = np.gradient(_SHIFTS) * (1 + _SHIFTS**2 / _HAND_TAILS) ** (-(_HAND_TAILS + 1) / 2)
+# The share of a shake's variance that comes again when the same hand shakes the same igloo.
+_REPEATED = 0.2
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one shake says. It stands alone, so it stays valid after its model is replaced."""
+
+    reading: float
+    centres: tuple[float, ...]
+    """The reading to expect from each count."""
+    spreads: tuple[float, ...]
+    """How far such a shake strays from each centre."""
+    hand_spread: float
+    """How far this hand may shift all its readings."""
+    advice: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Estimate:
+    count: int
+    sure: bool
+    probabilities: dict[int, float]
+
+
+def same(shakes: Sequence[Evidence]) -> Estimate:
+    """The count of one igloo, from one or more shakes by one hand."""
+    probabilities = _SHIFT_PRIOR @ _likelihood(shakes)
+    return _estimate(
+        int(probabilities.argmax()), probabilities / probabilities.sum(), _is_one_clear_shake(shakes)
+    )
+
+
+def distinct(
+    igloos: Sequence[Sequence[Evidence]], known: Sequence[int | None] | None = None
+) -> list[Estimate]:
+    """The counts of different igloos of one box, shaken by one hand. `known` pins some of them."""
+    likelihoods = _likelihoods(igloos, known)
+    ahead = _ways_ahead(likelihoods)
+    marginals = np.zeros((len(igloos), len(COUNTS)))
+    behind = np.zeros_like(ahead)
+    behind[0] = _SHIFT_PRIOR
+    for igloo, likelihood in enumerate(likelihoods):
+        for index, (before, after) in enumerate(_moves(igloo)):
+            ways = behind[before] * likelihood[:, index]
+            behind[after] += ways
+            marginals[igloo, index] = np.vdot(ways, ahead[after])
+    marginals /= marginals.sum(axis=1, keepdims=True)
+    alone = len(igloos) == 1 and _is_one_clear_shake(igloos[0])
+    return [
+        _estimate(index, row, alone) for index, row in zip(_most_right(marginals), marginals, strict=True)
+    ]
+
+
+def draw(
+    igloos: Sequence[Sequence[Evidence]], known: Sequence[int | None] | None, n: int, seed: int
+) -> _Ints:
+    """`n` rows of counts, one column an igloo, drawn exactly from the posterior that `distinct` sums up."""
+    likelihoods = _likelihoods(igloos, known)
+    ahead = _ways_ahead(likelihoods)
+    chance = np.random.default_rng(seed)
+    posterior = _SHIFT_PRIOR * ahead[0]
+    shifts = chance.choice(len(_SHIFTS), n, p=posterior / posterior.sum())
+    bits = 1 << np.arange(len(COUNTS))
+    taken = np.zeros((n, 1), dtype=np.int64)
+    counts = np.empty((n, len(igloos)), dtype=np.int64)
+    for igloo, likelihood in enumerate(likelihoods):
+        weights = likelihood[shifts] * ahead[taken | bits, shifts[:, None]] * (taken & bits == 0)
+        totals = weights.cumsum(axis=1)
+        chosen = (totals > chance.random((n, 1)) * totals[:, -1:]).argmax(axis=1)
+        counts[:, igloo] = chosen + COUNTS.start
+        taken |= bits[chosen, None]
+    return counts
+
+
+def _is_one_clear_shake(shakes: Sequence[Evidence]) -> bool:
+    """One shake in a quiet room. The wrong answers that pass the lower bar are mostly from loud ones."""
+    return len(shakes) == 1 and "too-loud" not in shakes[0].advice
+
+
+def _estimate(index: int, probabilities: _Floats, alone: bool) -> Estimate:
+    by_count = dict(zip(COUNTS, probabilities.tolist(), strict=True))
+    sure = bool(probabilities[index] >= (_SURE_ALONE if alone else _SURE_POOLED))
+    return Estimate(COUNTS[index], sure, by_count)
+
+
+def _likelihood(shakes: Sequence[Evidence]) -> _Floats:
+    """How well each shift (rows) and count (columns) explains the shakes of one igloo."""
+    total = np.zeros((len(_SHIFTS), len(COUNTS)))
+    for shake in shakes:
+        spreads = np.array(shake.spreads)
+        misses = (shake.reading - shake.hand_spread * _SHIFTS[:, None] - shake.centres) / spreads
+        total -= (_SHAKE_TAILS + 1) / 2 * np.log1p(misses**2 / _SHAKE_TAILS) + np.log(spreads)
+    total /= 1 + _REPEATED * (len(shakes) - 1)
+    # The floor keeps a product of twelve above zero, however the shakes contradict each other.
+    return np.asarray(np.exp(np.maximum(total - total.max(), -50)))
+
+
+def _likelihoods(igloos: Sequence[Sequence[Evidence]], known: Sequence[int | None] | None) -> list[_Floats]:
+    if len(igloos) > len(COUNTS):
+        raise BeadsError(f"A box has {len(COUNTS)} different igloos, not {len(igloos)}")
+    pins = [None] * len(igloos) if known is None else known
+    pinned = [count for count in pins if count is not None]
+    if len(set(pinned) & set(COUNTS)) < len(pinned):
+        raise BeadsError(f"Known counts must all differ and lie between 2 and 13, unlike {pinned}")
+    return [
+        _likelihood(shakes) * (1 if count is None else np.equal(COUNTS, count))
+        for shakes, count in zip(igloos, pins, strict=True)
+    ]
+
+
+@functools.cache
+def _moves(igloo: int) -> list[tuple[_Ints, _Ints]]:
+    """For each count, the sets that earlier igloos may have taken without it, and the same sets with it.
+
+    A set of counts is a bit mask. Summing over 4,096 sets stands in for 479 million orders.
+    """
+    sets = np.arange(1 << len(COUNTS))
+    sets = sets[np.bitwise_count(sets) == igloo]
+    free = [(sets[sets & 1 << index == 0], 1 << index) for index in range(len(COUNTS))]
+    return [(before, before | bit) for before, bit in free]
+
+
+def _ways_ahead(likelihoods: list[_Floats]) -> _Floats:
+    """For each set of taken counts and each shift, the weight of all ways to count the remaining igloos."""
+    ahead = np.zeros((1 << len(COUNTS), len(_SHIFTS)))
+    ahead[np.bitwise_count(np.arange(len(ahead))) == len(likelihoods)] = 1
+    for igloo in reversed(range(len(likelihoods))):
+        for index, (before, after) in enumerate(_moves(igloo)):
+            ahead[before] += ahead[after] * likelihoods[igloo][:, index]
+    return ahead
+
+
+def _most_right(marginals: _Floats) -> list[int]:
+    """The different counts, as indices, that get the most igloos right on average."""
+    # Imported here because it takes longer to load than a hundred shakes take to pool.
+    from scipy.optimize import linear_sum_assignment
+
+    chosen: list[int] = linear_sum_assignment(np.where(marginals > 0, -marginals, np.inf))[1].tolist()
+    return chosen

@@ -1,0 +1,79 @@
+"""Measuring a recording: the slow step, which needs no model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from companion.beads.errors import NotAShake
+from companion.beads.recording import MAX_SECONDS, Recording
+from companion.beads.sound import Rattle, is_silent, listen
+from companion.beads.stroke import Stroke, feel
+from companion.beads.windows import Signal
+
+# Raise this with any change to what a feature means: a model is only good for the set it was fitted on.
+FEATURE_SET = 1
+WIDTHS = {"mid": 39, "treble": 76, "motion": 34}
+
+ACCELEROMETER = "accelerometer"
+MICROPHONE = "microphone"
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    """Some kilobytes that stand for a recording. For each sensor: its shake, why it is none, or None."""
+
+    rattle: Rattle | NotAShake | None
+    stroke: Stroke | NotAShake | None
+
+    @property
+    def sensors(self) -> frozenset[str]:
+        found = {MICROPHONE: self.rattle, ACCELEROMETER: self.stroke}
+        return frozenset(sensor for sensor, result in found.items() if result)
+
+    @property
+    def problem(self) -> NotAShake | None:
+        """What can be said against the recording without a model."""
+        return next((result for result in (self.stroke, self.rattle) if isinstance(result, NotAShake)), None)
+
+    @property
+    def stroke_hz(self) -> float | None:
+        shakes = (result for result in (self.stroke, self.rattle) if isinstance(result, Stroke | Rattle))
+        return next((shake.hz for shake in shakes), None)
+
+    @property
+    def parts(self) -> dict[str, Signal]:
+        """The features of whichever of "mid", "treble" and "motion" are usable."""
+        sound = self.rattle.features if isinstance(self.rattle, Rattle) else {}
+        return sound | ({"motion": self.stroke.features} if isinstance(self.stroke, Stroke) else {})
+
+    def only(self, sensors: frozenset[str]) -> "Measurement":
+        return Measurement(
+            self.rattle if MICROPHONE in sensors else None, self.stroke if ACCELEROMETER in sensors else None
+        )
+
+    def table(self, parts: tuple[str, ...]) -> Signal:
+        """The features of these parts side by side, a row for each window."""
+        return np.hstack([self.parts[part] for part in parts], dtype=float)
+
+    def noisy_tables(self, parts: tuple[str, ...]) -> list[Signal]:
+        """`table` as recorded, then as it would be in a noisy room and in a very noisy one."""
+        if not (isinstance(self.rattle, Rattle) and self.rattle.noisy):
+            raise ValueError("A take must be measured with to_learn=True")
+        rooms = [self.parts | room for room in ({}, *self.rattle.noisy)]
+        return [np.hstack([room[part] for part in parts], dtype=float) for room in rooms]
+
+
+def measure(recording: Recording, *, to_learn: bool = True) -> Measurement:
+    """Measure a recording. With `to_learn=False` it is quicker, and can be heard but not fitted."""
+    sound, motion = recording.sound, recording.motion
+    too_long = NotAShake.because("beyond-limits")
+    stroke: Stroke | NotAShake | None = None
+    rattle: Rattle | NotAShake | None = None
+    if motion:
+        stroke = too_long if len(motion.samples) - 1 > MAX_SECONDS * motion.rate else feel(motion)
+    # A muted microphone is a missing one, as long as there is another sensor.
+    if sound and not (motion and is_silent(sound)):
+        rattle = too_long if len(sound.samples) > MAX_SECONDS * sound.rate else listen(sound, to_learn)
+    if not (stroke or rattle):
+        raise ValueError("A recording needs a sound, a motion or both")
+    return Measurement(rattle, stroke)

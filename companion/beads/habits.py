@@ -1,0 +1,111 @@
+"""How the calibration was shaken and how it sounded, to give advice and notice a changed microphone."""
+
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+import numpy as np
+import pydantic
+
+from companion.beads.features import Measurement
+from companion.beads.reader import Array
+from companion.beads.sound import Rattle
+from companion.beads.stroke import Stroke
+from companion.beads.windows import Signal
+
+_Positive = Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
+_Range = tuple[_Positive, _Positive]
+
+NEWEST_STROKE = 0.3
+
+_MARGIN = 1.12
+_SHORT = 0.7
+_SAMPLE = 200
+_STRIPS = (5, 10)
+_DECIBELS = 10 / np.log(10)
+# Other hands and a noisy room change the colour by up to about 1.5 dB, and the level by up to about 8.
+_COLOUR_DECIBELS, _LEVEL_DECIBELS = 2.3, 15.0
+
+
+class Habits(pydantic.BaseModel, frozen=True):
+    beat_hz: _Positive
+    seconds: _Positive
+    felt_hz: _Range | None
+    heard_hz: _Range | None
+    strength: _Range | None
+    strokes: list[tuple[_Positive, _Positive]]
+    """The rate and strength of a sample of the takes."""
+    colours: list[Array]
+    colour_scatter: pydantic.FiniteFloat
+    lossy: bool
+
+    @pydantic.model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if any(colour.ndim != 1 or len(colour) not in _STRIPS for colour in self.colours):
+            raise ValueError("a colour of the wrong size")
+        return self
+
+    @classmethod
+    def of(cls, takes: Sequence[Measurement]) -> "Habits":
+        strokes = [take.stroke for take in takes if isinstance(take.stroke, Stroke)]
+        rattles = [take.rattle for take in takes if isinstance(take.rattle, Rattle)]
+        shakes: Sequence[Stroke | Rattle] = strokes or rattles
+        colours = [rattle.colour.round(3) for rattle in rattles[:: len(rattles) // _SAMPLE + 1]]
+        gaps = [_gaps(colour, colours[:n] + colours[n + 1 :])[0] for n, colour in enumerate(colours)]
+        return cls(
+            beat_hz=float(np.median([shake.hz for shake in shakes])),
+            seconds=float(np.median([shake.seconds for shake in shakes])),
+            felt_hz=_range([stroke.hz for stroke in strokes]),
+            heard_hz=_range([rattle.hz for rattle in rattles]),
+            strength=_range([stroke.strength for stroke in strokes]),
+            strokes=[(stroke.hz, stroke.strength) for stroke in strokes[:: len(strokes) // _SAMPLE + 1]],
+            colours=colours,
+            colour_scatter=float(np.median(gaps or [0])),
+            lossy=2 * sum(rattle.lossy for rattle in rattles) > len(rattles),
+        )
+
+    def advice(self, shake: Stroke | Rattle) -> list[str]:
+        """What would make this shake more like the calibration's, which is what gets it counted best."""
+        if isinstance(shake, Stroke):
+            advice = _outside(shake.hz, self.felt_hz, "faster", "slower")
+            advice += _outside(shake.strength, self.strength, "harder", "gentler")
+        else:
+            advice = _outside(shake.hz, self.heard_hz, "faster", "slower")
+        return [*advice, "longer"] if shake.seconds < _SHORT * self.seconds else advice
+
+    def new_stroke(self, shake: Stroke | Rattle) -> float:
+        """How far this stroke is from the calibration's, as a log ratio. 0 is among them."""
+        if not (isinstance(shake, Stroke) and self.strokes):
+            return 0.0
+        # One hand varies its strength more than its rate.
+        offsets = np.log(np.array(self.strokes) / (shake.hz, shake.strength)) * (1, 0.7)
+        return float(np.clip(np.sort(np.hypot(*offsets.T))[:4].mean() - 0.05, 0, NEWEST_STROKE))
+
+    def discord(self, rattle: Rattle) -> float:
+        """How unlike the calibration's microphone and shells this sounds. Above 1, they are not the same."""
+        colour, level = _gaps(rattle.colour, self.colours)
+        return max(colour / max(_COLOUR_DECIBELS, 3 * self.colour_scatter), level / _LEVEL_DECIBELS)
+
+
+def _gaps(colour: Signal, others: list[Signal]) -> tuple[float, float]:
+    """In decibels: how far a colour is from the nearest other, and its level from the range of theirs."""
+    if not others:
+        return 0, 0
+    strips = min(len(colour), max(map(len, others)))
+    known = np.array([other[:strips] for other in others if len(other) >= strips])
+    # The lowest strip is where talk is.
+    differences = (colour[:strips] - known)[:, 1:] * _DECIBELS
+    levels = differences.mean(axis=1)
+    return float(differences.std(axis=1).min()), float(max(levels.min(), -levels.max(), 0))
+
+
+def _range(values: list[float]) -> tuple[float, float] | None:
+    if not values:
+        return None
+    low, high = np.quantile(values, (0.05, 0.95))
+    return float(low), float(high)
+
+
+def _outside(value: float, usual: tuple[float, float] | None, if_below: str, if_above: str) -> list[str]:
+    if usual and value * _MARGIN < usual[0]:
+        return [if_below]
+    return [if_above] if usual and value > usual[1] * _MARGIN else []

@@ -1,0 +1,171 @@
+"""A calibration: fitted to labelled takes, kept as JSON, and asked about new shakes."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+import pydantic
+
+from companion.beads.errors import BeadsError, CountsMissing, NotAShake, sentence
+from companion.beads.evidence import Evidence
+from companion.beads.features import ACCELEROMETER, FEATURE_SET, MICROPHONE, Measurement
+from companion.beads.habits import NEWEST_STROKE, Habits
+from companion.beads.recording import COUNTS
+from companion.beads.review import Doubt, Report, Take, fit_for, review
+from companion.beads.sound import Rattle
+from companion.beads.stroke import Stroke
+from companion.beads.view import VIEWS, Reading, View
+
+__all__ = ["Doubt", "Model", "Report", "Take", "fit", "require_every_count"]
+
+_VERSION = 1
+
+_TOO_LOUD = 1.0
+# Ninety-nine true shakes in a hundred are less than 7 times as strange as the calibration's own. Once the
+# accelerometer has felt a shake, there is less reason to doubt the sound.
+_STRANGEST_HEARD, _STRANGEST_FELT = 10.0, 40.0
+
+
+class _Header(pydantic.BaseModel, frozen=True):
+    format: Literal["igloo-model"]
+    version: pydantic.PositiveInt
+    feature_set: pydantic.PositiveInt = FEATURE_SET
+
+
+class Model(_Header, frozen=True):
+    """How to count one box's igloos in one cradle."""
+
+    views: list[View] = pydantic.Field(min_length=1)
+    habits: Habits
+    report: Report
+
+    @pydantic.model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if MICROPHONE in self.sensors and not self.habits.colours:
+            raise ValueError("no colours for the microphone")
+        return self
+
+    @property
+    def sensors(self) -> frozenset[str]:
+        parts = {part for view in self.views for part in view.parts}
+        return frozenset(ACCELEROMETER if part == "motion" else MICROPHONE for part in parts)
+
+    @property
+    def beat_hz(self) -> float:
+        """The calibration's typical stroke rate: the beat to shake to."""
+        return self.habits.beat_hz
+
+    def save(self, path: Path) -> None:
+        try:
+            path.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+        except OSError as error:
+            raise BeadsError(f"{path}: cannot write the model: {error.strerror}") from error
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+            header = _Header.model_validate_json(text)
+            if header.version > _VERSION or header.feature_set > FEATURE_SET:
+                raise BeadsError(f"{path}: the model is from a newer version; upgrade, or calibrate again")
+            return cls.model_validate_json(text)
+        except OSError as error:
+            raise BeadsError(f"{path}: cannot read the model: {error.strerror}") from error
+        except ValueError as error:
+            raise BeadsError(f"{path}: not a model, or a damaged one; `igloo calibrate` makes one") from error
+
+    def hear(self, measurement: Measurement) -> Evidence | NotAShake:
+        """What one recording says about the count, or why it says nothing."""
+        shake = measurement.only(self.sensors) if measurement.sensors & self.sensors else None
+        if shake is None:
+            return NotAShake.because("wrong-sensor")
+        # The accelerometer has the last word on whether the cradle was shaken: the microphone hears the room.
+        if isinstance(shake.stroke, NotAShake):
+            return shake.stroke
+        warnings = [f"{sensor}-missing" for sensor in sorted(self.sensors - shake.sensors)]
+        reading = self._read(shake)
+        too_loud = reading is not None and reading.noise > _TOO_LOUD
+        recoded = isinstance(shake.rattle, Rattle) and shake.rattle.lossy != self.habits.lossy
+        if objection := self._object_to_sound(shake, reading):
+            if shake.stroke is None:
+                return objection
+            warnings.append("microphone-changed")
+            reading = self._read(shake.only(frozenset([ACCELEROMETER])))
+        elif recoded or (shake.rattle and "treble" not in shake.parts and self._has_treble):
+            warnings.append("microphone-changed")
+        if reading is None:
+            return NotAShake.because("wrong-sensor")
+        if reading.strangeness > _STRANGEST_FELT:
+            return NotAShake.because("unfamiliar")
+
+        guide = shake.stroke or shake.rattle
+        assert isinstance(guide, Stroke | Rattle)
+        advice = self.habits.advice(guide)
+        if isinstance(shake.rattle, Rattle) and shake.rattle.clipped:
+            advice = [word for word in advice if word not in ("harder", "gentler")] + ["gentler"]
+        if too_loud:
+            advice.append("too-loud")
+        # Compression shifts every reading alike, as the most unusual hand would.
+        new_stroke = NEWEST_STROKE if recoded else self.habits.new_stroke(guide)
+        evidence = reading.evidence(self.habits.seconds / guide.seconds, new_stroke)
+        return dataclasses.replace(evidence, advice=tuple(advice), warnings=tuple(warnings))
+
+    @property
+    def _has_treble(self) -> bool:
+        return any("treble" in view.parts for view in self.views)
+
+    def _read(self, shake: Measurement) -> Reading | None:
+        views = [view for view in self.views if shake.parts.keys() >= set(view.parts)]
+        if not views:
+            return None
+        # With mixed takes, the view with most sensors may have had too few takes to be the best.
+        tightest = min(view.quiet.spreads.mean() for view in views)
+        return next(view for view in views if view.quiet.spreads.mean() <= 1.25 * tightest).read(shake)
+
+    def _object_to_sound(self, shake: Measurement, reading: Reading | None) -> NotAShake | None:
+        if not isinstance(shake.rattle, Rattle) or reading is None:
+            return shake.rattle if isinstance(shake.rattle, NotAShake) else None
+        # Noise makes all sounds more alike, so in a loud room it takes less strangeness to be no shake.
+        heard = float(np.interp(reading.noise, (_TOO_LOUD, 3), (_STRANGEST_HEARD, _STRANGEST_HEARD / 2)))
+        strangest = _STRANGEST_FELT if shake.stroke else heard
+        if np.hypot(self.habits.discord(shake.rattle), reading.strangeness / strangest) > 1:
+            return NotAShake.because("unfamiliar")
+        return None
+
+
+def require_every_count(counts: Iterable[int], lack: str) -> None:
+    """Raise, in a line that starts with `lack`, unless every count from 2 to 13 is there."""
+    if missing := sorted(set(COUNTS) - set(counts)):
+        listed = "any count" if len(missing) == len(COUNTS) else f"{', '.join(map(str, missing))} beads"
+        raise CountsMissing(f"{lack} of {listed}; every count from 2 to 13 is needed", missing)
+
+
+def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
+    """Learn from the takes, with these sensors or else with all that they have."""
+    usable, unusable = [], []
+    for take in takes:
+        if take.count not in COUNTS:
+            raise BeadsError(f"{take.name}: an igloo has 2 to 13 beads, not {take.count}")
+        shake = take.measurement.only(sensors or take.measurement.sensors)
+        if shake.problem:
+            unusable.append(Doubt(take.name, take.count, None, shake.problem.message))
+        elif shake.sensors:
+            usable.append(Take(take.name, take.count, shake))
+    lack = f"There is no usable {' or '.join(sorted(sensors)) + ' ' if sensors else ''}take"
+    counts = {take.count for take in usable}
+    if why := next((doubt for doubt in unusable if doubt.count not in counts), None):
+        lack = f"{why.name}: {why.message} {lack}"
+    require_every_count(counts, lack)
+    if not any(fit_for(parts, usable) for parts in VIEWS):
+        raise BeadsError(sentence("Neither sensor has takes of every count from 2 to 13"))
+
+    trusted, report = review(usable, unusable)
+    views = [
+        View.fit(parts, [take.measurement for take in rows], np.array([take.count for take in rows]))
+        for parts in VIEWS
+        if (rows := fit_for(parts, trusted) or fit_for(parts, usable))
+    ]
+    habits = Habits.of([take.measurement for take in usable])
+    return Model(format="igloo-model", version=_VERSION, views=views, habits=habits, report=report)

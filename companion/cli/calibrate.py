@@ -1,0 +1,66 @@
+"""`igloo calibrate`: learn one box's igloos from labelled recordings."""
+
+from pathlib import Path
+
+import click
+
+from companion.beads.errors import BeadsError
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option(
+    "--model", "model_path", required=True, type=click.Path(path_type=Path), help="The model file to write."
+)
+@click.option(
+    "--sensors",
+    type=click.Choice(["accelerometer", "microphone"]),
+    help="Learn from this sensor alone, not from every sensor in the recordings.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one line of JSON.")
+def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool) -> None:
+    """Learn to count beads from the recordings in FOLDER/2 to FOLDER/13."""
+    import dataclasses
+    import json
+
+    from rich.console import Console
+    from rich.progress import track
+
+    from companion.beads.features import measure
+    from companion.beads.model import Take, fit, require_every_count
+    from companion.beads.recording import find_takes, read_recording
+
+    takes = []
+    try:
+        found = find_takes(folder)
+        require_every_count((count for count, _ in found), f"{folder} has no recordings")
+        console = Console(stderr=True)
+        for count, path in track(found, "Listening", console=console):
+            try:
+                takes.append(Take(str(path), count, measure(read_recording(path))))
+            except BeadsError as error:
+                console.out(f"Warning: {error}; left out", highlight=False)
+        model = fit(takes, frozenset([sensors]) if sensors else None)
+        model.save(model_path)
+    except BeadsError as error:
+        raise click.ClickException(str(error)) from error
+
+    report = model.report
+    for take in report.doubtful:
+        click.echo(f"Warning: {take.name}: {take.message}", err=True)
+    for igloo in report.misfilled or ():
+        click.echo(
+            f"Warning: igloo {igloo.count} is {igloo.grade.replace('-', ' ')} filled wrongly: "
+            f"beside the others, it sounds like {igloo.sounds_like}. Check the number underneath, and shake "
+            "it more. If the warning stays, weigh it against its neighbours, or play without it.",
+            err=True,
+        )
+    if as_json:
+        summary = {"model": str(model_path), "sensors": sorted(model.sensors)}
+        click.echo(json.dumps(summary | dataclasses.asdict(report)))
+        return
+    click.echo(f"Calibrated the {' and the '.join(sorted(model.sensors))}, and wrote {model_path}.")
+    click.echo(
+        f"Of {sum(map(sum, report.confusion))} shakes, each left out in turn, {report.exact:.0%} were "
+        f"exact and {report.within_one:.0%} within one. Expect less from other hands."
+    )

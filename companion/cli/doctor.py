@@ -1,0 +1,59 @@
+"""`igloo doctor`"""
+
+import contextlib
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from companion.cli.station_options import configure, station_key, station_options
+
+_MARKS = {
+    "working": ("ok", "green"),
+    "warning": ("warn", "yellow"),
+    "failed": ("FAIL", "red"),
+    "absent": ("none", None),
+}
+
+
+@click.command()
+@station_options
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each part.")
+def doctor(server: str, key: str | None, data: Path, as_json: bool, **devices: Any) -> None:
+    """Test each device, the power and the disk, and say how to fix what is wrong.
+
+    A running station holds its devices, so it is asked for its own findings. Exits with 1 on a fault.
+    """
+    from companion.table.disk import disk_health
+    from firmware.self_test import self_test
+    from firmware.wiring import this_machine
+
+    config = configure(**devices)
+    parts = _from_running_station(server, key, data)
+    if parts is None:
+        parts = {name: asdict(health) for name, health in self_test(this_machine(), config).items()}
+        parts["disk"] = disk_health(data)
+    elif not as_json:
+        click.echo("The station is running, so these are its own findings.")
+    for name, health in parts.items():
+        if as_json:
+            click.echo(json.dumps({"part": name, **health}))
+            continue
+        mark, colour = _MARKS[health["state"]]
+        advice = f": {health['fix']}" if health["fix"] else ""
+        click.echo(f"{click.style(mark.ljust(4), colour)}  {name:<13}  {health['says']}{advice}".rstrip())
+    sys.exit(any(health["state"] in ("warning", "failed") for health in parts.values()))
+
+
+def _from_running_station(server: str, key: str | None, data: Path) -> dict[str, Any] | None:
+    import urllib3
+
+    with contextlib.suppress(click.ClickException, urllib3.exceptions.HTTPError, ValueError, LookupError):
+        headers = {"Authorization": f"Bearer {station_key(key, data)}"}
+        reply = urllib3.request("GET", f"{server}/_station/health", headers=headers, retries=False, timeout=3)
+        if reply.status == 200 and reply.json()["online"]:
+            return dict(reply.json()["parts"])
+    return None

@@ -1,0 +1,45 @@
+"""`igloo replay`"""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each file.")
+def replay(files: tuple[str, ...], as_json: bool) -> None:
+    """Check game records against the rules, and tell them round by round."""
+    replayed = [_replay(file, as_json, titled=len(files) > 1) for file in files]
+    sys.exit(0 if all(replayed) else 1)
+
+
+def _replay(file: str, as_json: bool, titled: bool) -> bool:
+    from companion.rules.record import MAX_RECORD_BYTES, read_record
+    from companion.rules.refusals import Refusal
+    from companion.words import explain, tell
+
+    try:
+        with Path(file).open("rb") as record:
+            log = read_record(record.read(MAX_RECORD_BYTES + 1))
+    except OSError as error:
+        failure: dict[str, object] = {"error": f"Cannot read the file: {error.strerror}."}
+    except Refusal as refusal:
+        failure = {"line": refusal.line, "error": explain(refusal), "code": refusal.code}
+    else:
+        if as_json:
+            click.echo(
+                json.dumps({"file": file, **asdict(log.state.standing()), "players": log.header.names})
+            )
+        else:
+            click.echo("\n".join([f"== {file}"] * titled + tell(log)))
+        return True
+    if as_json:
+        click.echo(json.dumps({"file": file, **failure}))
+    else:
+        place = f"{file}, line {failure['line']}" if "line" in failure else file
+        click.echo(f"{place}: {failure['error']}", err=True)
+    return False

@@ -1,0 +1,25 @@
+"""`igloo restore`"""
+
+from pathlib import Path
+
+import click
+
+from companion.cli.options import data_option
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@data_option
+def restore(file: Path, data: Path) -> None:
+    """Replace the data with a backup. Stop the server first.
+
+    What is replaced is kept in the data folder, as a backup of its own.
+    """
+    from companion.table.backups.commands import restore_from
+    from companion.table.errors import StorageError
+
+    try:
+        restore_from(file, data)
+    except StorageError as error:
+        raise click.ClickException(str(error)) from None
+    click.echo(f"Restored {file} to {data}.")

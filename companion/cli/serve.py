@@ -1,0 +1,50 @@
+"""`igloo serve`"""
+
+import os
+import sys
+from pathlib import Path
+from urllib.parse import quote
+
+import click
+
+from companion.cli.options import data_option, port_option
+from companion.cli.serving import open_server, print_invitation, when_told_to_stop
+from companion.cli.watchdog import start_watchdog
+from companion.data_folder import OWNER_KEY
+
+
+@click.command()
+@click.option("--host", default="0.0.0.0", show_default=True, help="The address to listen on.")
+@port_option
+@data_option
+@click.option(
+    "--shakes",
+    type=click.Path(path_type=Path),
+    metavar="FOLDER",
+    help="First add the recordings in FOLDER/<count>/ to the calibration of the first table's box.",
+)
+def serve(host: str, port: int, data: Path, shakes: Path | None) -> None:
+    """Keep score, and show it on every phone.
+
+    The owner's key is taken from IGLOO_OWNER_KEY, or else made on the first start.
+    """
+    given_key = os.environ.get("IGLOO_OWNER_KEY", "").strip() or None
+    with open_server(data, given_key, host, port) as (venue, server):
+        if shakes is not None:
+            calibration = venue.first_table.box.calibration
+            click.echo(f"Added {calibration.import_folder(shakes)} shakes to the calibration.")
+            calibration.catch_up()
+            if calibration.model is None:
+                click.echo(f"The cradle cannot count yet: {calibration.problem}", err=True)
+        for warning in venue.warnings():
+            click.echo(warning, err=True)
+        stop = when_told_to_stop()
+        with server:
+            print_invitation(venue, server)
+            if sys.stdout.isatty():  # keep the key out of logs
+                click.echo(f"For the owner only: {server.address()}/owner#{quote(venue.keys.owner_key)}")
+            else:
+                kept_in = "IGLOO_OWNER_KEY" if given_key else data / OWNER_KEY
+                click.echo(f"The owner's page is {server.address()}/owner, and its key is in {kept_in}")
+            start_watchdog(server.is_healthy, stop)
+            stop.wait()

@@ -1,0 +1,58 @@
+"""What the commands that keep running share."""
+
+import contextlib
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from companion.table.venue import Venue
+    from companion.web.server import Server
+
+
+@contextlib.contextmanager
+def open_server(
+    data: Path, owner_key: str | None, host: str, port: int
+) -> Iterator[tuple["Venue", "Server"]]:
+    from companion.beads.errors import BeadsError
+    from companion.table.errors import StorageError
+    from companion.table.venue import open_venue
+    from companion.web.server import CannotListen, Server
+
+    try:
+        with open_venue(data, owner_key) as venue:
+            yield venue, Server(venue, host, port)
+    except (BeadsError, CannotListen, StorageError) as error:
+        raise click.ClickException(str(error)) from None
+
+
+def print_invitation(venue: "Venue", server: "Server") -> None:
+    import segno
+
+    table = venue.first_table
+    link = f"{server.address()}/join/{table.join_code}"
+    segno.make_qr(link).terminal(compact=True)
+    click.echo(f"To play, scan the code or open {link}")
+    click.echo(f"To watch, open {server.address()}")
+
+
+def when_told_to_stop() -> threading.Event:
+    """A Python handler alone is not enough: it waits for the main thread, which may be asleep for good."""
+    stop = threading.Event()
+    bell, ringer = socket.socketpair()
+    ringer.setblocking(False)
+    signal.set_wakeup_fd(ringer.detach())
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: None)
+
+    def wait_for_signal() -> None:
+        bell.recv(1)
+        stop.set()
+
+    threading.Thread(target=wait_for_signal, daemon=True).start()
+    return stop

@@ -1,0 +1,22 @@
+"""`igloo stickers`"""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path), default="stickers.pdf")
+@click.option(
+    "--paper", type=click.Choice(["a4", "letter"], case_sensitive=False), default="a4", show_default=True
+)
+def stickers(file: Path, paper: str) -> None:
+    """Write the standard deck's sticker sheet as a PDF. The owner's page has the one for an edited deck."""
+    from companion.rules.igloo_pop.cards import DEFAULT_DECK
+    from companion.stickers.sheet import sticker_sheet
+
+    try:
+        file.write_bytes(sticker_sheet([(tuple(face), 1) for face in DEFAULT_DECK], paper))
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {file}: {error.strerror}.") from None
+    click.echo(f"Wrote {file}. Print it at 100%.")

@@ -1,0 +1,135 @@
+"""The demo's page and its hands. Whoever opens it is let in as player and owner: nothing here is kept."""
+
+import io
+import itertools
+from typing import Annotated, Literal, cast
+
+import soundfile
+from flask import (
+    Blueprint,
+    Flask,
+    Response,
+    current_app,
+    make_response,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+from pydantic import Field
+
+from companion.demo import props
+from companion.rules.header import parse_header
+from companion.rules.igloo_pop.cards import COUNTS
+from companion.rules.igloo_pop.state import IglooPop
+from companion.rules.schema import Strict, parse_event
+from companion.table.box import Count, IglooTag
+from companion.table.errors import NotFound
+from companion.table.seats import Sight
+from companion.web.access import OWNER_COOKIE, admit, body, phone, remember, require_player, venue
+from firmware.config import Pins
+from firmware.emulated.process import EmulatedStation
+
+_blueprint = Blueprint(
+    "demo", __name__, template_folder="templates", static_folder="static", static_url_path="/_demo/static"
+)
+_seeds = itertools.count(1000)
+
+
+class _Tap(Strict):
+    type: Literal["tap"]
+    uid: Annotated[str, Field(pattern="^[0-9a-f]{14}$")]
+
+
+class _Press(Strict):
+    type: Literal["press"]
+    button: str
+    hold: bool = False
+
+
+class _Shake(Strict):
+    type: Literal["shake"]
+    count: Count
+
+
+_ACTIONS: dict[str, type[_Tap | _Press | _Shake]] = {"tap": _Tap, "press": _Press, "shake": _Shake}
+
+
+def add_demo(app: Flask, station: EmulatedStation) -> None:
+    app.extensions["station"] = station
+    app.config["SIMULATED"] = True
+    app.register_blueprint(_blueprint)
+
+
+def _do(action: str, *arguments: object) -> object:
+    with venue().unlocked():
+        return cast(EmulatedStation, current_app.extensions["station"]).do(action, *arguments)
+
+
+@_blueprint.before_app_request
+def welcome() -> ResponseReturnValue | None:
+    return redirect(url_for("demo.page")) if request.path == "/" and phone().table_id is None else None
+
+
+@_blueprint.get("/demo")
+def page() -> ResponseReturnValue:
+    table = venue().first_table
+    facts = {"buttons": list(Pins().colours), "phone": url_for("pages.table", table_id=table.id)}
+    response = make_response(render_template("demo.html", table=table, page=facts))
+    admit(response, table.id)
+    remember(response, OWNER_COOKIE, venue().keys.owner_key)
+    return response
+
+
+@_blueprint.get("/_demo/table")
+def look_at_table() -> ResponseReturnValue:
+    table = venue().first_table
+    require_player(table.id)
+    assert table.game is not None
+    state = table.game.log.state
+    if not isinstance(state, IglooPop):  # the other games need no station
+        state = IglooPop.start(parse_header(props.FIRST_GAME))
+    view = {
+        "round": f"{table.game.id} {state.round}",
+        "cards": [
+            {**card.view(), "uid": props.uid_of(props.card_tag(card))}
+            for card in props.face_up(table.game.id, state)
+        ],
+        "igloos": [
+            {"count": n, "uid": props.uid_of(IglooTag(igloo=n))}
+            for n in props.village(table.game.id, state.round)
+        ],
+        "table": table.view(Sight()),
+    }
+    return {**view, "outputs": _do("outputs")}
+
+
+@_blueprint.post("/_demo/hands")
+def act() -> ResponseReturnValue:
+    require_player(venue().first_table.id)
+    match parse_event(_ACTIONS, body()):
+        case _Tap(uid=uid):
+            _do("tap", uid)
+        case _Press(button=button, hold=hold):
+            if button not in ("confirm", *Pins().colours):
+                raise NotFound("not-found", thing="button")
+            _do("press", button, hold)
+        case _Shake(count=count):
+            seed = next(_seeds)
+            with venue().unlocked():
+                shake = props.shake(count, seed)
+            _do("shake", shake.sound, shake.motion)
+            return {"rattle": url_for(".rattle", count=count, seed=seed), "seconds": len(shake.motion) / 1000}
+    return {}
+
+
+@_blueprint.get("/_demo/rattle/<int:count>/<int:seed>.wav")
+def rattle(count: int, seed: int) -> ResponseReturnValue:
+    require_player(venue().first_table.id)
+    if count not in COUNTS:
+        raise NotFound("not-found", thing="igloo")
+    sound = io.BytesIO()
+    with venue().unlocked():
+        soundfile.write(sound, props.shake(count, seed).sound, props.SOUND_RATE, format="WAV")
+    return Response(sound.getvalue(), mimetype="audio/wav")

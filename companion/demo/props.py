@@ -1,0 +1,78 @@
+"""The demo's copy of the game: tagged cards, twelve sealed igloos, and a calibration."""
+
+import itertools
+import random
+import threading
+
+from companion.beads.recording import Motion, Recording, Sound
+from companion.rules.header import FORMAT, VERSION
+from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
+from companion.rules.igloo_pop.state import IglooPop
+from companion.table.box import Box, CardTag, IglooTag, Tag
+from companion.table.takes import TakeId
+from companion.table.venue import Venue
+from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SimulatedShake, simulate
+
+TAKES_AN_IGLOO = 8
+SOUND_RATE = 48_000
+# Or a misfilled igloo would repeat the very shakes of the one that rightly has so many beads.
+MISFILLED_SEEDS = 1_000_000
+
+FIRST_GAME = {
+    "format": FORMAT,
+    "version": VERSION,
+    "game": "igloo-pop",
+    "players": [
+        {"name": "Ada", "colour": "red"},
+        {"name": "Ben", "colour": "green"},
+        {"name": "Cleo", "colour": "violet"},
+    ],
+}
+
+# The beads that an igloo really holds, where its sticker is wrong. A process has one demo.
+misfilled: dict[int, int] = {}
+
+
+def uid_of(tag: Tag) -> str:
+    """The UID of the tag that is stuck on a piece."""
+    return "04" + random.Random(tag.model_dump_json()).randbytes(6).hex()
+
+
+def card_tag(card: Card) -> CardTag:
+    return CardTag(card=list(card.numbers), card_copy=card.copy)
+
+
+def enrol_tags(box: Box) -> None:
+    tags: list[Tag] = [*map(card_tag, box.deck), *(IglooTag(igloo=count) for count in COUNTS)]
+    for tag in tags:
+        box.set_tag(uid_of(tag), tag)
+
+
+def shake(count: int, seed: int) -> SimulatedShake:
+    """A shake of the igloo whose sticker says `count`."""
+    if count in misfilled:
+        count, seed = misfilled[count], seed + MISFILLED_SEEDS
+    return simulate(count, DEMO_BOX, DEMO_HAND, seed, seconds=3.0)
+
+
+def calibrate(venue: Venue, stop: threading.Event) -> None:
+    """Round by round, so that the cradle can count before all the takes are made."""
+    for seed, count in itertools.product(range(TAKES_AN_IGLOO), COUNTS):
+        if stop.is_set():
+            return
+        take = shake(count, seed)
+        recording = Recording(Sound(take.sound, SOUND_RATE), Motion(take.motion, 1000))
+        with venue.lock:
+            venue.first_table.box.calibration.takes.add(TakeId(count, f"demo-{seed}"), recording)
+
+
+def face_up(game_id: str, state: IglooPop) -> list[Card]:
+    """The top nine of a shuffled deck, and first any that a phone has turned up."""
+    deck = random.Random(f"{game_id} {state.game}").sample(state.deck, len(state.deck))
+    unwon = sorted((card for card in deck if card in state.unwon), key=lambda card: card not in state.face_up)
+    return sorted(unwon[:FACE_UP], key=deck.index)
+
+
+def village(game_id: str, round_number: int) -> list[int]:
+    """The igloos' counts, shuffled anew each round."""
+    return random.Random(f"{game_id} {round_number}").sample(COUNTS, len(COUNTS))

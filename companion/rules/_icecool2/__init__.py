@@ -1,6 +1,0 @@
-"""ICECOOL2 (Brain Games, 2018). The rulings are in docs/icecool2.md."""
-
-from companion.rules._game import Game
-from companion.rules._icecool2.state import IceCool2
-
-RULES: type[Game] = IceCool2

@@ -1,6 +1,0 @@
-"""Igloo Igloo (Goldsieber, 2004). The rulings are in docs/igloo-igloo.md."""
-
-from companion.rules._game import Game
-from companion.rules._igloo_igloo.state import IglooIgloo
-
-RULES: type[Game] = IglooIgloo

@@ -1,0 +1,6 @@
+"""Balloon Pop (Lautapelit.fi). The rulings are in docs/balloon-pop.md."""
+
+from companion.rules.balloon_pop.state import BalloonPop
+from companion.rules.game import Game
+
+RULES: type[Game] = BalloonPop

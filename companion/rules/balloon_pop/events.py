@@ -1,0 +1,40 @@
+"""Balloon Pop's options and events as they stand in a record."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from companion.rules.balloon_pop.board import Direction, Kind
+from companion.rules.schema import Strict
+
+
+class Options(Strict):
+    bonus: bool = False
+
+
+class ByPlayer(Strict):
+    player: int
+    # When given, keeps an entry that was delayed on its way from landing in a later round.
+    round: int | None = None
+
+
+class Bid(ByPlayer):
+    type: Literal["bid"]
+    card: int
+
+
+class Place(ByPlayer):
+    type: Literal["place"]
+    card: int
+    balloons: Annotated[str, Field(pattern="^[rgbyRGBYw]{3,4}$")]
+    direction: Direction
+    column: int
+
+
+class Pop(ByPlayer):
+    type: Literal["pop"]
+    series: Kind
+    at: Annotated[list[int], Field(min_length=2, max_length=2)]
+
+
+MOVE_TYPES: dict[str, type[Strict]] = {"bid": Bid, "place": Place, "pop": Pop}

@@ -1,0 +1,55 @@
+"""A record's first line: the game, its players and its options."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from companion.rules.refusals import Malformed
+from companion.rules.schema import Json, Strict, parse
+
+FORMAT = "igloo-record"
+VERSION = 1
+MAX_NAME = 60
+
+Colour = Literal["red", "green", "violet", "black", "yellow", "orange", "blue", "white"]
+COLOURS: tuple[Colour, ...] = get_args(Colour)
+
+
+class Player(Strict):
+    name: Annotated[str, Field(max_length=MAX_NAME)]
+    colour: Colour | None = None
+
+
+class Header(Strict):
+    format: str
+    version: int
+    game: Annotated[str, Field(max_length=40)]
+    players: Annotated[list[Player], Field(max_length=len(COLOURS))]
+    options: Json = Field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        return [player.name for player in self.players]
+
+    @property
+    def colours(self) -> list[Colour]:
+        """By seat. Whoever chose none gets the first that nobody has."""
+        chosen = [player.colour for player in self.players]
+        free = (colour for colour in COLOURS if colour not in chosen)
+        return [colour or next(free) for colour in chosen]
+
+
+def parse_header(raw: Json) -> Header:
+    if raw.get("format") != FORMAT:
+        raise Malformed("not-a-record")
+    # Checked first, since a later version may have fields that this one would stumble on.
+    if type(version := raw.get("version")) is int and version != VERSION:
+        raise Malformed("newer-record" if version > VERSION else "no-such-version", version=version)
+    header = parse(Header, raw)
+    for seat, name in enumerate(header.names):
+        if not name.strip() or any(letter < " " or "\x7f" <= letter <= "\x9f" for letter in name):
+            raise Malformed("bad-name", seat=seat)
+    for colour in COLOURS:
+        if header.colours.count(colour) > 1:
+            raise Malformed("colour-twice", colour=colour)
+    return header

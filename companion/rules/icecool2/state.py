@@ -1,0 +1,65 @@
+"""A game of ICECOOL2: a chase or a race, behind the checks that both share."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from companion.rules.game import Standing, check_seat, count_players
+from companion.rules.header import Header
+from companion.rules.icecool2.chase import Chase
+from companion.rules.icecool2.events import MOVE_TYPES, Ability, EndRound, Move, NameCard, Options
+from companion.rules.icecool2.race import Race
+from companion.rules.refusals import Illegal, Malformed
+from companion.rules.schema import Json, Strict, parse
+
+
+@dataclass(frozen=True)
+class IceCool2:
+    players: int
+    mode: Chase | Race
+
+    @classmethod
+    def start(cls, header: Header) -> Self:
+        players = count_players(header, 2, 8)
+        options = parse(Options, header.options)
+        if options.race is None:
+            return cls(players, Chase.start(players, options.tournament))
+        if options.tournament:
+            raise Malformed("race-or-tournament")
+        return cls(players, Race.start(players, options.race))
+
+    @classmethod
+    def move_types(cls) -> Mapping[str, type[Strict]]:
+        return MOVE_TYPES
+
+    @property
+    def round(self) -> int:
+        """The count belongs to the last round."""
+        return min(self.mode.round, self.mode.rounds) if isinstance(self.mode, Chase) else self.mode.round
+
+    def standing(self) -> Standing:
+        return self.mode.standing()
+
+    def play(self, move: Move, revision: int) -> Self:
+        if self.standing().finished:
+            raise Illegal("game-over")
+        if not isinstance(move, NameCard) and move.round not in (None, self.round):
+            raise Illegal("other-round", round=move.round, current=self.round)
+        if not isinstance(move, EndRound):
+            check_seat(move.player, self.players)
+        return replace(self, mode=self.mode.play(move, revision))
+
+    def view(self) -> Json:
+        return self.mode.view()
+
+    def seen_by(self, seats: Collection[int]) -> Self:
+        return replace(self, mode=self.mode.seen_by(seats)) if isinstance(self.mode, Chase) else self
+
+    def secret_of(self, move: Move) -> int | None:
+        return self.needs_seat(move) if isinstance(move, NameCard) else None
+
+    def needs_seat(self, move: Move) -> int | None:
+        has_secrets = isinstance(self.mode, Chase) and self.mode.has_secrets
+        if has_secrets and isinstance(move, NameCard | Ability) and move.player in range(self.players):
+            return move.player
+        return None

@@ -1,0 +1,6 @@
+"""Igloo Igloo (Goldsieber, 2004). The rulings are in docs/igloo-igloo.md."""
+
+from companion.rules.game import Game
+from companion.rules.igloo_igloo.state import IglooIgloo
+
+RULES: type[Game] = IglooIgloo

@@ -1,0 +1,6 @@
+"""Igloo Pop (Zoch, 2003). The rulings are in docs/igloo-pop.md."""
+
+from companion.rules.game import Game
+from companion.rules.igloo_pop.state import IglooPop
+
+RULES: type[Game] = IglooPop

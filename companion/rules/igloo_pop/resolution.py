@@ -1,0 +1,84 @@
+"""The check of one round: who wins each card, and where each thaler goes and why."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from companion.rules.igloo_pop.cards import Card
+from companion.rules.schema import Json
+
+
+@dataclass(frozen=True)
+class Stake:
+    """A player's thaler in an igloo on a card. `igloo` is its count, or None while that is not known."""
+
+    player: int
+    card: Card
+    igloo: int | None
+    estimated: bool = False
+    revision: int = 0
+    displaced: bool = False  # it had an estimate, which gave way to another claim
+
+    @property
+    def is_true(self) -> bool:
+        return self.igloo is not None and not self.estimated
+
+    def view(self) -> Json:
+        return {**asdict(self), "card": self.card.view()}
+
+
+@dataclass(frozen=True)
+class Thaler:
+    """What became of one staked thaler. `to` is the seat that has it now, or None if it left the game."""
+
+    player: int
+    igloo: int
+    estimated: bool
+    fate: Literal["home", "captured", "lost"]
+    to: int | None
+    why: Literal["highest-right", "right", "wrong", "winners-own-wrong", "nobody-right"]
+
+
+@dataclass(frozen=True)
+class CardResult:
+    card: Card
+    winner: int | None
+    thalers: tuple[Thaler, ...]
+
+    def view(self) -> Json:
+        return {"card": self.card.view(), "winner": self.winner, "thalers": [asdict(t) for t in self.thalers]}
+
+
+@dataclass(frozen=True)
+class Resolution:
+    round: int
+    cards: tuple[CardResult, ...]
+    gains: tuple[int, ...]  # by seat; negative for a loss
+
+    def view(self) -> Json:
+        return {"round": self.round, "cards": [card.view() for card in self.cards], "gains": list(self.gains)}
+
+
+def resolve_cards(stakes: Sequence[Stake]) -> tuple[CardResult, ...]:
+    """Cards and igloos come out sorted, so the order in which they were claimed leaves no trace."""
+    cards = sorted({stake.card for stake in stakes})
+    return tuple(_resolve_card(card, (stake for stake in stakes if stake.card == card)) for card in cards)
+
+
+def _resolve_card(card: Card, stakes: Iterable[Stake]) -> CardResult:
+    by_count = {stake.igloo: stake for stake in stakes if stake.igloo is not None}
+    best = max(by_count.keys() & set(card.numbers), default=None)
+    winner = None if best is None else by_count[best].player
+
+    def follow(count: int, stake: Stake) -> Thaler:
+        staked = (stake.player, count, stake.estimated)
+        if count in card.numbers:
+            return Thaler(*staked, "home", stake.player, "highest-right" if count == best else "right")
+        if winner is None:
+            return Thaler(*staked, "lost", None, "nobody-right")
+        if winner == stake.player:
+            return Thaler(*staked, "lost", None, "winners-own-wrong")
+        return Thaler(*staked, "captured", winner, "wrong")
+
+    thalers = (follow(count, by_count[count]) for count in sorted(by_count, reverse=True))
+    return CardResult(card, winner, tuple(thalers))

@@ -1,0 +1,62 @@
+"""From a photo's file to grey pixels, the right way up."""
+
+import io
+import warnings
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from companion.stickers import MAX_PHOTO_BYTES
+from companion.stickers.sentence import sentence
+
+MAX_PIXELS = 120_000_000
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
+_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
+
+Grey = NDArray[np.uint8]
+
+
+class BadPhoto(Exception):
+    """The text is one line that names the cause."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(why)
+        self.why = why
+
+
+def decode_photo(data: bytes) -> Grey:
+    if len(data) > MAX_PHOTO_BYTES:
+        raise BadPhoto(sentence("The photo is larger than {limit} MB.", limit=MAX_PHOTO_BYTES // 1_000_000))
+    if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS:
+        raise BadPhoto(
+            sentence(
+                "This is a HEIC photo. Export it as JPEG, or on an iPhone choose "
+                "Settings > Camera > Formats > Most Compatible and take it again."
+            )
+        )
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            photo = Image.open(io.BytesIO(data), formats=_FORMATS)
+            if photo.width * photo.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            photo.draft("L", None)
+            return _grey(
+                ImageOps.exif_transpose(photo)
+            )  # some orientations mirror, and a mirrored tag is no tag
+    except Image.DecompressionBombError:
+        raise BadPhoto(
+            sentence("The photo has more than {limit} megapixels.", limit=MAX_PIXELS // 1_000_000)
+        ) from None
+    except UnidentifiedImageError:
+        raise BadPhoto(sentence("This is no JPEG, PNG, WebP, BMP, TIFF or GIF picture.")) from None
+    except (OSError, SyntaxError, ValueError) as error:
+        raise BadPhoto(sentence("The photo is damaged: {error}.", error=error)) from None
+
+
+def _grey(photo: Image.Image) -> Grey:
+    if photo.mode.startswith("I"):  # 16 bits, which `convert` would clip
+        return np.asarray(np.asarray(photo) >> 8, dtype=np.uint8)
+    if photo.has_transparency_data:
+        photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
+    return np.asarray(photo.convert("L"))

@@ -1,0 +1,36 @@
+"""What can go wrong around a game, as opposed to within one."""
+
+import sqlite3
+
+from companion.rules.refusals import Refusal
+
+# What a full or failing disk raises while the server runs.
+DISK_ERRORS = (OSError, sqlite3.DatabaseError)
+
+
+class NotFound(Refusal):
+    """No game, table, box or the like has that id."""
+
+
+class NotYours(Refusal):
+    """It would touch the secrets of a seat that another phone holds."""
+
+
+class StorageError(Exception):
+    """The data folder cannot be used. The text is one line that names the cause."""
+
+
+class Damaged(StorageError):
+    """The database is not as it was written."""
+
+
+class Newer(StorageError):
+    """A later release wrote it. That is never damage, and it is left as it is."""
+
+
+class BackupError(StorageError):
+    """A backup could not be made or restored, and nothing has changed."""
+
+
+class NoRoom(BackupError):
+    """The backup is not at fault, so an older one would do no better."""

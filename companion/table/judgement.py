@@ -1,0 +1,97 @@
+"""What the cradle makes of a round: each igloo's likeliest count, and which are worth asking a person about.
+
+Only right-or-wrong and the order on a card decide a round, so an unsure count often does not matter. Likely
+sets of counts are drawn and put through the rules; a question is asked where they disagree.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from companion.beads.evidence import Estimate, Evidence, distinct, draw
+from companion.rules.igloo_pop.resolution import Stake, resolve_cards
+
+# The chance of a wrong result that a round may be resolved with. The aim is 1%, but real shakes are far off
+# more often than the model expects.
+DOUBT = 0.003
+# Stricter than for `igloo count`: nobody is asked about a sure count, and a round has several.
+SURE = 0.997
+_DRAWS = 2000
+_WORTH_ASKING = 0.0008
+
+_Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Keyed by each claim's revision."""
+
+    estimates: Mapping[int, Estimate]
+    questions: tuple[int, ...]  # the most pressing first
+    settlement: Mapping[int, int]  # counts that give the round's likeliest result
+
+
+def judge(
+    stakes: Sequence[Stake], evidence: Mapping[int, Sequence[Evidence]], trusted: Collection[int] = ()
+) -> Judgement:
+    """`trusted` claims keep the estimate that they have, because a person chose not to look."""
+    shakes = [evidence.get(stake.revision, ()) for stake in stakes]
+    known = [
+        stake.igloo if stake.is_true or stake.revision in trusted or not heard else None
+        for stake, heard in zip(stakes, shakes, strict=True)
+    ]
+    guessed = [i for i, count in enumerate(known) if count is None and shakes[i]]
+    estimates = [replace(e, sure=e.probabilities[e.count] >= SURE) for e in distinct(shakes, known)]
+    draws = draw(shakes, known, _DRAWS, seed=0)
+
+    cards = sorted({stake.card for stake in stakes})
+    on_card = [[i for i, stake in enumerate(stakes) if stake.card == card] for card in cards]
+    results = [_results([stakes[i] for i in group], draws[:, group]) for group in on_card]
+    upsets = np.array([result != np.bincount(result).argmax() for result in results])
+
+    # Always asked: an igloo that nobody shook, and one that lost its count, which may be a claim made twice.
+    questions = [
+        i for i, count in enumerate(known) if count is None and (stakes[i].displaced or not shakes[i])
+    ]
+    pending = list(np.argsort(-upsets.sum(axis=1), kind="stable"))
+    while pending and upsets[pending].any(axis=0).mean() > DOUBT:
+        card = pending.pop(0)
+        unsure = [i for i in on_card[card] if i in guessed and i not in questions and not estimates[i].sure]
+        worth, igloo = max(((_worth(results[card], draws[:, i]), i) for i in unsure), default=(0.0, 0))
+        if worth > _WORTH_ASKING:
+            questions.append(igloo)
+
+    likely = np.sum([np.bincount(counts)[counts] for counts in draws.T], axis=0)
+    best = draws[np.lexsort((-likely, upsets.sum(axis=0)))[0]]
+    return Judgement(
+        {stakes[i].revision: estimates[i] for i in guessed},
+        tuple(stakes[i].revision for i in questions),
+        {stakes[i].revision: int(best[i]) for i in guessed},
+    )
+
+
+def _results(stakes: Sequence[Stake], draws: _Ints) -> _Ints:
+    """A number for each draw, the same where one card's winner and thalers fare the same."""
+    _, first_draws, row_of_draw = np.unique(
+        draws @ 16 ** np.arange(len(stakes)), return_index=True, return_inverse=True
+    )
+    numbers: dict[object, int] = {}
+    of_row = []
+    for row in draws[first_draws].tolist():
+        (result,) = resolve_cards(
+            [replace(stake, igloo=count) for stake, count in zip(stakes, row, strict=True)]
+        )
+        fates = tuple(sorted((thaler.player, thaler.fate) for thaler in result.thalers))
+        of_row.append(numbers.setdefault((result.winner, fates), len(numbers)))
+    return np.array(of_row)[row_of_draw]
+
+
+def _worth(results: _Ints, counts: _Ints) -> float:
+    """How much knowing one igloo's count raises the chance that two draws agree on the result."""
+    together = np.bincount(results * 16 + counts, minlength=16 * (results.max() + 1)).reshape(-1, 16) / len(
+        counts
+    )
+    knowing = (together**2).sum(axis=0) / np.maximum(together.sum(axis=0), 1e-12)
+    return float(knowing.sum() - (together.sum(axis=1) ** 2).sum())

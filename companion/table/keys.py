@@ -1,0 +1,115 @@
+"""Who someone is: the owner, a phone that joined a table, a station, or a spectator."""
+
+import hashlib
+import os
+import secrets
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from companion.table.errors import NotFound
+from companion.table.notes import Notes
+
+# No letter or digit that looks like another. Eight of them are too many to guess over a network.
+_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+_CODE_LENGTH = 8
+
+
+@dataclass(frozen=True)
+class Visitor:
+    role: Literal["owner", "code", "phone", "station", "spectator"] = "spectator"
+    table_id: int | None = None
+    id: int | None = None
+    # The owner's browser is a phone too, and sees only its own seats: the owner may be playing.
+    sees_all: bool = False
+
+    @property
+    def phone(self) -> int | None:
+        return self.id if self.role in ("phone", "owner") else None
+
+    def __str__(self) -> str:
+        return self.role if self.id is None else f"{self.role} {self.id}"
+
+    def plays_at(self, table_id: int | None) -> bool:
+        return self.role == "owner" or (self.role in ("code", "phone") and self.table_id == table_id)
+
+
+class Keys:
+    def __init__(self, database: sqlite3.Connection, notes: Notes, owner_key: str) -> None:
+        self.owner_key = owner_key
+        self._database = database
+        self._notes = notes
+
+    @property
+    def has_owner(self) -> bool:
+        """Whether anyone holds the key: it was chosen by hand, or a phone has signed in or paired."""
+        return bool(self._notes.get("has owner"))
+
+    def note_owner(self) -> None:
+        self._notes.set("has owner", True)
+
+    def identify(self, key: str) -> Visitor:
+        digest = _hash(key)
+        if secrets.compare_digest(digest, _hash(self.owner_key)):
+            return Visitor("owner", sees_all=True)
+        if row := self._database.execute("SELECT * FROM phones WHERE key_hash = ?", (digest,)).fetchone():
+            return Visitor("phone", row["table_id"], row["id"])
+        if row := self._database.execute("SELECT * FROM stations WHERE key_hash = ?", (digest,)).fetchone():
+            return Visitor("station", row["table_id"], row["id"])
+        code = "".join(filter(str.isalnum, key)).upper()
+        if row := self._database.execute("SELECT id FROM tables WHERE join_code = ?", (code,)).fetchone():
+            return Visitor("code", row["id"])
+        return Visitor()
+
+    def add_phone(self, table_id: int) -> str:
+        return self._add("INSERT INTO phones (table_id, key_hash) VALUES (?, ?)", table_id)
+
+    def move_phone(self, phone_id: int, table_id: int) -> None:
+        """It stays the same phone, so its seats are waiting if it comes back."""
+        with self._database:
+            self._database.execute("UPDATE phones SET table_id = ? WHERE id = ?", (table_id, phone_id))
+
+    def add_station(self, table_id: int) -> str:
+        return self._add("INSERT INTO stations (table_id, key_hash) VALUES (?, ?)", table_id)
+
+    def stations(self, table_id: int) -> list[int]:
+        return [
+            row["id"]
+            for row in self._database.execute("SELECT id FROM stations WHERE table_id = ?", (table_id,))
+        ]
+
+    def remove_station(self, table_id: int, station_id: int) -> None:
+        if station_id not in self.stations(table_id):
+            raise NotFound("not-found", thing="station")
+        with self._database:
+            self._database.execute("DELETE FROM stations WHERE id = ?", (station_id,))
+
+    def _add(self, statement: str, table_id: int) -> str:
+        key = new_key()
+        with self._database:
+            self._database.execute(statement, (table_id, _hash(key)))
+        return key
+
+
+def new_key() -> str:
+    return secrets.token_hex(16)
+
+
+def new_join_code() -> str:
+    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
+
+
+def read_key(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace").strip() if path.exists() else ""
+
+
+def write_key(path: Path, key: str) -> None:
+    with open(path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(key + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _hash(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()

@@ -1,0 +1,107 @@
+"""Who sent a request, and what they may do."""
+
+from typing import cast
+
+from flask import Response, abort, current_app, g, request
+from werkzeug.exceptions import TooManyRequests
+
+from companion.rules.schema import Json, read_object
+from companion.table.games import LiveGame
+from companion.table.keys import Visitor
+from companion.table.venue import Venue
+from companion.web.guesses import Guesses
+from companion.words.language import t
+
+OWNER_COOKIE = "igloo_owner"
+PHONE_COOKIE = "igloo_phone"
+_COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
+
+
+def venue() -> Venue:
+    return cast(Venue, current_app.extensions["venue"])
+
+
+def body() -> Json:
+    return read_object(request.get_data())
+
+
+def game_by_id(game_id: str) -> LiveGame:
+    """From here on, a refusal speaks of its players by name."""
+    game = venue().games.get(game_id)
+    g.names = game.log.header.names
+    return game
+
+
+def followed_a_link() -> bool:
+    """Then a refusal should be a page, whatever the route."""
+    return request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html"
+
+
+def visitor() -> Visitor:
+    """No address is trusted, loopback included."""
+    if "visitor" not in g:
+        g.visitor = _identify()
+    return cast(Visitor, g.visitor)
+
+
+def holder_of(key: str) -> Visitor:
+    """For a key or code that someone has typed or sent. Keys are too long to guess, and always work."""
+    guesses: Guesses = current_app.extensions["guesses"]
+    holder, address = venue().keys.identify(key), request.remote_addr or ""
+    if holder.role in ("code", "spectator") and (seconds := guesses.wait(address)):
+        message = t("Too many wrong codes. Try again in {seconds} s.", seconds=seconds)
+        raise TooManyRequests(message, retry_after=seconds)
+    if holder.role == "spectator":
+        guesses.note_wrong(address, key)
+    return holder
+
+
+def phone() -> Visitor:
+    found = _by_cookie(PHONE_COOKIE)
+    return found if found.role == "phone" else Visitor()
+
+
+def require_player(table_id: int | None) -> Visitor:
+    return _require(visitor().plays_at(table_id), t("That takes this table's join link or code."))
+
+
+def require_owner() -> Visitor:
+    return _require(visitor().role == "owner", t("That takes the owner's key."))
+
+
+def require_station() -> Visitor:
+    return _require(visitor().role == "station", t("That takes a station's key."))
+
+
+def remember(response: Response, cookie: str, key: str) -> None:
+    response.set_cookie(cookie, key, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
+
+
+def admit(response: Response, table_id: int) -> None:
+    """Make this phone a player at the table, unless it is one."""
+    known = phone()
+    if known.id is None:
+        remember(response, PHONE_COOKIE, venue().keys.add_phone(table_id))
+    elif known.table_id != table_id:
+        venue().keys.move_phone(known.id, table_id)
+
+
+def _identify() -> Visitor:
+    if request.authorization is not None:
+        is_bearer = request.authorization.type == "bearer"
+        return holder_of(request.headers["Authorization"][7:].strip()) if is_bearer else Visitor()
+    return Visitor("owner", id=phone().id) if _by_cookie(OWNER_COOKIE).role == "owner" else phone()
+
+
+def _require(allowed: bool, message: str) -> Visitor:
+    who = visitor()
+    if not allowed:
+        abort(401 if who.role == "spectator" else 403, message)
+    return who
+
+
+def _by_cookie(name: str) -> Visitor:
+    # Another site's page can make a browser post a form with our cookies, but cannot make it post JSON.
+    if name not in request.cookies or (request.method == "POST" and not request.is_json):
+        return Visitor()
+    return venue().keys.identify(request.cookies[name])

@@ -1,0 +1,89 @@
+"""The owner's pages, and the two ways in: the key, or a press on the box."""
+
+import os
+from typing import Annotated
+
+import segno.helpers
+from flask import Blueprint, Response, abort, current_app, make_response, render_template
+from flask.typing import ResponseReturnValue
+from pydantic import Field
+
+from companion.rules.header import COLOURS
+from companion.rules.schema import Strict, parse
+from companion.web.access import OWNER_COOKIE, body, remember, venue, visitor
+from companion.web.addresses import join_link, name_on_lan, qr_svg
+from companion.words.language import t
+
+blueprint = Blueprint("owner_pages", __name__)
+
+_HOTSPOT_ADDRESS = "10.42.0.1"  # NetworkManager's, for a shared connection
+
+
+class _SignIn(Strict):
+    key: str
+
+
+class _Pair(Strict):
+    ticket: Annotated[str, Field(min_length=16, max_length=64)]
+
+
+@blueprint.post("/_owner/sign-in")
+def sign_in() -> ResponseReturnValue:
+    if venue().keys.identify(parse(_SignIn, body()).key.strip()).role != "owner":
+        abort(401, t("That is not the owner's key."))
+    return _as_owner(make_response({}))
+
+
+@blueprint.post("/_owner/pair")
+def pair() -> ResponseReturnValue:
+    paired = venue().pairing.ask(parse(_Pair, body()).ticket)
+    return _as_owner(make_response({"paired": True})) if paired else {"paired": False}
+
+
+@blueprint.get("/owner")
+def tables() -> ResponseReturnValue:
+    if visitor().role != "owner":
+        return sign_in_page()
+    return render_template("owner.html", venue=venue(), join_link=join_link)
+
+
+@blueprint.get("/owner/tables/<int:table_id>")
+def box(table_id: int) -> ResponseReturnValue:
+    if visitor().role != "owner":
+        return sign_in_page(), 401
+    page = {"table": table_id, "colours": COLOURS, "simulated": current_app.config.get("SIMULATED", False)}
+    return render_template("box.html", table=venue().table(table_id), page=page)
+
+
+@blueprint.get("/owner/tables/<int:table_id>/card")
+def card(table_id: int) -> ResponseReturnValue:
+    if visitor().role != "owner":
+        return sign_in_page(), 401
+    table = venue().table(table_id)
+    port = current_app.config["ADDRESS"]().rpartition(":")[2]
+    name, password = os.environ.get("IGLOO_HOTSPOT_NAME"), os.environ.get("IGLOO_HOTSPOT_PASSWORD")
+    return render_template(
+        "card.html",
+        table=table,
+        by_address=f"{current_app.config['ADDRESS']()}/join/{table.join_code}",
+        by_name=f"http://{name_on_lan()}:{port}/join/{table.join_code}",
+        hotspot=name
+        and password
+        and {
+            "name": name,
+            "password": password,
+            "wifi": segno.helpers.make_wifi_data(name, password, "WPA"),
+            "link": f"http://{_HOTSPOT_ADDRESS}:{port}/join/{table.join_code}",
+        },
+        qr=lambda text: qr_svg(text).decode(),
+    )
+
+
+def sign_in_page() -> str:
+    return render_template("sign_in.html", can_pair=venue().pairing.is_open)
+
+
+def _as_owner(response: Response) -> Response:
+    venue().keys.note_owner()
+    remember(response, OWNER_COOKIE, venue().keys.owner_key)
+    return response

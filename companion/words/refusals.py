@@ -1,0 +1,84 @@
+"""The refusals that all games share, by code."""
+
+from companion.words.language import sentence
+
+# For the facts `thing` and `colour`.
+TERMS = {
+    "game": sentence("There is no such game."),
+    "table": sentence("There is no such table."),
+    "seat": sentence("There is no such seat."),
+    "station": sentence("There is no such station."),
+    "take": sentence("There is no such take."),
+    "button": sentence("There is no such button."),
+    "igloo": sentence("There is no such igloo."),
+    "red": sentence("red"),
+    "green": sentence("green"),
+    "violet": sentence("violet"),
+    "black": sentence("black"),
+    "yellow": sentence("yellow"),
+    "orange": sentence("orange"),
+    "blue": sentence("blue"),
+    "white": sentence("white"),
+}
+
+REFUSALS = {
+    # Records and headers
+    "empty-record": sentence("The file is empty; a record begins with a header line."),
+    "record-too-large": sentence("The record is larger than {limit} MB."),
+    "not-utf-8": sentence("This is not UTF-8 text. If it is a record, save it as UTF-8."),
+    "not-json": sentence("This is not one whole JSON object ({problem})."),
+    "not-an-object": sentence("This is JSON, but not an object in braces."),
+    "not-a-record": sentence('This is no game record: the header lacks "format": "igloo-record".'),
+    "newer-record": sentence("The record has version {version}, which needs a newer Igloo Companion."),
+    "no-such-version": sentence("There is no record version {version}."),
+    "unknown-game": sentence("There is no game {game!r} here. Known games: {known}."),
+    "player-count": sentence("This game takes {least} to {most} players, not {count}."),
+    "bad-name": sentence("The name at seat {seat} is blank or holds a control character."),
+    "colour-twice": sentence("Two players have the colour {colour}."),
+    "missing-field": sentence("The field {field!r} is missing."),
+    "unknown-field": sentence("There is no field {field!r}."),
+    "bad-field": sentence("The field {field!r} is wrong: {problem}."),
+    # Events
+    "unknown-event": sentence("There is no event type {type!r}. Known types: {known}."),
+    "id-twice": sentence("An earlier event already has the id {id!r}."),
+    "stale": sentence("Someone else was quicker: the game has changed. Have a look and try again."),
+    "too-many-events": sentence("A game holds at most {limit} events."),
+    "other-round": sentence("That was meant for round {round}, but this is round {current}."),
+    "game-over": sentence("The game is over."),
+    "no-such-seat": sentence("There is no seat {seat}: this game has {seats} seats, counted from 0."),
+    "nothing-to-undo": sentence("There is nothing to undo."),
+    "no-such-event": sentence("There is no event {target!r}."),
+    "already-undone": sentence("That has already been taken back."),
+    "target-is-undo": sentence("An undo cannot be undone or corrected. Enter the event again."),
+    "too-far-back": sentence("Only the last {limit} moves can be undone or corrected."),
+    "breaks-later": sentence("That would spoil the later event {revision}: {because}"),
+    # Seats and secrets
+    "not-your-seat": sentence("Only {player}'s phone can do that."),
+    "seat-taken": sentence(
+        "{player}'s secrets are on another phone. It must leave the seat first, or the owner free it."
+    ),
+    "would-reveal": sentence("That would bring secrets to light, so it cannot be tried out first."),
+    "record-has-secrets": sentence("The record holds secrets, so it stays closed until they are revealed."),
+    # The table
+    "not-found": "{thing}",
+    "no-game": sentence("No game is being played at this table."),
+    "half-entered": sentence("{player}'s igloo is only half entered. Give its count, or cancel it."),
+    "card-first": sentence("Tap a card first."),
+    "colour-first": sentence("Give the thaler's colour first."),
+    "colour-unseated": sentence("Nobody is playing {colour}."),
+    "unknown-tag": sentence("That tag is not known here. The owner can add it on the box's page."),
+    "too-late": sentence("The station was out of reach, and what it saw belongs to an earlier round."),
+    "too-soon": sentence("Have a look at the result, then press confirm again."),
+    "nothing-claimed": sentence("There is nothing to resolve yet."),
+    "not-calibrated": sentence("The cradle is not calibrated yet, so it cannot count. Look underneath."),
+    "not-a-shake": "{why}",
+    "shake-lost": sentence("The sensors missed part of that shake. Shake again."),
+    "enough-shakes": sentence("More shaking will not help. Look underneath."),
+    "no-estimate": sentence("The cradle has no guess for that igloo."),
+    "igloo-done": sentence("That igloo has all its shakes. Go on to the next one."),
+    "bad-photo": "{why}",
+    "has-owner": sentence(
+        "This box has an owner. To pair another phone, hold confirm while switching the box on."
+    ),
+    "tag-in-use": sentence("That tag is already on something else. To move it, choose its new place first."),
+}

@@ -1,0 +1,162 @@
+"""Simulated shakes: what the cradle's microphone and accelerometer would record.
+
+Every constant is an estimate. Nobody has measured a real igloo.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from firmware.emulated.shake_beads import Beads, Impacts, rattle
+
+SOUND_RATE = 48_000
+MOTION_RATE = 1_000
+
+_GRAVITY = 9.81
+_REST_SECONDS = 0.3
+_GLASS_DENSITY = 2500.0
+_RING_SECONDS = 0.04
+
+_Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Box:
+    """One copy of the game: its beads, the ring of its shells, its cradle and its microphone."""
+
+    seed: int
+
+
+@dataclass(frozen=True)
+class Hand:
+    """One person's way of shaking: how fast, how hard and in which direction."""
+
+    seed: int
+
+
+@dataclass(frozen=True)
+class Shell:
+    """How one igloo differs from the rest of its box, as factors: no two are made quite alike."""
+
+    pitch: float = 1
+    ring: float = 1
+    bounce: float = 1
+    bead_size: float = 1
+
+    @classmethod
+    def drawn(cls, chance: np.random.Generator) -> "Shell":
+        return cls(*chance.lognormal(0, (0.02, 0.08, 0.015, 0.01)).tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedShake:
+    """Mono sound at 48,000 Hz, and acceleration in m/s² at 1,000 Hz, over the same span."""
+
+    sound: NDArray[np.float32]
+    motion: _Floats
+
+
+DEMO_BOX = Box(1)
+DEMO_HAND = Hand(1)
+_USUAL_SHELL = Shell()
+
+
+def simulate(
+    count: int, box: Box, hand: Hand, seed: int, seconds: float = 2.5, shell: Shell = _USUAL_SHELL
+) -> SimulatedShake:
+    """Shake an igloo of `count` beads for `seconds`, with a rest before and after. 0 is an empty cradle."""
+    chance = np.random.default_rng([count, box.seed, hand.seed, seed])
+    build = np.random.default_rng([1, box.seed])
+    beads = Beads(
+        count, build.uniform(0.002, 0.003) * shell.bead_size, build.uniform(0.45, 0.85) * shell.bounce
+    )
+    bead_mass = _GLASS_DENSITY * 4 / 3 * np.pi * beads.radius**3
+    cradle_mass = build.uniform(0.020, 0.035)
+
+    stroke = _stroke(hand, seconds, chance)
+    on_shell, on_beads = rattle(beads, stroke, MOTION_RATE, chance)
+    for impacts in (on_shell, on_beads):
+        # The beads start in a pattern, and their rolling out of it is no part of the shake.
+        impacts.kicks[impacts.times < _REST_SECONDS] = 0
+    motion = _feel(stroke, on_shell, bead_mass / cradle_mass, box, chance)
+    sound = _hear(len(stroke) * SOUND_RATE // MOTION_RATE, on_shell, on_beads, bead_mass, box, shell, chance)
+    return SimulatedShake(sound, motion)
+
+
+def _stroke(hand: Hand, seconds: float, chance: np.random.Generator) -> _Floats:
+    """The acceleration that the hand gives the igloo, gravity included, in the igloo's own axes."""
+    habit = np.random.default_rng([2, hand.seed])
+    beat = habit.uniform(3.0, 6.0) * chance.lognormal(0, 0.07)
+    peak = habit.uniform(3.0, 7.0) * _GRAVITY * chance.lognormal(0, 0.15)
+    along = _unit(_unit(habit.normal(size=3)) + chance.normal(0, 0.2, 3))
+    across = _unit(np.cross(along, habit.normal(size=3)))
+    up = _unit(habit.normal((0, 0, 1), 0.25) + chance.normal(0, 0.15, 3))
+
+    time = np.arange(round((seconds + 2 * _REST_SECONDS) * MOTION_RATE)) / MOTION_RATE
+
+    def wander(size: float) -> _Floats:
+        knots = np.arange(0, time[-1] + 0.3, 0.3)
+        return np.interp(time, knots, chance.lognormal(0, size, len(knots)))
+
+    phase = 2 * np.pi * np.cumsum(beat * wander(0.06)) / MOTION_RATE
+    inside = np.minimum(time - _REST_SECONDS, _REST_SECONDS + seconds - time)
+    strength = peak * wander(0.12) * np.sin(np.pi / 2 * np.clip(inside / 0.2, 0, 1)) ** 2
+    # A wrist snaps harder one way than the other, and swings in an arc.
+    to_and_fro = np.sin(phase) + habit.uniform(0.05, 0.25) * np.sin(2 * phase + habit.uniform(0, 2 * np.pi))
+    arc = habit.uniform(0.1, 0.25) * np.cos(2 * phase) + habit.uniform(0, 0.15) * np.cos(phase)
+    return np.asarray(
+        np.outer(strength * to_and_fro, along) + np.outer(strength * arc, across) + _GRAVITY * up
+    )
+
+
+def _feel(
+    stroke: _Floats, on_shell: Impacts, mass_ratio: float, box: Box, chance: np.random.Generator
+) -> _Floats:
+    """The stroke, and the recoil of each impact, as a chip mounted askew at ±16 g reads them."""
+    build = np.random.default_rng([3, box.seed])
+    mounting = np.linalg.qr(build.normal(size=(3, 3)))[0]
+    recoil = np.zeros_like(stroke)
+    steps = np.minimum((on_shell.times * MOTION_RATE).astype(int), len(stroke) - 1)
+    np.add.at(recoil, steps, on_shell.directions * on_shell.kicks[:, None] * mass_ratio * MOTION_RATE)
+    after = np.arange(12) / MOTION_RATE
+    clip_ring = np.exp(-after / 0.0015) * np.cos(2 * np.pi * build.uniform(150, 350) * after)
+    shudder = np.column_stack([np.convolve(axis, clip_ring)[: len(stroke)] for axis in recoil.T])
+    felt = (stroke + shudder) @ mounting + chance.normal(0, 0.04, stroke.shape)
+    return np.asarray(np.clip(felt, -16 * _GRAVITY, 16 * _GRAVITY))
+
+
+def _hear(
+    length: int,
+    on_shell: Impacts,
+    on_beads: Impacts,
+    bead_mass: float,
+    box: Box,
+    shell: Shell,
+    chance: np.random.Generator,
+) -> NDArray[np.float32]:
+    """Impacts on the shell ring its modes, each by where it was hit. Bead on bead is a short, high click."""
+    build = np.random.default_rng([4, box.seed])
+    after = np.arange(round(_RING_SECONDS * SOUND_RATE)) / SOUND_RATE
+    size = fft.next_fast_len(length + len(after), real=True)
+
+    def ring(impacts: Impacts, weights: _Floats, pitches: _Floats, quality: float) -> NDArray[np.complex64]:
+        turns = np.outer(pitches, after)
+        modes = np.exp(-np.pi * turns / quality) * np.sin(2 * np.pi * turns)
+        response = build.uniform(0.4, 1, len(pitches)) @ modes
+        blows = np.bincount((impacts.times * SOUND_RATE).astype(int), impacts.kicks * weights, length)
+        return np.asarray(fft.rfft(np.float32(blows), size) * fft.rfft(np.float32(response), size))
+
+    spectrum = ring(on_beads, chance.uniform(0.2, 1, len(on_beads.times)), build.uniform(9e3, 14e3, 4), 8)
+    for pitches in np.geomspace(700, 11_000, 12).reshape(4, 3).T:
+        shape = np.cos(on_shell.directions @ build.normal(0, 2, 3) + build.uniform(0, np.pi))
+        tuning = build.lognormal(0, 0.1, 4) * shell.pitch
+        spectrum += ring(on_shell, shape, pitches * tuning, build.uniform(15, 35) * shell.ring)
+    gain = build.uniform(60, 130) * bead_mass * chance.lognormal(0, 0.05)
+    sound = gain * fft.irfft(spectrum, size)[:length] + chance.normal(0, 1e-4, length)
+    return np.asarray(np.clip(sound, -1, 1), dtype=np.float32)
+
+
+def _unit(vector: _Floats) -> _Floats:
+    return vector / float(np.linalg.norm(vector))

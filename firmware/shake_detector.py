@@ -1,0 +1,137 @@
+"""Notices when a shake starts and ends, and cuts it out of the sensors' streams."""
+
+import uuid
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from firmware.track import Samples, Track
+
+MAX_SECONDS = 9.0
+_FRAME_SECONDS = 0.05
+_MARGIN_SECONDS = 0.35  # of rest, kept on either side
+_QUIET_SECONDS = 0.6  # longer than the pause between two strokes of the slowest hand
+_PAUSE_SECONDS = 0.25
+_MIN_SECONDS = 0.6  # less is a knock, or the cradle being picked up
+_MIN_BUSY_FRAMES = 4
+_FIRST_PEEK_SECONDS = 2.0
+_PEEK_SECONDS = 1.0
+
+_MOVING = 3.0  # m/s² of change within a frame; tilting the cradle gives less than 1
+_LOUDER = 4.0  # times the room's own level
+_AUDIBLE = 3e-4
+_ROOM_FRAMES = 600
+
+
+@dataclass(frozen=True)
+class DetectedShake:
+    """A shake so far, or all of it if `final`. A sensor that missed part of it is None."""
+
+    id: str
+    began: float
+    final: bool
+    sound: Samples | None
+    sound_rate: int
+    motion: Samples | None
+    motion_rate: int
+
+
+@dataclass
+class _Stir:
+    """Activity that may turn out to be a shake."""
+
+    began: float
+    last_busy: float
+    busy_frames: int = 0
+    next_peek: float = _FIRST_PEEK_SECONDS
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def is_shake(self) -> bool:
+        return self.last_busy - self.began >= _MIN_SECONDS and self.busy_frames >= _MIN_BUSY_FRAMES
+
+
+class ShakeDetector:
+    """The accelerometer decides when there is one, as it does not hear the room. Not thread-safe."""
+
+    def __init__(self) -> None:
+        self._tracks: dict[str, Track] = {}
+        self._unframed: Samples | None = None
+        self._room: deque[float] = deque(maxlen=_ROOM_FRAMES)
+        self._stir: _Stir | None = None
+        self._deaf_until = float("-inf")
+        self._now = 0.0
+
+    def add(self, sensor: str, block: Samples, rate: int, arrived: float) -> list[DetectedShake]:
+        """Take a block from the "accelerometer" or the "microphone"."""
+        if sensor not in self._tracks:
+            self._tracks[sensor] = Track(rate, keep_seconds=MAX_SECONDS + 3)
+            self._unframed = None
+        track = self._tracks[sensor]
+        track.add(block, arrived)
+        if sensor == "microphone" and "accelerometer" in self._tracks:
+            return []
+        samples = block if self._unframed is None else np.concatenate([self._unframed, block])
+        size = round(rate * _FRAME_SECONDS)
+        shakes = []
+        while len(samples) >= size:
+            frame, samples = samples[:size], samples[size:]
+            self._now = track.end - len(samples) / rate
+            shakes += self._advance(self._is_loud(frame) if sensor == "microphone" else _is_moving(frame))
+        self._unframed = samples
+        return shakes
+
+    def lose(self, sensor: str) -> None:
+        """The sensor had a gap, or has gone."""
+        self._tracks.pop(sensor, None)
+        self._unframed = None
+
+    def ignore_until(self, time: float) -> None:
+        """The buzzer is sounding: unless a shake is well under way, keep the noise out of it."""
+        if self._stir is None or not self._stir.is_shake:
+            self._stir = None
+            self._deaf_until = time
+
+    def finish_if_paused(self) -> list[DetectedShake]:
+        """Someone has moved on, so a shake that has just gone quiet is over and must be reported first."""
+        paused = self._stir is not None and self._now - self._stir.last_busy >= _PAUSE_SECONDS
+        return self._finish() if paused else []
+
+    def _is_loud(self, frame: Samples) -> bool:
+        level = float(np.diff(frame).std())  # differences favour clicks over voices, and drop any DC offset
+        self._room.append(level)
+        return level > max(_AUDIBLE, _LOUDER * sorted(self._room)[len(self._room) // 10])
+
+    def _advance(self, busy: bool) -> list[DetectedShake]:
+        if busy and self._now - _FRAME_SECONDS >= self._deaf_until:
+            self._stir = self._stir or _Stir(self._now - _FRAME_SECONDS, self._now)
+            self._stir.last_busy = self._now
+            self._stir.busy_frames += 1
+        stir = self._stir
+        if stir is None:
+            return []
+        if self._now - stir.last_busy >= _QUIET_SECONDS or self._now - stir.began >= MAX_SECONDS:
+            return self._finish()
+        if busy and self._now - stir.began >= stir.next_peek:
+            stir.next_peek += _PEEK_SECONDS
+            return [self._cut(stir, final=False)]
+        return []
+
+    def _finish(self) -> list[DetectedShake]:
+        stir, self._stir = self._stir, None
+        return [self._cut(stir, final=True)] if stir is not None and stir.is_shake else []
+
+    def _cut(self, stir: _Stir, final: bool) -> DetectedShake:
+        start = max(stir.began - _MARGIN_SECONDS, self._deaf_until)
+        end = min(stir.last_busy + _MARGIN_SECONDS, self._now)
+
+        def of(sensor: str) -> tuple[Samples | None, int]:
+            track = self._tracks.get(sensor)
+            return (None, 0) if track is None else (track.cut(start, end, _MARGIN_SECONDS), track.rate)
+
+        return DetectedShake(stir.id, stir.began, final, *of("microphone"), *of("accelerometer"))
+
+
+def _is_moving(frame: Samples) -> bool:
+    return float(np.linalg.norm(np.ptp(frame, axis=0))) > _MOVING

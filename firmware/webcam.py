@@ -1,0 +1,26 @@
+"""`python -m firmware.webcam DEVICE`: a USB camera as a stream of JPEGs, in a process that can be killed."""
+
+import sys
+import time
+
+import cv2
+
+_FRAME_SECONDS = 0.25
+
+
+def stream(device: str) -> None:
+    camera = cv2.VideoCapture(device)
+    camera.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # USB 2 carries 1080p only compressed
+    camera.set(cv2.CAP_PROP_FRAME_WIDTH, 1920)
+    camera.set(cv2.CAP_PROP_FRAME_HEIGHT, 1080)
+    due = 0.0
+    # Every frame is taken from the driver, or they would queue up and go stale; few are decoded.
+    while camera.grab():
+        if time.monotonic() >= due:
+            due = time.monotonic() + _FRAME_SECONDS
+            sys.stdout.buffer.write(cv2.imencode(".jpg", camera.retrieve()[1])[1].tobytes())
+            sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    stream(sys.argv[1])
