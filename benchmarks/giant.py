@@ -27,7 +27,7 @@ Belief = Mapping[int, float]
 Ears = Callable[[int, random.Random], Belief]
 Mind = Callable[[IglooPop, int, Belief, Sequence[Told]], Card | None]
 
-# Fitted to the matchbox in docs/counting.md: 54% exact, 90% within one, and 7 points too confident.
+# Fitted to the matchbox in docs/develop/counting.md: 54% exact, 90% within one, and 7 points too confident.
 _STRAYS = 0.115
 _ADMITS = 0.096
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs, upgrades or removes Igloo Companion on a Raspberry Pi. The manual is docs/pi.md.
+# Installs, upgrades or removes Igloo Companion on a Raspberry Pi. The manual is docs/build/pi.md.
 set -euo pipefail
 umask 022
 export LC_ALL=C.UTF-8

@@ -9,7 +9,11 @@ from click.testing import CliRunner
 from companion.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "hardware").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *sorted((ROOT / "docs").rglob("*.md")),
+    *sorted((ROOT / "hardware").glob("*.md")),
+]
 
 
 def anchors(page):
@@ -39,7 +43,7 @@ def test_every_command_and_option_is_documented():
 
 
 def test_the_records_page_runs_as_written(tmp_path, monkeypatch):
-    page = ROOT / "docs/record.md"
+    page = ROOT / "docs/develop/record.md"
     monkeypatch.chdir(tmp_path)
     Path("game.jsonl").write_text(re.search(r"```jsonl\n(.*?)```", page.read_text(), re.DOTALL)[1])
     assert CliRunner().invoke(main, ["replay", "game.jsonl", "--json"]).stdout in page.read_text()

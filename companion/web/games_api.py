@@ -1,4 +1,4 @@
-"""The public routes, described in docs/api.md."""
+"""The public routes, described in docs/develop/api.md."""
 
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue

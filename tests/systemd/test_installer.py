@@ -17,7 +17,7 @@ def test_shellcheck_finds_nothing():
 def test_the_manual_has_every_option():
     options = set(re.findall(r"--[\w-]+", run(SYSTEMD / "install.sh", "--help").stdout))
     assert "--uninstall" in options
-    assert options <= set(re.findall(r"--[\w-]+", (ROOT / "docs/pi.md").read_text()))
+    assert options <= set(re.findall(r"--[\w-]+", (ROOT / "docs/build/pi.md").read_text()))
 
 
 def test_a_misspelt_option_is_refused():

@@ -1,1 +1,1 @@
-"""Backups, restoring them, and carrying on after damage. docs/data.md describes them."""
+"""Backups, restoring them, and carrying on after damage. docs/build/data.md describes them."""

@@ -1,1 +1,1 @@
-"""Past games, their players and their ratings. docs/history.md has the rules that they follow."""
+"""Past games, their players and their ratings. docs/play/history.md has the rules that they follow."""
