@@ -4,8 +4,6 @@ import contextlib
 import json
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +12,7 @@ from pathlib import Path
 import click
 from flask.testing import FlaskClient
 
+from benchmarks.served import Served
 from companion import data_folder
 from companion.rules.record import read_record
 from companion.rules.schema import Json
@@ -63,16 +62,9 @@ def serving(folder: Path) -> Iterator[FlaskClient]:
 
 
 def start_up(folder: Path) -> Trial:
-    command = [sys.executable, "-m", "companion", "serve", "--host", "127.0.0.1", "--port", "0", "--data"]
-
     def trial() -> float:
-        began = time.perf_counter()
-        with subprocess.Popen([*command, folder], stdout=subprocess.PIPE, encoding="utf-8") as server:
-            is_up = any("/join/" in line for line in server.stdout or ())
-            took = time.perf_counter() - began
-            server.terminate()
-        assert is_up
-        return took
+        with Served(folder) as server:
+            return server.startup_seconds
 
     return trial
 

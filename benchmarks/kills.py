@@ -6,29 +6,26 @@ SIGKILL is not a power cut: what the server has handed to the kernel still reach
 """
 
 import contextlib
+import http.client
 import json
-import os
 import random
-import re
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import click
-import urllib3
+
+from benchmarks.served import Served
 
 WRITERS = 4
 KILLS_A_GAME = 10
 LONGEST_WAIT_SECONDS = 0.3
-_KEY = "the-owners-key"
 _HEADER = {
     "format": "igloo-record",
     "version": 1,
@@ -46,21 +43,6 @@ class Tally:
     doubled: set[str] = field(default_factory=set)
 
 
-class Server:
-    def __init__(self, process: "subprocess.Popen[str]") -> None:
-        self.process = process
-        found = (re.search(r"owner's page is (\S+)/owner", line) for line in process.stdout or ())
-        self._url = next(match[1] for match in found if match)
-        headers = {"Authorization": f"Bearer {_KEY}"}
-        self._http = urllib3.PoolManager(maxsize=WRITERS, headers=headers, retries=False, timeout=30)
-
-    def ask(self, path: str, body: object = None) -> bytes:
-        answer = self._http.request("GET" if body is None else "POST", self._url + path, json=body)
-        if answer.status >= 300:
-            raise click.ClickException(f"{path} answered {answer.status}: {answer.data!r}")
-        return answer.data
-
-
 class Writer:
     """Claims and undoes by turns, and sends an unanswered event again under the same id."""
 
@@ -69,34 +51,23 @@ class Writer:
         self.stored_unanswered = 0
         self._game, self._seat = game, seat
 
-    def send_next(self, server: Server) -> None:
+    def send_next(self, server: Served) -> None:
         number = len(self.acknowledged)
         event: dict[str, Any] = {"type": "claim", "player": self._seat, "card": [7], "igloo": 2 + self._seat}
         if number % 2:
             event = {"type": "undo", "target": self.acknowledged[-1]}
         event["id"] = f"{self._game} {self._seat} {number}"
-        self.stored_unanswered += not json.loads(server.ask(f"{self._game}/events", event))["added"]
+        self.stored_unanswered += not json.loads(server.ask("POST", f"{self._game}/events", event))["added"]
         self.acknowledged.append(event["id"])
 
-    def write_until_killed(self, server: Server, under_way: threading.Event) -> None:
-        with contextlib.suppress(urllib3.exceptions.HTTPError):
+    def write_until_killed(self, server: Served, under_way: threading.Event) -> None:
+        with contextlib.suppress(ConnectionError, http.client.HTTPException):
             while True:
                 self.send_next(server)
                 under_way.set()
 
 
-@contextlib.contextmanager
-def serving(data: Path) -> Iterator[Server]:
-    command = [sys.executable, "-m", "companion", "serve", "--host", "127.0.0.1", "--port", "0", "--data"]
-    environment = os.environ | {"IGLOO_OWNER_KEY": _KEY}
-    with subprocess.Popen([*command, data], stdout=subprocess.PIPE, text=True, env=environment) as process:
-        try:
-            yield Server(process)
-        finally:
-            process.kill()
-
-
-def kill_during_writes(server: Server, writers: list[Writer], wait: float) -> None:
+def kill_during_writes(server: Served, writers: list[Writer], wait: float) -> None:
     under_way = threading.Event()
     with ThreadPoolExecutor(WRITERS) as pool:
         writing = [pool.submit(writer.write_until_killed, server, under_way) for writer in writers]
@@ -107,8 +78,9 @@ def kill_during_writes(server: Server, writers: list[Writer], wait: float) -> No
         each.result()
 
 
-def audit(server: Server, game: str, writers: list[Writer], tally: Tally) -> None:
-    stored = Counter(json.loads(line)["id"] for line in server.ask(f"{game}/record").splitlines()[1:])
+def audit(server: Served, game: str, writers: list[Writer], tally: Tally) -> None:
+    _header, *events = server.ask("GET", f"{game}/record").splitlines()
+    stored = Counter(json.loads(line)["id"] for line in events)
     tally.lost |= {event for writer in writers for event in writer.acknowledged if event not in stored}
     tally.doubled |= {event for event, times in stored.items() if times > 1}
 
@@ -118,14 +90,14 @@ def run(data: Path, kills: int, seed: int) -> Tally:
     games: dict[str, list[Writer]] = {}
     game = ""
     for tally.kills in range(1, kills + 1):
-        with serving(data) as server:
+        with Served(data) as server:
             if game:
                 audit(server, game, games[game], tally)
             if (tally.kills - 1) % KILLS_A_GAME == 0:
-                game = "/api/games/" + json.loads(server.ask("/api/games?table=1", _HEADER))["id"]
+                game = "/api/games/" + json.loads(server.ask("POST", "/api/games?table=1", _HEADER))["id"]
                 games[game] = [Writer(game, seat) for seat in range(WRITERS)]
             kill_during_writes(server, games[game], chance.uniform(0, LONGEST_WAIT_SECONDS))
-    with serving(data) as server:
+    with Served(data) as server:
         for game, writers in games.items():
             for writer in writers:
                 writer.send_next(server)

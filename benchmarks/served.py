@@ -1,13 +1,13 @@
-"""A real `igloo serve` on loopback, for the benchmarks to time."""
+"""A real `igloo serve` on loopback, for the benchmarks to time and to kill."""
 
 import compileall
 import http.client
 import json
 import os
 import re
-import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 from typing import Any, Self
@@ -18,20 +18,24 @@ _KEY = "the-benchmarks-key"
 
 
 class Served:
+    """Starts a server on a free port, and waits for its first page. Each thread has its own connection."""
+
     def __init__(self, data: Path) -> None:
         compileall.compile_dir(Path(companion.__file__).parent, quiet=1)  # as an install would have
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port: int = free.getsockname()[1]
-        command = [sys.executable, "-m", "companion", "serve", "--host", "127.0.0.1"]
+        command = [sys.executable, "-m", "companion", "serve", "--host", "127.0.0.1", "--port", "0"]
         spawned = time.perf_counter()
         self.process = subprocess.Popen(
-            [*command, "--port", str(self.port), "--data", str(data)],
-            stdout=subprocess.DEVNULL,
+            [*command, "--data", str(data)],
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
             env=os.environ | {"IGLOO_OWNER_KEY": _KEY},
         )
-        self._connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
-        while not self._answers():
-            time.sleep(0.005)
+        ports = (port for line in self.process.stdout or () for port in re.findall(r":(\d+)/join/", line))
+        self.port = int(next(ports, 0))
+        if not self.port:
+            raise RuntimeError("The server did not start.")
+        self._thread = threading.local()
+        self.ask("GET", "/join")
         self.startup_seconds = time.perf_counter() - spawned
 
     def __enter__(self) -> Self:
@@ -39,10 +43,10 @@ class Served:
 
     def __exit__(self, *_: object) -> None:
         self.process.terminate()
-        self.process.wait()
+        self.process.communicate()
 
     def ask(self, method: str, path: str, body: Any = None, cookie: str | None = None) -> bytes:
-        """As the owner, or as the phone with that cookie."""
+        """Sends a request as the owner, or as the phone with that cookie, and returns the answer."""
         self.send(method, path, body, cookie)
         return self.answer().read()
 
@@ -58,7 +62,7 @@ class Served:
         return response
 
     def join(self) -> str:
-        """A new phone's cookie."""
+        """Joins the table as a new phone, and returns its cookie."""
         self.send("GET", re.findall(r"/join/\w+", self.ask("GET", "/owner").decode())[0], cookie="")
         with self.answer() as response:
             response.read()
@@ -68,12 +72,9 @@ class Served:
         status = Path(f"/proc/{self.process.pid}/status").read_text(encoding="ascii")
         return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
 
-    def _answers(self) -> bool:
-        if self.process.poll() is not None:
-            raise RuntimeError("The server did not start.")
-        try:
-            self.ask("GET", "/join")
-        except ConnectionRefusedError:
-            self._connection.close()
-            return False
-        return True
+    @property
+    def _connection(self) -> http.client.HTTPConnection:
+        if not hasattr(self._thread, "connection"):
+            self._thread.connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+        connection: http.client.HTTPConnection = self._thread.connection
+        return connection
