@@ -1,21 +1,19 @@
 // The page at the table: follows a table or one game, and hands it to that game's own page.
 
 import { announce } from "./announcer.js";
+import { followGame, gamePage, local, view } from "./current-game.js";
 import { h, page, render } from "./dom.js";
-import { load, wear } from "./games.js";
+import { guardDoubleTap } from "./double-tap.js";
+import { wear } from "./games.js";
 import { drawMenu } from "./menu.js";
 import { giant, notices } from "./pieces.js";
-import { follow, newId, send } from "./server.js";
+import { newId, send } from "./server.js";
 import { newSetup, rematch, setup } from "./setup.js";
 import { t } from "./words.js";
 
 const DOUBLE_TAP_MS = 400;
 
 const main = document.getElementById("main");
-const resting = new Set(); // what a button has just sent
-let view = {}; // the server's latest word
-let local = {}; // what this phone has half chosen; it starts afresh with each game
-let gamePage = null;
 
 function draw() {
   const context = { ...view, ...actions, local, playing: page.playing };
@@ -51,16 +49,7 @@ async function play(...events) {
 }
 
 function sends(...events) {
-  const key = JSON.stringify(events);
-  async function onclick() {
-    if (resting.has(key)) return;
-    resting.add(key);
-    draw();
-    await Promise.all([play(...events), new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS))]);
-    resting.delete(key);
-    draw();
-  }
-  return { onclick, "aria-disabled": resting.has(key) || null };
+  return guardDoubleTap({ local, set }, { key: JSON.stringify(events), milliseconds: DOUBLE_TAP_MS, act: () => play(...events) });
 }
 
 const actions = {
@@ -77,23 +66,6 @@ const actions = {
   rematch: page.table && (() => rematch(view.game)),
 };
 
-async function open(game) {
-  const mine = (local = {});
-  gamePage = null;
-  const loaded = await load(game.game, "page");
-  if (mine !== local) return;
-  gamePage = loaded;
-  draw();
-  scrollTo(0, 0);
-}
-
-follow(page.stream, (message) => {
-  const before = view;
-  view = page.table ? message : { game: message };
-  // With a new join code, this phone may no longer be a player.
-  if (page.table && view.table.renewals !== page.renewals) return location.reload();
-  if (view.game && view.game.id !== before.game?.id) open(view.game);
-  draw();
-});
+followGame(draw, () => scrollTo(0, 0));
 
 main.classList.toggle("watching", !page.playing);

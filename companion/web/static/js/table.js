@@ -1,6 +1,7 @@
 // The parts that the pages of all games share.
 
 import { h } from "./dom.js";
+import { guardDoubleTap } from "./double-tap.js";
 import { icon, thaler } from "./pieces.js";
 import { t, tn, together } from "./words.js";
 
@@ -84,19 +85,10 @@ export function crowned({ players }, winners, title, ...children) {
  * `undo` is `{says, action}` or null, for a game that takes back something other than the latest move.
  */
 export function bar(context, label, action, { loud = true, undo = undoLatest(context) } = {}) {
-  const { game, local, set, playing, rematch } = context;
+  const { game, playing, rematch } = context;
   if (game.finished) [label, action] = [rematch && t("Play again"), rematch];
   // These buttons change their meaning when they work, so a double tap would do a second thing.
-  const guarded = (act) => ({
-    disabled: !act,
-    "aria-disabled": local.resting || null,
-    onclick: async () => {
-      if (local.resting) return;
-      set({ resting: true });
-      await Promise.all([act(), new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS))]);
-      set({ resting: false });
-    },
-  });
+  const guarded = (act) => ({ disabled: !act, ...guardDoubleTap(context, { key: "resting", milliseconds: DOUBLE_TAP_MS, act }) });
   return playing && h("div.bar", { "data-key": "bar" },
     h("button.undo", guarded(undo?.action), h("span.row", {}, icon("undo"), t("Undo")), h("span.small.name", {}, undo?.says)),
     label && h("button", { class: loud && "go", ...guarded(action) }, label));

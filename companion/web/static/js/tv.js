@@ -1,16 +1,13 @@
 // The scoreboard for a screen across the room: big scores, the latest result, and the game's own picture.
 
 import { announce, isInSuspense, isSpeaking, toggleSpeech } from "./announcer.js";
-import { h, page, render } from "./dom.js";
-import { load, wear } from "./games.js";
+import { followGame, gamePage, local, view } from "./current-game.js";
+import { h, render } from "./dom.js";
+import { wear } from "./games.js";
 import { giant, icon, thaler } from "./pieces.js";
-import { follow } from "./server.js";
 import { t } from "./words.js";
 
 const speech = document.getElementById("speech");
-let view = {};
-let local = {};
-let gamePage = null;
 
 function draw() {
   // A screen for all shows nobody's secrets, and its stream carries none.
@@ -41,25 +38,9 @@ function set(changes) {
   draw();
 }
 
-async function open({ game }) {
-  const mine = (local = {});
-  gamePage = null;
-  const loaded = await load(game, "page");
-  if (mine !== local) return;
-  gamePage = loaded;
-  wear(game);
-  draw();
-}
-
 speech.onclick = () => {
   toggleSpeech();
   draw();
 };
 
-follow(page.stream, (message) => {
-  const before = view;
-  view = message;
-  if (view.table.renewals !== page.renewals) return location.reload();
-  if (view.game && view.game.id !== before.game?.id) open(view.game);
-  draw();
-});
+followGame(draw, wear);

@@ -1,0 +1,38 @@
+// Follows the page's stream, and loads the page of whichever game is being played.
+
+import { page } from "./dom.js";
+import { load } from "./games.js";
+import { follow } from "./server.js";
+
+/** @typedef {{game?: {id: string, game: string} | null, table?: {renewals: number}}} View */
+
+/** @type {View} The latest that the server sent. */
+export let view = {};
+/** @type {Record<string, unknown>} What has been half chosen on this screen. It starts afresh with each game. */
+export let local = {};
+/** @type {((context: object) => unknown) | null} Draws the current game. Null while it loads. */
+export let gamePage = null;
+
+/**
+ * @param {() => void} draw Called after every change.
+ * @param {(game: string) => void} onLoaded Called once for each game, when its page has first been drawn.
+ */
+export function followGame(draw, onLoaded) {
+  follow(page.stream, async (/** @type {View & View["game"]} */ message) => {
+    const before = view.game?.id;
+    view = page.table ? message : { game: message };
+    // With a new join code, this phone may no longer be a player.
+    if (page.table && view.table?.renewals !== page.renewals) return location.reload();
+    const { game } = view;
+    if (!game || game.id === before) return draw();
+    const mine = {};
+    [local, gamePage] = [mine, null];
+    const loading = load(game.game, "page");
+    draw();
+    const loaded = await loading;
+    if (local !== mine) return; // another game began meanwhile
+    gamePage = loaded;
+    draw();
+    onLoaded(game.game);
+  });
+}
