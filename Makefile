@@ -13,11 +13,13 @@ test: $(VENV)/installed-tools
 	$(BIN)/python -m compileall -q companion firmware
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
-lint: $(VENV)/installed-tools
+lint: $(VENV)/installed-tools node_modules/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	node_modules/.bin/biome lint --error-on-warnings
+	$(BIN)/python tools/check_js_types.py
 
 $(BIN)/pip:
 	$(PYTHON) -c 'import ensurepip' 2>/dev/null || tools/apt-install.sh python3-venv
@@ -30,3 +32,8 @@ $(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/pip
 $(VENV)/installed-tools: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[test,lint]'
 	touch $@ $(VENV)/installed
+
+node_modules/.installed: package.json
+	command -v npm >/dev/null || tools/apt-install.sh nodejs npm
+	npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+	touch $@
