@@ -16,8 +16,8 @@ from statistics import fmean
 
 import click
 
-from companion.giant import LEVELS, Told, decide, hear
-from companion.giant.hearing import around
+from companion.igloo_pop.giant import LEVELS, Told, decide, hear
+from companion.igloo_pop.giant.levels import around
 from companion.rules.header import FORMAT, VERSION, parse_header
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.events import Claim, Deal, Resolve

@@ -13,13 +13,13 @@ import click
 from flask.testing import FlaskClient
 
 from benchmarks.served import Served
-from companion import data_folder
+from companion.application import open_venue
+from companion.history.ledger import Ledger
+from companion.history.results import Result
 from companion.rules.record import read_record
 from companion.rules.schema import Json
-from companion.table.database import open_database
-from companion.table.history.ledger import Ledger
-from companion.table.history.results import Result
-from companion.table.venue import open_venue
+from companion.storage import layout
+from companion.storage.database import open_database
 from companion.web.app import create_app
 
 EXAMPLES = Path(__file__).parent.parent / "tests" / "rules" / "examples"
@@ -39,7 +39,7 @@ def fill(folder: Path, games: int) -> Path:
     events = [list(map(json.dumps, log.events)) for log in logs]
     chance = random.Random(0)
     folder.mkdir()
-    with contextlib.closing(open_database(folder / data_folder.DATABASE)) as database, database:
+    with contextlib.closing(open_database(folder / layout.DATABASE)) as database, database:
         for number in range(games):
             game_id, which = f"{chance.getrandbits(64):016x}", number * 7 % len(logs)
             log = logs[which]

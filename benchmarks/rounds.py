@@ -23,17 +23,17 @@ import numpy as np
 from companion.beads.features import measure
 from companion.beads.recording import Motion, Recording, Sound, read_recording
 from companion.demo.props import FIRST_GAME, card_tag, face_up
+from companion.igloo_pop.box.box import ColourTag, IglooTag
+from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.check.check import Check
 from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.table.box import ColourTag, IglooTag
-from companion.table.calibration import Calibration
-from companion.table.check import Check
-from companion.table.observations import Observation, Plain, Shake
-from companion.table.takes import TakeId
+from companion.station.reports import Observation, Plain, Shake
 from firmware.emulated.shakes import Box, Hand, simulate
 from firmware.shake_detector import ShakeDetector
 

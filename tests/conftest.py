@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
-from companion.table.calibration import Calibration
+from companion.igloo_pop.box.calibration import Calibration
 from tests.phones import Phone
 from tests.processes import Served, VirtualMicrophone
 from tests.shakes import write_calibration

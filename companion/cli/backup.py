@@ -12,8 +12,8 @@ from companion.cli.options import data_option
 @data_option
 def backup(file: Path, data: Path) -> None:
     """Save the games, tables and calibration as one zip. The server may be running."""
-    from companion.table.backups.commands import back_up_to
-    from companion.table.errors import StorageError
+    from companion.storage.backups.commands import back_up_to
+    from companion.storage.errors import StorageError
 
     try:
         back_up_to(file, data)

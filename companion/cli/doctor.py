@@ -27,7 +27,7 @@ def doctor(server: str, key: str | None, data: Path, as_json: bool, **devices: A
 
     A running station holds its devices, so it is asked for its own findings. Exits with 1 on a fault.
     """
-    from companion.table.disk import disk_health
+    from companion.storage.disk import disk_health
     from firmware.self_test import self_test
     from firmware.wiring import this_machine
 

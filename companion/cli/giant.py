@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from companion.giant.staking import Decision
+    from companion.igloo_pop.giant.decision import Decision
     from companion.rules.igloo_pop.cards import Card
     from companion.rules.log import Log
 
@@ -35,7 +35,7 @@ _REASONS = {
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def giant(record: str, seat: int, probabilities: str, as_json: bool) -> None:
     """Say where the Ice Giant stakes an igloo, at the end of a game record."""
-    from companion.giant.staking import weigh
+    from companion.igloo_pop.giant.decision import weigh
     from companion.rules.igloo_pop.state import IglooPop
     from companion.words import title
 

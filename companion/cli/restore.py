@@ -15,8 +15,8 @@ def restore(file: Path, data: Path) -> None:
 
     What is replaced is kept in the data folder, as a backup of its own.
     """
-    from companion.table.backups.commands import restore_from
-    from companion.table.errors import StorageError
+    from companion.storage.backups.commands import restore_from
+    from companion.storage.errors import StorageError
 
     try:
         restore_from(file, data)

@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from companion.table.venue import Venue
-    from companion.web.server import Server
+    from companion.application import Venue
+    from companion.web.streaming.server import Server
 
 
 @contextlib.contextmanager
 def open_server(
     data: Path, owner_key: str | None, host: str, port: int
 ) -> Iterator[tuple["Venue", "Server"]]:
+    from companion.application import open_venue
     from companion.beads.errors import BeadsError
-    from companion.table.errors import StorageError
-    from companion.table.venue import open_venue
-    from companion.web.server import CannotListen, Server
+    from companion.storage.errors import StorageError
+    from companion.web.streaming.server import CannotListen, Server
 
     try:
         with open_venue(data, owner_key) as venue:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from companion.cli.options import DEFAULT_PORT, data_option
-from companion.data_folder import STATION_KEY
+from companion.storage.layout import STATION_KEY
 from firmware.config import DEVICES, SYSTEM_FILE, Config, Device, load_config
 from firmware.errors import StationError
 

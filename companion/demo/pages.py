@@ -20,12 +20,12 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion.demo import props
+from companion.igloo_pop.box.box import Count, IglooTag
 from companion.rules.header import parse_header
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.schema import Strict, parse_event
-from companion.table.box import Count, IglooTag
-from companion.table.errors import NotFound
+from companion.storage.errors import NotFound
 from companion.table.seats import Sight
 from companion.web.access import OWNER_COOKIE, admit, body, phone, remember, require_player, venue
 from firmware.config import Pins

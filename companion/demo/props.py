@@ -4,13 +4,13 @@ import itertools
 import random
 import threading
 
+from companion.application import Venue
 from companion.beads.recording import Motion, Recording, Sound
+from companion.igloo_pop.box.box import Box, CardTag, IglooTag, Tag
+from companion.igloo_pop.box.takes import TakeId
 from companion.rules.header import FORMAT, VERSION
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.state import IglooPop
-from companion.table.box import Box, CardTag, IglooTag, Tag
-from companion.table.takes import TakeId
-from companion.table.venue import Venue
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SimulatedShake, simulate
 
 TAKES_AN_IGLOO = 8

@@ -8,20 +8,20 @@ import time
 import weakref
 from collections import deque
 
+from companion.history.backlog import Backlog
+from companion.history.ledger import Ledger
+from companion.history.past_games import Shelf
+from companion.history.results import Course, Result, fingerprint
 from companion.rules.log import Log, Step
 from companion.rules.record import read_record, write_record
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.storage.errors import NotFound, NotYours
+from companion.storage.games import StoredGame, Unlocked
 from companion.table.channel import Channel
-from companion.table.errors import NotFound, NotYours
-from companion.table.history.backlog import Backlog
-from companion.table.history.ledger import Ledger
-from companion.table.history.results import Course, Result, fingerprint
-from companion.table.history.shelf import Shelf
-from companion.table.history.stored import StoredGame, Unlocked
 from companion.table.keys import Visitor
 from companion.table.seats import Seats, Sight
-from companion.table.views import latest_view, says, state_view
+from companion.views import latest_view, says, state_view
 from companion.words.language import spoken
 
 _KEPT_IN_MEMORY = 64

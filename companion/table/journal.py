@@ -3,7 +3,7 @@
 from companion.rules.schema import Json
 from companion.table.games import LiveGame
 from companion.table.seats import Sight
-from companion.table.views import says
+from companion.views import says
 from companion.words.language import sentence, t, together
 
 PAGE = 100

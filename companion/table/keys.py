@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from companion.table.errors import NotFound
-from companion.table.notes import Notes
+from companion.storage.errors import NotFound
+from companion.storage.notes import Notes
 
 # No letter or digit that looks like another. Eight of them are too many to guess over a network.
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from companion.rules.game import NoSecrets
 from companion.rules.log import Log, Step
 from companion.rules.schema import Json
-from companion.table.errors import NotFound, NotYours
+from companion.storage.errors import NotFound, NotYours
 from companion.table.keys import Visitor
 
 

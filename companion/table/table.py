@@ -4,23 +4,23 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from companion.igloo_pop.assistant import Clerk
+from companion.igloo_pop.box.box import Box, CardTag
+from companion.igloo_pop.box.learning import submit_and_learn
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.refusals import Illegal, Refusal
 from companion.rules.schema import Json
+from companion.station.presence import Stations
+from companion.station.reports import Beep, Observation, Report, StickerShown, TagSeen
+from companion.station.self_test import SelfTest
 from companion.stickers.ids import card_of
-from companion.table.backups.alerts import Alerts
-from companion.table.box import Box, CardTag
+from companion.storage.alerts import Alerts
+from companion.storage.disk import disk_health
+from companion.storage.notes import Notes
 from companion.table.channel import Channel
-from companion.table.clerk import Clerk
-from companion.table.disk import disk_health
 from companion.table.games import LiveGame
 from companion.table.keys import Visitor
-from companion.table.learning import submit_and_learn
-from companion.table.notes import Notes
-from companion.table.observations import Beep, Observation, Report, StickerShown, TagSeen
 from companion.table.seats import Sight
-from companion.table.self_test import SelfTest
-from companion.table.stations import Stations
 from companion.words import explain
 
 # A forgotten wizard must not take a later game's shakes for its own.

@@ -5,10 +5,10 @@ from typing import cast
 from flask import Response, abort, current_app, g, request
 from werkzeug.exceptions import TooManyRequests
 
+from companion.application import Venue
 from companion.rules.schema import Json, read_object
 from companion.table.games import LiveGame
 from companion.table.keys import Visitor
-from companion.table.venue import Venue
 from companion.web.guesses import Guesses
 from companion.words.language import t
 

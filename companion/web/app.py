@@ -9,9 +9,9 @@ from flask.json.provider import DefaultJSONProvider
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from companion.application import Venue
 from companion.rules.refusals import Malformed, Refusal
-from companion.table.errors import DISK_ERRORS, NotFound, NotYours, StorageError
-from companion.table.venue import Venue
+from companion.storage.errors import DISK_ERRORS, NotFound, NotYours, StorageError
 from companion.web.access import followed_a_link
 from companion.web.guesses import Guesses
 from companion.words import explain
@@ -24,16 +24,16 @@ MAX_BODY_BYTES = 64_000
 _SUBJECTS = (
     "language",
     "other_sites",
-    "games_api",
-    "play_api",
-    "table_api",
-    "station_api",
-    "owner_api",
-    "pages",
-    "owner_pages",
+    "api.games",
+    "api.seats_and_log",
+    "api.table",
+    "api.station",
+    "owner.box",
+    "pages.table",
+    "owner.tables",
     "history_pages",
-    "backup_pages",
-    "training_pages",
+    "owner.backups",
+    "pages.training",
 )
 _STATUSES = {Malformed: 400, NotYours: 403, NotFound: 404}
 _HEADERS = {

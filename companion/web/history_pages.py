@@ -2,8 +2,8 @@
 
 from flask import Blueprint
 
-from companion.web import history_data, history_views
+from companion.web.owner import history, history_api
 
 blueprint = Blueprint("history", __name__)
-blueprint.register_blueprint(history_views.blueprint)
-blueprint.register_blueprint(history_data.blueprint)
+blueprint.register_blueprint(history.blueprint)
+blueprint.register_blueprint(history_api.blueprint)

@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from companion.table.box import CardTag, ColourTag, IglooTag
-from companion.table.database import VERSION
-from companion.table.takes import TakeId
+from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
+from companion.igloo_pop.box.takes import TakeId
+from companion.storage.database import VERSION
 from tests.records import claim, correct, deal, header, lose_all_thalers, resolve, undo
 from tests.server.app import App
 from tests.shakes import recording

@@ -6,11 +6,11 @@ import io
 import json
 import uuid
 
+from companion.application import open_venue
 from companion.beads.evidence import Evidence, same
 from companion.beads.features import measure
-from companion.table.box import CardTag, ColourTag, IglooTag
+from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
 from companion.table.seats import Sight
-from companion.table.venue import open_venue
 from companion.web.app import create_app
 from firmware.link import _files
 from firmware.shake_detector import DetectedShake

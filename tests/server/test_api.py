@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from companion.rules import replay
-from companion.web.streams import HAND_OVER, MAX_STREAMS, MAX_WATCHING
+from companion.web.streaming.stream import HAND_OVER, MAX_STREAMS, MAX_WATCHING
 from tests.processes import eventually
 from tests.records import claim, header, lose_all_thalers, resolve, undo
 

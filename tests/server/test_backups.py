@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from companion.table import disk
-from companion.table.backups import keeper, shelf, swap
-from companion.table.errors import BackupError, NoRoom
+from companion.storage import disk
+from companion.storage.backups import kept as shelf
+from companion.storage.backups import service as keeper
+from companion.storage.backups import swap
+from companion.storage.errors import BackupError, NoRoom
 from tests.processes import eventually
 from tests.records import claim, lose_all_thalers, resolve
 from tests.released.folders import (

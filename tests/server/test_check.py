@@ -2,7 +2,8 @@
 
 import pytest
 
-from companion.table import check, stations
+from companion.igloo_pop.check import check
+from companion.station import presence as stations
 from tests.records import claim, correct, lose_all_thalers, resolve, undo
 
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from companion.table import disk
-from companion.table.backups import keeper, opening
+from companion.storage import disk, opening
+from companion.storage.backups import service as keeper
 from companion.words.language import speaking
 from tests.processes import eventually
 from tests.records import claim, header, lose_all_thalers, resolve

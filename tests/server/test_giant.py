@@ -2,7 +2,7 @@
 
 import pytest
 
-from companion.table import staking
+from companion.igloo_pop import staking
 from tests.records import claim, deal, header, lose_all_thalers, resolve, undo
 
 GIANT = {"seat": 1, "level": 3}

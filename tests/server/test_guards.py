@@ -9,8 +9,8 @@ from PIL import Image
 from companion.rules import log
 from companion.stickers import MAX_PHOTO_BYTES
 from companion.web import guesses
+from companion.web.api.station import MAX_UPLOAD_BYTES
 from companion.web.guesses import MOST_GUESSES, WINDOW_SECONDS
-from companion.web.station_api import MAX_UPLOAD_BYTES
 from tests.records import header, resolve
 
 

@@ -13,10 +13,10 @@ from importlib import resources
 import pytest
 from openskill.models import PlackettLuce
 
+from companion.history.players import COLOUR_NAMES
+from companion.history.results import Result
 from companion.rules.game import Standing
 from companion.rules.header import COLOURS, parse_header
-from companion.table.history.players import COLOUR_NAMES
-from companion.table.history.results import Result
 from companion.words.language import LANGUAGES, speaking, t
 from tests.records import claim, correct, header, lose_all_thalers, resolve, undo
 
@@ -186,7 +186,7 @@ def test_the_games_of_version_1_show_up_in_their_order(open_app, tmp_path, caplo
     ended = lose_all_thalers(1)
     games = {"z": ended, "damaged": [{"type": "nonsense"}], "unfinished": ended[:3], "a": ended}
     with closing(sqlite3.connect(tmp_path / "igloo.sqlite3")) as database, database:
-        database.executescript((resources.files("companion.table") / "schema/1.sql").read_text())
+        database.executescript((resources.files("companion.storage") / "schema/1.sql").read_text())
         database.execute("PRAGMA user_version = 1")
         for game, events in games.items():
             database.execute(
@@ -196,7 +196,7 @@ def test_the_games_of_version_1_show_up_in_their_order(open_app, tmp_path, caplo
             database.executemany("INSERT INTO events VALUES (?, ?, ?, 'owner', ?)", rows)
     app = open_app(tmp_path)
     new = play(app, "B", "A")
-    monkeypatch.setattr("companion.web.history_views._CATCH_UP_SECONDS", -1)
+    monkeypatch.setattr("companion.web.owner.history._CATCH_UP_SECONDS", -1)
     assert ["Still counting" in app.owner.get("/history").text for _ in range(2)] == [True, False]
     assert ladder(app, ("wins", "played", "streak")) == {"A": (2, 3, 0), "B": (1, 3, 1)}
     assert [row["game_id"] for row in results(app)[::2]] == ["z", "a", new]

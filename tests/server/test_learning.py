@@ -11,7 +11,8 @@ import pytest
 from companion.beads import features
 from companion.beads.model import Model
 from companion.beads.recording import find_takes
-from companion.table import learning, table
+from companion.igloo_pop.box import learning
+from companion.table import table
 from tests.records import claim, correct, resolve, undo
 from tests.shakes import TAKES
 

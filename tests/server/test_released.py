@@ -5,10 +5,10 @@ import json
 import pytest
 
 from companion.beads.recording import read_recording
+from companion.igloo_pop.box.takes import TakeId
 from companion.rules import replay
-from companion.table.database import VERSION, version_of
-from companion.table.errors import StorageError
-from companion.table.takes import TakeId
+from companion.storage.database import VERSION, version_of
+from companion.storage.errors import StorageError
 from tests.records import resolve
 from tests.released.folders import (
     BACKUP,

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from companion.beads.recording import COUNTS, Recording, Sound
+from companion.igloo_pop.box.takes import TakeId
 from companion.stickers.sentence import sentence
-from companion.table.takes import TakeId
 from companion.words.language import speaking
 from firmware.health import Health
 

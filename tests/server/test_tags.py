@@ -1,4 +1,4 @@
-from companion.table.box import CardTag, ColourTag, IglooTag
+from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
 
 A, B, C = "04000000000001", "04000000000002", "04000000000003"
 

@@ -12,12 +12,12 @@ import soundfile
 
 from companion.beads.picture import picture
 from companion.beads.recording import Recording, Sound
-from companion.table import learning
-from companion.table.takes import TakeId
-from companion.table.training import trainer
-from companion.table.training.logbook import Attempt
-from companion.table.training.progress import progress
-from companion.web import rattles, training_pages
+from companion.igloo_pop.box import learning
+from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.training import rattles, trainer
+from companion.igloo_pop.training.logbook import Attempt
+from companion.igloo_pop.training.progress import progress
+from companion.web.pages import training as training_pages
 from tests.records import header
 from tests.released.folders import restore
 from tests.shakes import recording
@@ -265,5 +265,5 @@ def test_bad_orders_and_strangers_are_refused(app):
 
 
 def test_the_routes_load_without_numpy():
-    code = "import sys, companion.web.training_pages; sys.exit('numpy' in sys.modules)"
+    code = "import sys, companion.web.pages.training; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0

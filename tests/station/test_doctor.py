@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from companion.table import disk
+from companion.storage import disk
 from firmware.config import Config, Pins
 from firmware.emulated.bench import Bench
 from firmware.emulated.process import EmulatedStation

@@ -8,9 +8,9 @@ import uuid
 import pytest
 from gpiozero.pins.mock import MockPWMPin
 
+from companion.application import open_venue
 from companion.cli.watchdog import start_watchdog
-from companion.table.venue import open_venue
-from companion.web.server import Server
+from companion.web.streaming.server import Server
 from firmware.config import Config, Pins
 from firmware.emulated.bench import Bench
 from firmware.station import Station
@@ -86,7 +86,7 @@ def test_an_unhealthy_service_falls_silent(systemd):
 def test_a_server_that_is_stuck_is_not_healthy(tmp_path, monkeypatch):
     with open_venue(tmp_path) as venue, Server(venue, "127.0.0.1", 0) as server:
         assert server.is_healthy()
-        monkeypatch.setattr("companion.web.server._HEALTHY_SECONDS", 0.2)
+        monkeypatch.setattr("companion.web.streaming.server._HEALTHY_SECONDS", 0.2)
         with venue.lock:
             assert not server.is_healthy()
 

@@ -1,0 +1,70 @@
+"""The history for other programs: spreadsheets, and the BG Stats app."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from companion.history.past_games import Play
+from companion.history.players import fold
+from companion.history.story import Round
+from companion.words import title
+from companion.words.language import spoken
+
+_BG_STATS = "https://app.bgstatsapp.com/createPlay.html?data="
+_TIME = "%Y-%m-%d %H:%M:%S"
+_COLUMNS = "game_id game variant started_utc seconds seat player colour score rank winner rating"
+
+
+def results_csv(plays: Iterable[Play]) -> bytes:
+    """A row for each player of each game."""
+    rows: list[Sequence[object]] = [_COLUMNS.split()]
+    for play in plays:
+        seconds = None if play.seconds is None else round(play.seconds)
+        game = (play.id, title(play.game), play.variant, play.started and f"{play.started:{_TIME}}", seconds)
+        rows += [
+            (*game, who.seat, who.name, who.colour, who.score, who.rank, int(who.rank == 1), who.rating)
+            for who in play.placings
+        ]
+    return _spreadsheet(rows)
+
+
+def rounds_csv(play: Play, rounds: Iterable[Round]) -> bytes:
+    names = [placing.name for placing in sorted(play.placings, key=lambda placing: placing.seat)]
+    return _spreadsheet([("round", *names), *((each.number, *each.scores) for each in rounds)])
+
+
+def bg_stats_link(play: Play) -> str:
+    data = {
+        "sourceName": "Igloo Companion",
+        "sourcePlayId": play.id,
+        "game": {"name": title(play.game), "sourceGameId": play.game, "highestWins": True, "noPoints": False},
+        "players": [
+            {
+                "name": who.name,
+                "sourcePlayerId": fold(who.name) if who.player_id else f"guest {who.seat}",
+                "score": who.score,
+                "rank": who.rank,
+                "winner": who.rank == 1,
+            }
+            for who in sorted(play.placings, key=lambda placing: placing.seat)
+        ],
+    }
+    if play.started and play.seconds is not None:
+        when = {"playDate": f"{play.started:{_TIME}}", "durationMin": round(play.seconds / 60)}
+    else:
+        when = {}
+    return _BG_STATS + quote(json.dumps(data | when, ensure_ascii=False, separators=(",", ":")), safe="")
+
+
+def _spreadsheet(rows: Iterable[Sequence[object]]) -> bytes:
+    """Excel takes a file for UTF-8 only by its byte order mark, and in French splits it at semicolons."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=";" if spoken.get() == "fr" else ",", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(_no_formula, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _no_formula(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and fold(cell).startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,144 @@
+"""Reading the history. Each query follows an index for a few rows, however many games there are."""
+
+import sqlite3
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import groupby
+from typing import Literal
+
+from companion.history.results import VARIANTS
+from companion.storage.errors import NotFound
+
+LAST = 2**63 - 1  # SQLite's largest integer
+
+
+@dataclass(frozen=True)
+class Placing:
+    seat: int
+    name: str
+    colour: str
+    player_id: int | None
+    score: int | None
+    rank: int | None
+    rating: int | None
+    gain: int | None
+
+
+@dataclass(frozen=True)
+class Play:
+    sequence: int
+    id: str
+    game: str
+    variant: str
+    finished: bool
+    started: datetime | None  # like `seconds`, unknown for an imported game
+    seconds: float | None
+    placings: list[Placing]  # best first
+
+
+@dataclass(frozen=True)
+class Feat:
+    """A record, as in "the highest score": in this project a record is a game's file."""
+
+    kind: Literal["score", "margin", "seconds", "wins", "best_streak"]
+    value: float
+    names: list[str]
+    variant: str = ""
+    game_id: str | None = None
+    player_id: int | None = None
+
+
+_PLAYS = """
+    SELECT plays.*, started_at, seat, coalesce(players.name, placings.name) AS name, colour,
+        placings.player_id, score, rank, rating, gain
+    FROM ({chosen}) AS chosen CROSS JOIN plays USING (sequence) CROSS JOIN placings USING (sequence)
+    JOIN games ON games.id = plays.game_id
+    LEFT JOIN players ON players.id = placings.player_id
+    LEFT JOIN tallies ON (tallies.game, tallies.sequence, tallies.player_id)
+        = (plays.game, plays.sequence, placings.player_id)
+    ORDER BY plays.sequence DESC, rank, seat"""
+_LATEST = "SELECT tallies.*, name FROM tallies JOIN players ON id = player_id WHERE latest AND game = ?"
+
+
+class Shelf:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def play(self, game_id: str) -> Play:
+        for play in self._plays("SELECT sequence FROM plays WHERE game_id = ?", game_id):
+            return play
+        raise NotFound("not-found", thing="game")
+
+    def plays(
+        self, most: int, game: str | None = None, finished: bool = True, before: int = LAST
+    ) -> list[Play]:
+        """Newest first."""
+        chosen = f"""SELECT sequence FROM plays WHERE game {"= ?" if game else "IS NOT NULL"}
+            AND finished = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?"""
+        return self._plays(chosen, *([game] if game else []), finished, before, most)
+
+    def plays_of(self, player_id: int, most: int, before: int = LAST) -> list[Play]:
+        chosen = """SELECT sequence FROM placings WHERE player_id = ? AND sequence < ?
+            ORDER BY sequence DESC LIMIT ?"""
+        return self._plays(chosen, player_id, before, most)
+
+    def totals(self) -> dict[str, sqlite3.Row]:
+        return {row["game"]: row for row in self._database.execute("SELECT * FROM totals WHERE finished")}
+
+    def ladder(self, game: str, most: int) -> list[sqlite3.Row]:
+        query = f"{_LATEST} ORDER BY rating DESC, wins DESC, player_id LIMIT ?"
+        return self._database.execute(query, (game, most)).fetchall()
+
+    def tally(self, player_id: int, game: str) -> sqlite3.Row | None:
+        return self._first("tallies WHERE player_id = ? AND game = ? ORDER BY sequence DESC", player_id, game)
+
+    def feats(self, game: str) -> list[Feat]:
+        """Of two equal feats, the earlier stands."""
+        feats = [feat for variant in ("", *VARIANTS) for feat in self._feats_of_score(game, variant)]
+        kind: Literal["wins", "best_streak"]
+        for kind in ("wins", "best_streak"):
+            query = f"{_LATEST} AND {kind} > 1 ORDER BY {kind} DESC, sequence LIMIT 1"
+            for row in self._database.execute(query, (game,)).fetchall():
+                feats.append(Feat(kind, row[kind], [row["name"]], player_id=row["player_id"]))
+        longest = "plays WHERE game = ? AND finished AND seconds >= 60 ORDER BY seconds DESC, sequence"
+        if row := self._first(longest, game):
+            names = [placing.name for placing in self.play(row["game_id"]).placings]
+            feats.append(Feat("seconds", row["seconds"], names, game_id=row["game_id"]))
+        return feats
+
+    def _feats_of_score(self, game: str, variant: str) -> list[Feat]:
+        feats = []
+        highest = "placings WHERE game = ? AND variant = ? AND score > 0 ORDER BY score DESC, sequence"
+        widest = (
+            "plays WHERE game = ? AND variant = ? AND finished AND margin > 0 ORDER BY margin DESC, sequence"
+        )
+        kind: Literal["score", "margin"]
+        for kind in ("score", "margin"):
+            if row := self._first(highest if kind == "score" else widest, game, variant):
+                (play,) = self._plays("SELECT ? AS sequence", row["sequence"])
+                best = max(placing.score or 0 for placing in play.placings)
+                names = [placing.name for placing in play.placings if placing.score == best]
+                feats.append(Feat(kind, row[kind], names, variant, play.id))
+        return feats
+
+    def _first(self, rows: str, *values: object) -> sqlite3.Row | None:
+        row: sqlite3.Row | None = self._database.execute(f"SELECT * FROM {rows} LIMIT 1", values).fetchone()
+        return row
+
+    def _plays(self, chosen: str, *values: object) -> list[Play]:
+        rows = self._database.execute(_PLAYS.format(chosen=chosen), values)
+        return [_play(list(seats)) for _, seats in groupby(rows, key=lambda row: row["sequence"])]
+
+
+def _play(seats: list[sqlite3.Row]) -> Play:
+    row = seats[0]
+    return Play(
+        row["sequence"],
+        row["game_id"],
+        row["game"],
+        row["variant"],
+        bool(row["finished"]),
+        None if row["seconds"] is None else datetime.fromtimestamp(row["started_at"], UTC),
+        row["seconds"],
+        [Placing(*(seat[field] for field in Placing.__annotations__)) for seat in seats],
+    )

@@ -1,0 +1,1 @@
+"""A table's copy of Igloo Pop: its deck, tags and calibration."""

@@ -1,0 +1,152 @@
+"""Keeps a box's model in step with its takes. NumPy is loaded only once there are takes."""
+
+import contextlib
+import dataclasses
+import hashlib
+import logging
+import threading
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from companion.beads.errors import BeadsError, CountsMissing
+from companion.igloo_pop.box.takes import TakeId, Takes
+from companion.rules.igloo_pop.cards import COUNTS
+from companion.rules.schema import Json
+from companion.words.language import retell, sentence, tn, together
+
+if TYPE_CHECKING:
+    from companion.beads.features import Measurement
+    from companion.beads.model import Model
+
+_log = logging.getLogger(__name__)
+
+LEAST_TAKES = 3
+
+
+class Calibration:
+    def __init__(self, folder: Path) -> None:
+        self.takes = Takes(folder / "calibration")
+        self.model: Model | None = None
+        self.problem: BeadsError | None = None
+        self._folder = folder
+        self._fitted_to: frozenset[TakeId] = frozenset()
+        self._measurements: dict[TakeId, Measurement] = {}
+        self._fitting = threading.Lock()
+        self._closed = False
+
+    @property
+    def is_behind(self) -> bool:
+        return self._fitted_to != self.takes.all
+
+    def import_folder(self, folder: Path) -> int:
+        """Copy in `folder/<count>/*`, and return how many takes were new."""
+        from companion.beads.recording import find_takes, read_recording
+
+        found = find_takes(folder)
+        if not found:
+            raise BeadsError(f"{folder}: there are no recordings in folders named 2 to 13")
+        before = len(self.takes.all)
+        for count, path in found:
+            recording = read_recording(path)
+            # Named by content, so that importing a folder twice adds nothing.
+            take = TakeId(count, f"import-{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}")
+            if take not in self.takes.all:
+                self.takes.add(take, recording)
+        return len(self.takes.all) - before
+
+    def catch_up(self) -> None:
+        """Fit the model to the takes. This is slow: call it without the venue's lock."""
+        with self._fitting:
+            takes = self.takes.all
+            if takes == self._fitted_to:
+                return
+            per_count = Counter(take.count for take in takes)
+            try:
+                if few := ", ".join(str(count) for count in COUNTS if per_count[count] < LEAST_TAKES):
+                    raise BeadsError(
+                        sentence(
+                            "Each igloo needs {least} shakes. Still short: {igloos}.",
+                            least=LEAST_TAKES,
+                            igloos=few,
+                        )
+                    )
+                self.model, self.problem = self._load_or_fit(takes), None
+            except BeadsError as error:
+                self.model, self.problem = None, error.with_traceback(None)
+            finally:
+                self._fitted_to = takes
+
+    def close(self) -> None:
+        """Cut short a fit that is under way."""
+        self._closed = True
+
+    def view(self) -> Json:
+        model = self.model
+        return {
+            "takes": {count: len(self.takes.of(count)) for count in COUNTS},
+            "least": LEAST_TAKES,
+            "fitting": self.is_behind,
+            "problem": self.problem and _explain(self.problem),
+            "report": model
+            and {
+                "sensors": sorted(model.sensors),
+                "exact": float(model.report.exact),
+                "within_one": float(model.report.within_one),
+                "confusion": model.report.confusion,
+                "doubtful": [
+                    {
+                        "name": d.name,
+                        "count": d.count,
+                        "sounds_like": d.sounds_like,
+                        "message": retell(d.message),
+                    }
+                    for d in model.report.doubtful
+                    if TakeId(d.count, d.name) in self.takes.all
+                ],
+                "misfilled": model.report.misfilled and list(map(dataclasses.asdict, model.report.misfilled)),
+            },
+        }
+
+    def _load_or_fit(self, takes: frozenset[TakeId]) -> "Model":
+        from companion.beads.model import Model, Take, fit
+
+        cache = self._folder / f"model-{hashlib.sha256(repr(sorted(takes)).encode()).hexdigest()[:16]}.json"
+        with contextlib.suppress(BeadsError):
+            # A model whose igloos were never checked goes on counting while its successor is fitted.
+            self.model = Model.load(cache)
+            if self.model.report.misfilled is not None:
+                return self.model
+        self._measure(takes)
+        model = fit([Take(take.name, take.count, measured) for take, measured in self._measurements.items()])
+        with contextlib.suppress(OSError, BeadsError):  # a full disk costs only the time to fit again
+            for stale in self._folder.glob("model-*.json"):
+                stale.unlink()
+            model.save(cache)
+        return model
+
+    def _measure(self, takes: frozenset[TakeId]) -> None:
+        from companion.beads.features import measure
+        from companion.beads.recording import read_recording
+
+        measured = {}
+        for take in sorted(takes):
+            if self._closed:
+                raise BeadsError(sentence("The server is stopping."))
+            try:
+                for path in self.takes.files(take)[:1]:
+                    measured[take] = self._measurements.get(take) or measure(read_recording(path))
+            except BeadsError as error:
+                _log.warning("Leaving out a take: %s", error)
+        self._measurements = measured
+
+
+def _explain(problem: BeadsError) -> str:
+    if not isinstance(problem, CountsMissing):
+        return retell(problem.args[0])
+    return tn(
+        "Igloo {igloos} has no usable shake. Tap it below to give it more.",
+        "Igloos {igloos} have no usable shake. Tap them below to give them more.",
+        len(problem.counts),
+        igloos=together([str(count) for count in problem.counts]),
+    )

@@ -1,0 +1,99 @@
+"""A box's labelled recordings on disk. They are the calibration; a model is only a cache of them."""
+
+import json
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from companion.rules.igloo_pop.cards import COUNTS
+from companion.storage.disk import sync
+from companion.storage.errors import StorageError
+
+if TYPE_CHECKING:
+    from companion.beads.recording import Recording
+
+FORMAT = {"format": "igloo-calibration", "version": 1}
+_SUFFIXES = (".csv", ".flac")
+
+
+@dataclass(frozen=True, order=True)
+class TakeId:
+    count: int
+    name: str
+
+
+class Takes:
+    """`folder/<count>/<name>.flac` and `.csv`: the layout that `igloo calibrate` reads."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._check_format()
+        files = (
+            path for count in COUNTS for suffix in _SUFFIXES for path in folder.glob(f"{count}/[!.]*{suffix}")
+        )
+        # Replaced, never changed in place, so that the thread that fits the model can read it at any time.
+        self.all = frozenset(TakeId(int(path.parent.name), path.stem) for path in files)
+
+    def of(self, count: int) -> list[TakeId]:
+        return sorted(take for take in self.all if take.count == count)
+
+    def files(self, take: TakeId) -> list[Path]:
+        paths = (self._folder / str(take.count) / f"{take.name}{suffix}" for suffix in _SUFFIXES)
+        return [path for path in paths if path.exists()]
+
+    def sound(self, take: TakeId) -> Path | None:
+        return next((path for path in self.files(take) if path.suffix == ".flac"), None)
+
+    def add(self, take: TakeId, recording: "Recording") -> None:
+        from companion.beads.recording import write_recording
+
+        self._folder.mkdir(parents=True, exist_ok=True)
+        # Written aside, synced and moved in, so that a power cut leaves no half of a file among the takes.
+        with tempfile.TemporaryDirectory(dir=self._folder, prefix=".") as aside:
+            if not (self._folder / "format.json").exists():
+                Path(aside, "format.json").write_text(json.dumps(FORMAT), encoding="utf-8")
+                sync(Path(aside, "format.json"))
+                Path(aside, "format.json").replace(self._folder / "format.json")
+            write_recording(Path(aside, take.name), recording)
+            written = sorted(Path(aside).iterdir())
+            for path in written:
+                sync(path)
+            self._move_in(written, take)
+
+    def relabel(self, take: TakeId, count: int) -> None:
+        self._move_in(self.files(take), TakeId(count, take.name))
+        if count != take.count:
+            self.all -= {take}
+
+    def remove(self, take: TakeId) -> None:
+        self.all -= {take}
+        for path in self.files(take):
+            path.unlink()
+
+    def export(self, file: IO[bytes]) -> None:
+        """Write a zip in the layout of a set of shakes."""
+        with zipfile.ZipFile(
+            file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive:
+            archive.writestr("calibration/format.json", json.dumps(FORMAT))
+            archive.writestr("answers.csv", "path,count\n")
+            for take in sorted(self.all):
+                for path in self.files(take):
+                    archive.write(path, f"calibration/{take.count}/{path.name}")
+
+    def _move_in(self, paths: list[Path], take: TakeId) -> None:
+        (self._folder / str(take.count)).mkdir(exist_ok=True)
+        for path in paths:
+            path.replace(self._folder / str(take.count) / path.name)
+        self.all |= {take}
+
+    def _check_format(self) -> None:
+        path = self._folder / "format.json"
+        try:
+            stored = json.loads(path.read_bytes()) if path.exists() else FORMAT
+        except ValueError:
+            raise StorageError(f"{path} is damaged. Delete it; the recordings beside it are kept.") from None
+        if stored != FORMAT:
+            raise StorageError(f"The calibration in {self._folder} needs a newer Igloo Companion.")

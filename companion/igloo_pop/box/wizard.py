@@ -1,0 +1,104 @@
+"""Calibrating at the station, igloo by igloo. The takes on disk are its progress, so it can resume."""
+
+import secrets
+from dataclasses import asdict
+
+from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.check.hearing import hear
+from companion.rules.igloo_pop.cards import COUNTS
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json
+from companion.station.reports import Beep, Observation, Plain, Shake
+
+
+class Wizard:
+    """Collects shakes until each igloo has `goal` of them."""
+
+    is_listening = True
+
+    def __init__(self, calibration: Calibration, goal: int, igloo: int | None = None) -> None:
+        self._takes = calibration.takes
+        self._goal = goal
+        self._igloo = igloo or self._next_igloo()
+        self._sitting = secrets.token_hex(4)
+        self._added: list[TakeId] = []
+        self._shakes = 0
+        self._stroke_hz: float | None = None
+
+    @property
+    def is_done(self) -> bool:
+        return self._igloo is None
+
+    def observe(self, seen: Observation) -> Beep | None:
+        match seen:
+            case Shake(final=True) if self._igloo is not None:
+                return self._take(self._igloo, seen)
+            # Moving on takes a press, or one shake too many would be labelled as the next igloo.
+            case Plain(kind="confirm"):
+                self._igloo = self._next_igloo()
+                return "tick"
+            case Plain(kind="take-back"):
+                if not self._added:
+                    raise Illegal("nothing-to-undo")
+                self._igloo = self._added[-1].count
+                self._takes.remove(self._added.pop())
+                return "taken-back"
+        return None
+
+    def view(self) -> Json:
+        return {
+            "kind": "wizard",
+            "igloo": self._igloo,
+            "next": self._next_igloo(),
+            "goal": self._goal,
+            "can_redo": bool(self._added),
+            "stroke_hz": self._stroke_hz,
+        }
+
+    def _take(self, igloo: int, shake: Shake) -> Beep:
+        if len(self._takes.of(igloo)) >= self._goal:
+            raise Illegal("igloo-done")
+        if problem := shake.measurement.problem:
+            raise Illegal("not-a-shake", why=problem.message)
+        self._shakes += 1
+        take = TakeId(igloo, f"wizard{self._sitting}-{self._shakes:03}")
+        self._takes.add(take, shake.recording)
+        self._added.append(take)
+        self._stroke_hz = shake.measurement.stroke_hz
+        return "resolved" if len(self._takes.of(igloo)) >= self._goal else "sure"
+
+    def _next_igloo(self) -> int | None:
+        return next((count for count in COUNTS if len(self._takes.of(count)) < self._goal), None)
+
+
+class Trial:
+    """Counts whatever is shaken, and keeps none of it."""
+
+    is_listening = True
+    is_done = False
+
+    def __init__(self, calibration: Calibration) -> None:
+        self._calibration = calibration
+        self._estimate: Json | None = None
+
+    def observe(self, seen: Observation) -> Beep | None:
+        if not isinstance(seen, Shake):
+            return None
+        from companion.beads.evidence import same
+
+        try:
+            evidence = hear(seen, self._calibration).evidence
+            if evidence is None:
+                raise Illegal("not-calibrated")
+        except Illegal:
+            self._estimate = None
+            if seen.final:
+                raise
+            return None
+        estimate = same([evidence])
+        self._estimate = {**asdict(estimate), "advice": evidence.advice, "warnings": evidence.warnings}
+        return ("sure" if estimate.sure else "unsure") if seen.final else None
+
+    def view(self) -> Json:
+        return {"kind": "trial", "estimate": self._estimate}

@@ -1,0 +1,1 @@
+"""The check that ends a round: cards, colours and counts become claims."""

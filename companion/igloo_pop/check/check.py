@@ -1,0 +1,271 @@
+"""The check at the station: a card, a colour and a count, from any source, become a claim."""
+
+import time
+from collections.abc import Callable
+from typing import cast
+
+from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
+from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.check.hearing import Hearing, hear
+from companion.rules.igloo_pop.cards import Card
+from companion.rules.igloo_pop.events import Deal
+from companion.rules.igloo_pop.resolution import Stake
+from companion.rules.igloo_pop.state import IglooPop
+from companion.rules.log import Log
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json
+from companion.station.reports import AboutClaim, Beep, Observation, Plain, Shake
+
+Submit = Callable[[Json], object]
+
+# One hand may pick up the cradle a moment before another presses the colour.
+EARLY_SHAKE_SECONDS = 1.5
+# A double press must not sweep a game's result off the phones.
+_RESULT_SECONDS = 5.0
+
+
+class Check:
+    """The colour comes before the count. Otherwise an igloo shaken once more would pass for the next one."""
+
+    def __init__(self, log: Log, calibration: Calibration) -> None:
+        self.hearing = Hearing()
+        self.card: Card | None = None
+        self.player: int | None = None
+        self.in_cradle: int | None = None  # the claim that further shakes, or a tag, are about
+        self._log = log
+        self._calibration = calibration
+        self._round = self.state.round
+        self._check_began = self._colour_given = self._round_ended = float("-inf")
+        self._card_unused = False  # chosen, with no claim on it since
+        self._answered_shake = ""
+
+    @property
+    def state(self) -> IglooPop:
+        return cast(IglooPop, self._log.state)
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.card is not None or bool(self.state.claimed)
+
+    @property
+    def is_listening(self) -> bool:
+        return self.card is not None
+
+    @property
+    def light(self) -> str:
+        if self.state.ending:
+            return "idle"
+        if self.player is not None:
+            return "listening"
+        if self.hearing.questions(self.state.stakes):
+            return "question"
+        return "checking" if self.is_under_way else "staking"
+
+    def observe(self, seen: Observation, at: float, submit: Submit) -> Beep | None:
+        """`at` is when it happened, or for a shake when it began."""
+        if isinstance(seen, Shake):
+            return self._shake(seen, at, submit) if self.is_listening and at >= self._check_began else None
+        match seen:
+            case CardTag():
+                card = self.state.find_card(seen.card, seen.card_copy)
+                unused = self._card_unused or card != self.card
+                self._choose_card(card, at)
+                self._card_unused = unused
+            case ColourTag() | IglooTag() if self.card is None:
+                raise Illegal("card-first")
+            case ColourTag():
+                self._choose_colour(seen.colour)
+                self._colour_given = at
+            case IglooTag():
+                self._count(seen.igloo, submit)
+                return "sure"
+            case AboutClaim():
+                self._revisit(seen, at, submit)
+            case Plain(kind="cancel"):
+                self.card = self.card if self.player is not None else None
+                self.player = self.in_cradle = None
+            case Plain(kind="take-back"):
+                self._take_back(submit)
+                return "taken-back"
+            case Plain(kind="confirm"):
+                self._confirm(at, submit)
+                return "resolved"
+        return "tick"
+
+    def refuse_if_half_entered(self) -> None:
+        if self.player is not None:
+            raise Illegal("half-entered", player=self.player)
+
+    def follow_game(self, claimed: bool = False) -> None:
+        """Drop whatever the latest event has made meaningless. `claimed` says that it was a claim."""
+        if claimed and (latest := self.state.claimed[-1]).card == self.card:
+            self._card_unused = False
+            if latest.player == self.player:  # finished on a phone
+                self.player = None
+        if self.state.round != self._round:
+            self._round, self._round_ended = self.state.round, time.monotonic()
+            self.card = self.player = None
+            # The last round's shakes stay, for an undo of its resolve.
+            self.hearing.forget_before(self._round - 1)
+        if self._stake(self.in_cradle) is None:
+            self.in_cradle = None
+
+    def draft(self) -> Json:
+        return {
+            "card": self.card and self.card.view(),
+            "player": self.player,
+            "in_cradle": self.in_cradle,
+            "card_unused": self._card_unused,
+        }
+
+    def resume(self, draft: Json) -> None:
+        self.card = draft["card"] and Card(tuple(draft["card"]["numbers"]), draft["card"]["copy"])
+        self.player, self.in_cradle = draft["player"], draft["in_cradle"]
+        self._card_unused = draft["card_unused"]
+        self.follow_game()
+
+    def view(self) -> Json:
+        return self.draft() | self.hearing.view(self.state.stakes)
+
+    def _choose_card(self, card: Card, at: float) -> None:
+        if self.state.ending is not None:
+            raise Illegal("game-over" if self.state.finished else "between-games")
+        self._log.check({"type": "deal", "cards": [list(card.numbers)]})  # refuses a tenth card at once
+        if self.card is None:
+            self._check_began = at
+        self.card, self.in_cradle = card, None
+
+    def _choose_colour(self, colour: str) -> None:
+        colours: list[str] = list(self._log.header.colours)
+        if colour not in colours:
+            raise Illegal("colour-unseated", colour=colour)
+        self._log.check(_claim(self._draft(colours.index(colour)), None))  # has this player a thaler left?
+        self.player, self.in_cradle = colours.index(colour), None
+
+    def _count(self, igloo: int, submit: Submit) -> None:
+        if self.player is not None:
+            self._enter(self.player, igloo, submit)
+        elif (stake := self._stake(self.in_cradle)) and not stake.is_true:
+            submit(_correction(stake, igloo))
+        else:
+            raise Illegal("colour-first")
+
+    def _shake(self, shake: Shake, began: float, submit: Submit) -> Beep | None:
+        if shake.id == self._answered_shake:
+            return None  # the rest of it has the buzzer in it
+        begun_for = self.hearing.claim_of(shake.id)
+        try:
+            heard = hear(shake, self._calibration)
+            claim = begun_for or self._claim_to_shake(began, submit)
+            self.hearing.add(claim, self._round, heard)
+        except Illegal as refusal:
+            just_noise = refusal.code == "not-a-shake" and self.light == "checking"
+            if shake.final and begun_for is None and not just_noise:
+                raise
+            if begun_for is None:
+                return None
+            claim = begun_for  # what was heard of its beginning still holds
+        return self._answer(claim, shake, submit)
+
+    def _claim_to_shake(self, began: float, submit: Submit) -> int:
+        if self.player is not None:
+            if began < self._colour_given - EARLY_SHAKE_SECONDS:
+                raise Illegal("colour-first")  # it is the last igloo, still being shaken
+            return self._enter(self.player, None, submit)
+        stake = self._stake(self.in_cradle)
+        if stake is None or stake.igloo is not None:
+            raise Illegal("colour-first")
+        return stake.revision
+
+    def _answer(self, claim: int, shake: Shake, submit: Submit) -> Beep | None:
+        stake = self._stake(claim)
+        if stake is None or stake.is_true:
+            return None
+        judgement = self.hearing.judgement(self.state.stakes)
+        if judgement is None or claim not in judgement.estimates:
+            if shake.final:
+                raise Illegal("not-calibrated")
+            return None
+        if judgement.estimates[claim].sure:
+            submit(_correction(stake, judgement.estimates[claim].count, estimated=True))
+        elif not shake.final:
+            return None
+        elif claim in judgement.questions:
+            return "unsure"
+        self._answered_shake = shake.id
+        return "sure"
+
+    def _revisit(self, about: AboutClaim, at: float, submit: Submit) -> None:
+        stake = self._stake(about.claim)
+        if stake is None or stake.is_true:
+            raise Illegal("stale")
+        if about.kind == "shake-again":
+            self._put_in_cradle(stake, at, submit)
+            return
+        judgement = self.hearing.judgement(self.state.stakes)
+        if judgement is None or about.claim not in judgement.estimates:
+            raise Illegal("no-estimate")
+        submit(_correction(stake, judgement.estimates[about.claim].count, estimated=True))
+        self.hearing.trust(about.claim)
+
+    def _put_in_cradle(self, stake: Stake, at: float, submit: Submit) -> None:
+        self.refuse_if_half_entered()
+        self._choose_card(stake.card, at)
+        self.in_cradle, self._card_unused = stake.revision, False
+        if stake.igloo is not None:
+            submit(_correction(stake, None))
+
+    def _take_back(self, submit: Submit) -> None:
+        if self.player is not None:
+            self.player = None
+        elif self.card is not None and (self._card_unused or not self.state.claimed):
+            self.card = None
+        elif all(isinstance(move.event, Deal) for move in self._log.moves):
+            raise Illegal("nothing-to-undo")
+        else:
+            while True:  # what the camera has dealt since the slip goes with it
+                last = self._log.moves[-1]
+                submit({"type": "undo", "target": last.revision})
+                if not isinstance(last.event, Deal):
+                    return
+
+    def _confirm(self, at: float, submit: Submit) -> None:
+        if self.state.ending is not None:
+            if at < self._round_ended + _RESULT_SECONDS:
+                raise Illegal("too-soon")
+            submit({"type": "next-game"})
+            return
+        self.refuse_if_half_entered()
+        if not self.state.claimed:
+            raise Illegal("nothing-claimed")  # or a double press would pass a round
+        stakes = self.state.stakes
+        if asked := self._stake(next(iter(self.hearing.questions(stakes)), None)):
+            self._put_in_cradle(asked, at, submit)
+            raise Illegal("count-unknown", player=asked.player, card=list(asked.card.numbers))
+        if judgement := self.hearing.judgement(stakes):
+            for stake in self.state.claimed:
+                if (count := judgement.settlement.get(stake.revision, stake.igloo)) != stake.igloo:
+                    submit(_correction(stake, count, estimated=True))
+        submit({"type": "resolve"})
+
+    def _enter(self, player: int, igloo: int | None, submit: Submit) -> int:
+        submit(_claim(self._draft(player), igloo))
+        self.player, self.in_cradle = None, self._log.revision
+        return self._log.revision
+
+    def _draft(self, player: int) -> Stake:
+        return Stake(player, cast(Card, self.card), None)
+
+    def _stake(self, claim: int | None) -> Stake | None:
+        return next((stake for stake in self.state.stakes if stake.revision == claim), None)
+
+
+def _claim(stake: Stake, igloo: int | None, estimated: bool = False) -> Json:
+    event = {"type": "claim", "player": stake.player, "card": list(stake.card.numbers), "igloo": igloo}
+    if stake.card.copy > 1:
+        event["card_copy"] = stake.card.copy
+    return event | {"estimated": True} if estimated else event
+
+
+def _correction(stake: Stake, igloo: int | None, estimated: bool = False) -> Json:
+    return {"type": "correct", "target": stake.revision, "event": _claim(stake, igloo, estimated)}

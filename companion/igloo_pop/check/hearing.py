@@ -1,0 +1,103 @@
+"""The shakes that the cradle has heard for each claim, and what they add up to."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from companion.beads.errors import NotAShake
+from companion.igloo_pop.box.calibration import Calibration
+from companion.rules.igloo_pop.resolution import Stake
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json
+from companion.station.reports import Shake
+
+if TYPE_CHECKING:
+    from companion.beads.evidence import Evidence
+    from companion.igloo_pop.check.judgement import Judgement
+
+MAX_SHAKES = 6
+
+
+@dataclass(frozen=True)
+class Heard:
+    shake: Shake
+    evidence: "Evidence | None"  # None until the cradle is calibrated
+
+
+def hear(shake: Shake, calibration: Calibration) -> Heard:
+    model = calibration.model
+    result = model.hear(shake.measurement) if model else shake.measurement.problem
+    if isinstance(result, NotAShake):
+        raise Illegal("not-a-shake", why=result.message)
+    return Heard(shake, result)
+
+
+@dataclass
+class _Igloo:
+    round: int
+    shakes: dict[str, Heard] = field(default_factory=dict)
+    trusted: bool = False
+
+
+class Hearing:
+    """In memory only: a shake reaches the disk if, and when, its true count is known."""
+
+    def __init__(self) -> None:
+        self._igloos: dict[int, _Igloo] = {}
+        self._judged: tuple[tuple[Stake, ...], Judgement] | None = None
+
+    def shakes(self) -> dict[int, list[Heard]]:
+        return {claim: list(igloo.shakes.values()) for claim, igloo in self._igloos.items()}
+
+    def claim_of(self, shake_id: str) -> int | None:
+        return next((claim for claim, igloo in self._igloos.items() if shake_id in igloo.shakes), None)
+
+    def add(self, claim: int, round_number: int, heard: Heard) -> None:
+        """A later report of a shake replaces the earlier, which it contains."""
+        igloo = self._igloos.setdefault(claim, _Igloo(round_number))
+        if len(igloo.shakes.keys() | {heard.shake.id}) > MAX_SHAKES:
+            raise Illegal("enough-shakes")
+        igloo.shakes[heard.shake.id] = heard
+        self._judged = None
+
+    def trust(self, claim: int) -> None:
+        self._igloos[claim].trusted = True
+        self._judged = None
+
+    def forget_before(self, round_number: int) -> None:
+        self._igloos = {claim: igloo for claim, igloo in self._igloos.items() if igloo.round >= round_number}
+
+    def judgement(self, stakes: tuple[Stake, ...]) -> "Judgement | None":
+        """None when no claim of the round rests on the cradle."""
+        evidence = {
+            claim: [h.evidence for h in heard if h.evidence] for claim, heard in self.shakes().items()
+        }
+        if not any(evidence.get(stake.revision) and not stake.is_true for stake in stakes):
+            return None
+        if self._judged is None or self._judged[0] != stakes:
+            from companion.igloo_pop.check.judgement import judge
+
+            trusted = [claim for claim, igloo in self._igloos.items() if igloo.trusted]
+            self._judged = (stakes, judge(stakes, evidence, trusted))
+        return self._judged[1]
+
+    def questions(self, stakes: tuple[Stake, ...]) -> tuple[int, ...]:
+        """The claims that a person must settle before the round can be resolved."""
+        if judgement := self.judgement(stakes):
+            return judgement.questions
+        return tuple(stake.revision for stake in stakes if stake.igloo is None)
+
+    def view(self, stakes: tuple[Stake, ...]) -> Json:
+        judgement = self.judgement(stakes)
+        estimates = {}
+        for claim, estimate in judgement.estimates.items() if judgement else ():
+            shakes = list(self._igloos[claim].shakes.values())
+            last = shakes[-1].evidence
+            estimates[claim] = {
+                "count": estimate.count,
+                "sure": estimate.sure,
+                "probabilities": {count: round(p, 3) for count, p in estimate.probabilities.items()},
+                "shakes": len(shakes),
+                "advice": list(last.advice) if last else [],
+                "warnings": list(last.warnings) if last else [],
+            }
+        return {"estimates": estimates, "questions": list(self.questions(stakes))}

@@ -1,0 +1,206 @@
+"""The station while players stake: it listens only to a shake that was asked for, for the Giant or an aid."""
+
+import time
+from dataclasses import dataclass
+
+from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
+from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.check.check import EARLY_SHAKE_SECONDS, Check, Submit
+from companion.igloo_pop.check.hearing import hear
+from companion.igloo_pop.giant.seat import GiantSeat, Noted
+from companion.igloo_pop.hearing_aid import HearingAids
+from companion.rules.igloo_pop.events import Resolve
+from companion.rules.igloo_pop.scoring import winners_of_game
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json
+from companion.station.reports import Beep, Forget, Listen, Observation, Plain, Report, Shake, Tell
+from companion.storage.notes import Notes
+from companion.table.games import LiveGame
+from companion.table.seats import Sight
+from companion.words.igloo_pop import giant_says
+
+# A forgotten request must not leave the microphone open, or the cradle taken.
+_WAIT_SECONDS = 45.0
+
+
+@dataclass(frozen=True)
+class _Request:
+    seat: int
+    at: float
+
+
+class Staking:
+    """Stands before the check, and passes on to it whatever is not for the Giant or an aid."""
+
+    def __init__(self, game: LiveGame, check: Check, calibration: Calibration, notes: Notes) -> None:
+        options = check.state.options
+        self._giant = GiantSeat(game, options.giant, notes) if options.giant else None
+        self._aids = HearingAids(options.aids, game.seats)
+        self._log = game.log
+        self._check = check
+        self._calibration = calibration
+        self._request: _Request | None = None
+        self._round = check.state.round
+
+    @property
+    def is_listening(self) -> bool:
+        return self._asked is not None and not self._wants_cards
+
+    def observe(self, seen: Observation, report: Report, submit: Submit) -> Beep | None:
+        try:
+            match seen:
+                case Forget() if self._giant:
+                    self._giant.forget(seen.stake)
+                    return "taken-back"
+                case Forget() | Tell() if not self._giant:
+                    raise Illegal("no-listener")
+                case _ if self._is_open:
+                    return self._while_staking(seen, report, submit)
+                case Listen() | Tell():
+                    raise Illegal("staking-over")
+            return self._to_check(seen, report, submit)
+        finally:
+            self.follow_game()
+
+    def follow_game(self) -> None:
+        if not self._is_open or self._round != self._check.state.round:
+            self._request, self._round = None, self._check.state.round
+            self._aids.clear()
+
+    def refuse_if_unchecked(self) -> None:
+        """The Giant cannot speak up for an igloo of its own that the check has passed over."""
+        if giant := self._giant:
+            for noted in giant.unchecked:
+                if noted.card and noted.player == giant.seat:
+                    raise Illegal("count-unknown", player=giant.seat, card=list(noted.card.numbers))
+
+    def view(self, sight: Sight) -> Json:
+        giant = self._giant and self._giant_view(self._giant)
+        return {"asked": self._asked, "giant": giant, "rattles": self._aids.view(sight)}
+
+    @property
+    def _is_open(self) -> bool:
+        return not self._check.is_under_way and self._check.state.ending is None
+
+    @property
+    def _asked(self) -> int | None:
+        request = self._request
+        return request.seat if request and time.monotonic() - request.at < _WAIT_SECONDS else None
+
+    @property
+    def _wants_cards(self) -> bool:
+        return self._giant is not None and self._asked == self._giant.seat and self._giant.missing_cards > 0
+
+    def _while_staking(self, seen: Observation, report: Report, submit: Submit) -> Beep | None:
+        giant, asked = self._giant, self._asked
+        match seen:
+            case Listen():
+                self._listen(seen.player, report)
+            case ColourTag() if (seat := self._listener_of(seen.colour)) is not None:
+                self._listen(seat, report)
+            case Tell() if giant:
+                giant.tell(report.id, seen.player, self._check.state.find_card(seen.card, seen.card_copy))
+            case Shake() if asked is not None:
+                return self._shake(asked, seen, report.at)
+            case IglooTag() if asked is not None:
+                return None  # the cradle passed over the pad
+            case CardTag() if self._wants_cards and report.sender.role == "station":
+                return self._turn_up(seen, report, submit)
+            case Plain(kind="cancel" | "take-back") if asked is not None:
+                self._request = None
+                return "taken-back"
+            case Plain(kind="take-back") if giant and giant.this_round:
+                giant.forget(giant.this_round[-1].id)
+                return "taken-back"
+            case _:
+                return self._to_check(seen, report, submit)
+        return "tick"
+
+    def _listener_of(self, colour: str) -> int | None:
+        seats = [*self._aids.hints, *([self._giant.seat] if self._giant else [])]
+        return next((seat for seat in seats if self._log.header.colours[seat] == colour), None)
+
+    def _listen(self, seat: int, report: Report) -> None:
+        # Or one player's shake would be shown to another.
+        if self.is_listening and self._asked != seat:
+            raise Illegal("cradle-taken", player=self._asked)
+        if self._giant and seat == self._giant.seat:
+            if self._calibration.model is None:
+                raise Illegal("giant-cannot-hear")
+            self._giant.refuse_unless_able_to_stake(seat)
+        elif seat in self._aids.hints:
+            self._aids.ask(seat, report.sender)
+        else:
+            raise Illegal("no-listener")
+        self._request = _Request(seat, report.at)
+
+    def _turn_up(self, tag: CardTag, report: Report, submit: Submit) -> Beep | None:
+        """A card that the Giant has already seen starts the check, as ever."""
+        state = self._check.state
+        card = state.find_card(tag.card, tag.card_copy)
+        if card in state.face_up:
+            return self._to_check(tag, report, submit)
+        copies = 1 + sum(other.numbers == card.numbers for other in state.face_up)
+        submit({"type": "deal", "cards": [list(card.numbers)] * copies})
+        self._request = self._request and _Request(self._request.seat, report.at)
+        return "tick"
+
+    def _shake(self, seat: int, shake: Shake, began: float) -> Beep | None:
+        """Only a whole shake is answered, always with one beep: an early or an unsure one would be a hint."""
+        too_early = self._request is None or began < self._request.at - EARLY_SHAKE_SECONDS
+        if too_early or not shake.final or not self.is_listening:
+            return None
+        heard = hear(shake, self._calibration)
+        if seat in self._aids.hints:
+            self._aids.show(seat, heard)
+        elif self._giant and heard.evidence:
+            self._giant.hear(shake.id, heard.evidence)
+        else:
+            raise Illegal("giant-cannot-hear")
+        self._request = None
+        return "sure"
+
+    def _to_check(self, seen: Observation, report: Report, submit: Submit) -> Beep | None:
+        """A card whose known stakes are all one player's needs no colour."""
+        check = self._check
+        beep = check.observe(seen, report.at, submit)
+        if self._giant and isinstance(seen, CardTag) and check.player is None:
+            players = {noted.player for noted in self._giant.unchecked if noted.card == check.card}
+            if len(players) == 1:
+                check.observe(ColourTag(colour=self._log.header.colours[players.pop()]), report.at, submit)
+        return beep
+
+    def _giant_view(self, giant: GiantSeat) -> Json:
+        noted = giant.this_round
+        own = [each for each in noted if each.player == giant.seat]
+        decision = own[-1] if own else None
+        mood = self._mood(giant, decision)
+        card = decision.card if decision and mood == "staking" else None
+        return {
+            "mood": mood,
+            "says": giant_says(mood, self._check.state.round + len(own), card),
+            "card": card and card.view(),
+            "missing": giant.missing_cards,
+            "stakes": [each.view() for each in giant.unchecked],
+            "latest": noted[-1].view() if noted else None,
+            "thoughts": giant.thoughts(),
+        }
+
+    def _mood(self, giant: GiantSeat, decision: Noted | None) -> str:
+        state = self._check.state
+        if self._calibration.model is None:
+            return "deaf"
+        if state.ending is not None:
+            winners = state.standing().winners or winners_of_game(state.seats)[0]
+            return "winning" if winners == (giant.seat,) else "beaten"
+        if not self._is_open:
+            return "checking"
+        if self._asked == giant.seat:
+            return "looking" if giant.missing_cards else "listening"
+        if decision:
+            return "staking" if decision.card else "passing"
+        just_resolved = bool(self._log.moves) and isinstance(self._log.moves[-1].event, Resolve)
+        if state.resolution and just_resolved and not giant.this_round:
+            gain = state.resolution.gains[giant.seat]
+            return "gloating" if gain > 0 and gain == max(state.resolution.gains) else "sulking"
+        return "looking" if giant.missing_cards else "ready"

@@ -1,0 +1,71 @@
+"""One rattle and the guess at it. What is known before the guess is kept back here, in one place."""
+
+import time
+from dataclasses import dataclass, field
+
+from companion.igloo_pop.check.hearing import Heard
+from companion.igloo_pop.training.logbook import Attempt, Source
+from companion.igloo_pop.training.progress import scored
+from companion.rules.refusals import Refusal
+from companion.rules.schema import Json
+from companion.words import explain
+
+
+@dataclass(frozen=True)
+class Played:
+    """A rattle for a phone to play."""
+
+    source: Source
+    count: int
+    wav: bytes
+    picture: Json
+    giant: int | None
+
+
+@dataclass(eq=False)
+class Go:
+    id: str
+    name: str
+    played: Played | None = None
+    heard: Heard | None = None
+    problem: Refusal | None = None
+    guess: int | None = None
+    truth: int | None = None
+    giant: int | None = None
+    attempt: Attempt | None = None
+    learnt: bool = False
+    # A phone hears of a go by its requests and by its stream, in either order, and keeps the later step.
+    step: int = 0
+    touched: float = field(default_factory=time.monotonic)
+
+    @property
+    def source(self) -> Source:
+        return self.played.source if self.played else "cradle"
+
+    @property
+    def stage(self) -> str:
+        if self.attempt:
+            return "done"
+        if self.guess is not None:
+            return "look"
+        return "guess" if self.played or self.heard else "shake"
+
+    def touch(self) -> None:
+        self.step, self.touched = self.step + 1, time.monotonic()
+
+    def view(self) -> Json:
+        evidence = self.heard.evidence if self.heard else None
+        return {
+            "id": self.id,
+            "name": self.name,
+            "source": self.source,
+            "stage": self.stage,
+            "step": self.step,
+            "guess": self.guess,
+            "shake": self.heard and self.heard.shake.id,
+            "tagged": self.played is None and self.truth is not None,
+            "problem": self.problem and explain(self.problem),
+            "advice": [*evidence.warnings, *evidence.advice] if evidence else [],
+            "learnt": self.learnt,
+            **(scored(self.attempt) if self.attempt else {}),
+        }

@@ -1,0 +1,22 @@
+"""The owner trying the station's devices: nothing that it observes meanwhile reaches the game."""
+
+from collections import deque
+
+from companion.rules.schema import Json
+from companion.station.reports import Beep, Observation, Shake
+
+
+class SelfTest:
+    is_listening = is_done = False
+
+    def __init__(self) -> None:
+        self._seen: deque[Json] = deque(maxlen=8)
+
+    def observe(self, seen: Observation) -> Beep | None:
+        if isinstance(seen, Shake):
+            return None
+        self._seen.appendleft(seen.model_dump())
+        return "sure"
+
+    def view(self) -> Json:
+        return {"kind": "self-test", "seen": list(self._seen)}

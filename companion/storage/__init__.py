@@ -1,0 +1,1 @@
+"""The data folder: its database, migrations and backups. It knows no live game."""

@@ -1,0 +1,78 @@
+"""What the phones and the owner are told about the data."""
+
+import contextlib
+from pathlib import Path
+from typing import Literal
+
+from companion.storage.disk import FULL_BYTES, LOW_BYTES, free_bytes
+from companion.storage.errors import DISK_ERRORS
+from companion.storage.notes import Notes
+from companion.words.language import sentence, t
+
+Happening = Literal["restored", "recovered", "emptied"]
+
+_NOTE = "data replaced"
+_HAPPENINGS = {
+    "restored": sentence("A backup was restored. Anything entered after it was made is not here."),
+    "recovered": sentence(
+        "The saved games were damaged, so the newest backup was restored. The latest entries may be missing."
+    ),
+    "emptied": sentence("The saved games were damaged, and there was no backup. Everything starts afresh."),
+}
+
+
+def announce(notes: Notes, what: Happening) -> None:
+    notes.set(_NOTE, {"what": what, "over at": []})
+
+
+class Alerts:
+    def __init__(self, folder: Path, notes: Notes) -> None:
+        self.cannot_back_up = False
+        self.unreadable: dict[int, str] = {}  # the names of the tables whose game did not replay
+        self._folder = folder
+        self._notes = notes
+        self._free = free_bytes(folder)
+        self._failure: tuple[bool, int, int] | None = None
+
+    @property
+    def has_news(self) -> bool:
+        return self._notes.get(_NOTE) is not None
+
+    def sentences(self, table_id: int | None = None) -> list[str]:
+        """For that table's phones, or else for the owner."""
+        said = []
+        if (news := self._notes.get(_NOTE)) and table_id not in news["over at"]:
+            said.append(t(_HAPPENINGS[news["what"]]))
+        for name in (name for table, name in self.unreadable.items() if table_id in (None, table)):
+            said.append(t("The game at {table} could not be read. Please start a new one.", table=name))
+        if self._free < FULL_BYTES or (self._failure and self._failure[0]):
+            said.append(t("The disk is full, so entries cannot be saved."))
+        elif self._failure:
+            said.append(t("The disk is full or failing, so entries cannot be saved."))
+        elif self._free < LOW_BYTES:
+            said.append(t("The disk is nearly full."))
+        if self.cannot_back_up and table_id is None:
+            said.append(t("The last automatic backup could not be made."))
+        return said
+
+    def dismiss(self) -> None:
+        self._notes.set(_NOTE, None)
+
+    def game_ended(self, table_id: int) -> None:
+        """By then the table has read the news. The owner, who may be elsewhere, has not."""
+        if (news := self._notes.get(_NOTE)) and table_id not in news["over at"]:
+            with contextlib.suppress(*DISK_ERRORS):
+                self._notes.set(_NOTE, {**news, "over at": [*news["over at"], table_id]})
+
+    def write_failed(self, is_full: bool, writes: int) -> None:
+        self.look_at_disk(writes)
+        self._failure = is_full, writes, self._free
+
+    def look_at_disk(self, writes: int) -> None:
+        """`writes` counts the database's changes: a failure is over once it moves on, or room is made."""
+        with contextlib.suppress(OSError):
+            self._free = free_bytes(self._folder)
+        if self._failure:
+            _, writes_then, free_then = self._failure
+            if writes != writes_then or free_then < FULL_BYTES <= self._free:
+                self._failure = None

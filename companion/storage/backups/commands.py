@@ -1,0 +1,80 @@
+"""Backing up and restoring from outside the server."""
+
+import contextlib
+import importlib
+import logging
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from companion.igloo_pop.box.takes import Takes
+from companion.storage import opening
+from companion.storage.backups import archive, swap
+from companion.storage.backups.export import export
+from companion.storage.backups.kept import Shelf, links_of
+from companion.storage.backups.restoring import restore
+from companion.storage.disk import discard, move
+from companion.storage.errors import DISK_ERRORS, StorageError
+from companion.storage.layout import DATABASE
+
+_log = logging.getLogger(__name__)
+
+
+def back_up_to(file: Path, data: Path) -> None:
+    """It takes no lock, so the server may be running. A file of that name stays until the new is whole."""
+    with opening.naming_failures(data):
+        if swap.is_unfinished(data):
+            raise StorageError(f"A restore in {data} is half done. Start `igloo serve` to finish it.")
+        if not (data / DATABASE).exists():
+            raise StorageError(f"There is nothing to back up in {data}. Name the data folder with --data.")
+        for calibration in data.glob("boxes/*/calibration"):
+            Takes(calibration)  # refuses a newer one, of which a backup might miss some
+    partial = file.absolute().parent / f".igloo-{os.getpid()}.partial"
+    try:
+        if file.exists() and not (file.is_file() and _is_zip_or_empty(file)):
+            raise StorageError(f"{file} exists, and is not a backup. Choose another name.")
+        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as output:
+            archive.save(export(data, partial.parent), output)
+        move(partial, file)
+    except DISK_ERRORS as error:
+        raise StorageError(f"Cannot back up to {file}: {getattr(error, 'strerror', error)}.") from error
+    finally:
+        with contextlib.suppress(OSError):
+            discard(partial)
+
+
+def restore_from(file: Path, data: Path) -> None:
+    try:
+        backup = file.open("rb")
+    except OSError as error:
+        raise StorageError(f"Cannot read {file}: {error.strerror}.") from error
+    advice = " Stop it first, or restore from its page, /owner/backups."
+    with backup, _as_owner_of(data), opening.claimed(data, advice), opening.naming_failures(data):
+        restore(data, backup, links_of(file))
+        try:
+            Shelf(data).keep("automatic")  # or damage would bring back what was just replaced
+        except (StorageError, *DISK_ERRORS) as error:
+            _log.warning("Restored, but no automatic backup of that could be made: %s", error)
+
+
+def _is_zip_or_empty(file: Path) -> bool:
+    with file.open("rb") as existing:
+        return existing.read(2) in (b"PK", b"")
+
+
+@contextlib.contextmanager
+def _as_owner_of(data: Path) -> Iterator[None]:
+    """Under sudo, files made as root would be closed to the server's own user."""
+    if os.name == "nt" or os.geteuid() != 0 or not data.exists():
+        yield
+        return
+    # Pydantic imports this late, and that user may not be able to read root's Python.
+    importlib.import_module("importlib.metadata")
+    group, owner = os.getegid(), data.stat()
+    os.setegid(owner.st_gid)
+    os.seteuid(owner.st_uid)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+        os.setegid(group)

@@ -1,0 +1,30 @@
+"""A data folder as it stands, as a whole backup to take away."""
+
+import contextlib
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from companion.storage.backups import archive
+from companion.storage.database import size_of, snapshot
+from companion.storage.disk import require_room
+from companion.storage.layout import BOXES, DATABASE
+
+
+def export(folder: Path, scratch: Path) -> Iterator[bytes]:
+    """The database is copied to `scratch` and checked at once. The rest is read as it is asked for."""
+    require_room(scratch, size_of(folder / DATABASE))
+    with tempfile.TemporaryDirectory(dir=scratch, prefix=".igloo-", ignore_cleanup_errors=True) as aside:
+        games = snapshot(folder / DATABASE, Path(aside, DATABASE))
+        database = Path(aside, DATABASE).open("rb")  # noqa: SIM115 (`pack` closes it)
+    facts = {"made_at": time.time(), "games": games, "calibration": True}
+    return archive.pack(facts, _parts(database, folder / BOXES))
+
+
+def _parts(database: IO[bytes], boxes: Path) -> Iterator[archive.Part]:
+    yield DATABASE, database
+    for name, path in archive.recordings(boxes).items():
+        with contextlib.suppress(FileNotFoundError):  # a running server may have dropped that take since
+            yield name, path.open("rb")

@@ -1,0 +1,168 @@
+"""The backups kept in the data folder. They are numbered, since a Pi's clock jumps."""
+
+import contextlib
+import hashlib
+import itertools
+import os
+import re
+import shutil
+import tempfile
+import time
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from companion.rules.schema import Json
+from companion.storage.backups import archive
+from companion.storage.database import Pulse, size_of, snapshot
+from companion.storage.disk import discard, free_bytes, move, require_room, sync_tree
+from companion.storage.errors import BackupError
+from companion.storage.layout import BACKUPS, BOXES, DATABASE
+from companion.words.language import t
+
+Reason = Literal["automatic", "before-restore", "before-upgrade"]
+
+LEFT_FOR_GAMES_BYTES = 50_000_000
+_NEWEST_KEPT = 6
+_NAME = re.compile(r"(\d+)-([a-z-]+)\.zip", re.ASCII)
+
+
+@dataclass(frozen=True, order=True)
+class Kept:
+    """A zip of the database, beside a folder of hard links to the recordings, which never change."""
+
+    number: int
+    reason: str
+    path: Path
+
+    def manifest(self) -> Json:
+        """Empty if it cannot be read."""
+        try:
+            return archive.read_manifest(self.path)
+        except (BackupError, OSError):
+            return {}
+
+    def export(self) -> Iterator[bytes]:
+        """With its recordings inside."""
+        facts = {**archive.read_manifest(self.path), "calibration": links_of(self.path).is_dir()}
+        with zipfile.ZipFile(self.path) as zipped:
+            try:
+                if zipped.testzip():
+                    raise archive.damaged()
+                database = zipped.open(DATABASE)
+            except Exception as error:  # zipfile has no one error for a bad file
+                raise archive.damaged() from error
+        recordings = archive.recordings(links_of(self.path)).items()
+        opened = ((name, path.open("rb")) for name, path in recordings)
+        return archive.pack(facts, itertools.chain([(DATABASE, database)], opened))
+
+    def delete(self) -> None:
+        discard(self.path)
+        discard(links_of(self.path))
+
+
+class Shelf:
+    def __init__(self, data: Path) -> None:
+        self.folder = data / BACKUPS
+        self._data = data
+
+    def all(self) -> list[Kept]:
+        """Newest first."""
+        named = ((path, _NAME.fullmatch(path.name)) for path in self.folder.glob("*.zip"))
+        return sorted((Kept(int(name[1]), name[2], path) for path, name in named if name), reverse=True)
+
+    def get(self, number: int) -> Kept:
+        for kept in self.all():
+            if kept.number == number:
+                return kept
+        raise BackupError(t("That backup is no longer kept."))
+
+    def keep(self, reason: Reason, pulse: Pulse = lambda: None) -> None:
+        """Raises `Damaged` sooner than let a bad copy push out a good one."""
+        self.folder.mkdir(exist_ok=True)
+        self._make_room(LEFT_FOR_GAMES_BYTES if reason == "automatic" else 0)
+        newest = next(iter(self.all()), None)
+        path = self.folder / f"{newest.number + 1 if newest else 1:06}-{reason}.zip"
+        with tempfile.TemporaryDirectory(dir=self.folder, prefix=".igloo-") as name:
+            aside = Path(name)
+            games = snapshot(self._data / DATABASE, aside / DATABASE, pulse)
+            digest = _digest(aside / DATABASE, self._data / BOXES)
+            if newest and reason == newest.reason == "automatic" and _holds(newest, digest):
+                return
+            facts = {"made_at": time.time(), "games": games, "calibration": False, "digest": digest}
+            with (aside / path.name).open("wb") as file:
+                blocks = archive.pack(facts, [(DATABASE, (aside / DATABASE).open("rb"))])
+                archive.save(_pulsing(blocks, pulse), file)
+            discard(links_of(path))
+            # FAT has no hard links. Only a restore, which removes the recordings, is worth a copy there.
+            if link_recordings(self._data / BOXES, aside / BOXES, or_copy=reason == "before-restore"):
+                sync_tree(aside / BOXES)
+                move(aside / BOXES, links_of(path))
+            move(aside / path.name, path)
+        self._rotate()
+
+    def sweep(self) -> None:
+        """Remove what an interruption left."""
+        orphans = (links for links in self.folder.glob("*.boxes") if not links.with_suffix(".zip").exists())
+        for path in (*self.folder.glob(".igloo-*"), *orphans):
+            with contextlib.suppress(OSError):
+                discard(path)
+
+    def _make_room(self, spare: int) -> None:
+        needed = size_of(self._data / DATABASE) * 3 // 2 + spare
+        older = [kept for kept in self.all() if kept.reason == "automatic"][1:]
+        if free_bytes(self.folder) + sum(kept.path.stat().st_size for kept in older) > needed:
+            while older and free_bytes(self.folder) < needed:
+                older.pop().delete()
+        require_room(self.folder, needed)
+
+    def _rotate(self) -> None:
+        for reason in ("automatic", "before-restore", "before-upgrade"):
+            alike = [kept for kept in self.all() if kept.reason == reason]
+            wanted = alike[:_NEWEST_KEPT]
+            # A busy evening must not push out all that went before it.
+            for stride in (10, 100) if reason == "automatic" else ():
+                first_of_each = {kept.number // stride: kept for kept in alike}
+                wanted += list(first_of_each.values())[:2]
+            for kept in set(alike) - set(wanted):
+                kept.delete()
+
+
+def links_of(backup: Path) -> Path:
+    return backup.with_suffix(".boxes")
+
+
+def link_recordings(boxes: Path, target: Path, or_copy: bool) -> bool:
+    """False where the disk has no hard links and a copy is not wanted."""
+    target.mkdir()
+    for path in archive.recordings(boxes).values():
+        link = target / path.relative_to(boxes)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            os.link(path, link)
+        except FileNotFoundError:
+            continue
+        except OSError:
+            if not or_copy:
+                return False
+            shutil.copyfile(path, link)
+    return True
+
+
+def _digest(database: Path, boxes: Path) -> str:
+    with database.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(ascii(list(archive.recordings(boxes))).encode())
+    return digest.hexdigest()
+
+
+def _holds(kept: Kept, digest: str) -> bool:
+    return kept.manifest().get("digest") == digest
+
+
+def _pulsing(blocks: Iterator[bytes], pulse: Pulse) -> Iterator[bytes]:
+    for block in blocks:
+        pulse()
+        yield block

@@ -1,0 +1,71 @@
+"""Replacing the data, so that a crash at any point leaves either all of the old or all of the new.
+
+The new is put together in one folder. Renaming that folder decides the matter: every later step can be
+taken again, and the next start takes those that are left.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from companion.storage.disk import discard, move, sync, sync_tree
+from companion.storage.layout import BOXES, DAMAGED, DATABASE
+
+_DRAFT = "restore.draft"
+_DECIDED = "restore.decided"
+_ASIDE = "aside"  # a file that names the folder for the damaged database
+_JOURNALS = tuple(f"{DATABASE}-{suffix}" for suffix in ("wal", "shm", "journal"))
+
+
+@contextlib.contextmanager
+def drafting(data: Path) -> Iterator[Path]:
+    finish(data)
+    sweep(data)
+    (data / _DRAFT).mkdir()
+    try:
+        yield data / _DRAFT
+    finally:
+        sweep(data)
+
+
+def seal(data: Path, set_aside: bool) -> None:
+    """The slow part of deciding, which needs no lock."""
+    if set_aside:
+        taken = (int(path.name) for path in (data / DAMAGED).glob("*") if path.name.isdecimal())
+        (data / _DRAFT / _ASIDE).write_text(str(max(taken, default=0) + 1), encoding="utf-8")
+    sync_tree(data / _DRAFT)
+
+
+def commit(data: Path) -> None:
+    """Nothing may have the database open."""
+    move(data / _DRAFT, data / _DECIDED)
+    finish(data)
+
+
+def is_unfinished(data: Path) -> bool:
+    return (data / _DECIDED / DATABASE).exists()
+
+
+def finish(data: Path) -> None:
+    new = data / _DECIDED
+    if is_unfinished(data):
+        old = new / "old"
+        if (new / _ASIDE).exists():
+            old = data / DAMAGED / (new / _ASIDE).read_text(encoding="utf-8")
+        old.mkdir(parents=True, exist_ok=True)
+        sync(old.parent)
+        # The old log must be gone before the new database arrives, or it would be played into it.
+        for name in (*_JOURNALS, DATABASE, *[BOXES] * (new / BOXES).exists()):
+            if (data / name).exists():
+                move(data / name, old / name)
+        if (new / BOXES).exists():
+            move(new / BOXES, data / BOXES)
+        move(new / DATABASE, data / DATABASE)
+    if (new / "old").exists() or (new / _ASIDE).exists():
+        sweep(data)
+        move(new, data / _DRAFT)
+
+
+def sweep(data: Path) -> None:
+    with contextlib.suppress(OSError):
+        discard(data / _DRAFT)

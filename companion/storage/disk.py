@@ -1,0 +1,88 @@
+"""Whether the data folder's disk can take more, and getting things safely onto it."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from companion.rules.schema import Json
+from companion.storage.errors import NoRoom
+from companion.words.language import retell, sentence, t
+
+LOW_BYTES = 300_000_000
+FULL_BYTES = 1_000_000
+_RESERVE_BYTES = 128_000
+
+
+def disk_health(folder: Path, try_writing: bool = True) -> Json:
+    """In the shape of a device's status. The folder need not exist yet."""
+    try:
+        folder = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+        free = shutil.disk_usage(folder).free
+        if try_writing:
+            with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+                probe.write(b"igloo")
+    except OSError as error:
+        fix = t("Run this as the server's user. An SD card that has turned read-only must be replaced.")
+        return {
+            "state": "failed",
+            "says": t("{folder} cannot be written to ({error})", folder=folder, error=error.strerror),
+            "fix": fix,
+        }
+    if free < LOW_BYTES:
+        fix = t("Delete something, or move to a larger card.")
+        return {
+            "state": "warning",
+            "says": t("only {size} MB are free", size=free // 10_000_000 * 10),
+            "fix": fix,
+        }
+    return {"state": "working", "says": retell(sentence("{size:.1f} GB free", size=free / 1e9)), "fix": ""}
+
+
+def free_bytes(folder: Path) -> int:
+    return shutil.disk_usage(folder).free
+
+
+def require_room(folder: Path, size: int) -> None:
+    if (short := size + FULL_BYTES - free_bytes(folder)) > 0:
+        raise NoRoom(t("The disk is too full for that. Free {size} MB first.", size=short // 1_000_000 + 1))
+
+
+def manage_reserve(path: Path) -> None:
+    """SQLite needs room even to read, and a server that cannot start cannot say that the disk is full."""
+    with contextlib.suppress(OSError):
+        if free_bytes(path.parent) < _RESERVE_BYTES:
+            path.unlink()
+        elif not path.exists() and free_bytes(path.parent) > FULL_BYTES:
+            path.write_bytes(os.urandom(_RESERVE_BYTES))
+
+
+def sync(path: Path) -> None:
+    """A file's bytes, or a folder's names."""
+    if os.name == "nt" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def sync_tree(folder: Path) -> None:
+    for path in (*folder.rglob("*"), folder):
+        sync(path)
+
+
+def move(source: Path, target: Path) -> None:
+    """On disk before whatever follows it."""
+    source.replace(target)
+    for folder in {target.parent, source.parent}:
+        sync(folder)
+
+
+def discard(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

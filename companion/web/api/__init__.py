@@ -1,0 +1,1 @@
+"""The JSON routes of games, tables and stations."""

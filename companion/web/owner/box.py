@@ -1,0 +1,169 @@
+"""The private routes of the owner's pages: tables, station keys, decks, tags and calibration."""
+
+import tempfile
+from typing import Annotated, Literal
+
+from flask import Blueprint, Response, abort, g, request, send_file
+from flask.typing import ResponseReturnValue
+from pydantic import Field
+
+from companion.igloo_pop.box.box import Count, Tag
+from companion.igloo_pop.box.enrolment import Enrolment
+from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.wizard import Trial, Wizard
+from companion.rules.header import MAX_NAME
+from companion.rules.schema import Strict, parse, parse_event
+from companion.station.reports import Plain
+from companion.station.self_test import SelfTest
+from companion.storage.errors import NotFound
+from companion.table.table import Table
+from companion.web.access import body, require_owner, venue
+from companion.web.streaming.stream import stream
+from companion.words.language import t
+
+blueprint = Blueprint("owner", __name__, url_prefix="/_owner/tables")
+
+
+class _NewTable(Strict):
+    name: Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
+
+
+class _Deck(Strict):
+    cards: list[list[int]] | None
+
+
+class _Calibrate(Strict):
+    type: Literal["wizard"]
+    goal: Annotated[int, Field(ge=1, le=200)]
+    igloo: Count | None = None
+
+
+class _Tags(Strict):
+    type: Literal["tags", "forget-tags"]
+    target: Tag
+
+
+class _Simple(Strict):
+    type: Literal["trial", "self-test", "confirm", "take-back", "stop"]
+
+
+class _Label(Strict):
+    count: Count
+
+
+_CHORES: dict[str, type[_Calibrate | _Tags | _Simple]] = {
+    "wizard": _Calibrate,
+    **dict.fromkeys(("tags", "forget-tags"), _Tags),
+    **dict.fromkeys(("trial", "self-test", "confirm", "take-back", "stop"), _Simple),
+}
+
+
+@blueprint.before_request
+def only_the_owner() -> None:
+    require_owner()
+    if "table_id" in (request.view_args or {}):
+        g.table = venue().table((request.view_args or {}).pop("table_id"))
+
+
+@blueprint.after_request
+def publish(response: Response) -> Response:
+    if "table" in g:
+        _table().publish()
+    return response
+
+
+def _table() -> Table:
+    table: Table = g.table
+    return table
+
+
+@blueprint.post("")
+def add_table() -> ResponseReturnValue:
+    return {"id": venue().add_table(parse(_NewTable, body()).name).id}, 201
+
+
+@blueprint.get("/<int:table_id>/stream")
+def stream_box() -> ResponseReturnValue:
+    return stream(_table().owner_channel)
+
+
+@blueprint.post("/<int:table_id>/code")
+def renew_code() -> ResponseReturnValue:
+    venue().renew_code(_table())
+    return {}
+
+
+@blueprint.post("/<int:table_id>/stations")
+def add_station() -> ResponseReturnValue:
+    return {"key": venue().keys.add_station(_table().id)}, 201
+
+
+@blueprint.delete("/<int:table_id>/stations/<int:station_id>")
+def remove_station(station_id: int) -> ResponseReturnValue:
+    if station_id == venue().own_station:
+        abort(409, t("That is the key of the station on the server's own machine."))
+    venue().keys.remove_station(_table().id, station_id)
+    return {}
+
+
+@blueprint.put("/<int:table_id>/deck")
+def edit_deck() -> ResponseReturnValue:
+    _table().box.edit_deck(parse(_Deck, body()).cards)
+    return {}
+
+
+@blueprint.get("/<int:table_id>/stickers-<any(a4, letter):paper>.pdf")
+def print_stickers(paper: str) -> ResponseReturnValue:
+    cards = [(card.numbers, card.copy) for card in _table().box.deck]
+    with venue().unlocked():
+        from companion.stickers.sheet import sticker_sheet
+
+        return Response(sticker_sheet(cards, paper), mimetype="application/pdf")
+
+
+@blueprint.post("/<int:table_id>/chore")
+def direct_chore() -> ResponseReturnValue:
+    table, order = _table(), parse_event(_CHORES, body())
+    match order:
+        case _Calibrate():
+            table.begin(Wizard(table.box.calibration, order.goal, order.igloo))
+        case _Tags(type="tags"):
+            table.begin(Enrolment(table.box, order.target))
+        case _Tags():
+            table.box.forget_tags(order.target)
+        case _Simple(type="confirm" | "take-back" as button):
+            table.to_chore(Plain(kind=button))
+        case _Simple(type="trial"):
+            table.begin(Trial(table.box.calibration))
+        case _Simple():
+            table.begin(SelfTest() if order.type == "self-test" else None)
+    return {}
+
+
+@blueprint.route("/<int:table_id>/takes/<int:count>/<name>", methods=["PUT", "DELETE"])
+def amend_take(count: int, name: str) -> ResponseReturnValue:
+    takes, take = _table().box.calibration.takes, TakeId(count, name)
+    if take not in takes.all:
+        raise NotFound("not-found", thing="take")
+    if request.method == "PUT":
+        takes.relabel(take, parse(_Label, body()).count)
+    else:
+        takes.remove(take)
+    return {}
+
+
+@blueprint.delete("/<int:table_id>/takes")
+def start_over() -> ResponseReturnValue:
+    takes = _table().box.calibration.takes
+    for take in takes.all:
+        takes.remove(take)
+    return {}
+
+
+@blueprint.get("/<int:table_id>/takes.zip")
+def export_takes() -> ResponseReturnValue:
+    archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    with venue().unlocked():
+        _table().box.calibration.takes.export(archive)
+    archive.seek(0)
+    return send_file(archive, "application/zip", as_attachment=True, download_name="igloo-shakes.zip")

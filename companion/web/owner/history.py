@@ -1,0 +1,106 @@
+"""The history's pages, which are the owner's."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, abort, g, render_template, request
+from flask.typing import ResponseReturnValue
+
+from companion.history.exports import bg_stats_link
+from companion.history.past_games import LAST, Play
+from companion.rules.header import MAX_NAME
+from companion.rules.registry import GAMES
+from companion.web.access import venue, visitor
+from companion.web.owner.history_api import MAX_UPLOAD_MB, number, play_of, story_of
+from companion.web.owner.history_chart import chart
+from companion.web.owner.tables import sign_in_page
+from companion.words import title
+
+blueprint = Blueprint("pages", __name__, url_prefix="/history")
+
+_PLAYS_A_PAGE = 10
+_LADDER_LENGTH = 20
+_CATCH_UP_SECONDS = 1.0
+
+
+@blueprint.before_request
+def admit_the_owner() -> ResponseReturnValue | None:
+    if visitor().role != "owner":
+        return sign_in_page(), 401
+    g.up_to_date = venue().games.backlog.work_off(venue().unlocked, _CATCH_UP_SECONDS)
+    return None
+
+
+@blueprint.get("")
+def overview() -> ResponseReturnValue:
+    shelf = venue().games.shelf
+    return _render(
+        "history.html",
+        totals=shelf.totals(),
+        leaders={game: shelf.ladder(game, 1) for game in GAMES},
+        has_unfinished=bool(shelf.plays(1, finished=False)),
+        upload_mb=MAX_UPLOAD_MB,
+        **_listed(lambda most, before: shelf.plays(most, before=before)),
+    )
+
+
+@blueprint.get("/unfinished")
+def unfinished() -> ResponseReturnValue:
+    listed = _listed(lambda most, before: venue().games.shelf.plays(most, finished=False, before=before))
+    return _render("history_unfinished.html", **listed)
+
+
+@blueprint.get("/of/<game>")
+def ladder(game: str) -> ResponseReturnValue:
+    if game not in GAMES:
+        abort(404)
+    shelf = venue().games.shelf
+    return _render(
+        "history_ladder.html",
+        game=game,
+        total=shelf.totals().get(game),
+        ladder=shelf.ladder(game, _LADDER_LENGTH),
+        feats=shelf.feats(game),
+        **_listed(lambda most, before: shelf.plays(most, game, before=before)),
+    )
+
+
+@blueprint.get("/players/<player_id>")
+def player(player_id: str) -> ResponseReturnValue:
+    games, who = venue().games, number(player_id)
+    return _render(
+        "history_player.html",
+        player_id=who,
+        name=games.ledger.players.name(who) or abort(404),
+        tallies={game: tally for game in GAMES if (tally := games.shelf.tally(who, game))},
+        max_name=MAX_NAME,
+        **_listed(lambda most, before: games.shelf.plays_of(who, most, before)),
+    )
+
+
+@blueprint.get("/games/<game_id>")
+def play(game_id: str) -> ResponseReturnValue:
+    rounds, shown = story_of(game_id).rounds(), play_of(game_id)
+    return _render(
+        "history_play.html",
+        play=shown,
+        rounds=rounds,
+        chart=chart(rounds) if len(rounds) > 1 else None,
+        bg_stats=shown.finished and bg_stats_link(shown),
+    )
+
+
+@blueprint.get("/games/<game_id>/steps")
+def steps(game_id: str) -> ResponseReturnValue:
+    count, shown = story_of(game_id).steps, play_of(game_id)
+    return _render(
+        "history_steps.html", play=shown, page={"id": shown.id, "game": shown.game, "steps": count}
+    )
+
+
+def _listed(fetch: Callable[[int, int], list[Play]]) -> dict[str, object]:
+    plays = fetch(_PLAYS_A_PAGE + 1, number(request.args["before"]) if "before" in request.args else LAST)
+    return {"plays": plays[:_PLAYS_A_PAGE], "older": len(plays) > _PLAYS_A_PAGE and plays[-2].sequence}
+
+
+def _render(template: str, **facts: object) -> str:
+    return render_template(template, titles={game: title(game) for game in GAMES}, **facts)

@@ -1,0 +1,154 @@
+"""Ear training: its page, and the private routes behind it."""
+
+from typing import Annotated, Literal
+
+from flask import Blueprint, Response, current_app, g, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from pydantic import Field
+
+from companion.igloo_pop.box.box import Count
+from companion.igloo_pop.training.playlist import deal, recorded_sound
+from companion.igloo_pop.training.progress import MATCH_LENGTH, MOST_STARS, progress, to_practise
+from companion.igloo_pop.training.trainer import NoSuchGo, NotNow, Trainer
+from companion.igloo_pop.training.turn import Played
+from companion.rules.header import MAX_NAME
+from companion.rules.schema import Strict, parse, parse_event
+from companion.web.access import body, require_owner, require_player, venue, visitor
+from companion.web.streaming.stream import stream
+
+blueprint = Blueprint("training", __name__)
+
+_BASE = "/_table/<int:table_id>/training"
+_Name = Annotated[str, Field(max_length=MAX_NAME, pattern=r"^\P{Cc}*[^\p{Cc}\s]\P{Cc}*$")]
+
+
+class _Player(Strict):
+    name: _Name
+
+
+class _Order(Strict):
+    id: Annotated[str, Field(pattern="^[0-9a-f]{8,32}$")]  # it goes into the name of a file
+
+
+class _Begin(_Order):
+    type: Literal["shake", "play"]
+    name: _Name
+
+
+class _Answer(_Order):
+    type: Literal["guess", "truth"]
+    count: Count
+
+
+class _Stop(_Order):
+    type: Literal["stop"]
+
+
+_ORDERS: dict[str, type[_Begin | _Answer | _Stop]] = {
+    "shake": _Begin,
+    "play": _Begin,
+    "guess": _Answer,
+    "truth": _Answer,
+    "stop": _Stop,
+}
+
+
+@blueprint.before_request
+def only_players() -> None:
+    g.table = venue().table((request.view_args or {}).pop("table_id"))
+    require_player(g.table.id)
+
+
+@blueprint.errorhandler(NotNow)
+def not_now(error: NotNow) -> ResponseReturnValue:
+    code, status = ("not-found", 404) if isinstance(error, NoSuchGo) else ("not-now", 409)
+    return {"error": str(error), "code": code}, status
+
+
+@blueprint.get("/tables/<int:table_id>/training")
+def page() -> ResponseReturnValue:
+    facts = {
+        "base": url_for(".direct", table_id=g.table.id),
+        "names": _trainer().logbook.names(),
+        "max_name": MAX_NAME,
+        "match_length": MATCH_LENGTH,
+        "most_stars": MOST_STARS,
+        "owner": visitor().role == "owner",
+    }
+    return render_template("training.html", page=facts, table=g.table)
+
+
+@blueprint.get(f"{_BASE}/stream")
+def stream_training() -> ResponseReturnValue:
+    return stream(_trainer().channel)
+
+
+@blueprint.post(_BASE)
+def direct() -> ResponseReturnValue:
+    trainer, order = _trainer(), parse_event(_ORDERS, body())
+    match order:
+        case _Begin(type="shake"):
+            trainer.begin_at_cradle(order.id, order.name)
+        case _Begin() if not trainer.knows(order.id):
+            count = deal(to_practise(trainer.logbook.of(order.name)))
+            trainer.begin_played(order.id, order.name, _rattle(count))
+        case _Answer(type="guess"):
+            trainer.guess(order.id, order.count)
+        case _Answer():
+            trainer.tell_truth(order.id, order.count)
+        case _Stop():
+            trainer.stop(order.id)
+    trainer.channel.publish()
+    return {} if order.type == "stop" else trainer.look(order.id)
+
+
+@blueprint.get(f"{_BASE}/goes/<go_id>")
+def look(go_id: str) -> ResponseReturnValue:
+    """With its picture, which is too slow to make for a stream."""
+    view, go = _trainer().look(go_id), _trainer().go(go_id)
+    if go and (heard := go.heard):
+        with venue().unlocked():
+            from companion.beads.picture import picture
+
+            return {**view, "picture": picture(heard.shake.recording)}
+    return {**view, "picture": go and go.played and go.played.picture}
+
+
+@blueprint.get(f"{_BASE}/goes/<go_id>/sound")
+def sound(go_id: str) -> ResponseReturnValue:
+    go = _trainer().go(go_id)
+    if go is None or go.played is None:
+        raise NoSuchGo
+    # Safari plays nothing from a server that ignores ranges.
+    wav = go.played.wav
+    return Response(wav, mimetype="audio/wav").make_conditional(request, True, len(wav))
+
+
+@blueprint.get(f"{_BASE}/record")
+def record() -> ResponseReturnValue:
+    name, logbook = _named(), _trainer().logbook
+    return {"name": logbook.spelling(name), **progress(logbook.of(name))}
+
+
+@blueprint.delete(f"{_BASE}/record")
+def forget() -> ResponseReturnValue:
+    require_owner()
+    _trainer().logbook.forget(_named())
+    return {}
+
+
+def _trainer() -> Trainer:
+    return venue().trainers[g.table.id]
+
+
+def _named() -> str:
+    return parse(_Player, {"name": request.args.get("name", "")}).name
+
+
+def _rattle(count: int) -> Played:
+    # The demo's takes are simulated too, and must not pass for recordings.
+    recorded = None if current_app.config.get("SIMULATED") else recorded_sound(_trainer().calibration, count)
+    with venue().unlocked():
+        from companion.igloo_pop.training.rattles import rattle
+
+        return rattle(count, recorded)

@@ -1,0 +1,1 @@
+"""Server-sent events, and the HTTP server that carries them."""
