@@ -7,10 +7,6 @@ a real one at 400 kHz. The baseline, run next under the same load, polls the lib
 """
 
 import contextlib
-import os
-import re
-import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -21,9 +17,9 @@ from unittest import mock
 
 import click
 import numpy as np
-import urllib3
 from numpy.typing import NDArray
 
+from benchmarks.served import Served
 from firmware.accelerometer import Accelerometer
 from firmware.camera import Camera
 from firmware.config import Config
@@ -52,31 +48,10 @@ def _busy_table(seconds: float) -> tuple[NDArray[np.float32], NDArray[np.float64
 
 @contextlib.contextmanager
 def _server_that_wants_shakes() -> Iterator[tuple[str, str]]:
-    """Its address, and a station's key."""
-    with tempfile.TemporaryDirectory() as data:
-        command = [
-            sys.executable,
-            "-m",
-            "companion",
-            "serve",
-            "--host",
-            "127.0.0.1",
-            "--port",
-            "0",
-            "--data",
-            data,
-        ]
-        environment = os.environ | {"IGLOO_OWNER_KEY": (key := os.urandom(8).hex())}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
-            try:
-                url = next(
-                    found[0] for line in server.stdout or () if (found := re.search(r"http://[\d.:]+", line))
-                )
-                owner = {"Authorization": f"Bearer {key}"}
-                urllib3.request("POST", f"{url}/_owner/tables/1/chore", json={"type": "trial"}, headers=owner)
-                yield url, Path(data, "station.key").read_text().strip()
-            finally:
-                server.terminate()
+    """Yields its address and a station's key."""
+    with tempfile.TemporaryDirectory() as data, Served(Path(data)) as server:
+        server.ask("POST", "/_owner/tables/1/chore", {"type": "trial"})
+        yield f"http://127.0.0.1:{server.port}", Path(data, "station.key").read_text().strip()
 
 
 def _in_order(counter: NDArray[Any]) -> int:
