@@ -146,7 +146,7 @@ def _repeats(model: Model, tests: Sequence[_Test]) -> Iterator[_Result]:
 
 
 def _scores(results: Sequence[_Result], baseline: str = "") -> list[str]:
-    """A row of the table. A refused shake counts as a miss."""
+    """A table row. A refused shake counts as a miss."""
     answered = [(answer, truth) for answer, truth in results if answer]
     sure = [answer.count == truth for answer, truth in answered if answer.sure]
     excess = sum(answer.probabilities[answer.count] - (answer.count == truth) for answer, truth in answered)

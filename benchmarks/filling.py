@@ -26,13 +26,13 @@ from firmware.emulated.shakes import MOTION_RATE, SOUND_RATE, Box, Hand, Shell, 
 
 _TUNING_BOXES, _REPORTED_BOXES = range(100, 106), range(200, 215)
 _TAKES = 8
-# Eight takes hold two calibrations of three that share no take.
+# Eight takes make one calibration of eight, or two separate ones of three.
 _CALIBRATIONS = (3, slice(0, 3)), (3, slice(4, 7)), (8, slice(0, 8))
 _HANDS = ("one hand", "two hands on every igloo", "three hands, one an igloo")
 
 _SOUND, _SPARE, _GUEST = "untouched", "one igloo replaced by a right one", "one igloo shaken by a stranger"
 _BY_ONE, _BY_TWO, _SWAPPED = "off by one", "off by two", "two stickers swapped"
-# How often each comes, by the check's own prior.
+# Each case's share, by the check's own prior.
 _MIX = {_SOUND: 1 - WRONG_BOXES, _BY_ONE: 0.8 * WRONG_BOXES, _BY_TWO: 0.2 * WRONG_BOXES}
 
 _Igloos = dict[int, list[Measurement]]
@@ -40,7 +40,7 @@ _Igloos = dict[int, list[Measurement]]
 
 @dataclass(frozen=True)
 class _Copy:
-    """A rightly filled box, and further takes by their true count, to put under a wrong number."""
+    """A rightly filled box, and spare takes by true count, for mislabelling."""
 
     name: str
     kind: str
@@ -170,7 +170,7 @@ def _cases(copy: _Copy, igloos: _Igloos, part: slice) -> Iterator[tuple[str, dic
 
 
 def _share(trials: Sequence[_Trial], happened: Callable[[_Trial], bool]) -> str:
-    """With Wilson's 95% interval, widened because the trials of one box share their takes."""
+    """How often it happened, with Wilson's 95% interval, widened as a box's trials share takes."""
     if not trials:
         return ""
     by_box = defaultdict(list)
@@ -223,7 +223,7 @@ def _breakdown(trials: Sequence[_Trial]) -> Table:
 def _honesty(trials: Sequence[_Trial]) -> Table:
     """Whether a grade is as often right as it claims, if wrong boxes are as rare as the check assumes."""
     table = Table("Grade", "Flags", "Of them in right boxes", "Chance claimed", "Right", box=box.MARKDOWN)
-    # Untouched boxes are too few to carry the false alarms alone.
+    # Untouched boxes are few, so those with a right spare count too.
     cases = [_SOUND if trial.case == _SPARE else trial.case for trial in trials]
     for grade in ("possibly", "very-likely"):
         flags = [

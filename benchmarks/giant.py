@@ -2,7 +2,7 @@
 
     python -m benchmarks.giant [SET_FOLDER...] [--games N] [--seed S]
 
-The first ears are a model of the cradle. A set of recordings adds ears that give the real counter's answers.
+Players hear through a model of the cradle, and through the real counter on each set given.
 """
 
 import csv
@@ -82,7 +82,7 @@ def without_doubt(state: IglooPop, seat: int, belief: Belief, told: Sequence[Tol
 def staking(
     state: IglooPop, players: Sequence[Player], ears: Ears, chance: random.Random
 ) -> Iterator[tuple[int, Card, int]]:
-    """Players take turns, and try each igloo in the village once. None is told a count."""
+    """Yields a round's stakes. Players take turns, try each igloo once, and are told no count."""
     seats = range(len(players))
     untried = [chance.sample(COUNTS, len(COUNTS)) for _ in seats]
     thalers = [held.own for held in state.seats]
@@ -124,7 +124,7 @@ def wilson(wins: int, games: int, z: float = 1.96) -> tuple[float, float]:
 
 
 def match(one: Player, other: Player, ears: Ears, games: int, seed: int) -> list[str]:
-    """A shared win counts as not won."""
+    """Plays the games, for a table row. A shared win is no win."""
     wins = shared = lead = 0
     for game in range(games):
         seat = game % 2

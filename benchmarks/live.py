@@ -1,4 +1,4 @@
-"""From sending an event until the last of 50 phones has it, beside boardgame.io."""
+"""Times an event's way to the last of 50 phones, beside boardgame.io."""
 
 import itertools
 import json
@@ -17,14 +17,14 @@ import click
 
 from benchmarks.served import Served
 
-# As in the peer's own script.
+# As in boardgame.io's `bench.js`.
 PHONES, WARM_UP, TIMED, GAP_SECONDS = 50, 20, 200, 0.01
 FIGURES = {"p50Ms": "p50, ms", "p95Ms": "p95, ms", "rssEndMiB": "memory, MiB", "startupMs": "start, ms"}
 TESTS = Path(__file__).parents[1] / "tests"
 
 
 class Phones:
-    """Each follows the table's stream as its page would, and parses every view."""
+    """Phones that follow the table's stream and parse every view."""
 
     def __init__(self, port: int, cookies: list[str]) -> None:
         self._selector = selectors.DefaultSelector()
@@ -62,7 +62,7 @@ def _records(game: str) -> list[Path]:
 
 
 def _delays(server: Served, game: str) -> Iterator[float]:
-    """Whole example games, one after another, with a phone for each seat and the rest watching."""
+    """Times each event of the example games, with a phone a seat and the rest watching."""
     cookies = [server.join() for _ in range(PHONES)]
     phones = Phones(server.port, cookies)
     try:

@@ -1,4 +1,4 @@
-"""A minute of the accelerometer on the emulated chip, while the camera, the microphone and the link are busy.
+"""Counts the emulated accelerometer's lost samples while camera, microphone and link are busy.
 
     python -m benchmarks.sampling [--seconds N]
 

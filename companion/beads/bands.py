@@ -1,4 +1,4 @@
-"""A sound as bands of its spectrum, which are the same whatever its sample rate was."""
+"""Splits a sound into frequency bands that do not depend on its sample rate."""
 
 import functools
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Band:
 
     @property
     def width(self) -> int:
-        """How many times `RATE` it takes to hold the band."""
+        """The band's sample rate, as a multiple of `RATE`."""
         return -(-len(self.spectrum) // (RATE * self.seconds))
 
     @functools.cached_property
@@ -63,5 +63,5 @@ def split(sound: Sound) -> dict[str, Band]:
 
 
 def power(wave: Complex) -> Signal:
-    """Never quite 0, so that it has a logarithm."""
+    """The wave's power, kept above 0 for logarithms."""
     return wave.real**2 + wave.imag**2 + np.float32(1e-16)

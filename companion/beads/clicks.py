@@ -1,4 +1,4 @@
-"""How thickly the clicks come. Few beads make separate clicks; many make a hiss."""
+"""Measures click density. Few beads make separate clicks; many make a hiss."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,9 @@ def clicks(band: Band, spectra: Signal, active: NDArray[np.bool_]) -> Signal:
 
 
 def _unring(spectra: Signal, length: int) -> Complex:
-    """The filter that undoes the shell's ring, so that clicks a millisecond apart come apart again.
+    """A filter that removes the shell's ringing, to separate clicks a millisecond apart.
 
-    A ring only ever follows its blow, so its inverse is the minimum-phase filter that flattens the spectrum.
+    Ringing only follows a click, so this is the minimum-phase filter that flattens the spectrum.
     """
     ring = (spectra / np.sqrt(spectra.sum(axis=1, keepdims=True))).mean(axis=0)
     gains = -0.5 * np.log(ring + 1e-4 * ring.max())
@@ -45,7 +45,7 @@ def texture(power: Signal, windows: Windows) -> list[Signal]:
 
 
 def _peaks(power: Signal, windows: Windows) -> list[Signal]:
-    """How many peaks rise clear of the moment before them, by soft thresholds of rise and of height."""
+    """Counts sudden peaks, with soft thresholds on rise and height."""
     smooth = ndimage.uniform_filter1d(power, 2)
     peaks = smooth == ndimage.maximum_filter1d(smooth, 5)
     rises = (smooth / (np.roll(ndimage.uniform_filter1d(power, 6), 5) + 1e-4)) ** 2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 def sentence(english: str) -> str:
-    """Marks English that a phone may show, for the catalogues."""
+    """Marks a phone's text for translation."""
     return english
 
 
@@ -17,7 +17,7 @@ class BeyondLimits(BeadsError):
 
 
 class CountsMissing(BeadsError):
-    """Takes that leave some igloos out."""
+    """The takes leave some igloos out."""
 
     def __init__(self, text: str, counts: list[int]) -> None:
         super().__init__(text)

@@ -1,7 +1,7 @@
-"""From the evidence of shakes to counts: one igloo shaken several times, or the igloos of a round.
+"""Combines shakes into counts: for one igloo shaken several times, or for a round's igloos.
 
-Each shake gives a reading on the scale of log(count). A hand shifts all its readings alike, by an amount that
-nobody knows, so every sum here runs over a grid of shifts.
+Each shake gives a reading on the scale of log(count). A hand shifts all its readings by one unknown amount,
+so every sum here runs over a grid of shifts.
 """
 
 import functools
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from companion.beads.errors import BeadsError
 from companion.beads.recording import COUNTS
 
-# The probabilities from which answers were right 97% of the time or more. Pooling needs the higher one,
-# because it also pools whatever the model has wrong.
+# The least probability of a sure answer, set so that 97% or more were right. Pooled shakes need more,
+# because they share the model's errors.
 _SURE_ALONE = 0.91
 _SURE_POOLED = 0.97
 
@@ -27,13 +27,13 @@ _SHAKE_TAILS = 8
 _HAND_TAILS = 4
 _SHIFTS = np.sinh(np.linspace(-2.4, 2.4, 25))
 _SHIFT_PRIOR = np.gradient(_SHIFTS) * (1 + _SHIFTS**2 / _HAND_TAILS) ** (-(_HAND_TAILS + 1) / 2)
-# The share of a shake's variance that comes again when the same hand shakes the same igloo.
+# The share of a shake's variance that repeats for the same hand and igloo.
 _REPEATED = 0.2
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What one shake says. It stands alone, so it stays valid after its model is replaced."""
+    """What one shake says of the count. It stays valid after its model is replaced."""
 
     reading: float
     centres: tuple[float, ...]
@@ -104,7 +104,7 @@ def draw(
 
 
 def _is_one_clear_shake(shakes: Sequence[Evidence]) -> bool:
-    """One shake in a quiet room. The wrong answers that pass the lower bar are mostly from loud ones."""
+    """Whether this is one shake in a quiet room. Loud rooms cause most errors at `_SURE_ALONE`."""
     return len(shakes) == 1 and "too-loud" not in shakes[0].advice
 
 
@@ -163,7 +163,7 @@ def _ways_ahead(likelihoods: list[_Floats]) -> _Floats:
 
 def _most_right(marginals: _Floats) -> list[int]:
     """The different counts, as indices, that get the most igloos right on average."""
-    # Imported here because it takes longer to load than a hundred shakes take to pool.
+    # Imported late: it takes longer to load than a hundred shakes take to pool.
     from scipy.optimize import linear_sum_assignment
 
     chosen: list[int] = linear_sum_assignment(np.where(marginals > 0, -marginals, np.inf))[1].tolist()

@@ -20,7 +20,7 @@ MICROPHONE = "microphone"
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
-    """Some kilobytes that stand for a recording. For each sensor: its shake, why it is none, or None."""
+    """A recording's features, some kilobytes. Each sensor has a shake, a refusal, or None if absent."""
 
     rattle: Rattle | NotAShake | None
     stroke: Stroke | NotAShake | None
@@ -32,7 +32,7 @@ class Measurement:
 
     @property
     def problem(self) -> NotAShake | None:
-        """What can be said against the recording without a model."""
+        """Why this is no shake, if that shows without a model."""
         return next((result for result in (self.stroke, self.rattle) if isinstance(result, NotAShake)), None)
 
     @property
@@ -64,7 +64,7 @@ class Measurement:
 
 
 def measure(recording: Recording, *, to_learn: bool = True) -> Measurement:
-    """Measure a recording. With `to_learn=False` it is quicker, and can be heard but not fitted."""
+    """Measure a recording. `to_learn=False` is quicker, but the result cannot be used in `fit`."""
     sound, motion = recording.sound, recording.motion
     too_long = NotAShake.because("beyond-limits")
     stroke: Stroke | NotAShake | None = None

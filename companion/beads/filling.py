@@ -1,6 +1,6 @@
-"""Whether an igloo holds another number of beads than its sticker says.
+"""Finds igloos that hold more or fewer beads than their sticker says.
 
-The model learns each label as given, so it cannot be asked. Each igloo is judged by the other eleven.
+The model trusts every label, so each igloo is instead compared with the other eleven.
 """
 
 import itertools
@@ -19,7 +19,7 @@ from companion.beads.windows import Signal
 
 Grade = Literal["possibly", "very-likely"]
 
-# The share of boxes taken to have a wrong igloo, before any is heard. It is a guess.
+# The prior share of boxes with a wrong igloo. It is a guess.
 WRONG_BOXES = 0.2
 _POSSIBLY, _VERY_LIKELY = 0.5, 0.95
 _MOST_WRONG = 3
@@ -27,9 +27,9 @@ _LEAST_TAKES = 2
 
 # Chosen on the tuning boxes of `benchmarks/filling.py`.
 _USUAL_SPREAD, _USUAL_WEIGHT = 0.18, 6.0
-# So many takes err by chance as much as a shell does by its character, which no number of takes averages out.
+# A shell's own error, which never averages out, equals the chance error of this many takes.
 _TAKES_A_SHELL = 3.0
-# An igloo that sounds odd in other ways too has an odd shell or had another hand, and is given more room.
+# Widens the margin for an igloo that sounds odd in other ways too: an odd shell, or another hand.
 _ODDNESS = 0.75
 _TAILS = 12
 _CAUTION = 1.1
@@ -42,7 +42,7 @@ class Misfilled:
     count: int
     sounds_like: int
     chance: float
-    """That it holds anything but `count`."""
+    """The probability that `count` is wrong."""
     grade: Grade
 
 
@@ -60,7 +60,7 @@ def _one_by_one(lineup: Lineup) -> list[Misfilled]:
     found: list[Misfilled] = []
     for _ in range(_MOST_WRONG):
         odds = _odds(lineup, counts)
-        # A wrong igloo bends its neighbours' curves too. They compete for the blame, and only one gets it.
+        # A wrong igloo makes its neighbours look wrong too, so only the likeliest is blamed.
         chances = odds.sum(axis=1) / (1 + odds.sum())
         worst = int(chances.argmax())
         if chances[worst] < _POSSIBLY:
@@ -71,7 +71,7 @@ def _one_by_one(lineup: Lineup) -> list[Misfilled]:
 
 
 def _swapped(lineup: Lineup) -> list[Misfilled]:
-    """Two igloos with each other's stickers. Taken one by one, each would excuse the other."""
+    """Finds two igloos with swapped stickers. Checked singly, each would hide the other."""
 
     def counts_with(changes: dict[int, int]) -> Counts:
         return np.array([changes.get(count, count) for count in COUNTS])
@@ -120,6 +120,6 @@ def _odds(lineup: Lineup, counts: Counts) -> Signal:
     # Most mistakes are of one bead, but a sticker on the wrong igloo may be off by any number.
     prior = np.where(labelled, 0, 1 / np.maximum(abs(counts[:, None] - FILLINGS), 1) ** 2)
     prior *= WRONG_BOXES / (1 - WRONG_BOXES) / len(counts) / prior.sum(axis=1, keepdims=True)
-    # An igloo whose count has been put right is not accused again.
+    # A corrected igloo is not flagged again.
     prior[counts != COUNTS] = 0
     return np.asarray(prior * likelihood / likelihood[labelled][:, None])

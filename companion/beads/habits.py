@@ -64,7 +64,7 @@ class Habits(pydantic.BaseModel, frozen=True):
         )
 
     def advice(self, shake: Stroke | Rattle) -> list[str]:
-        """What would make this shake more like the calibration's, which is what gets it counted best."""
+        """How to shake more like the calibration did, which counts best."""
         if isinstance(shake, Stroke):
             advice = _outside(shake.hz, self.felt_hz, "faster", "slower")
             advice += _outside(shake.strength, self.strength, "harder", "gentler")
@@ -81,7 +81,7 @@ class Habits(pydantic.BaseModel, frozen=True):
         return float(np.clip(np.sort(np.hypot(*offsets.T))[:4].mean() - 0.05, 0, NEWEST_STROKE))
 
     def discord(self, rattle: Rattle) -> float:
-        """How unlike the calibration's microphone and shells this sounds. Above 1, they are not the same."""
+        """How unlike the calibration this sounds. Above 1, the microphone or shells differ."""
         colour, level = _gaps(rattle.colour, self.colours)
         return max(colour / max(_COLOUR_DECIBELS, 3 * self.colour_scatter), level / _LEVEL_DECIBELS)
 
@@ -92,7 +92,7 @@ def _gaps(colour: Signal, others: list[Signal]) -> tuple[float, float]:
         return 0, 0
     strips = min(len(colour), max(map(len, others)))
     known = np.array([other[:strips] for other in others if len(other) >= strips])
-    # The lowest strip is where talk is.
+    # Skips the lowest strip, where talk is.
     differences = (colour[:strips] - known)[:, 1:] * _DECIBELS
     levels = differences.mean(axis=1)
     return float(differences.std(axis=1).min()), float(max(levels.min(), -levels.max(), 0))

@@ -1,4 +1,4 @@
-"""The twelve igloos in a row: where each one's sound falls on the curve that the others draw."""
+"""Compares each igloo's sound with a curve of sound against count, fitted to the others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,23 +20,23 @@ _STRAY = 6.0
 
 @dataclass(frozen=True, eq=False)
 class Places:
-    """For each igloo, judged by igloos other than itself."""
+    """Where each igloo lies on a curve fitted without it."""
 
     misses: Signal
     """In beads, how far its sound is from each of `FILLINGS`."""
     leverage: Signal
-    """How much the curve's own doubt adds to the variance there. It is large at the ends."""
+    """The variance that the curve's uncertainty adds. It is large at the ends."""
     oddness: Signal
     """How far its sound is from the curve, in ways that no count explains."""
 
 
 class Lineup:
     def __init__(self, igloos: Sequence[Signal], counts: Counts) -> None:
-        """Each of `igloos` is indexed by take, window and feature."""
+        """Lines up `igloos`, each indexed by take, window and feature."""
         kept = _without_strays(igloos, counts)
         self.takes = np.array([len(igloo) for igloo in kept])
         means = np.array([igloo.mean(axis=(0, 1)) for igloo in kept])
-        # Whatever varies between shakes of one igloo is the hand or chance, whatever its number says.
+        # Variation between shakes of one igloo is due to the hand or chance, never the count.
         between = np.vstack([igloo.mean(axis=1) - mean for igloo, mean in zip(kept, means, strict=True)])
         scatter = between.T @ between / max(len(between) - len(kept), 1) + _window_scatter(kept)
         whitened = np.linalg.solve(_root(scatter), (means - means.mean(axis=0)).T)
@@ -50,10 +50,10 @@ class Lineup:
         return float(np.linalg.slogdet(np.eye(len(counts)) + _SHELLS * strays.T @ strays)[1])
 
     def places(self, counts: Counts, judges: NDArray[np.bool_]) -> Places:
-        """The last two axes of `judges` say, for each igloo, which igloos draw its curve."""
+        """Places each igloo on its curve. The last two axes of `judges` pick the igloos to fit it to."""
         curves, inverse = _curves(self._points, counts, judges)
         strays = (self._points - _terms(counts) @ curves) * judges[..., None]
-        # The ways in which the other shells leave the curve are character, and are not listened to.
+        # Discounts the directions in which the other shells differ from the curve.
         metric = np.linalg.inv(np.eye(len(counts)) + _SHELLS * strays.swapaxes(-1, -2) @ strays)
         # The curve's slope is better known towards the middle.
         direction = metric @ (_step((counts + _MIDDLE) / 2)[:, None] @ curves).swapaxes(-1, -2)
@@ -91,12 +91,12 @@ def _root(scatter: Signal) -> Signal:
 
 
 def _without_strays(igloos: Sequence[Signal], counts: Counts) -> list[Signal]:
-    """One shake of the wrong igloo is a slip of the owner's, and must not be held against the right one."""
+    """Drops outlying takes, so that shaking the wrong igloo once does not flag the right one."""
     takes = [igloo.mean(axis=1) for igloo in igloos]
     middles = np.array([np.median(igloo, axis=0) for igloo in takes])
     curve, _ = _curves(middles, counts, np.ones(len(counts), dtype=bool))
     strays = middles - _terms(counts) @ curve
-    # The scatter between takes cannot be used yet, since a slip would hide in it.
+    # The scatter between takes cannot be used yet: outliers would inflate it.
     root = _root(_window_scatter(igloos))
     scatter = root @ root.T + _SHELLS * strays.T @ strays
     direction = np.linalg.solve(scatter, (_step(np.array([_MIDDLE])) @ curve)[0])

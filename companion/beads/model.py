@@ -1,4 +1,4 @@
-"""A calibration: fitted to labelled takes, kept as JSON, and asked about new shakes."""
+"""The model: fitted to labelled takes, saved as JSON, and used to count new shakes."""
 
 import dataclasses
 from collections.abc import Iterable, Sequence
@@ -23,8 +23,8 @@ __all__ = ["Doubt", "Model", "Report", "Take", "fit", "require_every_count"]
 _VERSION = 1
 
 _TOO_LOUD = 1.0
-# Ninety-nine true shakes in a hundred are less than 7 times as strange as the calibration's own. Once the
-# accelerometer has felt a shake, there is less reason to doubt the sound.
+# Limits on strangeness, which is under 7 for 99% of true shakes. The limit is looser once the
+# accelerometer has felt a shake.
 _STRANGEST_HEARD, _STRANGEST_FELT = 10.0, 40.0
 
 
@@ -81,7 +81,7 @@ class Model(_Header, frozen=True):
         shake = measurement.only(self.sensors) if measurement.sensors & self.sensors else None
         if shake is None:
             return NotAShake.because("wrong-sensor")
-        # The accelerometer has the last word on whether the cradle was shaken: the microphone hears the room.
+        # The accelerometer decides whether this was a shake, since the microphone also hears the room.
         if isinstance(shake.stroke, NotAShake):
             return shake.stroke
         warnings = [f"{sensor}-missing" for sensor in sorted(self.sensors - shake.sensors)]
@@ -127,7 +127,7 @@ class Model(_Header, frozen=True):
     def _object_to_sound(self, shake: Measurement, reading: Reading | None) -> NotAShake | None:
         if not isinstance(shake.rattle, Rattle) or reading is None:
             return shake.rattle if isinstance(shake.rattle, NotAShake) else None
-        # Noise makes all sounds more alike, so in a loud room it takes less strangeness to be no shake.
+        # Noise makes all sounds more alike, so the limit is lower in a loud room.
         heard = float(np.interp(reading.noise, (_TOO_LOUD, 3), (_STRANGEST_HEARD, _STRANGEST_HEARD / 2)))
         strangest = _STRANGEST_FELT if shake.stroke else heard
         if np.hypot(self.habits.discord(shake.rattle), reading.strangeness / strangest) > 1:
@@ -136,7 +136,7 @@ class Model(_Header, frozen=True):
 
 
 def require_every_count(counts: Iterable[int], lack: str) -> None:
-    """Raise, in a line that starts with `lack`, unless every count from 2 to 13 is there."""
+    """Raise unless every count from 2 to 13 is there. The message starts with `lack`."""
     if missing := sorted(set(COUNTS) - set(counts)):
         listed = "any count" if len(missing) == len(COUNTS) else f"{', '.join(map(str, missing))} beads"
         raise CountsMissing(f"{lack} of {listed}; every count from 2 to 13 is needed", missing)

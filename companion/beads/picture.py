@@ -1,4 +1,4 @@
-"""A rattle for the eyes. It needs no calibration, and holds neither a count nor a belief about one."""
+"""Draws a rattle as bars. It needs no calibration, and holds no estimate of the count."""
 
 from typing import Any
 
@@ -22,10 +22,10 @@ _SCALES = {"sound": (0.17, 0.72), "motion": (0.3, 0.76)}
 
 
 def picture(recording: Recording) -> dict[str, Any]:
-    """`thickness` runs from separate clicks at 0 to an even hiss at 100, on one scale for every shake.
+    """The bars and their `thickness`: 0 for separate clicks to 100 for an even hiss, in any shake.
 
-    `bars` follow the strokes, from 0 to 100, and stand as high as the rattle is thick: loudness would show
-    the hand more than the beads. With nothing to show there are no bars, and `source` is None.
+    `bars` follow the strokes, from 0 to 100. Their height is thickness, since loudness would show the hand
+    more than the beads. With nothing to show there are no bars, and `source` is None.
     """
     if recording.sound and (heard := _heard(recording.sound)):
         return _drawn("sound", *heard)

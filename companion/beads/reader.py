@@ -39,7 +39,7 @@ class Reader(pydantic.BaseModel, frozen=True):
     middle: Array
     scale: Array
     landmarks: Array
-    """Windows of the calibration, scaled. They carry the curve, and tell how strange a shake is."""
+    """Scaled calibration windows: the kernel's centres, also used to measure strangeness."""
     weights: Array
     offset: pydantic.FiniteFloat
     usual_distance: Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
@@ -69,7 +69,7 @@ class Reader(pydantic.BaseModel, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """A reader, and what it makes of each take when that take is left out."""
+    """A reader, and its leave-one-out result for each take."""
 
     reader: Reader
     readings: Signal
@@ -80,7 +80,7 @@ def train(tables: Signal, counts: Counts) -> Trained:
     """Fit a reader to `tables`, which is indexed by take, level of noise, window and feature."""
     takes, levels, windows, features = tables.shape
     truth = np.log(counts / _MIDDLE_COUNT)
-    # High counts lie closer together on this scale, so they deserve more of the fit.
+    # High counts lie closer together on this scale, so they get more weight.
     care = counts / _MIDDLE_COUNT
     middle, scale = _scaling(tables[:, 0].mean(axis=1), truth, care)
     scaled = ((tables - middle) / scale).reshape(takes, levels * windows, features)
@@ -96,7 +96,7 @@ def train(tables: Signal, counts: Counts) -> Trained:
     # The constant is large so that the ridge leaves the offset alone.
     plane = np.concatenate([np.full((takes, levels * windows, 1), 10.0), scaled], axis=2)
 
-    # Windows teach how strokes differ. Whole takes teach how sittings differ, which windows cannot see.
+    # Windows show how strokes differ; only whole takes show how sittings differ.
     by_window, from_windows = _ridge(
         np.dstack([plane, _kernel(distances) @ basis]), truth, care, _WINDOW_RIDGE
     )
@@ -163,11 +163,11 @@ def _ridge(design: Signal, truth: Signal, care: Signal, ridge: float) -> tuple[S
 
 
 def _gauge(readings: Signal, counts: Counts) -> tuple[Signal, Signal]:
-    """Where each count's left-out readings lie, and how widely. Smooth, since a count has few takes."""
+    """The centre and spread of each count's left-out readings, smoothed since takes are few."""
     truth, every = np.log(counts / _MIDDLE_COUNT), np.log(np.array(COUNTS) / _MIDDLE_COUNT)
     curve = np.polyfit(truth, readings.mean(axis=1), 2, w=np.sqrt(counts))
     misses = abs(readings - np.polyval(curve, truth)[:, None])
-    # Few beads make few clicks, so their readings stray more: by about the root, unless many takes disagree.
+    # Few beads make few clicks, so they stray more: by about a square root, unless many takes disagree.
     found = np.polyfit(truth, np.log(misses + 0.3 * misses.mean() + 1e-9).mean(axis=1), 1)[0] * 1.4
     slope = (len(counts) * found - 0.35 * 100) / (len(counts) + 100)
     # The mean miss is a little wider than the scale of a long-tailed spread, which leaves room for drift.

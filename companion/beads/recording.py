@@ -136,7 +136,7 @@ def _decode_sound(file: BinaryIO, name: str) -> Sound:
         raise BeadsError(f"{name}: not a readable WAV, FLAC or Ogg sound file") from error
     if not (abs(channels) <= _MAX_SAMPLE).all():
         raise BeadsError(f"{name}: the sound has samples that are not numbers, or far beyond full scale")
-    # Mixing would halve a microphone wired to one channel, and comb-filter the clicks of a spaced pair.
+    # One channel only: mixing would halve a one-sided microphone, and comb-filter a spaced pair.
     loudest = np.square(channels, dtype=np.float64).sum(axis=0).argmax()
     return Sound(np.ascontiguousarray(channels[:, loudest]), rate, lossy)
 

@@ -50,7 +50,7 @@ class Report:
 
 
 def fit_for(parts: Parts, takes: Sequence[Take]) -> list[Take]:
-    """The takes that have these parts, or none if they lack a count."""
+    """The takes that have these parts, or none unless they cover every count."""
     found = [take for take in takes if take.measurement.parts.keys() >= set(parts)]
     return found if {take.count for take in found} == set(COUNTS) else []
 
@@ -67,7 +67,7 @@ def review(takes: Sequence[Take], unusable: list[Doubt]) -> tuple[list[Take], Re
         if not going:
             break
         doubted |= {take: answers[take] for take in going}
-        # Better a doubtful count than a missing one.
+        # Stop rather than lose every take of a count.
         if {take.count for take in takes if take not in doubted} != set(COUNTS):
             break
     else:

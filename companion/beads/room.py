@@ -1,4 +1,4 @@
-"""A games table's noise, mixed into a take so that a quiet calibration also prepares for a loud room."""
+"""Mixes a table's noise into a take, so that a quiet calibration also serves a loud room."""
 
 import numpy as np
 from scipy import fft
@@ -9,7 +9,7 @@ from companion.beads.bands import RATE, STRIPS, Band, Complex, power
 def in_a_room(
     bands: dict[str, Band], active_share: float, decibels: float, chance: np.random.Generator
 ) -> dict[str, Band]:
-    """Add talk and another igloo at about this level. The shake's own late echo plays the other igloo."""
+    """Add talk and another igloo, faked by the shake's late echo, at about this level."""
     seconds = bands["mid"].seconds
     length = RATE * seconds
     tail = np.exp(-np.arange(2000) / RATE / chance.uniform(0.02, 0.08))

@@ -1,4 +1,4 @@
-"""What the microphone says: whether beads rattled, how thickly, and in what colour.
+"""Measures a shake's sound: whether beads rattled, how densely, and its colour (spectrum).
 
 Every feature is relative to the shake's own level, so the microphone's gain does not matter.
 """
@@ -34,7 +34,7 @@ class Rattle:
     noisy: tuple[dict[str, Signal], ...]
     """The same with a room's noise mixed in, softly and then loudly, to learn from."""
     colour: Signal
-    """The log power of its loud moments in each strip of the spectrum: the mark of shell and microphone."""
+    """The log power of its loud moments in each strip, which identifies shell and microphone."""
     seconds: float
     hz: float
     floor: float
@@ -86,7 +86,7 @@ def listen(sound: Sound, with_noise: bool) -> Rattle | NotAShake:
 
 
 def _in_rooms(sound: Sound, active: NDArray[np.bool_]) -> tuple[dict[str, Signal], ...]:
-    """The features with noise mixed in. An excerpt will do, and keeps a calibration quick."""
+    """The features with noise mixed in, from an excerpt to keep calibration quick."""
     frames = int(_ROOM_SECONDS / FRAME_SECONDS)
     first = int(np.convolve(active, np.ones(frames))[frames - 1 :].argmax())
     samples = sound.samples[int(first * FRAME_SECONDS * sound.rate) :][: _ROOM_SECONDS * sound.rate]
@@ -119,7 +119,7 @@ def _active(levels: Signal, recorded: int) -> NDArray[np.bool_]:
 
 
 def _beat(levels: Signal, active: NDArray[np.bool_]) -> float:
-    """The stroke rate. Beads land twice a stroke, so its double counts for it too."""
+    """The stroke rate. Beads land twice a stroke, so power at double the rate counts too."""
     swings = np.sqrt(levels)
     swings = (swings - ndimage.uniform_filter1d(swings, 31))[active]
     power = ndimage.gaussian_filter1d(abs(fft.rfft(swings, 2048)) ** 2, 6)
@@ -130,7 +130,7 @@ def _beat(levels: Signal, active: NDArray[np.bool_]) -> float:
 
 
 def _describe(bands: dict[str, Band], active: NDArray[np.bool_]) -> tuple[dict[str, Signal], Signal]:
-    """The features of each band, and the colour. Nothing in the mid band's depends on the treble."""
+    """Each band's features, and the colour. The mid band's do not depend on the treble."""
     windows = Windows(int(active.sum()))
     spectra = {name: band.spectra(active) for name, band in bands.items()}
     strips = {
@@ -149,7 +149,7 @@ def _describe(bands: dict[str, Band], active: NDArray[np.bool_]) -> tuple[dict[s
         for name in bands
     }
     if "treble" in bands:
-        # The two bands as one can part clicks that are too close for either.
+        # Joined, the bands resolve clicks that are too close for either.
         whole = Band(np.concatenate([band.spectrum for band in bands.values()]), bands["mid"].seconds)
         columns["treble"] += texture(clicks(whole, whole.spectra(active), active), windows)
         columns["treble"] += unison(*powers.values(), windows=windows)

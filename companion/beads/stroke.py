@@ -1,4 +1,4 @@
-"""What the accelerometer says: the hand's stroke, and the jolts that the beads give the cradle."""
+"""Measures a shake's motion: the hand's stroke, and the beads' jolts."""
 
 from dataclasses import dataclass
 
@@ -45,7 +45,7 @@ def feel(motion: Motion) -> Stroke | NotAShake:
     samples = samples[: len(samples) // _FRAME * _FRAME]
     hand = ndimage.gaussian_filter1d(samples, 8, axis=0)
     gravity = hand
-    # Three boxes make a bell, at a fraction of the cost of so wide a Gaussian.
+    # Three box filters approximate a wide Gaussian, far more cheaply.
     for _ in range(3):
         gravity = ndimage.uniform_filter1d(gravity, 401, axis=0)
     swing = hand - gravity
@@ -70,7 +70,7 @@ def feel(motion: Motion) -> Stroke | NotAShake:
     if np.mean(power**2) < _MIN_SPIKINESS * np.mean(power) ** 2:
         return NotAShake.because("no-rattle")
     windows = Windows(int(frames.sum()))
-    # Between them the beads must take up the hand's whole push, so their jolts scale with it.
+    # The beads absorb the hand's whole push, so their jolts scale with it.
     push = windows.log_mean(np.linalg.norm(hand[active], axis=1))
     columns = [np.full_like(push, np.log(hz)), push]
     columns += _landings(hand[active], jolts, windows)

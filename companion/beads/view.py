@@ -43,7 +43,7 @@ class Reading:
     noise: float
 
     def evidence(self, shortness: float = 1, new_stroke: float = 0) -> Evidence:
-        """`shortness` is the calibration's length of shake over this one's; `Habits` gives `new_stroke`."""
+        """The reading as evidence. `shortness` is usual duration over actual; see `Habits.new_stroke`."""
         # A shake unlike any in the calibration is most likely by another hand, and its error will repeat.
         strangeness = float(np.clip(self.strangeness, 0.6, 20))
         spreads = self.spreads * strangeness**_STRANGE_SHAKE * np.clip(shortness, 0.8, 4) ** _SHORTNESS
@@ -54,7 +54,7 @@ class Reading:
 
 
 class View(pydantic.BaseModel, frozen=True):
-    """A reader that has also learnt noise is worse in a quiet room, so there is one for each."""
+    """The readers for one set of parts. There are two, since one trained on noise is worse in quiet."""
 
     parts: Parts
     quiet: Reader

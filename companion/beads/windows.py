@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-# Single precision where it is long, double where it is short.
+# Long arrays are single precision, short ones double.
 Signal = NDArray[Any]
 
 WINDOWS = 6
@@ -33,7 +33,7 @@ def sliding_means(signal: Signal, length: int) -> Signal:
 
 
 def lively(levels: Signal, frame_seconds: float, share: float = 0.45) -> NDArray[np.bool_]:
-    """The frames at this share of the shake's usual level or more, however much rest surrounds them."""
+    """Marks the frames that reach `share` of the shake's usual level, ignoring pauses."""
     smooth = ndimage.uniform_filter1d(levels, round(_SMOOTHING_SECONDS / frame_seconds), mode="constant")
     return np.asarray(smooth >= share * np.quantile(smooth[smooth >= 0.2 * smooth.max()], 0.7))
 
@@ -41,8 +41,8 @@ def lively(levels: Signal, frame_seconds: float, share: float = 0.45) -> NDArray
 class Windows:
     """Averages over stretches of a shake, each a stroke or two long.
 
-    Strokes differ within one shake while the count does not, so each take teaches several times over
-    what a harder or a slower stroke does to the features.
+    Strokes vary within a shake while the count does not, so each take gives several examples of
+    how a stroke affects the features.
     """
 
     def __init__(self, frames: int) -> None:

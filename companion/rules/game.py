@@ -19,7 +19,7 @@ class Standing:
 
 
 class Game(Protocol):
-    """One immutable state of a game. Undo, corrections and event ids are the log's business."""
+    """One immutable state of a game. The log handles undo, corrections and event ids."""
 
     @classmethod
     def start(cls, header: Header) -> Self:

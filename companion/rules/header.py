@@ -33,7 +33,7 @@ class Header(Strict):
 
     @property
     def colours(self) -> list[Colour]:
-        """By seat. Whoever chose none gets the first that nobody has."""
+        """Each seat's colour. Whoever chose none gets the first free one."""
         chosen = [player.colour for player in self.players]
         free = (colour for colour in COLOURS if colour not in chosen)
         return [colour or next(free) for colour in chosen]
@@ -42,7 +42,7 @@ class Header(Strict):
 def parse_header(raw: Json) -> Header:
     if raw.get("format") != FORMAT:
         raise Malformed("not-a-record")
-    # Checked first, since a later version may have fields that this one would stumble on.
+    # Checked first, since a later version may have unknown fields.
     if type(version := raw.get("version")) is int and version != VERSION:
         raise Malformed("newer-record" if version > VERSION else "no-such-version", version=version)
     header = parse(Header, raw)

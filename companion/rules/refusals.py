@@ -4,7 +4,7 @@ from typing import Any
 
 
 class Refusal(Exception):
-    """`code` names the reason and `facts` holds its particulars. `line` is set when a record was read."""
+    """`code` names the reason and `facts` holds the details. `line` is set when reading a record."""
 
     def __init__(self, code: str, **facts: Any) -> None:
         super().__init__(code, facts)

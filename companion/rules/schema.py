@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 
 class Strict(BaseModel):
-    """No coercion, so `true` is not a seat, and no unknown field, so a misspelt one is not lost."""
+    """A model that refuses coercion (`true` is not a seat) and unknown, perhaps misspelt, fields."""
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
 

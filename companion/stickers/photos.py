@@ -1,4 +1,4 @@
-"""From a photo's file to grey pixels, the right way up."""
+"""Decodes a photo to upright grey pixels."""
 
 import io
 import warnings
@@ -18,7 +18,7 @@ Grey = NDArray[np.uint8]
 
 
 class BadPhoto(Exception):
-    """The text is one line that names the cause."""
+    """A photo that cannot be read. Its text says why."""
 
     def __init__(self, why: str) -> None:
         super().__init__(why)
@@ -43,7 +43,7 @@ def decode_photo(data: bytes) -> Grey:
             photo.draft("L", None)
             return _grey(
                 ImageOps.exif_transpose(photo)
-            )  # some orientations mirror, and a mirrored tag is no tag
+            )  # some orientations mirror, which makes tags unreadable
     except Image.DecompressionBombError:
         raise BadPhoto(
             sentence("The photo has more than {limit} megapixels.", limit=MAX_PIXELS // 1_000_000)

@@ -15,7 +15,7 @@ _LARGEST = 4100  # a 20 mm sticker on a metre of table is still 80 pixels
 
 @dataclass(frozen=True)
 class Sighting:
-    """Lengths are fractions of the picture's longer side."""
+    """A sticker's place and size, as fractions of the picture's longer side."""
 
     sticker: int
     x: float
@@ -24,7 +24,7 @@ class Sighting:
 
 
 def find_stickers(picture: Grey, thorough: bool = True) -> list[Sighting]:
-    """One sighting for each id, in order. A camera has many frames to try, and need not be `thorough`."""
+    """One sighting for each id, in order. A camera, with many frames, need not be `thorough`."""
     found: dict[int, Sighting] = {}
     for version in _versions(picture, thorough):
         corners, ids, _ = _detector(max(version.shape)).detectMarkers(version)
@@ -38,7 +38,7 @@ def find_stickers(picture: Grey, thorough: bool = True) -> list[Sighting]:
 
 
 def _versions(picture: Grey, thorough: bool) -> Iterator[Grey]:
-    """Sharpening opens the cells of a small, blurred tag. Shrinking calms a large, noisy one."""
+    """Versions to search: sharpened for small, blurred tags, and shrunk for large, noisy ones."""
     picture = _scaled(picture, min(1, (_LARGEST if thorough else _FULL_HD) / max(picture.shape)))
     yield _sharpened(picture, 1.5, 1.0)
     if thorough:

@@ -75,7 +75,7 @@ class Board:
         return next((series for series in self._series_of(kind) if cell in series.cells), None)
 
     def series(self) -> list[Series]:
-        """The different pops on offer. Whites alone are one, whichever colour they are called."""
+        """The series that can be popped. One of whites alone is listed once, not for each colour."""
         different: dict[tuple[frozenset[Cell], int], Series] = {}
         for kind in _MEMBERS:
             for series in self._series_of(kind):

@@ -1,4 +1,4 @@
-"""Balloon Pop's options and events as they stand in a record."""
+"""Balloon Pop's options and events, as recorded."""
 
 from typing import Annotated, Literal
 
@@ -14,7 +14,7 @@ class Options(Strict):
 
 class ByPlayer(Strict):
     player: int
-    # When given, keeps an entry that was delayed on its way from landing in a later round.
+    # If given, stops a delayed entry from landing in a later round.
     round: int | None = None
 
 

@@ -1,11 +1,11 @@
-"""What the series on a board can add up to, popped in one order or another."""
+"""The totals that a board's series can score, popped in any order."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 from companion.rules.balloon_pop.board import Board, Series
 
-# The bag is not tracked, so a record can build boards that no real game could.
+# Limits the search: the bag is not tracked, so a record can build impossible boards.
 MAX_BOARDS = 400
 
 # One order for each total that can be reached.
@@ -20,7 +20,7 @@ class Outlook:
 
 @lru_cache(maxsize=64)
 def outlook(board: Board, bonus: int) -> Outlook:
-    """`bonus` is added for each series after the first."""
+    """Searches the orders of popping. Each series after the first earns `bonus`."""
     search = _Search(bonus)
     by_first = {series: search.starting_with(series, board, 0) for series in board.series()}
     return Outlook(by_first, search.complete)

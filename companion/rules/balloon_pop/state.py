@@ -38,7 +38,7 @@ class BalloonPop(NoSecrets):
 
     @property
     def picking_order(self) -> list[int] | None:
-        """Known once every card is down, whether by a bid or with its group."""
+        """The seats in picking order, or None until every card is down."""
         cards = {number: seat.card for number, seat in enumerate(self.seats) if seat.card is not None}
         if len(cards) < len(self.seats):
             return None
@@ -92,7 +92,7 @@ class BalloonPop(NoSecrets):
             "cards": CARDS_VIEW,
             "clockwise": self.clockwise,
             "picking_order": self.picking_order,
-            # A move of the last round cannot go once anybody has built on that round being over.
+            # Last round's move can be undone only until someone acts in this one.
             "seats": [
                 seat_view(seat, self.bonus, may_undo=seat.card is not None or self.untouched)
                 for seat in self.seats

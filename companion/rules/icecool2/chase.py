@@ -16,7 +16,7 @@ from companion.rules.schema import Json
 class Chase:
     tournament: bool
     hands: tuple[Hand, ...]
-    current: Round  # once the last has ended, one that is never played
+    current: Round  # after the last round, a placeholder
     ended: Round | None = None
     news: Fish | Catch | Ability | None = None  # the round's latest public move
 

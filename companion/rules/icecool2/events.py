@@ -1,4 +1,4 @@
-"""ICECOOL2's options and events as they stand in a record."""
+"""ICECOOL2's options and events, as recorded."""
 
 from typing import Annotated, Literal
 
@@ -20,7 +20,7 @@ class Options(Strict):
 
 
 class InRound(Strict):
-    # When given, keeps an entry that was delayed on its way from landing in a later round.
+    # If given, stops a delayed entry from landing in a later round.
     round: int | None = None
 
 

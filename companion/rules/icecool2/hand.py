@@ -55,7 +55,7 @@ class Hand:
         return hand.draw() if ability == "task" else hand
 
     def from_behind(self) -> Self:
-        """As the other players see it: a face-down card looks the same, named or not."""
+        """The hand as others see it, with its face-down cards unnamed."""
         return replace(self, face_down=())
 
     def offers(self) -> dict[str, list[int]]:

@@ -11,7 +11,7 @@ from companion.rules.schema import Json
 
 @dataclass(frozen=True)
 class Race:
-    teams: tuple[tuple[int, ...], ...]  # their seats, both in the order of play
+    teams: tuple[tuple[int, ...], ...]  # teams and their seats, in order of play
     target: int
     fish: tuple[int, ...]  # by team
     arrived: tuple[int, ...] = ()

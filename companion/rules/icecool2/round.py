@@ -32,7 +32,7 @@ class Round:
 
     @cached_property
     def runners(self) -> tuple[int, ...]:
-        """In the order in which they flick. The catchers follow."""
+        """The runners' seats, in flicking order."""
         others = range(1, self.players - len(self.catchers) + 1)
         return tuple((self.catchers[-1] + step) % self.players for step in others)
 

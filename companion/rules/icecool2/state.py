@@ -1,4 +1,4 @@
-"""A game of ICECOOL2: a chase or a race, behind the checks that both share."""
+"""A game of ICECOOL2: a chase or a race, and the checks that both share."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class IceCool2:
 
     @property
     def round(self) -> int:
-        """The count belongs to the last round."""
+        """The current round. The final count is part of the last."""
         return min(self.mode.round, self.mode.rounds) if isinstance(self.mode, Chase) else self.mode.round
 
     def standing(self) -> Standing:

@@ -74,5 +74,5 @@ def _pay(position: Position, board: Board, points: int) -> Position:
     turn = position.turn
     if points > turn.points:
         raise Illegal("too-few-action-points", cost=points, left=turn.points)
-    # Where melting was skipped, an Inuk who steps off a tile must not bring part 1 back.
+    # Marks melting as done, or stepping off a tile could reopen a skipped part 1.
     return replace(position, board=board, turn=replace(turn, melted=True, points=turn.points - points))

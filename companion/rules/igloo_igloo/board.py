@@ -1,4 +1,4 @@
-"""What lies on the board, and where the lie of the ice lets things go."""
+"""What lies on the board, and where it can move."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ class Board:
 
     @cached_property
     def igloos(self) -> dict[str, int]:
-        """Their owners, by square."""
+        """Each igloo's owner, by square."""
         return {square: seat for seat, tribe in enumerate(self.tribes) for square in tribe.igloos}
 
     @cached_property
@@ -49,7 +49,7 @@ class Board:
         return tuple(seat for seat, tribe in enumerate(self.tribes) for at in tribe.inuit if at == square)
 
     def animal(self, square: str, value: int) -> Animal:
-        """A value is enough to tell which, since fish and foxes never share a square."""
+        """Finds an animal by its value, since fish and foxes never share a square."""
         for animal in self.animals:
             if (animal.square, animal.value) == (square, value):
                 return animal
@@ -74,7 +74,7 @@ class Board:
         return line if line[-1] in self.water else []
 
     def asides(self, water: str) -> list[str | None]:
-        """Where what swims there can go to make way for a tile: `[None]` if nothing does."""
+        """Where the animal in `water` can go to make way for a tile. `[None]` if it is empty."""
         taken = {animal.square for animal in self.animals}
         if water not in taken:
             return [None]

@@ -1,4 +1,4 @@
-"""The legal moves, as events that a page can send back. They are the same whatever the kept tiles are."""
+"""The legal moves, as events that a page can send back. They reveal no kept tile."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +15,7 @@ from companion.rules.schema import Json, parse_event
 
 
 def choices(position: Position) -> list[Json]:
-    """A melt still lacks its `tile`, which only the table can see."""
+    """The legal moves. A melt lacks its `tile`, which only the players see."""
     return _choices(replace(position, hands=tuple(hand.hidden() for hand in position.hands)))
 
 
@@ -40,7 +40,7 @@ def _is_legal(position: Position, event: Json) -> bool:
 
 
 def _open_moves(position: Position) -> Iterator[Json]:
-    """Those that the board alone decides."""
+    """The moves that the board alone shows to be legal."""
     board, stage, danger = position.board, position.stage, position.turn.danger
     if stage in ("melt", "act") and position.might_play(position.actor, "thaw"):
         yield from ({"type": "thaw", "square": square} for square in in_order(board.thawable))
@@ -63,7 +63,7 @@ def _open_moves(position: Position) -> Iterator[Json]:
 
 
 def _candidates(position: Position) -> Iterator[Json]:
-    """Those that are put to the referee, less the many that plainly cost too much or lie too far."""
+    """The moves for the referee to check, without those plainly too costly or too far."""
     board, inuit = position.board, position.board.tribes[position.actor].inuit
     if position.stage in ("melt", "act"):
         yield {"type": "animal-move"}

@@ -1,4 +1,4 @@
-"""Igloo Igloo's options and events as they stand in a record."""
+"""Igloo Igloo's options and events, as recorded."""
 
 from typing import Annotated, Literal, get_args
 
@@ -37,7 +37,7 @@ class SetUp(Strict):
 
 
 class Move(Strict):
-    # Also keeps an entry that was delayed on its way from landing in the next player's turn.
+    # Also stops a delayed entry from landing in the next player's turn.
     player: int
 
 

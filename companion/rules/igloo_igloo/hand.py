@@ -10,7 +10,7 @@ from companion.rules.refusals import Illegal
 @dataclass(frozen=True)
 class Hand:
     tiles: tuple[Kept | None, ...] = ()  # None for one that has not been named
-    # Never cleared: whether a name is still in the hand would tell others which tile was played.
+    # Never cleared, since that would tell others which tile was played.
     ever_named: bool = False
 
     def hidden(self) -> "Hand":

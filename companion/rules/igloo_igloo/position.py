@@ -66,7 +66,7 @@ class Position:
 
     @property
     def actor(self) -> int:
-        """Who it is waiting for."""
+        """The seat that must act next."""
         danger = self.turn.danger
         return danger.asked[0] if danger and danger.asked else self.turn.seat
 
@@ -77,7 +77,7 @@ class Position:
         return replace(self, hands=(*self.hands[:seat], hand, *self.hands[seat + 1 :]))
 
     def might_play(self, seat: int, kind: Kept) -> bool:
-        """As far as the other players can tell."""
+        """Whether the seat could play that tile, as far as others know."""
         return bool(self.hands[seat].tiles) and (seat, kind) not in self.turn.played
 
     def after_playing(self, seat: int, kind: Kept) -> "Position":

@@ -11,7 +11,7 @@ from companion.rules.igloo_igloo.squares import connected, in_order
 
 Rank = Literal["alone", "first", "second", "behind"]
 EXPERT_WORTH = (1, 3, 6, 10, 15, 21)
-# A chequered sea has 30 islands.
+# Enough for the most islands possible: 30, on a chequered sea.
 LETTERS = (*ascii_uppercase, "AA", "AB", "AC", "AD")
 
 

@@ -48,7 +48,7 @@ class IglooIgloo:
     @property
     def count(self) -> scoring.Count:
         position = self.position
-        # The first Inuk to be placed would be alone on 56 tiles, and lead by 3,136 points.
+        # No score yet, or the first Inuk placed, alone on 56 tiles, would lead by 3,136.
         if position.stage in ("start", "place"):
             return scoring.Count((), (0,) * position.players)
         return scoring.count(position.board, position.expert)

@@ -44,7 +44,7 @@ class IglooPop(NoSecrets):
 
     @property
     def stakes(self) -> tuple[Stake, ...]:
-        """The round's claims. An estimate is unknown again while another claim has the same count."""
+        """The round's claims. An estimated count becomes unknown while another claim has it too."""
         counts = [stake.igloo for stake in self.claimed]
         return tuple(
             replace(stake, igloo=None, estimated=False, displaced=True)
@@ -88,7 +88,7 @@ class IglooPop(NoSecrets):
         return self._resolve()
 
     def find_card(self, numbers: Iterable[int], copy: int | None = None) -> Card:
-        """The unwon card with these numbers: of identical ones, that copy or else the lowest."""
+        """The unwon card with these numbers: the given copy, or else the lowest."""
         face = tuple(sorted(numbers))
         for card in self.unwon:
             if card.numbers == face and copy in (None, card.copy):
@@ -97,7 +97,7 @@ class IglooPop(NoSecrets):
         raise Illegal("card-won" if in_deck else "no-such-card", card=list(face))
 
     def _dealt(self, listed: Card) -> Card:
-        """A card listed twice in a deal means two copies face up, counting those that already are."""
+        """The copy that a deal's card stands for. Copies already face up are used first."""
         self.find_card(listed.numbers)
         copies = [card for card in self.unwon if card.numbers == listed.numbers]
         if listed.copy > len(copies):
