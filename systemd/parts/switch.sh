@@ -14,6 +14,8 @@ switch_to() {
         # On EXIT, so that Ctrl-C and a dropped SSH connection go back too.
         # shellcheck disable=SC2064
         trap "go_back ${old@Q} ${new@Q}" EXIT
+        # Bash holds a trapped signal until the running command ends. Untrapped, go_back would race with it.
+        trap 'exit 1' HUP INT TERM
     fi
     activate "$new"
     # Both units are Type=notify, so these return once the program says that it is ready, or has failed.
@@ -22,7 +24,7 @@ switch_to() {
         [[ -z $station_ran ]] || die "The station did not start. See why: journalctl -u igloo-station"
         echo "The station is not running yet, and keeps trying. See why: journalctl -u igloo-station"
     fi
-    trap - EXIT
+    trap - EXIT HUP INT TERM
     find "$PROGRAM/releases" -mindepth 1 -maxdepth 1 ! -samefile "$new" -exec rm -rf {} +
 }
 
@@ -43,7 +45,7 @@ activate() {
 go_back() {
     # The terminal may be gone, and every step must still be tried.
     set +e
-    trap '' HUP INT PIPE
+    trap '' HUP INT PIPE TERM
     activate "$1"
     if systemctl restart igloo-server.service; then
         echo "install.sh: The upgrade is undone, and the version before it is running again." >&2

@@ -20,7 +20,9 @@ def run(*command, **environment):
 
 def call(function, *arguments, **environment):
     script = 'for part in "$0"/parts/*.sh; do . "$part"; done; "$@"'
-    return run("bash", "-euo", "pipefail", "-c", script, SYSTEMD, function, *arguments, **environment)
+    # Under nohup, bash would inherit an ignored SIGHUP, and could not trap it.
+    bash = ["env", "--default-signal=HUP", "bash", "-euo", "pipefail"]
+    return run(*bash, "-c", script, SYSTEMD, function, *arguments, **environment)
 
 
 def do(function, *arguments, **environment):

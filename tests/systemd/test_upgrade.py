@@ -10,9 +10,13 @@ case $1 in
 is-active) test -e "$PROGRAM/$unit.runs" ;;
 restart)
     rm -f "$PROGRAM/$unit.runs"
-    [[ ! -e $PROGRAM/current/$unit.hangs-up ]] || kill -HUP $PPID
-    [[ ! -e $PROGRAM/current/$unit.fails ]] || exit 1
-    basename "$(readlink "$PROGRAM/current")" >"$PROGRAM/$unit.runs" ;;
+    release=$(readlink "$PROGRAM/current")
+    [[ ! -e $release/$unit.fails ]] || exit 1
+    if [[ -e $release/$unit.hangs-up ]]; then
+        kill -HUP $PPID
+        sleep 0.5 # a slow start, which going back must not overtake
+    fi
+    basename "$release" >"$PROGRAM/$unit.runs" ;;
 esac
 """
 
