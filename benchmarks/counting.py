@@ -20,8 +20,9 @@ from benchmarks.counting_speed import loudness, speed_table
 from companion.beads.errors import BeadsError, NotAShake
 from companion.beads.evidence import Estimate, Evidence, distinct, same
 from companion.beads.features import ACCELEROMETER, MICROPHONE, Measurement, measure
-from companion.beads.model import Model, Take, fit
+from companion.beads.model import Model, fit
 from companion.beads.recording import COUNTS, find_takes, read_recording
+from companion.beads.review import Take
 
 _NOT_SHAKES = "not-shakes"
 

@@ -12,8 +12,9 @@ from rich.table import Table
 
 from companion.beads.evidence import Evidence, same
 from companion.beads.features import measure
-from companion.beads.model import Model, Take, fit
+from companion.beads.model import Model, fit
 from companion.beads.recording import Recording, read_recording
+from companion.beads.review import Take
 
 
 def loudness(recording: Recording) -> float:

@@ -16,8 +16,9 @@ from statistics import fmean
 
 import click
 
-from companion.igloo_pop.giant import LEVELS, Told, decide, hear
-from companion.igloo_pop.giant.levels import around
+from companion.igloo_pop.giant.decision import decide
+from companion.igloo_pop.giant.levels import LEVELS, around, hear
+from companion.igloo_pop.giant.odds import Told
 from companion.rules.header import FORMAT, VERSION, parse_header
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.events import Claim, Deal, Resolve
@@ -47,8 +48,9 @@ def recorded_ears(folder: Path) -> Ears:
     """Calibrates on the set, and answers with what the counter makes of one of its test shakes."""
     from companion.beads.evidence import Evidence, same
     from companion.beads.features import measure
-    from companion.beads.model import Take, fit
+    from companion.beads.model import fit
     from companion.beads.recording import find_takes, read_recording
+    from companion.beads.review import Take
 
     takes = find_takes(folder / "calibration")
     model = fit([Take(str(n), count, measure(read_recording(path))) for n, (count, path) in enumerate(takes)])

@@ -13,13 +13,13 @@ import click
 from flask.testing import FlaskClient
 
 from benchmarks.served import Served
-from companion.application import open_venue
 from companion.history.ledger import Ledger
 from companion.history.results import Result
 from companion.rules.record import read_record
 from companion.rules.schema import Json
+from companion.runtime import open_runtime
 from companion.storage import layout
-from companion.storage.database import open_database
+from companion.storage.database import Database
 from companion.web.app import create_app
 
 EXAMPLES = Path(__file__).parent.parent / "tests" / "rules" / "examples"
@@ -39,15 +39,15 @@ def fill(folder: Path, games: int) -> Path:
     events = [list(map(json.dumps, log.events)) for log in logs]
     chance = random.Random(0)
     folder.mkdir()
-    with contextlib.closing(open_database(folder / layout.DATABASE)) as database, database:
+    with contextlib.closing(Database(folder / layout.DATABASE)) as database, database.transaction():
         for number in range(games):
             game_id, which = f"{chance.getrandbits(64):016x}", number * 7 % len(logs)
             log = logs[which]
             seats = chance.sample(range(8 + number // 5), len(log.header.players))
             raw = {**log.raw_header, "players": [{"name": f"Player {seat}"} for seat in seats]}
-            database.execute("INSERT INTO games VALUES (?, NULL, ?, 0)", (game_id, json.dumps(raw)))
+            database.run("INSERT INTO games VALUES (?, NULL, ?, 0)", game_id, json.dumps(raw))
             rows = [(game_id, revision, event) for revision, event in enumerate(events[which], 1)]
-            database.executemany("INSERT INTO events VALUES (?, ?, ?, 'owner', 0, 20)", rows)
+            database.run_each("INSERT INTO events VALUES (?, ?, ?, 'owner', 0, 20)", rows)
             result = Result(log.header.model_validate(raw), log.state.standing(), 20.0 * len(rows), game_id)
             Ledger(database).follow(game_id, result)
     return folder
@@ -55,8 +55,8 @@ def fill(folder: Path, games: int) -> Path:
 
 @contextlib.contextmanager
 def serving(folder: Path) -> Iterator[FlaskClient]:
-    with open_venue(folder, "key") as venue:
-        client = create_app(venue, lambda: "http://igloo.test").test_client()
+    with open_runtime(folder, "key") as runtime:
+        client = create_app(runtime, lambda: "http://igloo.test").test_client()
         client.environ_base["HTTP_AUTHORIZATION"] = "Bearer key"
         yield client
 

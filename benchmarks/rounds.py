@@ -23,25 +23,25 @@ import numpy as np
 from companion.beads.features import measure
 from companion.beads.recording import Motion, Recording, Sound, read_recording
 from companion.demo.props import FIRST_GAME, card_tag, face_up
-from companion.igloo_pop.box.box import ColourTag, IglooTag
 from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.check.check import Check
+from companion.igloo_pop.observations import IglooTag
 from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import Observation, Plain, Shake
+from companion.station.reports import ColourTag, MeasuredShake, Plain
 from firmware.emulated.shakes import Box, Hand, simulate
 from firmware.shake_detector import ShakeDetector
 
 # For one hand: each count's shakes, each as the reports that the station would send of it.
-HandsShakes = Mapping[int, Sequence[Sequence[Shake]]]
+HandsShakes = Mapping[int, Sequence[Sequence[MeasuredShake]]]
 
 
-def reports_of(recording: Recording) -> list[Shake]:
+def reports_of(recording: Recording) -> list[MeasuredShake]:
     streams = {"microphone": recording.sound, "accelerometer": recording.motion}
     padded = {}
     for sensor, stream in streams.items():
@@ -59,7 +59,9 @@ def reports_of(recording: Recording) -> list[Shake]:
         sound = None if cut.sound is None else Sound(cut.sound, cut.sound_rate)
         heard = Recording(sound, None if cut.motion is None else Motion(cut.motion, cut.motion_rate))
         if cut.id == cuts[0].id:
-            reports.append(Shake(cut.id, cut.final, Recording(None, None), measure(heard, to_learn=False)))
+            reports.append(
+                MeasuredShake(cut.id, cut.final, Recording(None, None), measure(heard, to_learn=False))
+            )
     return reports
 
 
@@ -75,11 +77,12 @@ def stakes_of(state: IglooPop, chance: random.Random) -> Iterator[tuple[Card, in
 
 def play_round(log: Log, calibration: Calibration, hand: HandsShakes, chance: random.Random) -> Counter[str]:
     """All igloos are shaken first; then the table looks under those that it is asked about, one by one."""
-    check, tally, truth = Check(log, calibration), Counter[str](), {}
+    check, tally, truth = Check(log, calibration, time.monotonic), Counter[str](), {}
 
-    def observe(seen: Observation) -> bool:
+    def observe(seen: object) -> bool:
         try:
-            check.observe(seen, time.monotonic(), log.play)
+            for event in check.observe(seen, time.monotonic()):
+                log.play(event)
         except Illegal:
             return False
         return True
@@ -129,7 +132,9 @@ def play(calibration: Calibration, hands: Sequence[HandsShakes], rounds: int) ->
 
 def from_set(folder: Path, calibration: Calibration) -> dict[str, list[HandsShakes]]:
     calibration.import_folder(folder / "calibration")
-    found: dict[tuple[str, str], dict[int, list[list[Shake]]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[tuple[str, str], dict[int, list[list[MeasuredShake]]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for row in csv.DictReader((folder / "answers.csv").read_text(encoding="utf-8-sig").splitlines()):
         if row["count"]:
             hand = found[row["path"].split("/")[0], row.get("person", "")]

@@ -1,1 +1,3 @@
-"""Igloo Companion's server side. Modules and packages whose names begin with an underscore are private."""
+"""Igloo Companion's server side. Only the names in `companion.rules.__all__` are public."""
+
+__all__ = ["rules"]

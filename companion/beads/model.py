@@ -18,8 +18,6 @@ from companion.beads.sound import Rattle
 from companion.beads.stroke import Stroke
 from companion.beads.view import VIEWS, Reading, View
 
-__all__ = ["Doubt", "Model", "Report", "Take", "fit", "require_every_count"]
-
 _VERSION = 1
 
 _TOO_LOUD = 1.0

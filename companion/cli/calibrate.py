@@ -27,8 +27,9 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
     from rich.progress import track
 
     from companion.beads.features import measure
-    from companion.beads.model import Take, fit, require_every_count
+    from companion.beads.model import fit, require_every_count
     from companion.beads.recording import find_takes, read_recording
+    from companion.beads.review import Take
 
     takes = []
     try:

@@ -45,19 +45,19 @@ def demo(host: str, port: int, misfilled: dict[int, int]) -> None:
     stop = when_told_to_stop()
     with (
         tempfile.TemporaryDirectory(prefix="igloo-demo-") as data,
-        open_server(Path(data), None, host, port) as (venue, server),
+        open_server(Path(data), None, host, port) as (application, server),
     ):
-        table = venue.first_table
-        venue.keys.note_owner()
-        props.enrol_tags(table.box)
-        venue.start_game(props.FIRST_GAME, table)
-        station = EmulatedStation(server.local_address(), venue.keys.add_station(table.id))
+        table = application.tables.first
+        application.keys.note_owner()
+        props.enrol_tags(application.boxes[table.id])
+        application.games.start(props.FIRST_GAME, table)
+        station = EmulatedStation(server.local_address(), application.keys.add_station(table.id))
         add_demo(server.app, station)
-        with server, contextlib.closing(station):
+        with server.running(), contextlib.closing(station):
             click.echo(f"Open {server.local_address()}/demo to play. Ctrl-C ends the demo.")
             for igloo, beads in misfilled.items():
                 click.echo(f"Igloo {igloo} holds {beads}. See the owner's page, under Cradle, tags and deck.")
             if server.address() != server.local_address():
-                print_invitation(venue, server)
-            props.calibrate(venue, stop)
+                print_invitation(application, server)
+            props.calibrate(application, stop)
             stop.wait()

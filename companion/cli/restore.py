@@ -15,11 +15,12 @@ def restore(file: Path, data: Path) -> None:
 
     What is replaced is kept in the data folder, as a backup of its own.
     """
+    from companion.igloo_pop.box.box import open_every_box
     from companion.storage.backups.commands import restore_from
     from companion.storage.errors import StorageError
 
     try:
-        restore_from(file, data)
+        restore_from(file, data, open_every_box)
     except StorageError as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"Restored {file} to {data}.")

@@ -29,20 +29,21 @@ def serve(host: str, port: int, data: Path, shakes: Path | None) -> None:
     The owner's key is taken from IGLOO_OWNER_KEY, or else made on the first start.
     """
     given_key = os.environ.get("IGLOO_OWNER_KEY", "").strip() or None
-    with open_server(data, given_key, host, port) as (venue, server):
+    with open_server(data, given_key, host, port) as (application, server):
         if shakes is not None:
-            calibration = venue.first_table.box.calibration
+            calibration = application.boxes[application.tables.first.id].calibration
             click.echo(f"Added {calibration.import_folder(shakes)} shakes to the calibration.")
             calibration.catch_up()
             if calibration.model is None:
                 click.echo(f"The cradle cannot count yet: {calibration.problem}", err=True)
-        for warning in venue.warnings():
+        for warning in application.alerts.sentences():
             click.echo(warning, err=True)
         stop = when_told_to_stop()
-        with server:
-            print_invitation(venue, server)
+        with server.running():
+            print_invitation(application, server)
             if sys.stdout.isatty():  # keep the key out of logs
-                click.echo(f"For the owner only: {server.address()}/owner#{quote(venue.keys.owner_key)}")
+                key = quote(application.keys.owner_key)
+                click.echo(f"For the owner only: {server.address()}/owner#{key}")
             else:
                 kept_in = "IGLOO_OWNER_KEY" if given_key else data / OWNER_KEY
                 click.echo(f"The owner's page is {server.address()}/owner, and its key is in {kept_in}")

@@ -11,30 +11,30 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from companion.application import Venue
+    from companion.application import Application
     from companion.web.streaming.server import Server
 
 
 @contextlib.contextmanager
 def open_server(
     data: Path, owner_key: str | None, host: str, port: int
-) -> Iterator[tuple["Venue", "Server"]]:
-    from companion.application import open_venue
+) -> Iterator[tuple["Application", "Server"]]:
     from companion.beads.errors import BeadsError
+    from companion.runtime import open_runtime
     from companion.storage.errors import StorageError
     from companion.web.streaming.server import CannotListen, Server
 
     try:
-        with open_venue(data, owner_key) as venue:
-            yield venue, Server(venue, host, port)
+        with open_runtime(data, owner_key) as runtime:
+            yield runtime.application, Server(runtime, host, port)
     except (BeadsError, CannotListen, StorageError) as error:
         raise click.ClickException(str(error)) from None
 
 
-def print_invitation(venue: "Venue", server: "Server") -> None:
+def print_invitation(application: "Application", server: "Server") -> None:
     import segno
 
-    table = venue.first_table
+    table = application.tables.first
     link = f"{server.address()}/join/{table.join_code}"
     segno.make_qr(link).terminal(compact=True)
     click.echo(f"To play, scan the code or open {link}")

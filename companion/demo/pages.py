@@ -20,14 +20,14 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion.demo import props
-from companion.igloo_pop.box.box import Count, IglooTag
+from companion.igloo_pop.observations import Count, IglooTag
 from companion.rules.header import parse_header
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.schema import Strict, parse_event
 from companion.storage.errors import NotFound
-from companion.table.seats import Sight
-from companion.web.access import OWNER_COOKIE, admit, body, phone, remember, require_player, venue
+from companion.views import Viewpoint
+from companion.web.access import OWNER_COOKIE, admit, application, body, phone, remember, require_player
 from firmware.config import Pins
 from firmware.emulated.process import EmulatedStation
 
@@ -63,8 +63,7 @@ def add_demo(app: Flask, station: EmulatedStation) -> None:
 
 
 def _do(action: str, *arguments: object) -> object:
-    with venue().unlocked():
-        return cast(EmulatedStation, current_app.extensions["station"]).do(action, *arguments)
+    return cast(EmulatedStation, current_app.extensions["station"]).do(action, *arguments)
 
 
 @_blueprint.before_app_request
@@ -74,17 +73,17 @@ def welcome() -> ResponseReturnValue | None:
 
 @_blueprint.get("/demo")
 def page() -> ResponseReturnValue:
-    table = venue().first_table
+    table = application().tables.first
     facts = {"buttons": list(Pins().colours), "phone": url_for("pages.table", table_id=table.id)}
     response = make_response(render_template("demo.html", table=table, page=facts))
     admit(response, table.id)
-    remember(response, OWNER_COOKIE, venue().keys.owner_key)
+    remember(response, OWNER_COOKIE, application().keys.owner_key)
     return response
 
 
 @_blueprint.get("/_demo/table")
 def look_at_table() -> ResponseReturnValue:
-    table = venue().first_table
+    table = application().tables.first
     require_player(table.id)
     assert table.game is not None
     state = table.game.log.state
@@ -100,14 +99,14 @@ def look_at_table() -> ResponseReturnValue:
             {"count": n, "uid": props.uid_of(IglooTag(igloo=n))}
             for n in props.village(table.game.id, state.round)
         ],
-        "table": table.view(Sight()),
+        "table": table.channel.view(Viewpoint()),
     }
     return {**view, "outputs": _do("outputs")}
 
 
 @_blueprint.post("/_demo/hands")
 def act() -> ResponseReturnValue:
-    require_player(venue().first_table.id)
+    require_player(application().tables.first.id)
     match parse_event(_ACTIONS, body()):
         case _Tap(uid=uid):
             _do("tap", uid)
@@ -117,8 +116,7 @@ def act() -> ResponseReturnValue:
             _do("press", button, hold)
         case _Shake(count=count):
             seed = next(_seeds)
-            with venue().unlocked():
-                shake = props.shake(count, seed)
+            shake = props.shake(count, seed)
             _do("shake", shake.sound, shake.motion)
             return {"rattle": url_for(".rattle", count=count, seed=seed), "seconds": len(shake.motion) / 1000}
     return {}
@@ -126,10 +124,9 @@ def act() -> ResponseReturnValue:
 
 @_blueprint.get("/_demo/rattle/<int:count>/<int:seed>.wav")
 def rattle(count: int, seed: int) -> ResponseReturnValue:
-    require_player(venue().first_table.id)
+    require_player(application().tables.first.id)
     if count not in COUNTS:
         raise NotFound("not-found", thing="igloo")
     sound = io.BytesIO()
-    with venue().unlocked():
-        soundfile.write(sound, props.shake(count, seed).sound, props.SOUND_RATE, format="WAV")
+    soundfile.write(sound, props.shake(count, seed).sound, props.SOUND_RATE, format="WAV")
     return Response(sound.getvalue(), mimetype="audio/wav")

@@ -4,10 +4,11 @@ import itertools
 import random
 import threading
 
-from companion.application import Venue
+from companion.application import Application
 from companion.beads.recording import Motion, Recording, Sound
-from companion.igloo_pop.box.box import Box, CardTag, IglooTag, Tag
+from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.observations import CardTag, IglooTag, Tag
 from companion.rules.header import FORMAT, VERSION
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.state import IglooPop
@@ -55,15 +56,16 @@ def shake(count: int, seed: int) -> SimulatedShake:
     return simulate(count, DEMO_BOX, DEMO_HAND, seed, seconds=3.0)
 
 
-def calibrate(venue: Venue, stop: threading.Event) -> None:
+def calibrate(application: Application, stop: threading.Event) -> None:
     """Round by round, so that the cradle can count before all the takes are made."""
+    table = application.tables.first
     for seed, count in itertools.product(range(TAKES_AN_IGLOO), COUNTS):
         if stop.is_set():
             return
         take = shake(count, seed)
         recording = Recording(Sound(take.sound, SOUND_RATE), Motion(take.motion, 1000))
-        with venue.lock:
-            venue.first_table.box.calibration.takes.add(TakeId(count, f"demo-{seed}"), recording)
+        with table.lock.changing():
+            application.boxes[table.id].calibration.takes.add(TakeId(count, f"demo-{seed}"), recording)
 
 
 def face_up(game_id: str, state: IglooPop) -> list[Card]:

@@ -1,1 +1,1 @@
-"""Past games, their players and their ratings. docs/play/history.md has the rules that they follow."""
+"""Finished games, their players and their ratings. It knows no live game."""

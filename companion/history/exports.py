@@ -59,7 +59,7 @@ def bg_stats_link(play: Play) -> str:
 
 
 def _spreadsheet(rows: Iterable[Sequence[object]]) -> bytes:
-    """Excel takes a file for UTF-8 only by its byte order mark, and in French splits it at semicolons."""
+    """CSV for Excel, which needs a byte order mark to read UTF-8, and semicolons in French."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=";" if spoken.get() == "fr" else ",", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(map(_no_formula, row) for row in rows)

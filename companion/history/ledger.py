@@ -6,20 +6,22 @@ from dataclasses import replace
 from companion.history.players import Players
 from companion.history.results import UNFINISHED, Result
 from companion.history.tallies import Tallies
+from companion.storage.database import Database
 
 # Amending an old game leaves every later one to be rated again, which the table must not wait for.
 _TALLIED_WITH_AN_EVENT = 8
 
 
 class Ledger:
-    """Apart from `rename`, it runs in the transaction that changes the game."""
+    """Call its methods, apart from `rename`, in the transaction that changes the game."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self.players = Players(database)
         self.tallies = Tallies(database)
         self._database = database
 
     def follow(self, game_id: str, result: Result, just_ended: bool = False) -> None:
+        """Writes the result, and rates the game if it is over."""
         self.write(game_id, result, just_ended)
         if result.standing.finished:
             self.tallies.advance(_TALLIED_WITH_AN_EVENT)
@@ -36,10 +38,10 @@ class Ledger:
         header, finished = result.header, result.standing.finished
         kind, margin = (header.game, result.variant), result.margin if finished else None
         play = (sequence, game_id, *kind, finished, result.seconds, margin, result.fingerprint)
-        sequence = self._database.execute("INSERT INTO plays VALUES (?, ?, ?, ?, ?, ?, ?, ?)", play).lastrowid
+        sequence = self._database.run("INSERT INTO plays VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *play).lastrowid
         seats = zip(header.names, header.colours, self.players.seat(header.names), strict=True)
         places = list(zip(result.standing.scores, result.ranks, strict=True))
-        self._database.executemany(
+        self._database.run_each(
             "INSERT INTO placings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 (sequence, seat, *kind, *who, *(places[seat] if finished else (None, None)))
@@ -50,27 +52,21 @@ class Ledger:
             self.tallies.rewind(header.game, sequence)
 
     def remove(self, game_id: str) -> sqlite3.Row | None:
-        query = "SELECT * FROM plays WHERE game_id = ?"
-        old: sqlite3.Row | None = self._database.execute(query, (game_id,)).fetchone()
-        self._database.execute("DELETE FROM plays WHERE game_id = ?", (game_id,))
+        old = self._database.row("SELECT * FROM plays WHERE game_id = ?", game_id)
+        self._database.run("DELETE FROM plays WHERE game_id = ?", game_id)
         if old and old["finished"]:
             self.tallies.rewind(old["game"], old["sequence"])
         return old
 
-    def with_fingerprint(self, fingerprint: str) -> str | None:
-        query = "SELECT game_id FROM plays WHERE fingerprint = ?"
-        row = self._database.execute(query, (fingerprint,)).fetchone()
-        return None if row is None else str(row["game_id"])
-
     def rename(self, player_id: int, name: str) -> int:
-        """To another player's name, it makes the two one. Returns whoever has the name now."""
-        other = self.players.find(name) or player_id
+        """Merges the two players if the name is another's. Returns whoever has the name now."""
         firsts = "SELECT game, min(sequence) FROM placings WHERE player_id = ? GROUP BY game"
-        with self._database:
+        with self._database.transaction():
+            other = self.players.find(name) or player_id
             if other == player_id:
                 self.players.rename(player_id, name)
             else:
-                for game, sequence in self._database.execute(firsts, (player_id,)).fetchall():
+                for game, sequence in self._database.rows(firsts, player_id):
                     self.tallies.rewind(game, sequence)
                 self.players.merge(player_id, into=other)
         return other

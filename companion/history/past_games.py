@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from companion.history.results import VARIANTS
+from companion.storage.database import Database
 from companion.storage.errors import NotFound
 
 LAST = 2**63 - 1  # SQLite's largest integer
@@ -38,7 +39,7 @@ class Play:
 
 @dataclass(frozen=True)
 class Feat:
-    """A record, as in "the highest score": in this project a record is a game's file."""
+    """A best-ever figure, such as the highest score. The word "record" is kept for a game's file."""
 
     kind: Literal["score", "margin", "seconds", "wins", "best_streak"]
     value: float
@@ -60,8 +61,8 @@ _PLAYS = """
 _LATEST = "SELECT tallies.*, name FROM tallies JOIN players ON id = player_id WHERE latest AND game = ?"
 
 
-class Shelf:
-    def __init__(self, database: sqlite3.Connection) -> None:
+class PastGames:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def play(self, game_id: str) -> Play:
@@ -83,27 +84,28 @@ class Shelf:
         return self._plays(chosen, player_id, before, most)
 
     def totals(self) -> dict[str, sqlite3.Row]:
-        return {row["game"]: row for row in self._database.execute("SELECT * FROM totals WHERE finished")}
+        return {row["game"]: row for row in self._database.rows("SELECT * FROM totals WHERE finished")}
 
     def ladder(self, game: str, most: int) -> list[sqlite3.Row]:
         query = f"{_LATEST} ORDER BY rating DESC, wins DESC, player_id LIMIT ?"
-        return self._database.execute(query, (game, most)).fetchall()
+        return self._database.rows(query, game, most)
 
     def tally(self, player_id: int, game: str) -> sqlite3.Row | None:
         return self._first("tallies WHERE player_id = ? AND game = ? ORDER BY sequence DESC", player_id, game)
 
     def feats(self, game: str) -> list[Feat]:
         """Of two equal feats, the earlier stands."""
-        feats = [feat for variant in ("", *VARIANTS) for feat in self._feats_of_score(game, variant)]
         kind: Literal["wins", "best_streak"]
-        for kind in ("wins", "best_streak"):
-            query = f"{_LATEST} AND {kind} > 1 ORDER BY {kind} DESC, sequence LIMIT 1"
-            for row in self._database.execute(query, (game,)).fetchall():
-                feats.append(Feat(kind, row[kind], [row["name"]], player_id=row["player_id"]))
-        longest = "plays WHERE game = ? AND finished AND seconds >= 60 ORDER BY seconds DESC, sequence"
-        if row := self._first(longest, game):
-            names = [placing.name for placing in self.play(row["game_id"]).placings]
-            feats.append(Feat("seconds", row["seconds"], names, game_id=row["game_id"]))
+        with self._database.transaction():
+            feats = [feat for variant in ("", *VARIANTS) for feat in self._feats_of_score(game, variant)]
+            for kind in ("wins", "best_streak"):
+                query = f"{_LATEST} AND {kind} > 1 ORDER BY {kind} DESC, sequence LIMIT 1"
+                if row := self._database.row(query, game):
+                    feats.append(Feat(kind, row[kind], [row["name"]], player_id=row["player_id"]))
+            longest = "plays WHERE game = ? AND finished AND seconds >= 60 ORDER BY seconds DESC, sequence"
+            if row := self._first(longest, game):
+                names = [placing.name for placing in self.play(row["game_id"]).placings]
+                feats.append(Feat("seconds", row["seconds"], names, game_id=row["game_id"]))
         return feats
 
     def _feats_of_score(self, game: str, variant: str) -> list[Feat]:
@@ -122,11 +124,10 @@ class Shelf:
         return feats
 
     def _first(self, rows: str, *values: object) -> sqlite3.Row | None:
-        row: sqlite3.Row | None = self._database.execute(f"SELECT * FROM {rows} LIMIT 1", values).fetchone()
-        return row
+        return self._database.row(f"SELECT * FROM {rows} LIMIT 1", *values)
 
     def _plays(self, chosen: str, *values: object) -> list[Play]:
-        rows = self._database.execute(_PLAYS.format(chosen=chosen), values)
+        rows = self._database.rows(_PLAYS.format(chosen=chosen), *values)
         return [_play(list(seats)) for _, seats in groupby(rows, key=lambda row: row["sequence"])]
 
 

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
 
 from companion.rules.game import Standing
 from companion.rules.header import Header
@@ -14,19 +14,6 @@ from companion.rules.schema import Json
 # Options that put the scores on another scale, so that each has its own records.
 VARIANTS = ("long_game", "tournament", "race")
 UNFINISHED = "unfinished "  # begins a fingerprint that will give way to that of the end
-
-
-@dataclass(frozen=True)
-class Course:
-    """A game so far, summed up an event at a time, so that its end costs no more for its being long."""
-
-    fingerprint: str = ""
-    seconds: float = 0.0
-
-    def after(self, line: Json, took: float = 0.0) -> Self:
-        text = unicodedata.normalize("NFC", json.dumps(line, sort_keys=True, ensure_ascii=False))
-        digest = hashlib.sha256((self.fingerprint + text).encode(errors="replace"))
-        return type(self)(digest.hexdigest()[:32], self.seconds + took)
 
 
 @dataclass(frozen=True)
@@ -56,12 +43,19 @@ class Result:
         return best - second
 
 
+def digest(lines: Iterable[Json], before: str = "") -> str:
+    """Hashes a record line by line, so that a live game can keep its own hash up to date cheaply."""
+    for line in lines:
+        text = unicodedata.normalize("NFC", json.dumps(line, sort_keys=True, ensure_ascii=False))
+        before = hashlib.sha256((before + text).encode(errors="replace")).hexdigest()[:32]
+    return before
+
+
 def fingerprint(log: Log) -> str:
-    """Of the record up to the first time that it ended, so that a later correction makes no other game."""
-    again, course = Log(log.raw_header), Course().after(log.raw_header)
+    """The hash of a record up to its first end, so that a later correction does not make it another game."""
+    again = Log(log.raw_header)
     for event in log.events:
         again.play(event)
-        course = course.after(event)
         if again.state.standing().finished:
-            return course.fingerprint
-    return UNFINISHED + course.fingerprint
+            return digest([log.raw_header, *again.events])
+    return UNFINISHED + digest([log.raw_header, *log.events])

@@ -6,8 +6,7 @@ from companion.rules.game import Game
 from companion.rules.log import Log
 from companion.rules.schema import Json
 from companion.storage.errors import NotFound
-from companion.table.seats import Sight
-from companion.views import says, state_view
+from companion.views import Viewpoint, says, state_view
 
 
 @dataclass(frozen=True)
@@ -25,26 +24,26 @@ class Story:
         self.steps = len(log.moves)
         # The owner may be playing, so until the end this shows what a spectator sees.
         seats = range(len(log.header.players)) if log.state.standing().finished else ()
-        self._sight = Sight(sees=tuple(sorted(set(seats) - log.seats_with_secrets())))
+        self._viewpoint = Viewpoint(sees=tuple(sorted(set(seats) - log.seats_with_secrets())))
 
     def step(self, number: int) -> Json:
         """The game after so many moves."""
         if not 0 <= number <= self.steps:
             raise NotFound("no-such-event", target=number)
         move = self._log.moves[number - 1] if number else None
-        view = state_view(self._log, self._state(number), self._sight)
+        view = state_view(self._log, self._state(number), self._viewpoint)
         return {
             "step": number,
             "steps": self.steps,
             "round": self._state(max(number - 1, 0)).round,
-            "says": move and says(self._log, move.versions[-1][0], self._sight),
+            "says": move and says(self._log, move.versions[-1][0], self._viewpoint),
             "game": {**view, "revision": move.revision if move else 0, "taken": [], "latest": None},
         }
 
     def rounds(self) -> list[Round]:
         last_steps = {0: 0} | {self._state(step).round: step + 1 for step in range(self.steps)}
         return [
-            Round(number, step, self._state(step).seen_by(self._sight.sees).standing().scores)
+            Round(number, step, self._state(step).seen_by(self._viewpoint.sees).standing().scores)
             for number, step in last_steps.items()
         ]
 

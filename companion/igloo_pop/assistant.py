@@ -1,113 +1,140 @@
-"""Hands reports to the check: each one once, none in a later round, and no less so across a restart."""
+"""Passes observations to the check, dropping repeats and those from an earlier round."""
 
-import time
 from collections import deque
-from collections.abc import Iterable
+from typing import cast
 
-from companion.igloo_pop.box.calibration import Calibration
-from companion.igloo_pop.box.learning import submit_and_learn
-from companion.igloo_pop.check.check import Check, Submit
+from companion.clock import Clock
+from companion.igloo_pop.box.box import Box
+from companion.igloo_pop.box.learning import Learner
+from companion.igloo_pop.check.check import Check
+from companion.igloo_pop.check.hearing import Hearing
 from companion.igloo_pop.dealer import Dealer
+from companion.igloo_pop.observations import AboutStaking, CardTag
 from companion.igloo_pop.staking import Staking
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import AboutStaking, Beep, Observation, Report, Shake
+from companion.station.reports import InView, MeasuredShake, StickerShown, TagSeen
 from companion.storage.notes import Notes
-from companion.table.games import LiveGame
-from companion.table.keys import Visitor
-from companion.table.seats import Sight
+from companion.table.assistant import Assistant, Beep, Occasion, Report, Response, Signal
+from companion.table.live_game import LiveGame
+from companion.views import Viewpoint
 
 
-class Clerk:
-    def __init__(self, game: LiveGame, calibration: Calibration, notes: Notes, resumed: bool) -> None:
-        self.check = Check(game.log, calibration)
-        options = self.check.state.options
-        self._staking = (
-            Staking(game, self.check, calibration, notes) if options.giant or options.aids else None
-        )
-        self._game = game
-        self._takes = calibration.takes
-        self._dealer = Dealer(game.log)
+def assistant_for(box: Box, notes: Notes, clock: Clock, game: LiveGame, occasion: Occasion) -> Assistant:
+    if occasion == "earlier":
+        return Learner(game, box.calibration.takes, Hearing())
+    return IglooPopAssistant(game, box, notes, clock, is_resumed=occasion == "resumed")
+
+
+class IglooPopAssistant(Assistant):
+    """Keeps the half-entered claim and the latest reports' ids in a note, so a restart loses neither."""
+
+    def __init__(self, game: LiveGame, box: Box, notes: Notes, clock: Clock, is_resumed: bool) -> None:
+        self._game, self._box, self._clock = game, box, clock
+        self._check = check = Check(game.log, box.calibration, clock)
+        has_listeners = check.state.options.giant or check.state.options.aids
+        self._staking = Staking(game, check, box.calibration, notes, clock) if has_listeners else None
+        self._learner = Learner(game, box.calibration.takes, check.hearing)
+        self._dealer = Dealer(game.log, clock)
         self._notes, self._note = notes, f"check at table {game.table_id}"
         self._taken: deque[str] = deque(maxlen=20)
+        self._round = self._round_name
         # After a restart nobody knows when the round began, so only reports that name it are believed.
-        self._round_began = float("inf") if resumed else time.monotonic()
-        if (saved := notes.get(self._note)) and saved["round"] == self.round_name:
-            self.check.resume(saved["draft"])
+        self._round_began = float("inf") if is_resumed else clock()
+        if (saved := notes.get(self._note)) and saved["round"] == self._round:
+            check.resume(saved["draft"])
             self._taken.extend(saved["taken"])
 
-    @property
-    def round_name(self) -> str:
-        return f"{self._game.id} {self.check.state.round}"
-
-    def signal(self) -> tuple[str, bool]:
-        """The station's light, and whether it should send shakes."""
-        if self._staking and self._staking.is_listening:
-            return "listening", True
-        return self.check.light, self.check.is_listening
-
-    def view(self, sight: Sight) -> Json:
-        view = self.check.view()
-        return view | {"staking": self._staking.view(sight)} if self._staking else view
-
-    def has_taken(self, report_id: str) -> bool:
-        return report_id in self._taken
-
-    def submit(self, event: Json, visitor: Visitor, at: float | None = None) -> None:
-        """`at` is when whatever caused the event happened, if that was not just now."""
-        if event.get("type") == "resolve":
-            self.check.refuse_if_half_entered()
-            if self._staking:
-                self._staking.refuse_if_unchecked()
-        round_name = self.round_name
-        submit_and_learn(self._game, event, visitor, self._takes, self.check.hearing.shakes())
-        if self.round_name != round_name:
-            self._round_began = time.monotonic() if at is None else at
-        self.check.follow_game(claimed=event["type"] == "claim")
-        if self._staking:
-            self._staking.follow_game()
-        self._save()
-
-    def take(self, seen: Observation, report: Report) -> Beep | None:
-        if self.has_taken(report.id):
+    def observe(self, seen: object, report: Report) -> Response:
+        if isinstance(seen, InView):
+            yield from self._dealer.see(seen.stickers)
             return None
-        if self._game.log.has_seen({"id": f"{report.id}.0"}):
-            self.check.player = None  # the server stopped between storing the event and noting it
+        seen = self._box.meaning(seen)
+        if isinstance(seen, TagSeen | StickerShown):
+            raise Illegal("unknown-tag")
+        if self._is_repeat(report) or self._is_outdated(seen, report):
             return None
-        if report.round != self.round_name and report.at < self._round_began:
-            if isinstance(seen, Shake):
-                return None
-            raise Illegal("too-late")
-        first = self._game.log.revision
-        source = (
-            "phone" if report.sender.role != "station" else "cradle" if isinstance(seen, Shake) else "station"
-        )
-
-        def submit(event: Json) -> None:
-            event_id = f"{report.id}.{self._game.log.revision - first}"
-            self.submit({**event, "id": event_id, "source": source}, report.sender, report.at)
-
         try:
-            beep = self._observe(seen, report, submit)
-            if not isinstance(seen, Shake):  # a shake has an id of its own
+            beep = yield from self._stamped(self._respond(seen, report), seen, report)
+            if not isinstance(seen, MeasuredShake):  # a shake has an id of its own
                 self._taken.append(report.id)
             return beep
         finally:
             self._save()
 
-    def see_cards(self, lying: Iterable[tuple[int, float]], station: Visitor) -> None:
-        self._dealer.see(lying, lambda event: self.submit({**event, "source": "camera"}, station))
+    def calls_station_back(self, seen: object) -> bool:
+        return isinstance(self._box.meaning(seen), CardTag)
 
-    def _observe(self, seen: Observation, report: Report, submit: Submit) -> Beep | None:
+    def before_event(self, event: Json) -> None:
+        if event.get("type") == "resolve":
+            self._check.refuse_if_half_entered()
+            if self._staking:
+                self._staking.refuse_if_unchecked()
+        self._learner.before_event(event)
+
+    def after_event(self, event: Json) -> None:
+        self._learner.after_event(event)
+        if self._round != self._round_name:
+            self._round, self._round_began = self._round_name, self._clock()
+        self._check.follow_game(claimed=event["type"] == "claim")
         if self._staking:
-            return self._staking.observe(seen, report, submit)
+            self._staking.follow_game()
+        self._save()
+
+    def view(self, viewpoint: Viewpoint) -> Json:
+        view = self._check.view()
+        return view | {"staking": self._staking.view(viewpoint)} if self._staking else view
+
+    def signal(self) -> Signal:
+        check = self._check
+        if self._staking and self._staking.is_listening:
+            return Signal("listening", True, self._round, check.is_under_way)
+        return Signal(check.light, check.is_listening, self._round, check.is_under_way)
+
+    @property
+    def _round_name(self) -> str:
+        return f"{self._game.id} {self._check.state.round}"
+
+    def _is_repeat(self, report: Report) -> bool:
+        if report.id not in self._taken and self._game.log.has_seen({"id": f"{report.id}.0"}):
+            self._check.player = None  # the server stopped between storing the event and noting it
+            return True
+        return report.id in self._taken
+
+    def _is_outdated(self, seen: object, report: Report) -> bool:
+        """A shake from an earlier round is dropped in silence, and anything else is refused."""
+        if report.round == self._round:
+            return False
+        if report.sender.role != "station":
+            raise Illegal("stale")
+        if report.at < self._round_began and not isinstance(seen, MeasuredShake):
+            raise Illegal("too-late")
+        return report.at < self._round_began
+
+    def _respond(self, seen: object, report: Report) -> Response:
+        if self._staking:
+            return self._staking.observe(seen, report)
         if isinstance(seen, AboutStaking):
             raise Illegal("no-listener")
-        return self.check.observe(seen, report.at, submit)
+        return self._check.observe(seen, report.at)
+
+    def _stamped(self, response: Response, seen: object, report: Report) -> Response:
+        """Gives each event its source, and an id made from the report's."""
+        at_station = "cradle" if isinstance(seen, MeasuredShake) else "station"
+        source = at_station if report.sender.role == "station" else "phone"
+        first = self._game.log.revision
+        try:
+            while True:
+                event, round_before = next(response), self._round
+                yield {**event, "id": f"{report.id}.{self._game.log.revision - first}", "source": source}
+                if self._round != round_before:
+                    self._round_began = report.at  # so that what the station saw next still counts
+        except StopIteration as done:
+            return cast(Beep | None, done.value)
+        finally:
+            response.close()
 
     def _save(self) -> None:
-        draft = self.check.draft()
+        draft = self._check.draft()
         if draft["card"] or self._taken:  # a table with no station pays for no second write
-            self._notes.set(
-                self._note, {"round": self.round_name, "draft": draft, "taken": list(self._taken)}
-            )
+            self._notes.set(self._note, {"round": self._round, "draft": draft, "taken": list(self._taken)})

@@ -1,14 +1,12 @@
 """Deals the cards that a camera sees lying on the table."""
 
-import contextlib
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from typing import cast
 
+from companion.clock import Clock
 from companion.rules.igloo_pop.cards import FACE_UP, Card
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
-from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.stickers.ids import card_of
 
@@ -21,12 +19,12 @@ class Dealer:
     A card that was dealt by mistake would keep a true one out for the rest of the game.
     """
 
-    def __init__(self, log: Log) -> None:
-        self._log = log
-        self._began = time.monotonic()
+    def __init__(self, log: Log, clock: Clock) -> None:
+        self._log, self._clock = log, clock
+        self._began = clock()
         self._dealt: dict[int, list[int]] = {}  # by round, the revisions of its deal and corrections
 
-    def see(self, lying: Iterable[tuple[int, float]], submit: Callable[[Json], object]) -> None:
+    def see(self, lying: Iterable[tuple[int, float]]) -> Iterator[Json]:
         """`lying` has each sticker with the seconds since it was last in view."""
         state = cast(IglooPop, self._log.state)
         self._dealt = {number: made for number, made in self._dealt.items() if number <= state.round}
@@ -36,7 +34,7 @@ class Dealer:
         revision = made[0] if made else None
         before = cast(IglooPop, self._log.state_before(revision)) if revision else state
         known = before.face_up | {stake.card for stake in state.claimed}
-        since = time.monotonic() - self._began + _IN_VIEW_SECONDS
+        since = self._clock() - self._began + _IN_VIEW_SECONDS
         seen = sorted(
             (age, Card(*card)) for sticker, age in lying if age < since and (card := card_of(sticker))
         )
@@ -48,9 +46,9 @@ class Dealer:
         if _faces(face_up) == _faces(state.face_up):
             return
         deal = {"type": "deal", "cards": _faces(face_up)}
-        with contextlib.suppress(Illegal):
-            submit({"type": "correct", "target": revision, "event": deal} if revision else deal)
-            made.append(self._log.revision)
+        event: Json = {"type": "correct", "target": revision, "event": deal} if revision else deal
+        yield {**event, "source": "camera"}
+        made.append(self._log.revision)
 
 
 def _faces(cards: Iterable[Card]) -> list[list[int]]:

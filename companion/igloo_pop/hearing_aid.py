@@ -7,9 +7,9 @@ from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.events import Aid
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.storage.errors import NotYours
 from companion.table.keys import Visitor
-from companion.table.seats import Seats, Sight
+from companion.table.seats import NotYours, Seats
+from companion.views import Viewpoint
 
 # An even number, or the middle of the range would give away the likeliest count.
 _RANGE = 4
@@ -50,11 +50,11 @@ class HearingAids:
     def clear(self) -> None:
         self._shown.clear()
 
-    def view(self, sight: Sight) -> list[Json]:
+    def view(self, viewpoint: Viewpoint) -> list[Json]:
         return [
             shown
             for seat, shown in self._shown.items()
-            if seat in sight.mine and self._seats.phones.get(seat) == self._askers[seat]
+            if seat in viewpoint.mine and self._seats.phones.get(seat) == self._askers[seat]
         ]
 
 

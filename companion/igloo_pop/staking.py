@@ -1,22 +1,23 @@
-"""The station while players stake: it listens only to a shake that was asked for, for the Giant or an aid."""
+"""The station during staking. It listens only to a shake that was asked for, for the Giant or an aid."""
 
-import time
 from dataclasses import dataclass
 
-from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
+from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
-from companion.igloo_pop.check.check import EARLY_SHAKE_SECONDS, Check, Submit
+from companion.igloo_pop.check.check import EARLY_SHAKE_SECONDS, Check
 from companion.igloo_pop.check.hearing import hear
 from companion.igloo_pop.giant.seat import GiantSeat, Noted
 from companion.igloo_pop.hearing_aid import HearingAids
+from companion.igloo_pop.observations import CardTag, Forget, IglooTag, Listen, Tell
 from companion.rules.igloo_pop.events import Resolve
 from companion.rules.igloo_pop.scoring import winners_of_game
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import Beep, Forget, Listen, Observation, Plain, Report, Shake, Tell
+from companion.station.reports import ColourTag, MeasuredShake, Plain
 from companion.storage.notes import Notes
-from companion.table.games import LiveGame
-from companion.table.seats import Sight
+from companion.table.assistant import Beep, Report, Response
+from companion.table.live_game import LiveGame
+from companion.views import Viewpoint
 from companion.words.igloo_pop import giant_says
 
 # A forgotten request must not leave the microphone open, or the cradle taken.
@@ -30,15 +31,15 @@ class _Request:
 
 
 class Staking:
-    """Stands before the check, and passes on to it whatever is not for the Giant or an aid."""
+    """Sees each observation first, and passes on to the check whatever is not for the Giant or an aid."""
 
-    def __init__(self, game: LiveGame, check: Check, calibration: Calibration, notes: Notes) -> None:
+    def __init__(
+        self, game: LiveGame, check: Check, calibration: Calibration, notes: Notes, clock: Clock
+    ) -> None:
         options = check.state.options
         self._giant = GiantSeat(game, options.giant, notes) if options.giant else None
         self._aids = HearingAids(options.aids, game.seats)
-        self._log = game.log
-        self._check = check
-        self._calibration = calibration
+        self._log, self._check, self._calibration, self._clock = game.log, check, calibration, clock
         self._request: _Request | None = None
         self._round = check.state.round
 
@@ -46,7 +47,7 @@ class Staking:
     def is_listening(self) -> bool:
         return self._asked is not None and not self._wants_cards
 
-    def observe(self, seen: Observation, report: Report, submit: Submit) -> Beep | None:
+    def observe(self, seen: object, report: Report) -> Response:
         try:
             match seen:
                 case Forget() if self._giant:
@@ -55,10 +56,10 @@ class Staking:
                 case Forget() | Tell() if not self._giant:
                     raise Illegal("no-listener")
                 case _ if self._is_open:
-                    return self._while_staking(seen, report, submit)
+                    return (yield from self._while_staking(seen, report))
                 case Listen() | Tell():
                     raise Illegal("staking-over")
-            return self._to_check(seen, report, submit)
+            return (yield from self._to_check(seen, report))
         finally:
             self.follow_game()
 
@@ -68,15 +69,15 @@ class Staking:
             self._aids.clear()
 
     def refuse_if_unchecked(self) -> None:
-        """The Giant cannot speak up for an igloo of its own that the check has passed over."""
+        """Refuses to end a round while one of the Giant's igloos is unchecked, since it cannot speak up."""
         if giant := self._giant:
             for noted in giant.unchecked:
                 if noted.card and noted.player == giant.seat:
                     raise Illegal("count-unknown", player=giant.seat, card=list(noted.card.numbers))
 
-    def view(self, sight: Sight) -> Json:
+    def view(self, viewpoint: Viewpoint) -> Json:
         giant = self._giant and self._giant_view(self._giant)
-        return {"asked": self._asked, "giant": giant, "rattles": self._aids.view(sight)}
+        return {"asked": self._asked, "giant": giant, "rattles": self._aids.view(viewpoint)}
 
     @property
     def _is_open(self) -> bool:
@@ -85,13 +86,13 @@ class Staking:
     @property
     def _asked(self) -> int | None:
         request = self._request
-        return request.seat if request and time.monotonic() - request.at < _WAIT_SECONDS else None
+        return request.seat if request and self._clock() - request.at < _WAIT_SECONDS else None
 
     @property
     def _wants_cards(self) -> bool:
         return self._giant is not None and self._asked == self._giant.seat and self._giant.missing_cards > 0
 
-    def _while_staking(self, seen: Observation, report: Report, submit: Submit) -> Beep | None:
+    def _while_staking(self, seen: object, report: Report) -> Response:
         giant, asked = self._giant, self._asked
         match seen:
             case Listen():
@@ -100,12 +101,12 @@ class Staking:
                 self._listen(seat, report)
             case Tell() if giant:
                 giant.tell(report.id, seen.player, self._check.state.find_card(seen.card, seen.card_copy))
-            case Shake() if asked is not None:
+            case MeasuredShake() if asked is not None:
                 return self._shake(asked, seen, report.at)
             case IglooTag() if asked is not None:
                 return None  # the cradle passed over the pad
             case CardTag() if self._wants_cards and report.sender.role == "station":
-                return self._turn_up(seen, report, submit)
+                return (yield from self._turn_up(seen, report))
             case Plain(kind="cancel" | "take-back") if asked is not None:
                 self._request = None
                 return "taken-back"
@@ -113,7 +114,7 @@ class Staking:
                 giant.forget(giant.this_round[-1].id)
                 return "taken-back"
             case _:
-                return self._to_check(seen, report, submit)
+                return (yield from self._to_check(seen, report))
         return "tick"
 
     def _listener_of(self, colour: str) -> int | None:
@@ -134,18 +135,18 @@ class Staking:
             raise Illegal("no-listener")
         self._request = _Request(seat, report.at)
 
-    def _turn_up(self, tag: CardTag, report: Report, submit: Submit) -> Beep | None:
+    def _turn_up(self, tag: CardTag, report: Report) -> Response:
         """A card that the Giant has already seen starts the check, as ever."""
         state = self._check.state
         card = state.find_card(tag.card, tag.card_copy)
         if card in state.face_up:
-            return self._to_check(tag, report, submit)
+            return (yield from self._to_check(tag, report))
         copies = 1 + sum(other.numbers == card.numbers for other in state.face_up)
-        submit({"type": "deal", "cards": [list(card.numbers)] * copies})
+        yield {"type": "deal", "cards": [list(card.numbers)] * copies}
         self._request = self._request and _Request(self._request.seat, report.at)
         return "tick"
 
-    def _shake(self, seat: int, shake: Shake, began: float) -> Beep | None:
+    def _shake(self, seat: int, shake: MeasuredShake, began: float) -> Beep | None:
         """Only a whole shake is answered, always with one beep: an early or an unsure one would be a hint."""
         too_early = self._request is None or began < self._request.at - EARLY_SHAKE_SECONDS
         if too_early or not shake.final or not self.is_listening:
@@ -160,14 +161,14 @@ class Staking:
         self._request = None
         return "sure"
 
-    def _to_check(self, seen: Observation, report: Report, submit: Submit) -> Beep | None:
+    def _to_check(self, seen: object, report: Report) -> Response:
         """A card whose known stakes are all one player's needs no colour."""
         check = self._check
-        beep = check.observe(seen, report.at, submit)
+        beep = yield from check.observe(seen, report.at)
         if self._giant and isinstance(seen, CardTag) and check.player is None:
             players = {noted.player for noted in self._giant.unchecked if noted.card == check.card}
             if len(players) == 1:
-                check.observe(ColourTag(colour=self._log.header.colours[players.pop()]), report.at, submit)
+                yield from check.observe(ColourTag(colour=self._log.header.colours[players.pop()]), report.at)
         return beep
 
     def _giant_view(self, giant: GiantSeat) -> Json:

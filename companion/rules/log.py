@@ -1,9 +1,10 @@
 """A game as its events: the part that all games share, which is ids, undo and corrections."""
 
+import copy
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -110,6 +111,13 @@ class Log:
     @property
     def state(self) -> Game:
         return self._state_at(len(self.moves))
+
+    def snapshot(self) -> Self:
+        """A copy that later events leave alone."""
+        twin = copy.copy(self)
+        twin.events, twin.entries, twin.moves = self.events[:], self.entries[:], self.moves[:]
+        twin._revision_of_id = dict(self._revision_of_id)
+        return twin
 
     def has_seen(self, raw: Json) -> bool:
         return isinstance(raw.get("id"), str) and raw["id"] in self._revision_of_id

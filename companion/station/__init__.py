@@ -1,1 +1,1 @@
-"""The server's side of a station: who is connected, what they report, and who has borrowed it."""
+"""The server's side of a station: who is connected, what it reports, and who has borrowed it."""

@@ -1,23 +1,24 @@
 """Which of a table's stations are there, and what they last said of themselves."""
 
-import time
-
+from companion.clock import Clock
 from companion.rules.schema import Json
 from companion.station.reports import StationReport
+from companion.table.keys import Visitor
 
 _SILENT_SECONDS = 4.0
 
 
-class Stations:
-    def __init__(self) -> None:
-        self._latest: dict[int, tuple[float, StationReport]] = {}
+class Presence:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._latest: dict[Visitor, tuple[float, StationReport]] = {}
 
-    def note(self, station_id: int, report: StationReport) -> None:
-        self._latest[station_id] = (time.monotonic(), report)
+    def note(self, station: Visitor, report: StationReport) -> None:
+        self._latest[station] = (self._clock(), report)
 
     @property
     def present(self) -> list[StationReport]:
-        return [report for at, report in self._latest.values() if time.monotonic() - at < _SILENT_SECONDS]
+        return [report for at, report in self._latest.values() if self._clock() - at < _SILENT_SECONDS]
 
     def devices(self) -> Json:
         devices: Json = {}

@@ -1,15 +1,15 @@
-"""What a station saw, or what a phone supplies in its place."""
+"""What a station reports."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
-from companion.rules.igloo_pop.events import Face
+from companion.beads.errors import BeadsError
+from companion.rules.header import Colour
+from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
 from companion.stickers.sentence import Sentence
-from companion.table.keys import Visitor
 from companion.words.language import retell
 
 if TYPE_CHECKING:
@@ -22,6 +22,13 @@ _Line = Annotated[str, Field(max_length=500)]
 
 class Plain(Strict):
     kind: Literal["heartbeat", "confirm", "take-back", "cancel"]
+
+
+class ColourTag(Strict):
+    """A colour's button, or a tag that stands for a colour."""
+
+    kind: Literal["colour"] = "colour"
+    colour: Colour
 
 
 class TagSeen(Strict):
@@ -42,41 +49,8 @@ class ShakeSeen(Strict):
     final: bool
 
 
-class AboutClaim(Strict):
-    """Put that claim's igloo back in the cradle, or take the cradle's word for it."""
-
-    kind: Literal["shake-again", "trust"]
-    claim: int
-
-
-class Listen(Strict):
-    """The next shake is for that seat, which is the Giant's or has a hearing aid."""
-
-    kind: Literal["listen"]
-    player: int
-
-
-class Tell(Strict):
-    """Tells the Giant of another player's stake."""
-
-    kind: Literal["tell"]
-    player: int
-    card: Face
-    card_copy: int = 1
-
-
-class Forget(Strict):
-    """Takes back a stake that the Giant made or was told of."""
-
-    kind: Literal["forget"]
-    stake: ShortText
-
-
-AboutStaking = Listen | Tell | Forget
-
-
 class _Wording(Strict):
-    """What a line of English was made from."""
+    """The template and facts of an English line, from which it can be translated."""
 
     template: _Line
     facts: Annotated[dict[ShortText, _Line | int | float], Field(max_length=8)]
@@ -120,42 +94,30 @@ class StationReport(Strict):
     traces: dict[ShortText, list[float]] = Field(default_factory=dict, max_length=4)
 
 
-class PhoneReport(Strict):
-    id: ShortText
-    round: ShortText
-    observation: Annotated[
-        Plain | CardTag | ColourTag | IglooTag | AboutClaim | AboutStaking, Field(discriminator="kind")
-    ]
+@dataclass(frozen=True)
+class InView:
+    """The stickers that a camera sees lying on the table, each with the seconds since it last saw it."""
+
+    stickers: list[tuple[int, float]]
 
 
 @dataclass(frozen=True)
-class Report:
-    """What comes with an observation. `at` is on the monotonic clock; `round` is as its sender knew it."""
-
-    id: str
-    sender: Visitor
-    at: float
-    round: str | None
-
-
-@dataclass(frozen=True)
-class Shake:
+class MeasuredShake:
     id: str
     final: bool
     recording: "Recording"
     measurement: "Measurement"
 
 
-Observation = (
-    Plain | TagSeen | StickerShown | CardTag | ColourTag | IglooTag | AboutClaim | AboutStaking | Shake
-)
-Beep = Literal["tick", "sure", "unsure", "refused", "taken-back", "resolved"]
-
-
-def measure_shake(seen: ShakeSeen, sound: bytes | None, motion: bytes | None) -> Shake:
-    """Slow: call it without the venue's lock. Raises BeadsError for files that are no recording."""
+def measure_shake(seen: ShakeSeen, sound: bytes | None, motion: bytes | None) -> MeasuredShake | None:
+    """Slow, so hold no lock. An unreadable beginning of a shake gives None, since more is coming."""
     from companion.beads.features import measure
     from companion.beads.recording import decode_recording
 
-    recording = decode_recording(sound, motion)
-    return Shake(seen.shake, seen.final, recording, measure(recording, to_learn=False))
+    try:
+        recording = decode_recording(sound, motion)
+        return MeasuredShake(seen.shake, seen.final, recording, measure(recording, to_learn=False))
+    except BeadsError:
+        if seen.final:
+            raise Illegal("shake-lost") from None
+        return None

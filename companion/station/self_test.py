@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from companion.rules.schema import Json
-from companion.station.reports import Beep, Observation, Shake
+from companion.rules.schema import Json, Strict
+from companion.table.assistant import Beep
 
 
 class SelfTest:
@@ -12,8 +12,8 @@ class SelfTest:
     def __init__(self) -> None:
         self._seen: deque[Json] = deque(maxlen=8)
 
-    def observe(self, seen: Observation) -> Beep | None:
-        if isinstance(seen, Shake):
+    def observe(self, seen: object) -> Beep | None:
+        if not isinstance(seen, Strict):  # a shake
             return None
         self._seen.appendleft(seen.model_dump())
         return "sure"

@@ -1,4 +1,4 @@
-"""What the phones and the owner are told about the data."""
+"""Warnings about the data, for the phones and the owner: a restore, damage, or a full disk."""
 
 import contextlib
 from pathlib import Path
@@ -32,22 +32,23 @@ class Alerts:
         self._folder = folder
         self._notes = notes
         self._free = free_bytes(folder)
-        self._failure: tuple[bool, int, int] | None = None
+        self._failure: tuple[bool, int, int] | None = None  # disk full?, writes and free bytes then
 
     @property
     def has_news(self) -> bool:
         return self._notes.get(_NOTE) is not None
 
     def sentences(self, table_id: int | None = None) -> list[str]:
-        """For that table's phones, or else for the owner."""
+        """The warnings for that table's phones or, with no table, for the owner."""
         said = []
         if (news := self._notes.get(_NOTE)) and table_id not in news["over at"]:
             said.append(t(_HAPPENINGS[news["what"]]))
-        for name in (name for table, name in self.unreadable.items() if table_id in (None, table)):
+        for name in (name for table, name in self.unreadable.copy().items() if table_id in (None, table)):
             said.append(t("The game at {table} could not be read. Please start a new one.", table=name))
-        if self._free < FULL_BYTES or (self._failure and self._failure[0]):
+        failure = self._failure
+        if self._free < FULL_BYTES or (failure and failure[0]):
             said.append(t("The disk is full, so entries cannot be saved."))
-        elif self._failure:
+        elif failure:
             said.append(t("The disk is full or failing, so entries cannot be saved."))
         elif self._free < LOW_BYTES:
             said.append(t("The disk is nearly full."))
@@ -59,7 +60,7 @@ class Alerts:
         self._notes.set(_NOTE, None)
 
     def game_ended(self, table_id: int) -> None:
-        """By then the table has read the news. The owner, who may be elsewhere, has not."""
+        """Stops telling that table of a restore. The owner, who may be elsewhere, is still told."""
         if (news := self._notes.get(_NOTE)) and table_id not in news["over at"]:
             with contextlib.suppress(*DISK_ERRORS):
                 self._notes.set(_NOTE, {**news, "over at": [*news["over at"], table_id]})
@@ -69,10 +70,10 @@ class Alerts:
         self._failure = is_full, writes, self._free
 
     def look_at_disk(self, writes: int) -> None:
-        """`writes` counts the database's changes: a failure is over once it moves on, or room is made."""
+        """Ends the warning of a failed write once `writes`, the database's count, rises or room is made."""
         with contextlib.suppress(OSError):
             self._free = free_bytes(self._folder)
-        if self._failure:
-            _, writes_then, free_then = self._failure
+        if failure := self._failure:
+            _, writes_then, free_then = failure
             if writes != writes_then or free_then < FULL_BYTES <= self._free:
                 self._failure = None

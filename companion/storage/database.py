@@ -1,126 +1,69 @@
-"""Opening, checking and copying the SQLite database."""
+"""The server's one connection to its database, which any thread may use."""
 
 import contextlib
-import json
 import sqlite3
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
-from companion.storage.errors import Damaged, Newer, StorageError
-
-VERSION = 2
-
-# Called now and then during long work, which it can end by raising.
-Pulse = Callable[[], None]
-
-# SQLite has no checksums, so its own check passes a row whose text is garbled.
-_JSON_COLUMNS = {"events": "event", "games": "header", "tags": "meaning", "boxes": "deck", "notes": "value"}
-_SIGNS_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+from companion.storage.database_file import connect
+from companion.storage.errors import BackupError
+from companion.words.language import t
 
 
-def open_database(path: Path) -> sqlite3.Connection:
-    """One connection for the whole server; the venue's lock keeps threads from sharing it at once."""
-    try:
-        with contextlib.ExitStack() as on_failure:
-            database = sqlite3.connect(path, check_same_thread=False)
-            on_failure.callback(database.close)
-            _prepare(database, path)
-            on_failure.pop_all()
-    except sqlite3.Error as error:
-        raise StorageError(f"Cannot use the database {path}: {error}.") from error
-    return database
+class Database:
+    """A statement is a transaction of its own, unless it runs inside `transaction`."""
 
+    def __init__(self, path: Path) -> None:
+        self._connection = connect(path)
+        self._lock = threading.RLock()
+        self._is_open, self._in_transaction = True, False
 
-@contextlib.contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """One unchanging view, which holds up no writer and alters no byte."""
-    # Opening an empty database would delete the log beside it, which may be all that is left.
-    if not path.exists() or not path.stat().st_size:
-        raise Damaged(f"{path} is missing or empty.")
-    try:
-        with contextlib.closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
-            database.execute("BEGIN")
-            _version(database, path)
-            yield database
-    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        # An error without a code is text that is not UTF-8.
-        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _SIGNS_OF_DAMAGE:
-            raise Damaged(f"{path} is damaged: {error}.") from error
-        raise
+    @property
+    def writes(self) -> int:
+        with self.transaction():
+            return self._connection.total_changes
 
-
-def version_of(path: Path) -> int:
-    with reading(path) as database:
-        return _version(database, path)
-
-
-def size_of(path: Path) -> int:
-    """With its log."""
-    return sum(part.stat().st_size for part in (path, Path(f"{path}-wal")) if part.exists())
-
-
-def check(path: Path, pulse: Pulse = lambda: None) -> None:
-    """Reads every page, and raises `Damaged` or `Newer`."""
-    with reading(path) as database:
-        database.set_progress_handler(pulse, 100_000)
-        if (version := _version(database, path)) < 1 or not _columns_of(version) <= _columns(database):
-            raise Damaged(f"{path} is damaged: tables are missing.")
-        if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-            raise Damaged(f"{path} is damaged: {verdict.splitlines()[-1]}.")
-        for table, column in _JSON_COLUMNS.items():
-            query = f"SELECT {column} FROM {table} WHERE {column} NOT NULL AND NOT json_valid({column})"
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Every other thread waits for it, so do nothing slow inside."""
+        with self._lock:
+            self.require_open()
+            is_nested, self._in_transaction = self._in_transaction, True
             try:
-                for (text,) in database.execute(query):
-                    json.loads(text)  # it has the last word, since it accepts more than SQLite does
-            except ValueError:
-                raise Damaged(f"{path} is damaged: one of its {table} is garbled.") from None
+                with contextlib.nullcontext() if is_nested else self._connection:
+                    yield
+            finally:
+                self._in_transaction = is_nested
 
+    def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with self.transaction():
+            return self._connection.execute(query, values).fetchall()
 
-def snapshot(path: Path, copy: Path, pulse: Pulse = lambda: None) -> int:
-    """Makes a checked copy in one file, while the server writes on. Returns how many games it holds."""
-    with reading(path) as database, contextlib.closing(sqlite3.connect(copy)) as target:
-        target.execute("PRAGMA synchronous = OFF")
-        database.backup(target, pages=1000, progress=lambda *_: pulse())
-        target.execute("PRAGMA journal_mode = DELETE")
-        games: int = target.execute("SELECT count(*) FROM games").fetchone()[0]
-    try:
-        check(copy, pulse)
-    except Damaged as damage:
-        raise Damaged(str(damage).replace(str(copy), str(path))) from damage
-    return games
+    def row(self, query: str, *values: object) -> sqlite3.Row | None:
+        return next(iter(self.rows(query, *values)), None)
 
+    def column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.rows(query, *values)]
 
-def _version(database: sqlite3.Connection, path: Path) -> int:
-    version: int = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > VERSION:
-        raise Newer(f"{path} has version {version}, which needs a newer Igloo Companion.")
-    return version
+    def value(self, query: str, *values: object) -> Any:
+        return next(iter(self.column(query, *values)), None)
 
+    def run(self, statement: str, *values: object) -> sqlite3.Cursor:
+        with self.transaction():
+            return self._connection.execute(statement, values)
 
-def _prepare(database: sqlite3.Connection, path: Path) -> None:
-    version = _version(database, path)
-    database.row_factory = sqlite3.Row
-    # With less than FULL, a power cut can lose events that were acknowledged.
-    database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
-    # The log grows while a backup reads, and would otherwise never shrink.
-    database.execute("PRAGMA journal_size_limit = 8000000")
-    for number in range(version + 1, VERSION + 1):
-        database.executescript(f"BEGIN; {_scripts(number)} PRAGMA user_version = {number}; COMMIT;")
+    def run_each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction():
+            self._connection.executemany(statement, rows)
 
+    def require_open(self) -> None:
+        """A restore opens a new database, and a request that began before it must not go on."""
+        if not self._is_open:
+            raise BackupError(t("A backup was restored just now. Please try again."))
 
-def _columns(database: sqlite3.Connection) -> set[tuple[str, str]]:
-    query = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
-    return set(database.execute(query))
-
-
-def _columns_of(version: int) -> set[tuple[str, str]]:
-    with contextlib.closing(sqlite3.connect(":memory:")) as model:
-        model.executescript("\n".join(map(_scripts, range(1, version + 1))))
-        return _columns(model)
-
-
-def _scripts(version: int) -> str:
-    """`<version>.sql`, or several as `<version>-<subject>.sql`."""
-    files = sorted(Path(__file__).with_name("schema").iterdir())
-    wanted = (file for file in files if file.name.startswith((f"{version}.", f"{version}-")))
-    return "\n".join(file.read_text(encoding="utf-8") for file in wanted)
+    def close(self) -> None:
+        with self._lock:
+            self._is_open = False
+            self._connection.close()

@@ -16,7 +16,7 @@ _RESERVE_BYTES = 128_000
 
 
 def disk_health(folder: Path, try_writing: bool = True) -> Json:
-    """In the shape of a device's status. The folder need not exist yet."""
+    """The disk's state, in the form of a device's status. The folder need not exist yet."""
     try:
         folder = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
         free = shutil.disk_usage(folder).free
@@ -50,7 +50,7 @@ def require_room(folder: Path, size: int) -> None:
 
 
 def manage_reserve(path: Path) -> None:
-    """SQLite needs room even to read, and a server that cannot start cannot say that the disk is full."""
+    """Keeps a file to delete when the disk is full, since SQLite needs some room even to start."""
     with contextlib.suppress(OSError):
         if free_bytes(path.parent) < _RESERVE_BYTES:
             path.unlink()
@@ -59,7 +59,7 @@ def manage_reserve(path: Path) -> None:
 
 
 def sync(path: Path) -> None:
-    """A file's bytes, or a folder's names."""
+    """Forces a file's bytes, or a folder's list of names, onto the disk."""
     if os.name == "nt" and path.is_dir():
         return
     descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
@@ -75,7 +75,7 @@ def sync_tree(folder: Path) -> None:
 
 
 def move(source: Path, target: Path) -> None:
-    """On disk before whatever follows it."""
+    """Renames, and waits until the new name is on the disk."""
     source.replace(target)
     for folder in {target.parent, source.parent}:
         sync(folder)

@@ -1,4 +1,4 @@
-"""What can go wrong around a game, as opposed to within one."""
+"""What can go wrong with the stored data."""
 
 import sqlite3
 
@@ -10,10 +10,6 @@ DISK_ERRORS = (OSError, sqlite3.DatabaseError)
 
 class NotFound(Refusal):
     """No game, table, box or the like has that id."""
-
-
-class NotYours(Refusal):
-    """It would touch the secrets of a seat that another phone holds."""
 
 
 class StorageError(Exception):
@@ -33,4 +29,8 @@ class BackupError(StorageError):
 
 
 class NoRoom(BackupError):
-    """The backup is not at fault, so an older one would do no better."""
+    """The disk is too full. The backup is not at fault, so an older one would do no better."""
+
+
+# Garbled rows fail in all these ways.
+UNREADABLE = (StorageError, *DISK_ERRORS, NotFound, LookupError, TypeError, ValueError)

@@ -1,20 +1,17 @@
-"""A game's rows, read in one go so that they can be replayed without the server's lock."""
+"""A game's rows in the database: its header and its events."""
 
-import sqlite3
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+import json
+import secrets
+import time
 from dataclasses import dataclass
 from typing import Self
 
-from companion.history.results import Course
 from companion.rules.log import Log
 from companion.rules.refusals import Refusal
-from companion.rules.schema import read_object
+from companion.rules.schema import Json, read_object
+from companion.storage.database import Database
 from companion.storage.errors import NotFound, StorageError
 from companion.words import explain
-
-# `Venue.unlocked`
-Unlocked = Callable[[], AbstractContextManager[None]]
 
 
 @dataclass(frozen=True)
@@ -22,24 +19,49 @@ class StoredGame:
     id: str
     table_id: int | None
     header: str
-    events: list[tuple[str, float]]
+    events: list[str]
+    seconds: float  # of play
 
     @classmethod
-    def read(cls, database: sqlite3.Connection, game_id: str) -> Self:
-        row = database.execute("SELECT * FROM games WHERE id = ?", (game_id,)).fetchone()
-        if row is None:
+    def read(cls, database: Database, game_id: str) -> Self:
+        with database.transaction():
+            game = database.row("SELECT * FROM games WHERE id = ?", game_id)
+            rows = database.rows(
+                "SELECT event, took FROM events WHERE game_id = ? ORDER BY revision", game_id
+            )
+        if game is None:
             raise NotFound("not-found", thing="game")
-        query = "SELECT event, took FROM events WHERE game_id = ? ORDER BY revision"
-        events = list(map(tuple, database.execute(query, (game_id,))))
-        return cls(game_id, row["table_id"], row["header"], events)
+        events, seconds = [row["event"] for row in rows], sum(row["took"] for row in rows)
+        return cls(game_id, game["table_id"], game["header"], events, seconds)
 
-    def replay(self) -> tuple[Log, Course]:
+    def replay(self) -> Log:
+        """This can take seconds, so hold no table's lock."""
         try:
             log = Log(read_object(self.header))
-            course = Course().after(log.raw_header)
-            for event, took in self.events:
+            for event in self.events:
                 log.play(read_object(event))
-                course = course.after(log.events[-1], took)
         except Refusal as refusal:
             raise StorageError(f"Game {self.id} is damaged in the database: {explain(refusal)}") from refusal
-        return log, course
+        return log
+
+
+def add_game(database: Database, header: Json, table_id: int | None) -> str:
+    """Makes it that table's current game, and returns its id."""
+    game_id = secrets.token_hex(8)
+    database.run("INSERT INTO games VALUES (?, ?, ?, ?)", game_id, table_id, json.dumps(header), time.time())
+    database.run("UPDATE tables SET game_id = ? WHERE id = ?", game_id, table_id)
+    return game_id
+
+
+def add_events(
+    database: Database, game_id: str, first_revision: int, events: list[str], sent_by: str, took: float = 0.0
+) -> None:
+    rows = ((game_id, n, event, sent_by, time.time(), took) for n, event in enumerate(events, first_revision))
+    database.run_each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def delete_game(database: Database, game_id: str) -> None:
+    database.run("DELETE FROM events WHERE game_id = ?", game_id)
+    database.run("DELETE FROM seats WHERE game_id = ?", game_id)
+    if not database.run("DELETE FROM games WHERE id = ?", game_id).rowcount:
+        raise NotFound("not-found", thing="game")

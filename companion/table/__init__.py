@@ -1,1 +1,1 @@
-"""Live games, and the tables, boxes and keys around them. Everything in this package is private."""
+"""Live games of any kind, and the tables that they are played at."""

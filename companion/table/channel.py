@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from companion.rules.schema import Json
 from companion.table.keys import Visitor
-from companion.table.seats import Sight
-from companion.words.language import speaking, spoken
+from companion.table.lock import TableLock
+from companion.views import Viewpoint
+from companion.words.language import speaking
 
 
 @dataclass(eq=False)
 class Listener:
-    """Is sent a view as JSON on arriving and whenever it changes, and None when the channel closes."""
+    """`send` gets each new view as JSON, and None at the end. It must not wait: the table is locked."""
 
     visitor: Visitor
     language: str
@@ -22,42 +23,47 @@ class Listener:
 
 
 class Channel:
+    """A view that can be listened to. Its lock publishes it after every change."""
+
     def __init__(
-        self, view: Callable[[Sight], Json], sight: Callable[[Visitor], Sight] = lambda _: Sight()
+        self,
+        lock: TableLock,
+        view: Callable[[Viewpoint], Json],
+        viewpoint: Callable[[Visitor], Viewpoint] = lambda _: Viewpoint(),
     ) -> None:
-        self._view = view
-        self._sight = sight
-        self._listeners: set[Listener] = set()
+        self.listeners: set[Listener] = set()
+        self.extras: list[Callable[[], Json]] = []  # more keys for the view, the same for every viewer
+        self._lock, self._view, self._viewpoint = lock, view, viewpoint
 
-    @property
-    def has_listeners(self) -> bool:
-        return bool(self._listeners)
+    def view(self, viewpoint: Viewpoint) -> Json:
+        with self._lock.reading():
+            return self._view(viewpoint) | dict(item for extra in self.extras for item in extra().items())
 
-    def listen(self, visitor: Visitor, send: Callable[[str | None], None]) -> Listener:
-        """`send` must not wait: the server's lock is held."""
-        listener = Listener(visitor, spoken.get(), send)
-        self._tell([listener])
-        self._listeners.add(listener)
-        return listener
+    def view_for(self, visitor: Visitor) -> Json:
+        with self._lock.reading():
+            return self.view(self._viewpoint(visitor))
 
-    def leave(self, listener: Listener) -> None:
-        self._listeners.discard(listener)
+    def listen(self, listener: Listener) -> None:
+        with self._lock.reading():
+            self._tell([listener])
+            self.listeners.add(listener)
+            self._lock.channels.add(self)
 
     def publish(self) -> None:
-        self._tell(list(self._listeners))
+        self._tell(list(self.listeners))
 
     def close(self) -> None:
-        for listener in list(self._listeners):
+        for listener in list(self.listeners):
             listener.send(None)
 
     def _tell(self, listeners: list[Listener]) -> None:
         audiences = defaultdict(list)
         for listener in listeners:
-            audiences[self._sight(listener.visitor), listener.language].append(listener)
+            audiences[self._viewpoint(listener.visitor), listener.language].append(listener)
         # The largest first, so that the network is busy while the other views are made.
-        for (sight, language), audience in sorted(audiences.items(), key=lambda item: -len(item[1])):
+        for (viewpoint, language), audience in sorted(audiences.items(), key=lambda item: -len(item[1])):
             with speaking(language):
-                message = json.dumps(self._view(sight), separators=(",", ":"))
+                message = json.dumps(self.view(viewpoint), separators=(",", ":"))
             for listener in audience:
                 if listener.last != message:
                     listener.last = message

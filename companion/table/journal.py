@@ -1,48 +1,37 @@
 """A game's log, for people: what was entered, and by whom."""
 
 from companion.rules.schema import Json
-from companion.table.games import LiveGame
-from companion.table.seats import Sight
+from companion.storage.database import Database
+from companion.table.keys import Visitor
+from companion.table.live_game import LiveGame
 from companion.views import says
-from companion.words.language import sentence, t, together
+from companion.words.senders import sender_of
 
 PAGE = 100
 
-_SENSORS = {"cradle": sentence("by the cradle"), "camera": sentence("by the camera")}
-_SENDERS = {
-    "station": sentence("at the station"),
-    "phone": sentence("on a phone"),
-    "owner": sentence("by the owner"),
-    "code": sentence("by a program"),
-}
 
-
-def journal(game: LiveGame, sight: Sight, before: int | None = None) -> list[Json]:
-    """Newest first. An entry that can be amended has the `event` that stands for it now."""
-    log = game.log
+def journal(database: Database, game: LiveGame, reader: Visitor, before: int | None = None) -> list[Json]:
+    """One page, newest first. An entry that can be amended has the `event` that stands for it now."""
+    with game.lock.reading():
+        log, viewpoint, phones = game.log.snapshot(), game.seats.viewpoint(reader), game.seats.phones
     last = log.revision if before is None else max(0, min(before - 1, log.revision))
+    query = """SELECT revision, sent_by FROM events WHERE game_id = ? AND revision <= ?
+        ORDER BY revision DESC LIMIT ?"""
     entries = []
-    for revision, sent_by in game.senders(last - PAGE + 1, last):
+    for revision, sent_by in database.rows(query, game.id, last, PAGE):
         entry, move = log.entries[revision - 1], log.move(revision)
+        role, _, number = sent_by.partition(" ")
+        names = [log.header.names[seat] for seat, phone in phones.items() if str(phone) == number]
         entries.append(
             {
                 "revision": revision,
                 "move": move and move.revision,
-                "says": says(log, revision, sight),
-                "by": _by(game, sent_by, log.events[revision - 1].get("source")),
+                "says": says(log, revision, viewpoint),
+                "by": sender_of(role, names, log.events[revision - 1].get("source")),
                 "undone": entry.undoes is None and (move is None or move.versions[-1][0] != revision),
                 "event": move.event.model_dump(exclude_unset=True)
-                if move and move.versions[-1][0] == revision and not sight.hides(log.secret_of(revision))
+                if move and move.versions[-1][0] == revision and not viewpoint.hides(log.secret_of(revision))
                 else None,
             }
         )
     return entries
-
-
-def _by(game: LiveGame, sent_by: str, source: str | None) -> str:
-    role, _, number = sent_by.partition(" ")
-    if role == "station":
-        return t(_SENSORS.get(source or "", _SENDERS[role]))
-    if number and (seats := game.seats.held_by(int(number))):
-        return t("on the phone of {names}", names=together([game.log.header.names[seat] for seat in seats]))
-    return t(_SENDERS[role])

@@ -2,14 +2,15 @@
 
 import hashlib
 import os
+import re
 import secrets
-import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from companion.storage.errors import NotFound
-from companion.storage.notes import Notes
+from companion.storage.folder import DataFolder
+from companion.storage.layout import OWNER_KEY, STATION_KEY
 
 # No letter or digit that looks like another. Eight of them are too many to guess over a network.
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
@@ -36,10 +37,9 @@ class Visitor:
 
 
 class Keys:
-    def __init__(self, database: sqlite3.Connection, notes: Notes, owner_key: str) -> None:
+    def __init__(self, data: DataFolder, owner_key: str) -> None:
         self.owner_key = owner_key
-        self._database = database
-        self._notes = notes
+        self._database, self._notes, self._station_key = data.database, data.notes, data.path / STATION_KEY
 
     @property
     def has_owner(self) -> bool:
@@ -53,43 +53,56 @@ class Keys:
         digest = _hash(key)
         if secrets.compare_digest(digest, _hash(self.owner_key)):
             return Visitor("owner", sees_all=True)
-        if row := self._database.execute("SELECT * FROM phones WHERE key_hash = ?", (digest,)).fetchone():
+        if row := self._database.row("SELECT * FROM phones WHERE key_hash = ?", digest):
             return Visitor("phone", row["table_id"], row["id"])
-        if row := self._database.execute("SELECT * FROM stations WHERE key_hash = ?", (digest,)).fetchone():
+        if row := self._database.row("SELECT * FROM stations WHERE key_hash = ?", digest):
             return Visitor("station", row["table_id"], row["id"])
         code = "".join(filter(str.isalnum, key)).upper()
-        if row := self._database.execute("SELECT id FROM tables WHERE join_code = ?", (code,)).fetchone():
-            return Visitor("code", row["id"])
+        if table_id := self._database.value("SELECT id FROM tables WHERE join_code = ?", code):
+            return Visitor("code", table_id)
         return Visitor()
 
     def add_phone(self, table_id: int) -> str:
-        return self._add("INSERT INTO phones (table_id, key_hash) VALUES (?, ?)", table_id)
+        return self._add("phones", table_id, new_key())
 
     def move_phone(self, phone_id: int, table_id: int) -> None:
         """It stays the same phone, so its seats are waiting if it comes back."""
-        with self._database:
-            self._database.execute("UPDATE phones SET table_id = ? WHERE id = ?", (table_id, phone_id))
+        self._database.run("UPDATE phones SET table_id = ? WHERE id = ?", table_id, phone_id)
 
     def add_station(self, table_id: int) -> str:
-        return self._add("INSERT INTO stations (table_id, key_hash) VALUES (?, ?)", table_id)
+        return self._add("stations", table_id, new_key())
+
+    @property
+    def own_station(self) -> int | None:
+        """The station on the server's machine, whose key lies in the data folder."""
+        holder = self.identify(read_key(self._station_key))
+        return holder.id if holder.role == "station" else None
+
+    def admit_own_station(self, table_id: int) -> None:
+        """Keeps the key that it has, if any, since a running station does not read the file again."""
+        if self.own_station is None:
+            if not re.fullmatch(r"[0-9a-f]{32}", read_key(self._station_key)):
+                write_key(self._station_key, new_key())
+            self._add("stations", table_id, read_key(self._station_key))
 
     def stations(self, table_id: int) -> list[int]:
-        return [
-            row["id"]
-            for row in self._database.execute("SELECT id FROM stations WHERE table_id = ?", (table_id,))
-        ]
+        return self._database.column("SELECT id FROM stations WHERE table_id = ?", table_id)
 
     def remove_station(self, table_id: int, station_id: int) -> None:
         if station_id not in self.stations(table_id):
             raise NotFound("not-found", thing="station")
-        with self._database:
-            self._database.execute("DELETE FROM stations WHERE id = ?", (station_id,))
+        self._database.run("DELETE FROM stations WHERE id = ?", station_id)
 
-    def _add(self, statement: str, table_id: int) -> str:
-        key = new_key()
-        with self._database:
-            self._database.execute(statement, (table_id, _hash(key)))
+    def _add(self, holders: str, table_id: int, key: str) -> str:
+        self._database.run(f"INSERT INTO {holders} (table_id, key_hash) VALUES (?, ?)", table_id, _hash(key))
         return key
+
+
+def kept_owner_key(folder: Path) -> str:
+    """It is made on first use."""
+    if not read_key(folder / OWNER_KEY):
+        write_key(folder / OWNER_KEY, new_key())
+    return read_key(folder / OWNER_KEY)
 
 
 def new_key() -> str:

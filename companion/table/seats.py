@@ -1,28 +1,23 @@
 """Which phone holds which seat of a game, and so who may see and use each seat's secrets."""
 
-import sqlite3
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from companion.rules.game import NoSecrets
 from companion.rules.log import Log, Step
+from companion.rules.refusals import Refusal
 from companion.rules.schema import Json
-from companion.storage.errors import NotFound, NotYours
+from companion.storage.database import Database
+from companion.storage.errors import NotFound
 from companion.table.keys import Visitor
+from companion.views import Viewpoint
 
 
-class Sight(NamedTuple):
-    """All that a view depends on about its viewer, so that those who see alike can share one."""
-
-    mine: tuple[int, ...] = ()
-    sees: tuple[int, ...] = ()
-
-    def hides(self, seat: int | None) -> bool:
-        return seat is not None and seat not in self.sees
+class NotYours(Refusal):
+    """The seat or the secret is another phone's."""
 
 
 class Seats:
-    def __init__(self, database: sqlite3.Connection, game_id: str, log: Log) -> None:
+    def __init__(self, database: Database, game_id: str, log: Log) -> None:
         self._database = database
         self._game_id = game_id
         self._log = log
@@ -32,14 +27,14 @@ class Seats:
 
     def reload(self) -> None:
         query = "SELECT seat, phone_id FROM seats WHERE game_id = ? ORDER BY seat"
-        self.phones: dict[int, int] = dict(map(tuple, self._database.execute(query, (self._game_id,))))
+        self.phones: dict[int, int] = dict(map(tuple, self._database.rows(query, self._game_id)))
 
     def held_by(self, phone: int | None) -> tuple[int, ...]:
         return tuple(seat for seat, holder in self.phones.items() if holder == phone)
 
-    def sight(self, visitor: Visitor) -> Sight:
+    def viewpoint(self, visitor: Visitor) -> Viewpoint:
         mine = self.held_by(visitor.phone)
-        return Sight(mine, self._all if self._is_open or visitor.sees_all else mine)
+        return Viewpoint(mine, self._all if self._is_open or visitor.sees_all else mine)
 
     def take(self, visitor: Visitor, seats: Collection[int]) -> None:
         """A seat moves to whoever asks last, unless its secrets would move with it."""
@@ -52,11 +47,10 @@ class Seats:
             self._give((seat, visitor.phone) for seat in seats)
 
     def leave(self, visitor: Visitor, seats: Collection[int]) -> None:
-        """The owner may free any."""
+        """The owner may free any seat."""
         held = self.phones if visitor.role == "owner" else self.held_by(visitor.phone)
         rows = [(self._game_id, seat) for seat in held if seat in seats]
-        with self._database:
-            self._database.executemany("DELETE FROM seats WHERE game_id = ? AND seat = ?", rows)
+        self._database.run_each("DELETE FROM seats WHERE game_id = ? AND seat = ?", rows)
         self.reload()
 
     def carry_over(self, last: "Seats") -> None:
@@ -86,6 +80,5 @@ class Seats:
 
     def _give(self, phones: Iterable[tuple[int, int]]) -> None:
         rows = [(self._game_id, seat, phone) for seat, phone in phones]
-        with self._database:
-            self._database.executemany("REPLACE INTO seats VALUES (?, ?, ?)", rows)
+        self._database.run_each("REPLACE INTO seats VALUES (?, ?, ?)", rows)
         self.reload()

@@ -5,10 +5,10 @@ from typing import cast
 from flask import Response, abort, current_app, g, request
 from werkzeug.exceptions import TooManyRequests
 
-from companion.application import Venue
+from companion.application import Application
 from companion.rules.schema import Json, read_object
-from companion.table.games import LiveGame
 from companion.table.keys import Visitor
+from companion.table.live_game import LiveGame
 from companion.web.guesses import Guesses
 from companion.words.language import t
 
@@ -17,8 +17,11 @@ PHONE_COOKIE = "igloo_phone"
 _COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
 
 
-def venue() -> Venue:
-    return cast(Venue, current_app.extensions["venue"])
+def application() -> Application:
+    """The same one for the whole of a request."""
+    if "application" not in g:
+        g.application = current_app.extensions["runtime"].application
+    return cast(Application, g.application)
 
 
 def body() -> Json:
@@ -27,14 +30,9 @@ def body() -> Json:
 
 def game_by_id(game_id: str) -> LiveGame:
     """From here on, a refusal speaks of its players by name."""
-    game = venue().games.get(game_id)
+    game = application().games.get(game_id)
     g.names = game.log.header.names
     return game
-
-
-def followed_a_link() -> bool:
-    """Then a refusal should be a page, whatever the route."""
-    return request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html"
 
 
 def visitor() -> Visitor:
@@ -45,9 +43,9 @@ def visitor() -> Visitor:
 
 
 def holder_of(key: str) -> Visitor:
-    """For a key or code that someone has typed or sent. Keys are too long to guess, and always work."""
+    """Identifies a key or code. Guessing codes is slowed down; keys are too long to guess."""
     guesses: Guesses = current_app.extensions["guesses"]
-    holder, address = venue().keys.identify(key), request.remote_addr or ""
+    holder, address = application().keys.identify(key), request.remote_addr or ""
     if holder.role in ("code", "spectator") and (seconds := guesses.wait(address)):
         message = t("Too many wrong codes. Try again in {seconds} s.", seconds=seconds)
         raise TooManyRequests(message, retry_after=seconds)
@@ -81,9 +79,9 @@ def admit(response: Response, table_id: int) -> None:
     """Make this phone a player at the table, unless it is one."""
     known = phone()
     if known.id is None:
-        remember(response, PHONE_COOKIE, venue().keys.add_phone(table_id))
+        remember(response, PHONE_COOKIE, application().keys.add_phone(table_id))
     elif known.table_id != table_id:
-        venue().keys.move_phone(known.id, table_id)
+        application().keys.move_phone(known.id, table_id)
 
 
 def _identify() -> Visitor:
@@ -104,4 +102,4 @@ def _by_cookie(name: str) -> Visitor:
     # Another site's page can make a browser post a form with our cookies, but cannot make it post JSON.
     if name not in request.cookies or (request.method == "POST" and not request.is_json):
         return Visitor()
-    return venue().keys.identify(request.cookies[name])
+    return application().keys.identify(request.cookies[name])

@@ -1,7 +1,7 @@
 """The language being spoken, and its catalogues: `<language>/<area>.po`, keyed by the English."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from functools import cache
 from importlib import resources
@@ -33,8 +33,8 @@ def t(english: str, /, **facts: object) -> str:
 
 
 def tn(one: str, many: str, n: int, /, **facts: object) -> str:
-    singular = n == 1 or (n == 0 and spoken.get() == "fr")
-    return _everything(spoken.get()).get(one, (one, many))[not singular].format(n=n, **facts)
+    is_many = _plural_form(spoken.get())(n) != "one"
+    return _everything(spoken.get()).get(one, (one, many))[is_many].format(n=n, **facts)
 
 
 def retell(english: str) -> str:
@@ -83,6 +83,13 @@ def catalogues(language: str) -> dict[str, Catalogue]:
             for message in messages
         }
     return areas
+
+
+@cache
+def _plural_form(language: str) -> Callable[[int], str]:
+    from babel import Locale
+
+    return Locale(language).plural_form
 
 
 @cache

@@ -62,6 +62,7 @@ REFUSALS = {
     # The table
     "not-found": "{thing}",
     "no-game": sentence("No game is being played at this table."),
+    "no-station-needed": sentence("This game is played without the station. Use a phone."),
     "half-entered": sentence("{player}'s igloo is only half entered. Give its count, or cancel it."),
     "card-first": sentence("Tap a card first."),
     "colour-first": sentence("Give the thaler's colour first."),

@@ -1,7 +1,8 @@
 import pytest
 
 from companion.beads.features import measure
-from companion.beads.model import Take, fit
+from companion.beads.model import fit
+from companion.beads.review import Take
 from tests.shakes import recording
 
 

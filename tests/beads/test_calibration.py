@@ -11,9 +11,10 @@ import pytest
 from companion.beads.errors import BeadsError
 from companion.beads.evidence import same
 from companion.beads.features import measure
-from companion.beads.model import Model, Take, fit
+from companion.beads.model import Model, fit
 from companion.beads.reader import train
 from companion.beads.recording import read_recording
+from companion.beads.review import Take
 from tests.shakes import recording
 
 MICROPHONE, ACCELEROMETER = frozenset(["microphone"]), frozenset(["accelerometer"])

@@ -7,9 +7,9 @@ from statistics import fmean
 import pytest
 
 from benchmarks.giant import Player, by_face_value, hearing_test, match, modelled_ears, play, wilson
-from companion.igloo_pop.giant import LEVELS, Told, decide, hear
-from companion.igloo_pop.giant.decision import weigh
-from companion.igloo_pop.giant.odds import on_the_cards
+from companion.igloo_pop.giant.decision import decide, weigh
+from companion.igloo_pop.giant.levels import LEVELS, hear
+from companion.igloo_pop.giant.odds import Told, on_the_cards
 from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.events import Claim, Resolve
 from tests.records import claim, deal, lose_all_thalers, played, resolve

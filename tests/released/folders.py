@@ -51,11 +51,11 @@ def zipped(files):
 
 
 def back_up(app):
-    app.venue.keeper.shelf.keep("automatic")
+    app.parts.backups.kept.keep("automatic")
 
 
 def kept(app):
-    return [(backup.number, backup.reason) for backup in app.venue.keeper.shelf.all()]
+    return [(backup.number, backup.reason) for backup in app.parts.backups.kept.all()]
 
 
 def restore(client, backup=None, number=None):

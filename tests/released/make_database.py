@@ -9,9 +9,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
 from companion.igloo_pop.box.takes import TakeId
-from companion.storage.database import VERSION
+from companion.igloo_pop.observations import CardTag, IglooTag
+from companion.station.reports import ColourTag
+from companion.storage.database_file import VERSION
 from tests.records import claim, correct, deal, header, lose_all_thalers, resolve, undo
 from tests.server.app import App
 from tests.shakes import recording
@@ -54,11 +55,11 @@ def take_seat(phone, game, seat):
 
 def fill(app):
     """Returns what this version says of it all."""
-    second = app.venue.add_table("Café <i>")
-    app.table.box.edit_deck(DECK)
+    second = app.parts.tables.add("Café <i>")
+    app.box.edit_deck(DECK)
     for uid, tag in TAGS.items():
-        app.table.box.set_tag(uid, tag)
-    app.table.box.calibration.takes.add(TakeId(9, "take"), recording(9, seconds=1.3))
+        app.box.set_tag(uid, tag)
+    app.box.calibration.takes.add(TakeId(9, "take"), recording(9, seconds=1.3))
     games = [
         play(app, header(NAMES), [*AMENDED_ROUND, *lose_all_thalers(3)], table=1),
         play(app, header(NAMES[:3], deck=DECK), [*AMENDED_ROUND, claim(2, [13], 13)], table=1),
@@ -73,13 +74,13 @@ def fill(app):
         phones[phone.get_cookie("igloo_phone").value] = [seat]
     facts = ("revision", "finished", "scores", "winners")
     return {
-        "tables": [[table.name, table.join_code, table.game.id] for table in app.venue.tables.values()],
+        "tables": [[table.name, table.join_code, table.game.id] for table in app.parts.tables.all()],
         "games": {path: {fact: app.owner.get(path).json[fact] for fact in facts} for path in games},
         "records": {path: app.owner.get(f"{path}/record").text for path in games},
         "phones": phones,
-        "deck": app.table.box.edited_deck,
+        "deck": app.box.edited_deck,
         "tags": {uid: tag.model_dump() for uid, tag in TAGS.items()},
-        "takes": [[take.count, take.name] for take in sorted(app.table.box.calibration.takes.all)],
+        "takes": [[take.count, take.name] for take in sorted(app.box.calibration.takes.all)],
     }
 
 

@@ -1,4 +1,4 @@
-"""The server in this process, with a station's reports made by hand."""
+"""The server in this process, with a station's reports made by hand and a clock that stands still."""
 
 import contextlib
 import functools
@@ -6,11 +6,13 @@ import io
 import json
 import uuid
 
-from companion.application import open_venue
 from companion.beads.evidence import Evidence, same
 from companion.beads.features import measure
-from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
-from companion.table.seats import Sight
+from companion.igloo_pop.observations import CardTag, IglooTag
+from companion.jobs import Jobs
+from companion.runtime import open_runtime
+from companion.station.reports import ColourTag
+from companion.views import Viewpoint
 from companion.web.app import create_app
 from firmware.link import _files
 from firmware.shake_detector import DetectedShake
@@ -28,12 +30,32 @@ class App(contextlib.ExitStack):
     def __init__(self, data, owner_key=OWNER_KEY):
         super().__init__()
         self.data = data
-        self.venue = self.enter_context(open_venue(data, owner_key))
-        self.table = self.venue.first_table
-        self.flask = create_app(self.venue, lambda: "http://igloo.test")
-        self.signal = self.table.signal()
-        self.owner = self.client(self.venue.keys.owner_key)
+        self.now = 1000.0
+        self.table_id = 1
+        self.runtime = self.enter_context(open_runtime(data, owner_key, lambda: self.now))
+        self.jobs = Jobs(self.runtime)
+        self.flask = create_app(self.runtime, lambda: "http://igloo.test")
+        self.signal = self.parts.stations[1].signal()
+        self.owner = self.client(self.parts.keys.owner_key)
         self.station = self.client((data / "station.key").read_text().strip())
+
+    @property
+    def parts(self):
+        return self.runtime.application
+
+    @property
+    def table(self):
+        return self.parts.tables.get(self.table_id)
+
+    @property
+    def box(self):
+        return self.parts.boxes[self.table_id]
+
+    def wait(self, seconds):
+        """Moves the clock on, and lets the ticker and the backups have their turn."""
+        self.now += seconds
+        self.jobs.tick()
+        self.runtime.backups.do_what_is_due()
 
     def client(self, key=None):
         client = self.flask.test_client()
@@ -60,8 +82,10 @@ class App(contextlib.ExitStack):
         return self.owner.post("/_table/1/check", json={**report, "observation": {"kind": kind, **more}})
 
     def view(self):
-        with self.venue.lock:
-            return json.loads(json.dumps(self.table.view(Sight())))
+        return json.loads(json.dumps(self.table.channel.view(Viewpoint())))
+
+    def owner_view(self):
+        return self.parts.stations[1].owner_channel.view(Viewpoint())
 
     def claims(self):
         claims = self.view()["game"]["state"]["claims"]
@@ -83,7 +107,7 @@ class App(contextlib.ExitStack):
     def tap(self, card=None, colour=None, igloo=None, **more):
         tag = CardTag(card=card) if card else ColourTag(colour=colour) if colour else IglooTag(igloo=igloo)
         uid = uuid.uuid5(uuid.NAMESPACE_OID, repr(tag)).hex[:14]
-        self.table.box.set_tag(uid, tag)
+        self.box.set_tag(uid, tag)
         return self.report("tag", uid=uid, **more)
 
     def press(self, button, **more):
@@ -98,7 +122,7 @@ class App(contextlib.ExitStack):
     def seed_heard_as(self, count, sure, after=99):
         """A shake of that igloo that the cradle gets right, and is sure of or torn about."""
         for seed in range(after + 1, after + 60):
-            evidence = self.table.box.calibration.model.hear(_measured(count, seed))
+            evidence = self.box.calibration.model.hear(_measured(count, seed))
             if isinstance(evidence, Evidence):
                 chance = same([evidence]).probabilities[count]
                 if chance > 0.999 if sure else 0.3 < chance < 0.85:

@@ -19,5 +19,5 @@ def app(open_app, tmp_path):
 @pytest.fixture
 def calibrated(open_app, calibrated_data):
     app = open_app(calibrated_data)
-    app.table.box.calibration.catch_up()
+    app.box.calibration.catch_up()
     return app

@@ -89,7 +89,7 @@ def visitors(app):
         "wrong key": app.client("guess"),
         "player": app.phone(),
         "code": app.client(app.table.join_code),
-        "other table": app.phone(app.venue.add_table("Other")),
+        "other table": app.phone(app.parts.tables.add("Other")),
         "station": app.station,
         "owner": app.owner,
     }

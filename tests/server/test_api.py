@@ -72,10 +72,10 @@ def test_what_does_not_exist_is_a_404_in_json(app, path):
 
 def test_an_event_that_cannot_be_stored_is_not_acknowledged_or_shown(app):
     game = app.start_game()
-    app.venue._database.execute("PRAGMA query_only = ON")
+    app.parts.database.run("PRAGMA query_only = ON")
     assert app.play(claim(0, [7], 7)).status_code == 507
     assert app.owner.get(game).json["revision"] == 0
-    app.venue._database.execute("PRAGMA query_only = OFF")
+    app.parts.database.run("PRAGMA query_only = OFF")
     assert app.play(claim(0, [7], 7)).json["revision"] == 1
 
 
@@ -135,7 +135,7 @@ def test_a_phone_that_stops_reading_is_dropped_and_holds_nobody_up(app):
     waiting[0].take_over(ours, is_chunked=False)
     for number in range(1, 1000):
         assert app.play(claim(0, [7], 7) if number % 2 else undo()).status_code == 201
-        if not app.table.channel.has_listeners:
+        if not app.table.channel.listeners:
             break
     with theirs, theirs.makefile("rb") as unread:
         *whole, _cut_off = unread.read().split(b"\n\n")

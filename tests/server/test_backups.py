@@ -11,10 +11,10 @@ import pytest
 
 from companion.storage import disk
 from companion.storage.backups import kept as shelf
-from companion.storage.backups import service as keeper
 from companion.storage.backups import swap
+from companion.storage.backups.service import AFTER_A_GAME_SECONDS, PERIOD_SECONDS
 from companion.storage.errors import BackupError, NoRoom
-from tests.processes import eventually
+from companion.table.keys import Visitor
 from tests.records import claim, lose_all_thalers, resolve
 from tests.released.folders import (
     BACKUP,
@@ -68,7 +68,7 @@ def test_a_restore_keeps_what_it_replaces_and_locks_nobody_out(app):
     assert restore(app.owner, WHOLE).status_code == 200
     assert (app.data / TAKE).read_bytes() == FILES[TAKE]
     assert app.owner.get(game).status_code == 404
-    restored = f"/api/games/{app.venue.first_table.game.id}"
+    restored = f"/api/games/{app.table.game.id}"
     assert phone.post(f"{restored}/events", json=resolve()).status_code == 201
     assert app.station.get("/_station/health").status_code == 200
 
@@ -104,8 +104,11 @@ def test_an_event_during_a_restore_is_refused(app, monkeypatch):
 
 
 def test_slow_work_that_a_restore_overtakes_is_not_acknowledged(app):
-    with app.venue.lock, pytest.raises(BackupError, match="just now"), app.venue.unlocked():
-        restore(app.owner, WHOLE)
+    app.start_game()
+    game = app.table.game
+    restore(app.owner, WHOLE)
+    with pytest.raises(BackupError, match="just now"):
+        game.submit(resolve(), Visitor("owner"))
 
 
 @pytest.mark.parametrize(
@@ -171,30 +174,28 @@ def test_a_crash_at_any_step_of_a_restore_leaves_the_old_or_the_new(app, open_ap
     found = []
     for data in crashes:
         with open_app(data) as again:
-            found.append((len(again.venue.tables), (data / TAKE).exists(), (data / "damaged").exists()))
+            found.append((len(again.parts.tables.all()), (data / TAKE).exists(), (data / "damaged").exists()))
     assert [state for state, _ in itertools.groupby(found)] == [(1, False, False), (2, True, False)]
 
 
-def test_the_end_of_a_game_brings_a_backup(app, monkeypatch):
-    monkeypatch.setattr(keeper, "AFTER_A_GAME_SECONDS", 0)
+def test_the_end_of_a_game_brings_a_backup(app):
     app.start_game()
     for event in lose_all_thalers(0):
-        app.venue.keeper.attend()
+        app.wait(AFTER_A_GAME_SECONDS)
         assert kept(app) == []
         app.play(event)
-    assert eventually(lambda: kept(app)) == [(1, "automatic")]
+    app.wait(AFTER_A_GAME_SECONDS)
+    assert kept(app) == [(1, "automatic")]
 
 
-def test_periodic_backups_come_only_while_things_change(open_app, tmp_path, monkeypatch):
-    monkeypatch.setattr(keeper, "PERIOD_SECONDS", 0)
-    monkeypatch.setattr(keeper, "_REST_FACTOR", 0)
+def test_periodic_backups_come_only_while_things_change(open_app, tmp_path):
     found = []
     for change in (False, False, True, False):
         with open_app(tmp_path) as app:
-            app.venue.keeper.attend()
+            app.wait(PERIOD_SECONDS)
             if change:
                 app.phone()
-            app.venue.keeper.attend()
+            app.wait(PERIOD_SECONDS)
             found.append(len(kept(app)))
     assert found == [1, 1, 2, 2]
 

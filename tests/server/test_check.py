@@ -2,8 +2,6 @@
 
 import pytest
 
-from companion.igloo_pop.check import check
-from companion.station import presence as stations
 from tests.records import claim, correct, lose_all_thalers, resolve, undo
 
 
@@ -252,21 +250,21 @@ def test_a_claim_undone_on_a_phone_leaves_the_cradle(table):
     assert (table.shake(11), table.claims()) == ("refused", [])
 
 
-def test_confirm_starts_a_long_games_next_game_but_not_by_a_double_press(app, monkeypatch):
+def test_confirm_starts_a_long_games_next_game_but_not_by_a_double_press(app):
     app.start_game(long_game=True)
     for event in lose_all_thalers(0):
         app.play(event)
     assert (app.tap([7]), app.press("confirm")) == ("refused", "refused")
-    monkeypatch.setattr(check, "_RESULT_SECONDS", 0)
+    app.wait(5)
     app.press("confirm")
     assert scores(app) == [10, 20, 20]
 
 
-def test_the_phones_are_told_of_a_failed_device_and_a_silent_station(app, monkeypatch):
+def test_the_phones_are_told_of_a_failed_device_and_a_silent_station(app):
     devices = {"pad": {"state": "failed", "says": "it fell off"}}
     app.report("heartbeat", status={"devices": {"pad": {**devices["pad"], "fix": "Put it back."}}})
     assert app.view()["station"] == {"online": True, "devices": devices}
-    monkeypatch.setattr(stations, "_SILENT_SECONDS", 0)
+    app.wait(4)
     assert app.view()["station"] == {"online": False, "devices": {}}
 
 

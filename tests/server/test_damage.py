@@ -6,9 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from companion.storage import disk, opening
-from companion.storage.backups import service as keeper
+from companion.storage.backups.service import PERIOD_SECONDS
 from companion.words.language import speaking
-from tests.processes import eventually
 from tests.records import claim, header, lose_all_thalers, resolve
 from tests.released.folders import BACKUP, alter, back_up, command, contents, kept
 
@@ -53,8 +52,7 @@ def played(app):
 
 
 def told(app):
-    with app.venue.lock:
-        return " ".join(app.venue.first_table.owner_view()["warnings"])
+    return " ".join(app.owner_view()["warnings"])
 
 
 @pytest.mark.parametrize("checked_up_to", [10**9, 0], ids=["small", "large"])
@@ -115,14 +113,14 @@ def test_damage_that_a_start_misses_is_mended_in_the_running_server(app, open_ap
     app.close()
     garble(app.data / "igloo.sqlite3", "events")
     monkeypatch.setattr(opening, "CHECKED_AT_START_BYTES", 0)
-    monkeypatch.setattr(keeper, "AFTER_A_GAME_SECONDS", 0)
     app = open_app(app.data)
     assert RECOVERED not in told(app)
     if found_by == "a request":
         assert app.owner.get(game).status_code == 507
     else:
-        app.venue.keeper.back_up_soon()
-    eventually(lambda: RECOVERED in told(app))
+        app.wait(PERIOD_SECONDS)
+    app.wait(0)
+    assert RECOVERED in told(app)
     assert app.owner.get(game).json["revision"] == 1
     assert kept(app) == [(1, "automatic")]
 
@@ -131,7 +129,7 @@ def test_a_database_deleted_under_the_running_server(app):
     game = app.start_game()
     back_up(app)
     (app.data / "igloo.sqlite3").unlink()
-    app.venue.keeper.attend()
+    app.wait(0)
     assert RECOVERED in told(app)
     assert app.owner.post(f"{game}/events", json=resolve()).status_code == 201
 
@@ -141,7 +139,7 @@ def test_a_game_that_this_version_cannot_replay_is_not_taken_for_damage(played, 
     app = open_app(played.data)
     assert "could not be read" in told(app)
     assert "needs a newer" in app.owner.get(played.game).json["error"]
-    app.venue.keeper.attend()
+    app.wait(0)
     app.start_game()
     assert "could not be read" not in told(app)
     assert not (app.data / "damaged").exists()
@@ -164,7 +162,7 @@ def test_a_format_file_that_a_power_cut_left_empty_does_not_stop_the_server(open
 
 def test_a_full_database_refuses_the_event_and_tells_the_phones(app):
     game = app.start_game()
-    app.venue._database.execute("PRAGMA max_page_count = 1")
+    app.parts.database.run("PRAGMA max_page_count = 1")
     events = (claim(0, [7], 2 + number, note="x" * 500) for number in range(12))
     answers = [app.play(event) for event in events]
     assert answers[-1].json["error"] == "That was not saved: the disk is full."
@@ -188,4 +186,5 @@ def test_a_server_whose_writes_fail_says_so_and_carries_on_once_they_work(serve)
 
 def test_a_nearly_full_disk_shows_before_anything_fails(app, monkeypatch):
     monkeypatch.setattr(disk.shutil, "disk_usage", lambda _: SimpleNamespace(free=disk.LOW_BYTES - 1))
-    assert eventually(lambda: app.view()["warnings"]) == ["The disk is nearly full."]
+    app.wait(0)
+    assert app.view()["warnings"] == ["The disk is nearly full."]

@@ -10,6 +10,7 @@ NINE = range(9)
 @pytest.fixture
 def table(app):
     app.start_game()
+    app.wait(1)
     return app
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from companion.igloo_pop import staking
 from tests.records import claim, deal, header, lose_all_thalers, resolve, undo
 
 GIANT = {"seat": 1, "level": 3}
@@ -49,15 +48,16 @@ def test_the_rules_check_the_options(app):
     assert app.supply("listen", player=1).json["code"] == "no-listener"
 
 
-def test_it_hears_only_the_one_whole_shake_that_was_asked_for(table, monkeypatch):
+def test_it_hears_only_the_one_whole_shake_that_was_asked_for(table):
     assert (table.shake(2), table.signal["listening"], table.press("red")) == (None, False, "refused")
     table.supply("listen", player=1)
     assert [table.shake(2, age=30.0), table.shake(2, final=False), table.shake(0)] == [None, None, "refused"]
     assert (table.signal["listening"], stakes(table)) == (True, [])
     assert (table.shake(2), table.signal["listening"]) == ("sure", False)
     assert (table.shake(2), stakes(table), table.claims()) == (None, [(1, [2])], [])
-    monkeypatch.setattr(staking, "_WAIT_SECONDS", 0)
-    assert (table.press("green"), table.signal["listening"]) == ("tick", False)
+    assert (table.press("green"), table.signal["listening"]) == ("tick", True)
+    table.wait(45)
+    assert (table.report("heartbeat"), table.signal["listening"]) == (None, False)
 
 
 def test_it_shows_its_decision_and_nothing_of_its_belief_until_the_result(table):
@@ -146,7 +146,7 @@ def test_its_stakes_survive_a_restart_need_no_colour_and_cannot_be_passed_over(t
     shake_for_it(table, 2)
     table.close()
     restarted = open_app(table.data)
-    restarted.table.box.calibration.catch_up()
+    restarted.box.calibration.catch_up()
     restarted.report("heartbeat")
     restarted.play(claim(0, [5], 5))
     assert restarted.play(resolve()).json["error"] == "Green's igloo on the 2 card has no count yet."

@@ -8,14 +8,13 @@ from PIL import Image
 
 from companion.rules import log
 from companion.stickers import MAX_PHOTO_BYTES
-from companion.web import guesses
 from companion.web.api.station import MAX_UPLOAD_BYTES
 from companion.web.guesses import MOST_GUESSES, WINDOW_SECONDS
 from tests.records import header, resolve
 
 
 @pytest.mark.parametrize("door", ["link", "form", "bearer"])
-def test_guessing_the_code_is_slowed_for_the_guesser_alone(app, door, monkeypatch):
+def test_guessing_the_code_is_slowed_for_the_guesser_alone(app, door):
     game, player = app.start_game(), app.phone()
 
     def knock(code, address="127.0.0.1"):
@@ -34,7 +33,7 @@ def test_guessing_the_code_is_slowed_for_the_guesser_alone(app, door, monkeypatc
         201
     ] * 2
     assert app.client().get(game).status_code == 200
-    monkeypatch.setattr(guesses, "WINDOW_SECONDS", 0.0)
+    app.wait(WINDOW_SECONDS)
     assert knock(app.table.join_code).status_code < 400
 
 
@@ -84,7 +83,7 @@ def test_every_answer_forbids_inline_and_outside_code(app):
 
 def test_a_renewed_code_turns_out_that_tables_guests_and_no_others(app):
     game, old_code = app.start_game(), app.table.join_code
-    other = app.venue.add_table("Other")
+    other = app.parts.tables.add("Other")
     guest, neighbour = app.phone(), app.phone(other)
     guest.put(game.replace("api", "_table") + "/seats", json={"seats": [0]})
     app.owner.post("/_owner/tables/1/code")
@@ -120,8 +119,8 @@ def test_input_past_a_limit_is_refused_with_the_limit(app, monkeypatch):
 
 
 def test_two_tables_play_at_once_and_a_station_reports_to_its_own(app):
-    here, other = app.start_game(), app.venue.add_table("Other")
+    here, other = app.start_game(), app.parts.tables.add("Other")
     there = app.phone(other).post("/api/games", json=header()).headers["Location"]
-    app.table, app.station = other, app.client(app.owner.post("/_owner/tables/2/stations").json["key"])
+    app.table_id, app.station = other.id, app.client(app.owner.post("/_owner/tables/2/stations").json["key"])
     assert [app.tap([7]), app.press("red"), app.tap(igloo=7), app.press("confirm")][-1] == "resolved"
     assert [app.owner.get(game).json["scores"] for game in (here, there)] == [[10, 10, 10], [13, 10]]

@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from companion.table.seats import Sight
+from companion.views import Viewpoint
 
 HINTS = ("picture", "range", "chances")
 AIDS = [{"seat": seat, "hint": hint} for seat, hint in enumerate(HINTS)]
@@ -27,7 +27,7 @@ def streamed(client, path="/_table/1/stream"):
 
 
 def rattles(app, seat):
-    return app.table.view(Sight(mine=(seat,)))["check"]["staking"]["rattles"]
+    return app.table.channel.view(Viewpoint(mine=(seat,)))["check"]["staking"]["rattles"]
 
 
 @pytest.fixture

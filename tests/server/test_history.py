@@ -40,12 +40,12 @@ def results(app):
 
 def ladder(app, columns=("wins", "played")):
     assert app.owner.get("/history").status_code == 200
-    rows = app.venue.games.shelf.ladder("igloo-pop", 20)
+    rows = app.parts.history.past_games.ladder("igloo-pop", 20)
     return {row["name"]: tuple(row[column] for column in columns) for row in rows}
 
 
 def rename(app, old, new, **more):
-    player = app.venue.games.ledger.players.find(old)
+    player = app.parts.history.players.find(old)
     return app.owner.put(f"/_history/players/{player}", json={"name": new, **more})
 
 
@@ -64,7 +64,7 @@ def test_statistics_follow_an_undo_across_the_end_and_a_correction_after_it(app)
     assert ladder(app) == {"Ada": (2, 2), "Ben": (0, 2)}
     enter(app, game, undo())
     assert ladder(app, ("wins", "played", "mu", "streak")) == after_one
-    assert app.venue.games.shelf.totals()["igloo-pop"]["finished"] == 1
+    assert app.parts.history.past_games.totals()["igloo-pop"]["finished"] == 1
     assert game in app.owner.get("/history/unfinished").text
 
     for event in (claim(0, [12], 12, id="slip"), resolve()):
@@ -110,13 +110,14 @@ def test_a_result_that_cannot_be_stored_takes_its_event_with_it(app):
 
 
 def test_order_and_durations_ignore_the_clock(app, monkeypatch):
-    now, ticks, games = time.time(), iter(range(10**9)), []
-    monkeypatch.setattr("companion.table.games.time", clock := type("Clock", (), {})())
-    clock.monotonic = lambda: 30.0 * next(ticks)
+    now, games = time.time(), []
     for days in (0, 1, -1):
-        jumps = iter([now + 86_400 * days, *[now - 86_400 * days] * 11])
-        clock.time = jumps.__next__
-        games.append(play(app, "Ada", "Ben"))
+        monkeypatch.setattr(time, "time", lambda days=days: now + 86_400 * days)
+        games.append(app.start_game(["Ada", "Ben"]).rpartition("/")[2])
+        monkeypatch.setattr(time, "time", lambda days=days: now - 86_400 * days)
+        for event in lose_all_thalers(1):
+            app.wait(30)
+            app.play(event)
     assert [(row["game_id"], row["seconds"]) for row in results(app)[::2]] == [
         (game, "330") for game in games
     ]
@@ -151,7 +152,7 @@ def test_a_misspelt_player_is_renamed_or_merged(app):
 
 
 def test_recent_players_stay_at_their_table(app):
-    other = app.venue.add_table("Other")
+    other = app.parts.tables.add("Other")
     play(app, "Ada", "Red")
     play(app, "Cleo", "Dan", table=other.id)
     play(app, "Ben", "ada")
@@ -166,7 +167,7 @@ def test_a_deleted_game_leaves_nothing_behind(app):
     app.start_game()
     assert [app.owner.delete(f"/_history/games/{game}").status_code for _ in range(2)] == [200, 404]
     assert app.owner.get(f"/api/games/{game}").status_code == 404
-    assert (ladder(app), app.venue.games.shelf.totals()) == ({}, {})
+    assert (ladder(app), app.parts.history.past_games.totals()) == ({}, {})
     with closing(sqlite3.connect(app.data / "igloo.sqlite3")) as database:
         assert not re.search("Ada|" + game, "".join(database.iterdump()))
 
@@ -175,7 +176,7 @@ def test_records_name_their_holders_and_keep_variants_apart(app):
     first = play(app, "Ada", "Ben")
     play(app, "Cleo", "Ben")
     play(app, "Cleo", "Ada")
-    feats = {feat.kind: feat for feat in app.venue.games.shelf.feats("igloo-pop")}
+    feats = {feat.kind: feat for feat in app.parts.history.past_games.feats("igloo-pop")}
     assert (feats["score"].names, feats["score"].game_id, feats["margin"].value) == (["Ada"], first, 10)
     assert (feats["best_streak"].names, feats["best_streak"].value) == (["Cleo"], 2)
     standing = Standing(True, (100, 1), (0,))
@@ -207,22 +208,22 @@ def test_the_games_of_version_1_show_up_in_their_order(open_app, tmp_path, caplo
 
 def test_the_pages_and_a_last_event_do_no_more_work_with_more_games(app):
     """Counted in SQLite's instructions, which a busy machine does not change."""
-    database, games = app.venue.games._database, app.venue.games
+    database, history = app.parts.database, app.parts.history
 
     def work_after(more):
-        with database:
+        with database.transaction():
             for _ in range(more):
                 name = f"Guest {random.random()}"
-                database.execute("INSERT INTO games VALUES (?, NULL, '', 0)", (name,))
+                database.run("INSERT INTO games VALUES (?, NULL, '', 0)", name)
                 standing = Standing(True, (random.randint(9, 60), 3), (0,))
-                games.ledger.follow(name, Result(parse_header(header([name, "Ben"])), standing, 99, name))
+                history.ledger.follow(name, Result(parse_header(header([name, "Ben"])), standing, 99, name))
         ticks = []
-        database.set_progress_handler(lambda: ticks.append(1), 10)
+        database._connection.set_progress_handler(lambda: ticks.append(1), 10)
         play(app, "Ada", "Ben")
         for path in (
             "/history",
             "/history/of/igloo-pop",
-            f"/history/players/{games.ledger.players.find('Ben')}",
+            f"/history/players/{history.ledger.players.find('Ben')}",
         ):
             assert app.owner.get(path).status_code == 200
         return len(ticks)

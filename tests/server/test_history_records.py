@@ -119,7 +119,7 @@ def test_a_game_ended_here_is_known_again_even_once_amended(app, begun_elsewhere
 def test_a_bad_record_gets_its_line_and_cause(app, record, status, says):
     answer = upload(app, record)
     assert (answer.status_code, answer.json["error"][: len(says)]) == (status, says)
-    assert app.venue.games.shelf.totals() == {}
+    assert app.parts.history.past_games.totals() == {}
 
 
 def test_the_tables_play_on_while_a_record_is_replayed(app, monkeypatch):
@@ -130,7 +130,7 @@ def test_the_tables_play_on_while_a_record_is_replayed(app, monkeypatch):
         assert app.table.game is not None
         return read_record(record)
 
-    monkeypatch.setattr("companion.table.games.read_record", slowly)
+    monkeypatch.setattr("companion.history.history.read_record", slowly)
     assert upload(app, RECORD).status_code == 201
 
 

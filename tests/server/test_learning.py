@@ -12,7 +12,6 @@ from companion.beads import features
 from companion.beads.model import Model
 from companion.beads.recording import find_takes
 from companion.igloo_pop.box import learning
-from companion.table import table
 from tests.records import claim, correct, resolve, undo
 from tests.shakes import TAKES
 
@@ -40,7 +39,7 @@ def each_take_measured_once():
 
 
 def learnt(app):
-    return sorted(take.count for take in app.table.box.calibration.takes.all if take.name.startswith("game"))
+    return sorted(take.count for take in app.box.calibration.takes.all if take.name.startswith("game"))
 
 
 def sounds_on_disk(app):
@@ -48,8 +47,8 @@ def sounds_on_disk(app):
 
 
 def box(app):
-    app.table.box.calibration.catch_up()
-    return app.table.owner_view()
+    app.box.calibration.catch_up()
+    return app.owner_view()
 
 
 @pytest.fixture
@@ -101,7 +100,7 @@ class TestLearningInGames:
         assert sounds_on_disk(restarted) == 12 * TAKES
 
     def test_past_the_size_cap_the_oldest_learnt_shake_goes(self, shaken, monkeypatch):
-        takes = shaken.table.box.calibration.takes
+        takes = shaken.box.calibration.takes
         shaken.tap(igloo=11)
         (first,) = (take for take in takes.all if take.name.startswith("game"))
         size = sum(path.stat().st_size for path in takes.files(first))
@@ -128,7 +127,7 @@ class TestWizard:
                 app.close()
                 app = open_app(app.data)
                 app.chore("wizard", goal=3)
-            assert app.table.owner_view()["chore"]["igloo"] == count
+            assert app.owner_view()["chore"]["igloo"] == count
             assert box(app)["cradle"] is None
             assert [app.shake(count, seed) for seed in range(3)] == ["sure", "sure", "resolved"]
             app.press("confirm")
@@ -162,12 +161,12 @@ class TestWizard:
         assert (calibration["takes"][3], calibration["takes"][10]) == (TAKES + 1, TAKES)
         assert doubt["name"] not in str(calibration["report"]["doubtful"])
 
-    def test_a_forgotten_wizard_takes_no_shakes_from_a_game(self, app, monkeypatch):
+    def test_a_forgotten_wizard_takes_no_shakes_from_a_game(self, app):
         app.start_game()
         app.chore("wizard", goal=3)
         assert (app.tap([7]), app.view()["busy"]) == ("tick", False)
         app.chore("wizard", goal=3)
-        monkeypatch.setattr(table, "_CHORE_SECONDS", 0)
+        app.wait(301)
         app.report("heartbeat")
         app.shake(7)
         assert sounds_on_disk(app) == 0
@@ -199,7 +198,7 @@ class TestStoredCalibration:
         assert len(find_takes(tmp_path / "set/calibration")) == 12 * TAKES
         shutil.rmtree(tmp_path / "set/calibration/13")
         other = open_app(tmp_path / "other")
-        imported = [other.table.box.calibration.import_folder(tmp_path / "set/calibration") for _ in range(2)]
+        imported = [other.box.calibration.import_folder(tmp_path / "set/calibration") for _ in range(2)]
         assert imported == [11 * TAKES, 0]
         assert box(other)["calibration"]["problem"].endswith("Still short: 13.")
 

@@ -54,3 +54,21 @@ def test_a_button_held_at_power_on_lets_one_more_phone_pair(app):
     assert phone() is False
     app.press("confirm", status=HELD_AT_POWER_ON)
     assert (phone(), asking(app, "b")()) == (True, "has-owner")
+
+
+def test_a_second_station_neither_closes_the_invitation_nor_opens_it_again(app):
+    inviting, other = app.station, app.client(app.parts.keys.add_station(app.table.id))
+
+    def report(station, kind):
+        app.station = station
+        return app.report(kind, status=HELD_AT_POWER_ON if station is inviting else None)
+
+    phone = asking(app, "a")
+    report(inviting, "heartbeat")
+    report(other, "heartbeat")
+    assert phone() is False
+    assert (report(other, "confirm"), phone()) == ("refused", False)
+    assert (report(inviting, "confirm"), phone()) == ("resolved", True)
+    report(other, "heartbeat")
+    report(inviting, "heartbeat")
+    assert asking(app, "b")() == "has-owner"

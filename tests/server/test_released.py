@@ -7,7 +7,7 @@ import pytest
 from companion.beads.recording import read_recording
 from companion.igloo_pop.box.takes import TakeId
 from companion.rules import replay
-from companion.storage.database import VERSION, version_of
+from companion.storage.database_file import VERSION, version_of
 from companion.storage.errors import StorageError
 from tests.records import resolve
 from tests.released.folders import (
@@ -30,7 +30,7 @@ def expected_of(name):
 
 
 def assert_whole(app, expected):
-    tables, box = app.venue.tables.values(), app.table.box
+    tables, box = app.parts.tables.all(), app.box
     assert [[table.name, table.join_code, table.game.id] for table in tables] == expected["tables"]
     for path, facts in expected["games"].items():
         assert facts.items() <= app.owner.get(path).json.items()

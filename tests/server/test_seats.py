@@ -115,7 +115,7 @@ def test_two_phones_that_ask_for_a_rematch_start_one(table):
 
 
 def test_a_look_at_another_table_does_not_lose_the_seat_but_a_new_code_does(table):
-    other = table.app.venue.add_table("Other")
+    other = table.app.parts.tables.add("Other")
     table.ben.get(f"/join/{other.join_code}")
     assert table.play(table.ben, FISH) == 403
     table.ben.get(f"/join/{table.app.table.join_code}")

@@ -72,7 +72,7 @@ def test_a_bad_photo_is_refused_in_french(app):
 
 
 def test_igloos_with_no_usable_take_are_reported_in_french(app):
-    calibration = app.table.box.calibration
+    calibration = app.box.calibration
     silence = Recording(Sound(np.zeros(4800), 48_000), None)
     for count, name in itertools.product(COUNTS, "abc"):
         calibration.takes.add(TakeId(count, name), silence)

@@ -1,4 +1,5 @@
-from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
+from companion.igloo_pop.observations import CardTag, IglooTag
+from companion.station.reports import ColourTag
 
 A, B, C = "04000000000001", "04000000000002", "04000000000003"
 
@@ -11,7 +12,7 @@ def test_tags_are_enrolled_one_after_another_and_survive_a_restart(app, open_app
     app.chore("tags", target={"kind": "card", "card": [13]})
     assert tap(app, A, A, B) == ["sure", "refused", "sure"]
     app.close()
-    assert open_app(app.data).table.box.tags == {A: CardTag(card=[13]), B: CardTag(card=[2, 3])}
+    assert open_app(app.data).box.tags == {A: CardTag(card=[13]), B: CardTag(card=[2, 3])}
 
 
 def test_a_wrong_tag_is_fixed_by_choosing_its_place(app):
@@ -19,16 +20,16 @@ def test_a_wrong_tag_is_fixed_by_choosing_its_place(app):
     tap(app, A, B)
     app.chore("tags", target={"kind": "igloo", "igloo": 2})
     tap(app, B, A)
-    assert app.table.box.tags == {B: IglooTag(igloo=2), A: IglooTag(igloo=3)}
+    assert app.box.tags == {B: IglooTag(igloo=2), A: IglooTag(igloo=3)}
 
 
 def test_a_colour_takes_many_tags_and_can_forget_them(app):
     red = {"kind": "colour", "colour": "red"}
     app.chore("tags", target=red)
     tap(app, A, B, C)
-    assert list(app.table.box.tags.values()) == [ColourTag(colour="red")] * 3
+    assert list(app.box.tags.values()) == [ColourTag(colour="red")] * 3
     app.chore("forget-tags", target=red)
-    assert app.table.box.tags == {}
+    assert app.box.tags == {}
 
 
 def test_a_page_left_open_on_a_sleeping_phone_does_not_take_a_games_card(app):
@@ -36,4 +37,4 @@ def test_a_page_left_open_on_a_sleeping_phone_does_not_take_a_games_card(app):
     for chore in ({"kind": "tags", "target": {"kind": "colour", "colour": "red"}}, {"kind": "self-test"}):
         app.chore(**chore)
         assert (app.tap([7]), app.view()["busy"]) == ("tick", False)
-    assert list(app.table.box.tags.values()) == [CardTag(card=[7])]
+    assert list(app.box.tags.values()) == [CardTag(card=[7])]

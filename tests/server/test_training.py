@@ -17,6 +17,7 @@ from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.training import rattles, trainer
 from companion.igloo_pop.training.logbook import Attempt
 from companion.igloo_pop.training.progress import progress
+from companion.views import Viewpoint
 from companion.web.pages import training as training_pages
 from tests.records import header
 from tests.released.folders import restore
@@ -55,53 +56,40 @@ class Trainee:
         return self.phone.get(f"{BASE}/record", query_string={"name": self.name}).json
 
 
-@pytest.fixture
-def listening(calibrated, monkeypatch):
-    """Calibrated, and spared the refit that each learnt take would start."""
-    monkeypatch.setattr(calibrated.table.box.calibration, "catch_up", lambda: None)
-    return calibrated
-
-
 def learnt(app):
-    return sorted(take.count for take in app.table.box.calibration.takes.all if "training" in take.name)
-
-
-def attend(app):
-    with app.venue.lock:
-        app.venue.trainers[1].attend()
+    return sorted(take.count for take in app.box.calibration.takes.all if "training" in take.name)
 
 
 def attempts(*rows):
     return [Attempt("", "Zoë", "cradle", *row) for row in rows]
 
 
-def test_nothing_tells_one_igloo_from_another_until_the_guess(listening):
-    zoe, told = Trainee(listening), []
+def test_nothing_tells_one_igloo_from_another_until_the_guess(calibrated):
+    zoe, told = Trainee(calibrated), []
     for count in (3, 12):
         zoe.begin()
-        beeps = [listening.tap(igloo=count), listening.shake(count, shake_id=str(len(told)))]
+        beeps = [calibrated.tap(igloo=count), calibrated.shake(count, shake_id=str(len(told)))]
         assert beeps == ["tick", "tick"]
-        with listening.venue.lock:
-            stream, owners = listening.venue.trainers[1].view(), listening.table.owner_view()
+        stream, owners = calibrated.parts.trainers[1].channel.view(Viewpoint()), calibrated.owner_view()
         unnamed = {"id": None, "shake": None, "picture": None}
         told.append((zoe.look() | unnamed, stream["go"] | unnamed, owners["chore"], zoe.record()))
     assert told[0] == told[1]
-    assert (zoe.order("truth", count=12).status_code, learnt(listening)) == (409, [])
+    assert (zoe.order("truth", count=12).status_code, learnt(calibrated)) == (409, [])
 
     done = zoe.order("guess", count=10).json
-    assert (done["stage"], done["truth"], done["stars"], learnt(listening)) == ("done", 12, 1, [12])
+    assert (done["stage"], done["truth"], done["stars"], learnt(calibrated)) == ("done", 12, 1, [12])
     assert done["giant"] >= 10
 
 
-def test_the_giant_waits_for_the_truth_which_a_tag_may_give(listening):
-    zoe = Trainee(listening)
+def test_the_giant_waits_for_the_truth_which_a_tag_may_give(calibrated):
+    zoe = Trainee(calibrated)
     zoe.begin()
     assert zoe.order("guess", count=4).status_code == 409
-    assert (listening.shake(0), zoe.look()["stage"]) == ("refused", "shake")
-    listening.shake(3)
+    assert (calibrated.shake(0), zoe.look()["stage"]) == ("refused", "shake")
+    calibrated.shake(3)
     assert "giant" not in zoe.order("guess", count=4).json
-    listening.tap(igloo=3)
-    listening.tap(igloo=9)
+    calibrated.tap(igloo=3)
+    calibrated.tap(igloo=9)
     assert (zoe.look()["truth"], zoe.look()["giant"]) == (3, 3)
     assert zoe.look()["picture"]["source"] == "sound"
 
@@ -134,7 +122,7 @@ def test_a_shake_begun_after_one_go_does_not_run_into_the_next(app):
 
 
 def test_learnt_takes_share_the_games_bound(app, monkeypatch):
-    takes = app.table.box.calibration.takes
+    takes = app.box.calibration.takes
     for name in ("wizard-1", "game1-1x1"):
         takes.add(TakeId(3, name), recording(3))
     size = sum(path.stat().st_size for path in takes.files(TakeId(3, "wizard-1")))
@@ -154,7 +142,7 @@ def test_the_station_is_not_taken_from_a_wizard_a_check_or_another_player(app):
 
     app.chore("wizard", goal=3)
     zoe.order("stop")
-    assert (zoe.begin().status_code, app.table.owner_view()["chore"]["kind"]) == (409, "wizard")
+    assert (zoe.begin().status_code, app.owner_view()["chore"]["kind"]) == (409, "wizard")
     app.chore("stop")
     zoe.begin()
     app.tap(card=[7])
@@ -163,26 +151,26 @@ def test_the_station_is_not_taken_from_a_wizard_a_check_or_another_player(app):
 
 
 @pytest.mark.parametrize("why", ["stopped", "left", "claimed"])
-def test_the_station_is_given_back(app, monkeypatch, why):
+def test_the_station_is_given_back(app, why):
     app.start_game()
     zoe = Trainee(app)
     zoe.begin()
-    attend(app)
+    app.wait(0)
     assert app.view()["busy"]
     if why == "stopped":
         zoe.order("stop")
     elif why == "left":
-        monkeypatch.setattr(trainer, "PATIENCE_SECONDS", -1)
+        app.wait(trainer.PATIENCE_SECONDS + 1)
     else:
         app.play({"type": "claim", "player": 0, "card": [7], "igloo": 7})
-    attend(app)
+    app.wait(0)
     assert not app.view()["busy"]
 
 
-@pytest.mark.parametrize(("box", "source"), [("app", "simulated"), ("listening", "recorded")])
+@pytest.mark.parametrize(("box", "source"), [("app", "simulated"), ("calibrated", "recorded")])
 def test_played_rattles_look_alike_and_teach_the_cradle_nothing(request, monkeypatch, box, source):
     app, outsides = request.getfixturevalue(box), []
-    zoe, takes = Trainee(app), app.table.box.calibration.takes.all
+    zoe, takes = Trainee(app), app.box.calibration.takes.all
     for count in (2, 13):
         monkeypatch.setattr(training_pages, "deal", lambda _, count=count: count)
         begun, sound = zoe.begin("play").json, zoe.sound()
@@ -194,7 +182,7 @@ def test_played_rattles_look_alike_and_teach_the_cradle_nothing(request, monkeyp
         assert (done["giant"] is None) == (source == "recorded")
     assert outsides[0] == outsides[1]
     assert zoe.order("truth", count=7).status_code == 409
-    assert app.table.box.calibration.takes.all == takes
+    assert app.box.calibration.takes.all == takes
 
 
 def test_a_take_that_cannot_be_played_gives_way_to_a_simulated_rattle(tmp_path):
@@ -259,7 +247,7 @@ def test_bad_orders_and_strangers_are_refused(app):
     bad += [zoe.order("play", name="Zoë", id="../take"), zoe.phone.get(f"{BASE}/record")]
     assert {answer.status_code for answer in bad} == {400}
     assert (zoe.order("truth", count=7).status_code, zoe.sound().status_code) == (404, 404)
-    stranger = app.phone(app.venue.add_table("Other"))
+    stranger = app.phone(app.parts.tables.add("Other"))
     paths = ("/tables/1/training", f"{BASE}/stream", f"{BASE}/record?name=Zoë", f"{BASE}/goes/{zoe.id}")
     assert {stranger.get(path).status_code for path in paths} == {403}
 

@@ -8,9 +8,7 @@ import uuid
 import pytest
 from gpiozero.pins.mock import MockPWMPin
 
-from companion.application import open_venue
 from companion.cli.watchdog import start_watchdog
-from companion.web.streaming.server import Server
 from firmware.config import Config, Pins
 from firmware.emulated.bench import Bench
 from firmware.station import Station
@@ -81,14 +79,6 @@ def test_an_unhealthy_service_falls_silent(systemd):
     systemd.setblocking(False)
     with pytest.raises(BlockingIOError):
         systemd.recv(100)
-
-
-def test_a_server_that_is_stuck_is_not_healthy(tmp_path, monkeypatch):
-    with open_venue(tmp_path) as venue, Server(venue, "127.0.0.1", 0) as server:
-        assert server.is_healthy()
-        monkeypatch.setattr("companion.web.streaming.server._HEALTHY_SECONDS", 0.2)
-        with venue.lock:
-            assert not server.is_healthy()
 
 
 def test_a_station_whose_bus_hangs_is_not_healthy(open_station, monkeypatch):

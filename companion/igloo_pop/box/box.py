@@ -1,49 +1,29 @@
 """A box: one copy of Igloo Pop, with its deck, its NFC tags and its calibration."""
 
 import json
-import sqlite3
 from pathlib import Path
-from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
 from companion.igloo_pop.box.calibration import Calibration
-from companion.rules.header import Colour
+from companion.igloo_pop.observations import CardTag, Tag
 from companion.rules.igloo_pop.cards import DEFAULT_DECK, Card, build_deck
-from companion.rules.igloo_pop.events import Face
-from companion.rules.schema import Strict
-
-Count = Annotated[int, Field(ge=2, le=13)]
-
-
-class CardTag(Strict):
-    kind: Literal["card"] = "card"
-    card: Face
-    card_copy: int = 1
-
-
-class ColourTag(Strict):
-    kind: Literal["colour"] = "colour"
-    colour: Colour
-
-
-class IglooTag(Strict):
-    kind: Literal["igloo"] = "igloo"
-    igloo: Count
-
-
-Tag = Annotated[CardTag | ColourTag | IglooTag, Field(discriminator="kind")]
+from companion.rules.schema import Json
+from companion.station.reports import StickerShown, TagSeen
+from companion.stickers.ids import card_of
+from companion.storage.database import Database
+from companion.storage.layout import BOXES
 
 
 class Box:
-    def __init__(self, database: sqlite3.Connection, box_id: int, folder: Path) -> None:
-        self.id = box_id
-        self.folder = folder
-        self.calibration = Calibration(folder)
-        self._database = database
-        (deck,) = database.execute("SELECT deck FROM boxes WHERE id = ?", (box_id,)).fetchone()
+    """Change it only under its table's lock."""
+
+    def __init__(self, database: Database, box_id: int, data: Path) -> None:
+        self.calibration = Calibration(data / BOXES / str(box_id))
+        self._database, self._id = database, box_id
+        deck = database.value("SELECT deck FROM boxes WHERE id = ?", box_id)
         self.edited_deck: list[list[int]] | None = deck and json.loads(deck)
-        rows = database.execute("SELECT uid, meaning FROM tags WHERE box_id = ?", (box_id,))
+        rows = database.rows("SELECT uid, meaning FROM tags WHERE box_id = ?", box_id)
         reader: TypeAdapter[Tag] = TypeAdapter(Tag)
         self.tags: dict[str, Tag] = {uid: reader.validate_json(meaning) for uid, meaning in rows}
 
@@ -55,21 +35,39 @@ class Box:
         """None brings back the standard deck. Games already begun keep the deck in their header."""
         deck = [list(card.numbers) for card in build_deck(DEFAULT_DECK if faces is None else faces)]
         edited = None if deck == DEFAULT_DECK else deck
-        with self._database:
-            self._database.execute(
-                "UPDATE boxes SET deck = ? WHERE id = ?", (edited and json.dumps(edited), self.id)
-            )
+        self._database.run("UPDATE boxes SET deck = ? WHERE id = ?", edited and json.dumps(edited), self._id)
         self.edited_deck = edited
 
+    def meaning(self, seen: object) -> object:
+        """What a known tag or sticker stands for. Anything else comes back as it is."""
+        if isinstance(seen, StickerShown) and (card := card_of(seen.sticker)):
+            return CardTag(card=list(card[0]), card_copy=card[1])
+        return self.tags.get(seen.uid, seen) if isinstance(seen, TagSeen) else seen
+
     def set_tag(self, uid: str, tag: Tag) -> None:
-        with self._database:
-            self._database.execute(
-                "REPLACE INTO tags VALUES (?, ?, ?)", (self.id, uid, tag.model_dump_json())
-            )
+        self._database.run("REPLACE INTO tags VALUES (?, ?, ?)", self._id, uid, tag.model_dump_json())
         self.tags[uid] = tag
 
     def forget_tags(self, tag: Tag) -> None:
-        with self._database:
-            row = (self.id, tag.model_dump_json())
-            self._database.execute("DELETE FROM tags WHERE box_id = ? AND meaning = ?", row)
+        self._database.run(
+            "DELETE FROM tags WHERE box_id = ? AND meaning = ?", self._id, tag.model_dump_json()
+        )
         self.tags = {uid: other for uid, other in self.tags.items() if other != tag}
+
+    def view(self) -> Json:
+        """For anyone, so it holds no tags."""
+        model = self.calibration.model
+        cradle = model and {"beat_hz": model.beat_hz, "sensors": sorted(model.sensors)}
+        return {"deck": self.edited_deck, "cradle": cradle}
+
+    def owner_view(self) -> Json:
+        return self.view() | {
+            "deck": [card.view() for card in self.deck],
+            "edited": self.edited_deck is not None,
+            "tags": [tag.model_dump() for tag in self.tags.values()],
+            "calibration": self.calibration.view(),
+        }
+
+
+def open_every_box(database: Database, data: Path) -> list[Box]:
+    return [Box(database, box_id, data) for box_id in database.column("SELECT box_id FROM tables")]

@@ -56,7 +56,7 @@ class Calibration:
         return len(self.takes.all) - before
 
     def catch_up(self) -> None:
-        """Fit the model to the takes. This is slow: call it without the venue's lock."""
+        """Fits the model to the takes. This is slow, so hold no table's lock."""
         with self._fitting:
             takes = self.takes.all
             if takes == self._fitted_to:
@@ -109,7 +109,8 @@ class Calibration:
         }
 
     def _load_or_fit(self, takes: frozenset[TakeId]) -> "Model":
-        from companion.beads.model import Model, Take, fit
+        from companion.beads.model import Model, fit
+        from companion.beads.review import Take
 
         cache = self._folder / f"model-{hashlib.sha256(repr(sorted(takes)).encode()).hexdigest()[:16]}.json"
         with contextlib.suppress(BeadsError):

@@ -1,10 +1,12 @@
 """Teaching a box its NFC tags, one after another."""
 
-from companion.igloo_pop.box.box import Box, CardTag, ColourTag, IglooTag, Tag
+from companion.igloo_pop.box.box import Box
+from companion.igloo_pop.observations import CardTag, IglooTag, Tag
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import Beep, Observation, TagSeen
+from companion.station.reports import ColourTag, TagSeen
+from companion.table.assistant import Beep
 
 
 class Enrolment:
@@ -21,7 +23,7 @@ class Enrolment:
     def is_done(self) -> bool:
         return self._target is None
 
-    def observe(self, seen: Observation) -> Beep | None:
+    def observe(self, seen: object) -> Beep | None:
         if not isinstance(seen, TagSeen) or self._target is None:
             return None
         # A tag that touches the pad twice must not slide on to the next card.

@@ -1,15 +1,14 @@
-"""Shakes whose true count became known, in a game or in training, are kept as takes while it stands."""
+"""Keeps a shake as a take once its true count is known, and follows later corrections of that count."""
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
 
 from companion.igloo_pop.box.takes import TakeId, Takes
-from companion.igloo_pop.check.hearing import Heard
+from companion.igloo_pop.check.hearing import Heard, Hearing
 from companion.rules.igloo_pop.events import Claim
 from companion.rules.schema import Json
-from companion.table.games import LiveGame
-from companion.table.keys import Visitor
+from companion.table.assistant import Assistant
+from companion.table.live_game import LiveGame
 
 _log = logging.getLogger(__name__)
 
@@ -19,32 +18,41 @@ TRAINING_PREFIX = "training"
 _LEARNT_PREFIXES = ("game", TRAINING_PREFIX)
 
 
-def submit_and_learn(
-    game: LiveGame, event: Json, sender: Visitor, takes: Takes, shakes: Mapping[int, Sequence[Heard]]
-) -> None:
-    """Only the takes of a claim whose true count changes are touched, so the owner's own edits last."""
-    # A take's name says which claim it came from, which is all that an undo needs after a restart.
-    kept = {
-        take: int(m[1]) for take in takes.all if (m := re.fullmatch(rf"game{game.id}-(\d+)x\d+", take.name))
-    }
-    before = {claim: _true_count(game, claim) for claim in (*kept.values(), *shakes)}
-    game.submit(event, sender)
-    changed = {claim: now for claim, count in before.items() if (now := _true_count(game, claim)) != count}
-    try:
-        for take, claim in kept.items():
-            if claim in changed:
-                relabel_take(takes, take, changed[claim])
-        for claim, count in changed.items():
-            for number, heard in enumerate(shakes.get(claim, ()), start=1):
-                if count is not None:
-                    keep_take(takes, TakeId(count, f"game{game.id}-{claim}x{number}"), heard)
-    except OSError as error:
-        _log.warning("Cannot update the calibration: %s", error)  # the game matters more
+class Learner(Assistant):
+    """Keeps a game's takes in step with its claims. It is all the assistant that an earlier game needs."""
 
+    def __init__(self, game: LiveGame, takes: Takes, hearing: Hearing) -> None:
+        self._log, self._takes, self._hearing = game.log, takes, hearing
+        # A take's name says which claim it came from, which is all that an undo needs after a restart.
+        self._prefix = f"game{game.id}-"
+        self._counts_before: dict[int, int | None] = {}
 
-def _true_count(game: LiveGame, claim: int) -> int | None:
-    move = game.log.move(claim)
-    return move.event.igloo if move and isinstance(move.event, Claim) and not move.event.estimated else None
+    def before_event(self, event: Json) -> None:
+        claims = (*self._kept().values(), *self._hearing.shakes())
+        self._counts_before = {claim: self._true_count(claim) for claim in claims}
+
+    def after_event(self, event: Json) -> None:
+        """Touches only the takes of a claim whose true count changed, so the owner's own edits last."""
+        counts = {claim: self._true_count(claim) for claim in self._counts_before}
+        changed = {claim: count for claim, count in counts.items() if count != self._counts_before[claim]}
+        try:
+            for take, claim in self._kept().items():
+                if claim in changed:
+                    relabel_take(self._takes, take, changed[claim])
+            for claim, count in changed.items():
+                for number, heard in enumerate(self._hearing.shakes().get(claim, ()), start=1):
+                    if count is not None:
+                        keep_take(self._takes, TakeId(count, f"{self._prefix}{claim}x{number}"), heard)
+        except OSError as error:
+            _log.warning("Cannot update the calibration: %s", error)  # the game matters more
+
+    def _kept(self) -> dict[TakeId, int]:
+        names = ((take, re.fullmatch(rf"{self._prefix}(\d+)x\d+", take.name)) for take in self._takes.all)
+        return {take: int(name[1]) for take, name in names if name}
+
+    def _true_count(self, claim: int) -> int | None:
+        event = move.event if (move := self._log.move(claim)) else None
+        return event.igloo if isinstance(event, Claim) and not event.estimated else None
 
 
 def relabel_take(takes: Takes, take: TakeId, count: int | None) -> None:

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from companion.rules.igloo_pop.cards import COUNTS
+from companion.storage.calibration_format import FORMAT, check_format
 from companion.storage.disk import sync
-from companion.storage.errors import StorageError
 
 if TYPE_CHECKING:
     from companion.beads.recording import Recording
 
-FORMAT = {"format": "igloo-calibration", "version": 1}
 _SUFFIXES = (".csv", ".flac")
 
 
@@ -29,7 +28,7 @@ class Takes:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._check_format()
+        check_format(folder)
         files = (
             path for count in COUNTS for suffix in _SUFFIXES for path in folder.glob(f"{count}/[!.]*{suffix}")
         )
@@ -88,12 +87,3 @@ class Takes:
         for path in paths:
             path.replace(self._folder / str(take.count) / path.name)
         self.all |= {take}
-
-    def _check_format(self) -> None:
-        path = self._folder / "format.json"
-        try:
-            stored = json.loads(path.read_bytes()) if path.exists() else FORMAT
-        except ValueError:
-            raise StorageError(f"{path} is damaged. Delete it; the recordings beside it are kept.") from None
-        if stored != FORMAT:
-            raise StorageError(f"The calibration in {self._folder} needs a newer Igloo Companion.")

@@ -9,7 +9,8 @@ from companion.igloo_pop.check.hearing import hear
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import Beep, Observation, Plain, Shake
+from companion.station.reports import MeasuredShake, Plain
+from companion.table.assistant import Beep
 
 
 class Wizard:
@@ -30,9 +31,9 @@ class Wizard:
     def is_done(self) -> bool:
         return self._igloo is None
 
-    def observe(self, seen: Observation) -> Beep | None:
+    def observe(self, seen: object) -> Beep | None:
         match seen:
-            case Shake(final=True) if self._igloo is not None:
+            case MeasuredShake(final=True) if self._igloo is not None:
                 return self._take(self._igloo, seen)
             # Moving on takes a press, or one shake too many would be labelled as the next igloo.
             case Plain(kind="confirm"):
@@ -56,7 +57,7 @@ class Wizard:
             "stroke_hz": self._stroke_hz,
         }
 
-    def _take(self, igloo: int, shake: Shake) -> Beep:
+    def _take(self, igloo: int, shake: MeasuredShake) -> Beep:
         if len(self._takes.of(igloo)) >= self._goal:
             raise Illegal("igloo-done")
         if problem := shake.measurement.problem:
@@ -82,8 +83,8 @@ class Trial:
         self._calibration = calibration
         self._estimate: Json | None = None
 
-    def observe(self, seen: Observation) -> Beep | None:
-        if not isinstance(seen, Shake):
+    def observe(self, seen: object) -> Beep | None:
+        if not isinstance(seen, MeasuredShake):
             return None
         from companion.beads.evidence import same
 

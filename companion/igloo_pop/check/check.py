@@ -1,12 +1,12 @@
 """The check at the station: a card, a colour and a count, from any source, become a claim."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Generator, Iterator
 from typing import cast
 
-from companion.igloo_pop.box.box import CardTag, ColourTag, IglooTag
+from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.check.hearing import Hearing, hear
+from companion.igloo_pop.observations import AboutClaim, CardTag, IglooTag
 from companion.rules.igloo_pop.cards import Card
 from companion.rules.igloo_pop.events import Deal
 from companion.rules.igloo_pop.resolution import Stake
@@ -14,9 +14,8 @@ from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import AboutClaim, Beep, Observation, Plain, Shake
-
-Submit = Callable[[Json], object]
+from companion.station.reports import ColourTag, MeasuredShake, Plain
+from companion.table.assistant import Response
 
 # One hand may pick up the cradle a moment before another presses the colour.
 EARLY_SHAKE_SECONDS = 1.5
@@ -27,13 +26,12 @@ _RESULT_SECONDS = 5.0
 class Check:
     """The colour comes before the count. Otherwise an igloo shaken once more would pass for the next one."""
 
-    def __init__(self, log: Log, calibration: Calibration) -> None:
+    def __init__(self, log: Log, calibration: Calibration, clock: Clock) -> None:
         self.hearing = Hearing()
         self.card: Card | None = None
         self.player: int | None = None
         self.in_cradle: int | None = None  # the claim that further shakes, or a tag, are about
-        self._log = log
-        self._calibration = calibration
+        self._log, self._calibration, self._clock = log, calibration, clock
         self._round = self.state.round
         self._check_began = self._colour_given = self._round_ended = float("-inf")
         self._card_unused = False  # chosen, with no claim on it since
@@ -61,10 +59,11 @@ class Check:
             return "question"
         return "checking" if self.is_under_way else "staking"
 
-    def observe(self, seen: Observation, at: float, submit: Submit) -> Beep | None:
+    def observe(self, seen: object, at: float) -> Response:
         """`at` is when it happened, or for a shake when it began."""
-        if isinstance(seen, Shake):
-            return self._shake(seen, at, submit) if self.is_listening and at >= self._check_began else None
+        if isinstance(seen, MeasuredShake):
+            is_awaited = self.is_listening and at >= self._check_began
+            return (yield from self._shake(seen, at)) if is_awaited else None
         match seen:
             case CardTag():
                 card = self.state.find_card(seen.card, seen.card_copy)
@@ -77,18 +76,18 @@ class Check:
                 self._choose_colour(seen.colour)
                 self._colour_given = at
             case IglooTag():
-                self._count(seen.igloo, submit)
+                yield from self._count(seen.igloo)
                 return "sure"
             case AboutClaim():
-                self._revisit(seen, at, submit)
+                yield from self._revisit(seen, at)
             case Plain(kind="cancel"):
                 self.card = self.card if self.player is not None else None
                 self.player = self.in_cradle = None
             case Plain(kind="take-back"):
-                self._take_back(submit)
+                yield from self._take_back()
                 return "taken-back"
             case Plain(kind="confirm"):
-                self._confirm(at, submit)
+                yield from self._confirm(at)
                 return "resolved"
         return "tick"
 
@@ -103,7 +102,7 @@ class Check:
             if latest.player == self.player:  # finished on a phone
                 self.player = None
         if self.state.round != self._round:
-            self._round, self._round_ended = self.state.round, time.monotonic()
+            self._round, self._round_ended = self.state.round, self._clock()
             self.card = self.player = None
             # The last round's shakes stay, for an undo of its resolve.
             self.hearing.forget_before(self._round - 1)
@@ -142,21 +141,21 @@ class Check:
         self._log.check(_claim(self._draft(colours.index(colour)), None))  # has this player a thaler left?
         self.player, self.in_cradle = colours.index(colour), None
 
-    def _count(self, igloo: int, submit: Submit) -> None:
+    def _count(self, igloo: int) -> Iterator[Json]:
         if self.player is not None:
-            self._enter(self.player, igloo, submit)
+            yield from self._enter(self.player, igloo)
         elif (stake := self._stake(self.in_cradle)) and not stake.is_true:
-            submit(_correction(stake, igloo))
+            yield _correction(stake, igloo)
         else:
             raise Illegal("colour-first")
 
-    def _shake(self, shake: Shake, began: float, submit: Submit) -> Beep | None:
+    def _shake(self, shake: MeasuredShake, began: float) -> Response:
         if shake.id == self._answered_shake:
             return None  # the rest of it has the buzzer in it
         begun_for = self.hearing.claim_of(shake.id)
         try:
             heard = hear(shake, self._calibration)
-            claim = begun_for or self._claim_to_shake(began, submit)
+            claim = begun_for or (yield from self._claim_to_shake(began))
             self.hearing.add(claim, self._round, heard)
         except Illegal as refusal:
             just_noise = refusal.code == "not-a-shake" and self.light == "checking"
@@ -165,19 +164,19 @@ class Check:
             if begun_for is None:
                 return None
             claim = begun_for  # what was heard of its beginning still holds
-        return self._answer(claim, shake, submit)
+        return (yield from self._answer(claim, shake))
 
-    def _claim_to_shake(self, began: float, submit: Submit) -> int:
+    def _claim_to_shake(self, began: float) -> Generator[Json, None, int]:
         if self.player is not None:
             if began < self._colour_given - EARLY_SHAKE_SECONDS:
                 raise Illegal("colour-first")  # it is the last igloo, still being shaken
-            return self._enter(self.player, None, submit)
+            return (yield from self._enter(self.player, None))
         stake = self._stake(self.in_cradle)
         if stake is None or stake.igloo is not None:
             raise Illegal("colour-first")
         return stake.revision
 
-    def _answer(self, claim: int, shake: Shake, submit: Submit) -> Beep | None:
+    def _answer(self, claim: int, shake: MeasuredShake) -> Response:
         stake = self._stake(claim)
         if stake is None or stake.is_true:
             return None
@@ -187,7 +186,7 @@ class Check:
                 raise Illegal("not-calibrated")
             return None
         if judgement.estimates[claim].sure:
-            submit(_correction(stake, judgement.estimates[claim].count, estimated=True))
+            yield _correction(stake, judgement.estimates[claim].count, estimated=True)
         elif not shake.final:
             return None
         elif claim in judgement.questions:
@@ -195,27 +194,27 @@ class Check:
         self._answered_shake = shake.id
         return "sure"
 
-    def _revisit(self, about: AboutClaim, at: float, submit: Submit) -> None:
+    def _revisit(self, about: AboutClaim, at: float) -> Iterator[Json]:
         stake = self._stake(about.claim)
         if stake is None or stake.is_true:
             raise Illegal("stale")
         if about.kind == "shake-again":
-            self._put_in_cradle(stake, at, submit)
+            yield from self._put_in_cradle(stake, at)
             return
         judgement = self.hearing.judgement(self.state.stakes)
         if judgement is None or about.claim not in judgement.estimates:
             raise Illegal("no-estimate")
-        submit(_correction(stake, judgement.estimates[about.claim].count, estimated=True))
+        yield _correction(stake, judgement.estimates[about.claim].count, estimated=True)
         self.hearing.trust(about.claim)
 
-    def _put_in_cradle(self, stake: Stake, at: float, submit: Submit) -> None:
+    def _put_in_cradle(self, stake: Stake, at: float) -> Iterator[Json]:
         self.refuse_if_half_entered()
         self._choose_card(stake.card, at)
         self.in_cradle, self._card_unused = stake.revision, False
         if stake.igloo is not None:
-            submit(_correction(stake, None))
+            yield _correction(stake, None)
 
-    def _take_back(self, submit: Submit) -> None:
+    def _take_back(self) -> Iterator[Json]:
         if self.player is not None:
             self.player = None
         elif self.card is not None and (self._card_unused or not self.state.claimed):
@@ -225,31 +224,33 @@ class Check:
         else:
             while True:  # what the camera has dealt since the slip goes with it
                 last = self._log.moves[-1]
-                submit({"type": "undo", "target": last.revision})
+                yield {"type": "undo", "target": last.revision}
                 if not isinstance(last.event, Deal):
                     return
 
-    def _confirm(self, at: float, submit: Submit) -> None:
+    def _confirm(self, at: float) -> Iterator[Json]:
         if self.state.ending is not None:
             if at < self._round_ended + _RESULT_SECONDS:
                 raise Illegal("too-soon")
-            submit({"type": "next-game"})
+            yield {"type": "next-game"}
             return
         self.refuse_if_half_entered()
         if not self.state.claimed:
             raise Illegal("nothing-claimed")  # or a double press would pass a round
         stakes = self.state.stakes
         if asked := self._stake(next(iter(self.hearing.questions(stakes)), None)):
-            self._put_in_cradle(asked, at, submit)
+            yield from self._put_in_cradle(asked, at)
             raise Illegal("count-unknown", player=asked.player, card=list(asked.card.numbers))
         if judgement := self.hearing.judgement(stakes):
             for stake in self.state.claimed:
                 if (count := judgement.settlement.get(stake.revision, stake.igloo)) != stake.igloo:
-                    submit(_correction(stake, count, estimated=True))
-        submit({"type": "resolve"})
+                    yield _correction(stake, count, estimated=True)
+        yield {"type": "resolve"}
 
-    def _enter(self, player: int, igloo: int | None, submit: Submit) -> int:
-        submit(_claim(self._draft(player), igloo))
+    def _enter(self, player: int, igloo: int | None) -> Generator[Json, None, int]:
+        claim = _claim(self._draft(player), igloo)
+        self._log.check(claim)  # here, where the beginning of a shake can pass over the refusal
+        yield claim
         self.player, self.in_cradle = None, self._log.revision
         return self._log.revision
 

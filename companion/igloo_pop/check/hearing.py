@@ -8,7 +8,7 @@ from companion.igloo_pop.box.calibration import Calibration
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import Shake
+from companion.station.reports import MeasuredShake
 
 if TYPE_CHECKING:
     from companion.beads.evidence import Evidence
@@ -19,11 +19,11 @@ MAX_SHAKES = 6
 
 @dataclass(frozen=True)
 class Heard:
-    shake: Shake
+    shake: MeasuredShake
     evidence: "Evidence | None"  # None until the cradle is calibrated
 
 
-def hear(shake: Shake, calibration: Calibration) -> Heard:
+def hear(shake: MeasuredShake, calibration: Calibration) -> Heard:
     model = calibration.model
     result = model.hear(shake.measurement) if model else shake.measurement.problem
     if isinstance(result, NotAShake):

@@ -5,14 +5,16 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
-from companion.igloo_pop.giant import Told, decide, hear
+from companion.igloo_pop.giant.decision import decide
+from companion.igloo_pop.giant.levels import hear
+from companion.igloo_pop.giant.odds import Told
 from companion.rules.igloo_pop.cards import FACE_UP, Card
 from companion.rules.igloo_pop.events import Claim, Giant
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.storage.notes import Notes
-from companion.table.games import LiveGame
+from companion.table.live_game import LiveGame
 
 if TYPE_CHECKING:
     from companion.beads.evidence import Evidence

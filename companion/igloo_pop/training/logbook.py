@@ -1,18 +1,18 @@
-"""Every finished go, by player."""
+"""Every finished turn, by player."""
 
-import sqlite3
 from dataclasses import astuple, dataclass
 from typing import Literal
 
 from companion.history.players import Players, fold
+from companion.storage.database import Database
 
 Source = Literal["cradle", "recorded", "simulated"]
 
 _COLUMNS = "id, name, source, guess, truth, giant"
 # Whatever spellings the history has joined, by renaming or merging, are one player here too.
 _OF_PLAYER = """folded IN (
-    SELECT :folded UNION SELECT other.folded FROM spellings AS one JOIN spellings AS other USING (player_id)
-    WHERE one.folded = :folded)"""
+    SELECT ?1 UNION SELECT other.folded FROM spellings AS one JOIN spellings AS other USING (player_id)
+    WHERE one.folded = ?1)"""
 _RECENT_ATTEMPTS = 500
 _MOST_NAMES = 12
 
@@ -28,45 +28,36 @@ class Attempt:
 
 
 class Logbook:
-    def __init__(self, database: sqlite3.Connection, table_id: int) -> None:
-        self._database = database
-        self._table_id = table_id
-        self._players = Players(database)
+    def __init__(self, database: Database, table_id: int) -> None:
+        self.players = Players(database)
+        self._database, self._table_id = database, table_id
 
     def add(self, attempt: Attempt) -> None:
         insert = f"INSERT INTO attempts ({_COLUMNS}, table_id, folded) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        with self._database:
-            self._database.execute(insert, (*astuple(attempt), self._table_id, fold(attempt.name)))
+        self._database.run(insert, *astuple(attempt), self._table_id, fold(attempt.name))
 
     def correct(self, attempt_id: str, truth: int) -> None:
         update = "UPDATE attempts SET truth = ? WHERE table_id = ? AND id = ?"
-        with self._database:
-            self._database.execute(update, (truth, self._table_id, attempt_id))
+        self._database.run(update, truth, self._table_id, attempt_id)
 
     def find(self, attempt_id: str) -> Attempt | None:
         query = f"SELECT {_COLUMNS} FROM attempts WHERE table_id = ? AND id = ?"
-        row = self._database.execute(query, (self._table_id, attempt_id)).fetchone()
+        row = self._database.row(query, self._table_id, attempt_id)
         return None if row is None else Attempt(*row)
 
     def of(self, name: str) -> list[Attempt]:
         """At every table, oldest first."""
         query = f"SELECT {_COLUMNS} FROM attempts WHERE {_OF_PLAYER} ORDER BY sequence"
-        return [Attempt(*row) for row in self._database.execute(query, {"folded": fold(name)})]
+        return [Attempt(*row) for row in self._database.rows(query, fold(name))]
 
     def forget(self, name: str) -> None:
-        with self._database:
-            self._database.execute(f"DELETE FROM attempts WHERE {_OF_PLAYER}", {"folded": fold(name)})
-
-    def spelling(self, name: str) -> str:
-        return self._players.name(self._players.find(name) or 0) or name.strip()
+        self._database.run(f"DELETE FROM attempts WHERE {_OF_PLAYER}", fold(name))
 
     def names(self) -> list[str]:
         """Those who trained at this table lately, then those who played at it."""
         query = "SELECT name FROM attempts WHERE table_id = ? ORDER BY sequence DESC LIMIT ?"
-        trained = dict.fromkeys(
-            name for (name,) in self._database.execute(query, (self._table_id, _RECENT_ATTEMPTS))
-        )
+        trained = dict.fromkeys(self._database.column(query, self._table_id, _RECENT_ATTEMPTS))
         names: dict[str, str] = {}
-        for name in (*map(self.spelling, trained), *self._players.recent(self._table_id)):
+        for name in (*map(self.players.spelling, trained), *self.players.recent(self._table_id)):
             names.setdefault(fold(name), name)
         return list(names.values())[:_MOST_NAMES]

@@ -50,7 +50,7 @@ def progress(attempts: Sequence[Attempt]) -> Json:
 
 
 def to_practise(attempts: Sequence[Attempt]) -> list[int]:
-    """The igloos that lost the most stars in their latest goes."""
+    """The igloos that lost the most stars in their latest turns."""
     lost = defaultdict(list)
     for attempt in attempts:
         lost[attempt.truth].append(MOST_STARS - stars(attempt.guess, attempt.truth))

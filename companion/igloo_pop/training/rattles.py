@@ -1,4 +1,4 @@
-"""Rattles for a phone to play. This loads NumPy and is slow: import and call it without the venue's lock."""
+"""Rattles for a phone to play. This loads NumPy and is slow: hold no table's lock."""
 
 import io
 import math

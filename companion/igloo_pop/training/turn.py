@@ -1,7 +1,6 @@
-"""One rattle and the guess at it. What is known before the guess is kept back here, in one place."""
+"""One rattle and the guess at it. Its view holds back the answer until the guess is made."""
 
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from companion.igloo_pop.check.hearing import Heard
 from companion.igloo_pop.training.logbook import Attempt, Source
@@ -23,9 +22,10 @@ class Played:
 
 
 @dataclass(eq=False)
-class Go:
+class Turn:
     id: str
     name: str
+    touched: float
     played: Played | None = None
     heard: Heard | None = None
     problem: Refusal | None = None
@@ -34,9 +34,8 @@ class Go:
     giant: int | None = None
     attempt: Attempt | None = None
     learnt: bool = False
-    # A phone hears of a go by its requests and by its stream, in either order, and keeps the later step.
+    # A phone hears of a turn by its requests and by its stream, in either order, and keeps the later step.
     step: int = 0
-    touched: float = field(default_factory=time.monotonic)
 
     @property
     def source(self) -> Source:
@@ -50,8 +49,8 @@ class Go:
             return "look"
         return "guess" if self.played or self.heard else "shake"
 
-    def touch(self) -> None:
-        self.step, self.touched = self.step + 1, time.monotonic()
+    def touch(self, now: float) -> None:
+        self.step, self.touched = self.step + 1, now
 
     def view(self) -> Json:
         evidence = self.heard.evidence if self.heard else None

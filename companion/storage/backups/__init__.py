@@ -1,1 +1,1 @@
-"""Backups, restoring them, and carrying on after damage. docs/build/data.md describes them."""
+"""Making backups, restoring them, and recovering from damage."""

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from companion.igloo_pop.box.takes import FORMAT as CALIBRATION_FORMAT
 from companion.rules.schema import Json
+from companion.storage.calibration_format import FORMAT as CALIBRATION_FORMAT
 from companion.storage.disk import require_room
 from companion.storage.errors import BackupError
 from companion.storage.layout import BOXES, DATABASE
@@ -37,13 +37,13 @@ Part = tuple[str, IO[bytes]]
 
 
 def recordings(boxes: Path) -> dict[str, Path]:
-    """By their names in a backup. Models are caches, and stay out."""
+    """The boxes' files, by their names in a backup. Models are caches, and stay out."""
     found = {f"{BOXES}/{path.relative_to(boxes).as_posix()}": path for path in sorted(boxes.glob("*/*/**/*"))}
     return {name: path for name, path in found.items() if _IN_A_BOX.fullmatch(name)}
 
 
 def pack(facts: Json, parts: Iterable[Part]) -> Iterator[bytes]:
-    """Block by block, so that a download needs neither memory nor disk. Closes each part."""
+    """Yields the zip in blocks, so that a download needs neither memory nor disk. Closes each part."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in parts:
@@ -147,7 +147,7 @@ def _unreadable_as_damage() -> Iterator[None]:
 
 
 class _Pipe(io.BytesIO):
-    """It has no position, so a zip is written straight through it."""
+    """A buffer that refuses to tell its position, so that `zipfile` never seeks back in it."""
 
     def tell(self) -> int:
         raise io.UnsupportedOperation

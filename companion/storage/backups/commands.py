@@ -7,12 +7,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from companion.igloo_pop.box.takes import Takes
 from companion.storage import opening
 from companion.storage.backups import archive, swap
 from companion.storage.backups.export import export
-from companion.storage.backups.kept import Shelf, links_of
-from companion.storage.backups.restoring import restore
+from companion.storage.backups.kept import KeptBackups, links_of
+from companion.storage.backups.restoring import Restorer, TryOut
+from companion.storage.calibration_format import check_format
 from companion.storage.disk import discard, move
 from companion.storage.errors import DISK_ERRORS, StorageError
 from companion.storage.layout import DATABASE
@@ -21,14 +21,14 @@ _log = logging.getLogger(__name__)
 
 
 def back_up_to(file: Path, data: Path) -> None:
-    """It takes no lock, so the server may be running. A file of that name stays until the new is whole."""
+    """The server may be running. An old file of that name is replaced only once the new is whole."""
     with opening.naming_failures(data):
         if swap.is_unfinished(data):
             raise StorageError(f"A restore in {data} is half done. Start `igloo serve` to finish it.")
         if not (data / DATABASE).exists():
             raise StorageError(f"There is nothing to back up in {data}. Name the data folder with --data.")
         for calibration in data.glob("boxes/*/calibration"):
-            Takes(calibration)  # refuses a newer one, of which a backup might miss some
+            check_format(calibration)  # refuses a newer one, of which a backup might miss some
     partial = file.absolute().parent / f".igloo-{os.getpid()}.partial"
     try:
         if file.exists() and not (file.is_file() and _is_zip_or_empty(file)):
@@ -43,16 +43,16 @@ def back_up_to(file: Path, data: Path) -> None:
             discard(partial)
 
 
-def restore_from(file: Path, data: Path) -> None:
+def restore_from(file: Path, data: Path, try_out: TryOut) -> None:
     try:
         backup = file.open("rb")
     except OSError as error:
         raise StorageError(f"Cannot read {file}: {error.strerror}.") from error
     advice = " Stop it first, or restore from its page, /owner/backups."
     with backup, _as_owner_of(data), opening.claimed(data, advice), opening.naming_failures(data):
-        restore(data, backup, links_of(file))
+        Restorer(data, try_out).restore(backup, links_of(file))
         try:
-            Shelf(data).keep("automatic")  # or damage would bring back what was just replaced
+            KeptBackups(data).keep("automatic")  # or damage would bring back what was just replaced
         except (StorageError, *DISK_ERRORS) as error:
             _log.warning("Restored, but no automatic backup of that could be made: %s", error)
 

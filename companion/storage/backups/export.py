@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from companion.storage.backups import archive
-from companion.storage.database import size_of, snapshot
+from companion.storage.database_file import size_of, snapshot
 from companion.storage.disk import require_room
 from companion.storage.layout import BOXES, DATABASE
 

@@ -16,7 +16,7 @@ from typing import Literal
 
 from companion.rules.schema import Json
 from companion.storage.backups import archive
-from companion.storage.database import Pulse, size_of, snapshot
+from companion.storage.database_file import Pulse, size_of, snapshot
 from companion.storage.disk import discard, free_bytes, move, require_room, sync_tree
 from companion.storage.errors import BackupError
 from companion.storage.layout import BACKUPS, BOXES, DATABASE
@@ -30,7 +30,7 @@ _NAME = re.compile(r"(\d+)-([a-z-]+)\.zip", re.ASCII)
 
 
 @dataclass(frozen=True, order=True)
-class Kept:
+class Backup:
     """A zip of the database, beside a folder of hard links to the recordings, which never change."""
 
     number: int
@@ -45,7 +45,7 @@ class Kept:
             return {}
 
     def export(self) -> Iterator[bytes]:
-        """With its recordings inside."""
+        """As one zip, with its recordings inside."""
         facts = {**archive.read_manifest(self.path), "calibration": links_of(self.path).is_dir()}
         with zipfile.ZipFile(self.path) as zipped:
             try:
@@ -63,24 +63,24 @@ class Kept:
         discard(links_of(self.path))
 
 
-class Shelf:
+class KeptBackups:
     def __init__(self, data: Path) -> None:
         self.folder = data / BACKUPS
         self._data = data
 
-    def all(self) -> list[Kept]:
+    def all(self) -> list[Backup]:
         """Newest first."""
         named = ((path, _NAME.fullmatch(path.name)) for path in self.folder.glob("*.zip"))
-        return sorted((Kept(int(name[1]), name[2], path) for path, name in named if name), reverse=True)
+        return sorted((Backup(int(name[1]), name[2], path) for path, name in named if name), reverse=True)
 
-    def get(self, number: int) -> Kept:
+    def get(self, number: int) -> Backup:
         for kept in self.all():
             if kept.number == number:
                 return kept
         raise BackupError(t("That backup is no longer kept."))
 
     def keep(self, reason: Reason, pulse: Pulse = lambda: None) -> None:
-        """Raises `Damaged` sooner than let a bad copy push out a good one."""
+        """Makes a backup. Raises `Damaged` for a bad copy, which must not push out a good one."""
         self.folder.mkdir(exist_ok=True)
         self._make_room(LEFT_FOR_GAMES_BYTES if reason == "automatic" else 0)
         newest = next(iter(self.all()), None)
@@ -135,7 +135,7 @@ def links_of(backup: Path) -> Path:
 
 
 def link_recordings(boxes: Path, target: Path, or_copy: bool) -> bool:
-    """False where the disk has no hard links and a copy is not wanted."""
+    """Returns False if the disk has no hard links and a copy is not wanted."""
     target.mkdir()
     for path in archive.recordings(boxes).values():
         link = target / path.relative_to(boxes)
@@ -158,7 +158,7 @@ def _digest(database: Path, boxes: Path) -> str:
     return digest.hexdigest()
 
 
-def _holds(kept: Kept, digest: str) -> bool:
+def _holds(kept: Backup, digest: str) -> bool:
     return kept.manifest().get("digest") == digest
 
 

@@ -5,15 +5,16 @@ import errno
 import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from companion.igloo_pop.box.box import Box
 from companion.storage import alerts
 from companion.storage.backups import archive, swap
 from companion.storage.backups.access import carry_over
-from companion.storage.backups.kept import Shelf, link_recordings
-from companion.storage.database import check, open_database
+from companion.storage.backups.kept import KeptBackups, link_recordings
+from companion.storage.database import Database
+from companion.storage.database_file import check, size_of
 from companion.storage.disk import discard
 from companion.storage.errors import BackupError, Damaged, Newer, NoRoom
 from companion.storage.layout import BOXES, DATABASE
@@ -21,84 +22,90 @@ from companion.storage.notes import Notes
 
 _log = logging.getLogger(__name__)
 
+# Opens an unpacked backup's data as the server will, and raises if it cannot.
+TryOut = Callable[[Database, Path], object]
 # What a running server does around a step.
 Around = Callable[[], AbstractContextManager[None]]
 
 
-def restore(
-    data: Path,
-    backup: IO[bytes],
-    links: Path | None = None,
-    frozen: Around = contextlib.nullcontext,
-    closed: Around = contextlib.nullcontext,
-) -> None:
-    """Nothing is stored while `frozen`, so the backup of what is replaced has all that was acknowledged."""
-    with swap.drafting(data) as draft:
-        if archive.unpack(backup, draft).get("calibration"):
-            (draft / BOXES).mkdir(exist_ok=True)
-        elif links and links.is_dir() and not (draft / BOXES).exists():
-            link_recordings(links, draft / BOXES, or_copy=True)
-        _check(draft)
-        with frozen():
-            _adopt(data, draft, "restored")
-            swap.seal(data, set_aside=not _keep_what_is_replaced(data))
-            with closed():
-                swap.commit(data)
+@dataclass(frozen=True)
+class Restorer:
+    data: Path
+    try_out: TryOut
+    closed: Around = contextlib.nullcontext
 
+    def restore(self, backup: IO[bytes], links: Path, frozen: Around = contextlib.nullcontext) -> None:
+        """Nothing is stored while `frozen`, so the backup of what is replaced misses no entry."""
+        with swap.drafting(self.data) as draft:
+            if archive.unpack(backup, draft).get("calibration"):
+                (draft / BOXES).mkdir(exist_ok=True)
+            elif links.is_dir() and not (draft / BOXES).exists():
+                link_recordings(links, draft / BOXES, or_copy=True)
+            self._check(draft)
+            with frozen():
+                self._adopt(draft, "restored")
+                swap.seal(self.data, set_aside=not _keep_what_is_replaced(self.data))
+                with self.closed():
+                    swap.commit(self.data)
 
-def recover(data: Path, damage: Damaged, closed: Around = contextlib.nullcontext) -> None:
-    """The recordings stay as they are: they are newer than any backup's, and not what was damaged."""
-    for kept in (*Shelf(data).all(), None):
-        with swap.drafting(data) as draft:
-            if kept and not _unpack_if_sound(kept.path, draft):
-                continue
-            _adopt(data, draft, "recovered" if kept else "emptied")
-            swap.seal(data, set_aside=True)
-            with closed():
-                swap.commit(data)
-        _log.error("%s It was set aside, for %s.", damage, kept.path if kept else "an empty one")
-        return
+    def recover(self, damage: Damaged) -> None:
+        """Replaces a damaged database. The recordings stay, since they are newer than any backup's."""
+        for kept in (*KeptBackups(self.data).all(), None):
+            with swap.drafting(self.data) as draft:
+                if kept and not self._unpack_if_sound(kept.path, draft):
+                    continue
+                self._adopt(draft, "recovered" if kept else "emptied")
+                swap.seal(self.data, set_aside=True)
+                with self.closed():
+                    swap.commit(self.data)
+            _log.error("%s It was set aside, for %s.", damage, kept.path if kept else "an empty one")
+            return
 
-
-def _unpack_if_sound(backup: Path, draft: Path) -> bool:
-    try:
-        with backup.open("rb") as file:
-            archive.unpack(file, draft)
-        discard(draft / BOXES)
-        _check(draft)
-    except (BackupError, OSError) as error:
-        if isinstance(error, NoRoom) or getattr(error, "errno", errno.EIO) != errno.EIO:
-            raise
-        _log.warning("Passing over %s: %s", backup, error)
+    def recover_if_damaged(self) -> bool:
+        try:
+            if size_of(self.data / DATABASE):
+                check(self.data / DATABASE)
+        except Damaged as damage:
+            self.recover(damage)
+            return True
         return False
-    return True
 
+    def _unpack_if_sound(self, backup: Path, draft: Path) -> bool:
+        try:
+            with backup.open("rb") as file:
+                archive.unpack(file, draft)
+            discard(draft / BOXES)
+            self._check(draft)
+        except (BackupError, OSError) as error:
+            if isinstance(error, NoRoom) or getattr(error, "errno", errno.EIO) != errno.EIO:
+                raise
+            _log.warning("Passing over %s: %s", backup, error)
+            return False
+        return True
 
-def _check(draft: Path) -> None:
-    """Also brings the database up to this version, and opens its boxes as the server will."""
-    try:
-        check(draft / DATABASE)
-        with contextlib.closing(open_database(draft / DATABASE)) as database:
-            for (box_id,) in database.execute("SELECT box_id FROM tables").fetchall():
-                Box(database, box_id, draft / BOXES / str(box_id))
-    except Newer:
-        raise archive.newer() from None
-    except (Damaged, ValueError, TypeError) as error:
-        raise archive.damaged() from error
+    def _check(self, draft: Path) -> None:
+        """Also migrates the database to this version."""
+        try:
+            check(draft / DATABASE)
+            with contextlib.closing(Database(draft / DATABASE)) as database:
+                self.try_out(database, draft)
+        except Newer:
+            raise archive.newer() from None
+        except (Damaged, ValueError, TypeError) as error:
+            raise archive.damaged() from error
 
-
-def _adopt(data: Path, draft: Path, what: alerts.Happening) -> None:
-    with contextlib.closing(open_database(draft / DATABASE)) as database:
-        carry_over(data / DATABASE, database)
-        alerts.announce(Notes(database), what)
+    def _adopt(self, draft: Path, what: alerts.Happening) -> None:
+        with contextlib.closing(Database(draft / DATABASE)) as database:
+            carry_over(self.data / DATABASE, database)
+            alerts.announce(Notes(database), what)
 
 
 def _keep_what_is_replaced(data: Path) -> bool:
-    """False if it is too damaged for a backup, and must be set aside as it is."""
+    """Returns False if the data is too damaged for a backup, and must be set aside as it is."""
     if not (data / DATABASE).exists() and not (data / BOXES).exists():
         return True
     try:
-        Shelf(data).keep("before-restore")
+        KeptBackups(data).keep("before-restore")
     except Damaged:
         return False
     return True

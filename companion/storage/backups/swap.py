@@ -29,7 +29,7 @@ def drafting(data: Path) -> Iterator[Path]:
 
 
 def seal(data: Path, set_aside: bool) -> None:
-    """The slow part of deciding, which needs no lock."""
+    """Gets the draft onto the disk. That is slow, so it is done before the database is closed."""
     if set_aside:
         taken = (int(path.name) for path in (data / DAMAGED).glob("*") if path.name.isdecimal())
         (data / _DRAFT / _ASIDE).write_text(str(max(taken, default=0) + 1), encoding="utf-8")
@@ -37,7 +37,7 @@ def seal(data: Path, set_aside: bool) -> None:
 
 
 def commit(data: Path) -> None:
-    """Nothing may have the database open."""
+    """Puts the draft in the place of the data. Nothing may have the database open."""
     move(data / _DRAFT, data / _DECIDED)
     finish(data)
 

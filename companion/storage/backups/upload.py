@@ -1,8 +1,8 @@
 """A backup on its way in from a browser. It comes in pieces, so that no request has to be large."""
 
-import time
 from pathlib import Path
 
+from companion.clock import Clock
 from companion.storage.disk import discard, require_room
 from companion.storage.errors import BackupError
 from companion.words.language import t
@@ -13,7 +13,8 @@ _ABANDONED_SECONDS = 600.0
 
 
 class Upload:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, clock: Clock) -> None:
+        self._clock = clock
         self.path = folder / ".igloo-upload"
         self._last_piece: float | None = None
 
@@ -25,7 +26,7 @@ class Upload:
             require_room(self.path.parent, 2 * size)  # it has to be unpacked too
         if not 0 <= offset <= min(size - len(piece), self.path.stat().st_size if self.path.exists() else 0):
             raise self.broken_off()
-        self._last_piece = time.monotonic()
+        self._last_piece = self._clock()
         with self.path.open("ab") as file:
             file.truncate(offset)
             file.write(piece)
@@ -38,5 +39,5 @@ class Upload:
         discard(self.path)
 
     def drop_if_abandoned(self) -> None:
-        if self._last_piece is not None and time.monotonic() - self._last_piece > _ABANDONED_SECONDS:
+        if self._last_piece is not None and self._clock() - self._last_piece > _ABANDONED_SECONDS:
             self.drop()

@@ -3,9 +3,8 @@
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
-from companion.rules.refusals import Illegal
 from companion.storage.errors import NotFound
-from companion.web.access import body, game_by_id, require_player, venue, visitor
+from companion.web.access import application, body, game_by_id, require_player, visitor
 from companion.web.streaming.stream import stream
 
 blueprint = Blueprint("games", __name__, url_prefix="/api/games")
@@ -17,10 +16,8 @@ def start_game() -> ResponseReturnValue:
     require_player(table_id)
     if "table" in request.args and table_id is None:
         raise NotFound("not-found", thing="table")
-    table = None if table_id is None else venue().table(table_id)
-    if table and request.args.get("after") not in (None, table.game.id if table.game else ""):
-        raise Illegal("stale")
-    game = venue().start_game(body(), table)
+    table = None if table_id is None else application().tables.get(table_id)
+    game = application().games.start(body(), table, request.args.get("after"))
     return {"id": game.id}, 201, {"Location": f"/api/games/{game.id}"}
 
 
@@ -28,14 +25,13 @@ def start_game() -> ResponseReturnValue:
 def add_event(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
     who = require_player(game.table_id)
-    added = venue().submit(game, body(), who)
-    return {"revision": game.log.revision, "added": added}, 201 if added else 200
+    receipt = game.submit(body(), who)
+    return receipt._asdict(), 201 if receipt.added else 200
 
 
 @blueprint.get("/<game_id>")
 def show_game(game_id: str) -> ResponseReturnValue:
-    game = game_by_id(game_id)
-    return game.view(game.seats.sight(visitor()))
+    return game_by_id(game_id).channel.view_for(visitor())
 
 
 @blueprint.get("/<game_id>/stream")

@@ -9,7 +9,7 @@ from pydantic import Field
 from companion.rules.header import COLOURS
 from companion.rules.schema import Strict, parse
 from companion.table.journal import journal
-from companion.web.access import body, game_by_id, require_player, venue, visitor
+from companion.web.access import application, body, game_by_id, require_player, visitor
 from companion.words.language import t
 
 blueprint = Blueprint("game", __name__, url_prefix="/_table/games/<game_id>")
@@ -25,16 +25,14 @@ def change_seats(game_id: str) -> ResponseReturnValue:
     who = require_player(game.table_id)
     if who.phone is None and who.role != "owner":
         abort(403, t("Open the table's join link on this phone to take a seat."))
-    change = game.seats.take if request.method == "PUT" else game.seats.leave
-    change(who, parse(_Seats, body()).seats)
-    venue().publish(game)
+    game.change_seats(who, parse(_Seats, body()).seats, taking=request.method == "PUT")
     return {}
 
 
 @blueprint.get("/log")
 def show_log(game_id: str) -> ResponseReturnValue:
-    game = game_by_id(game_id)
-    return {"entries": journal(game, game.seats.sight(visitor()), request.args.get("before", type=int))}
+    before = request.args.get("before", type=int)
+    return {"entries": journal(application().database, game_by_id(game_id), visitor(), before)}
 
 
 @blueprint.post("/preview")

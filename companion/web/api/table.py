@@ -1,17 +1,16 @@
 """The private routes of a table's page."""
 
 import threading
-import time
 
 from flask import Blueprint, Response, g, request, url_for
 from flask.typing import ResponseReturnValue
 
+from companion.igloo_pop.observations import PhoneReport
 from companion.rules.refusals import Malformed
 from companion.rules.schema import parse
-from companion.station.reports import PhoneReport, Report
 from companion.stickers import MAX_PHOTO_BYTES
 from companion.stickers.ids import card_of
-from companion.web.access import body, require_player, venue
+from companion.web.access import application, body, require_player
 from companion.web.addresses import join_link, on_lan, qr_svg
 from companion.web.streaming.stream import stream
 
@@ -21,25 +20,22 @@ _one_photo_at_a_time = threading.Lock()  # each takes a good part of a small Pi'
 
 @blueprint.get("/<int:table_id>/stream")
 def stream_table(table_id: int) -> ResponseReturnValue:
-    return stream(venue().table(table_id).channel)
+    return stream(application().tables.get(table_id).channel)
 
 
 @blueprint.post("/<int:table_id>/check")
 def supply_fact(table_id: int) -> ResponseReturnValue:
-    table, who = venue().table(table_id), require_player(table_id)
+    table, who = application().tables.get(table_id), require_player(table_id)
     g.names = table.game.log.header.names if table.game else ()
     sent = parse(PhoneReport, body())
-    try:
-        table.from_phone(sent.observation, Report(sent.id, who, time.monotonic(), sent.round))
-    finally:
-        table.publish()
+    application().stations[table.id].stand_in(sent.observation, sent.id, sent.round, who)
     return {}
 
 
 @blueprint.post("/<int:table_id>/countdown")
 def count_down(table_id: int) -> ResponseReturnValue:
     require_player(table_id)
-    venue().table(table_id).count_down()
+    application().tables.get(table_id).count_down()
     return {}
 
 
@@ -48,13 +44,12 @@ def read_photo(table_id: int) -> ResponseReturnValue:
     """The photo is not kept."""
     require_player(table_id)
     request.max_content_length = MAX_PHOTO_BYTES
-    data = request.get_data()
-    with venue().unlocked(), _one_photo_at_a_time:
+    with _one_photo_at_a_time:
         from companion.stickers.photos import BadPhoto, decode_photo
         from companion.stickers.reader import find_stickers
 
         try:
-            cards = [card_of(seen.sticker) for seen in find_stickers(decode_photo(data))]
+            cards = [card_of(seen.sticker) for seen in find_stickers(decode_photo(request.get_data()))]
         except BadPhoto as error:
             raise Malformed("bad-photo", why=error.why) from None
     return {"cards": [{"numbers": numbers, "copy": copy} for numbers, copy in filter(None, cards)]}
@@ -63,10 +58,10 @@ def read_photo(table_id: int) -> ResponseReturnValue:
 @blueprint.get("/<int:table_id>/invite.svg")
 def invite(table_id: int) -> ResponseReturnValue:
     require_player(table_id)
-    return Response(qr_svg(join_link(venue().table(table_id))), mimetype="image/svg+xml")
+    return Response(qr_svg(join_link(application().tables.get(table_id))), mimetype="image/svg+xml")
 
 
 @blueprint.get("/<int:table_id>/watch.svg")
 def watch(table_id: int) -> ResponseReturnValue:
-    link = on_lan(url_for("pages.table", table_id=venue().table(table_id).id))
+    link = on_lan(url_for("pages.table", table_id=application().tables.get(table_id).id))
     return Response(qr_svg(link), mimetype="image/svg+xml")

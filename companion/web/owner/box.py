@@ -7,17 +7,19 @@ from flask import Blueprint, Response, abort, g, request, send_file
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from companion.igloo_pop.box.box import Count, Tag
+from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.enrolment import Enrolment
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.box.wizard import Trial, Wizard
+from companion.igloo_pop.observations import Count, Tag
 from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse, parse_event
 from companion.station.reports import Plain
 from companion.station.self_test import SelfTest
+from companion.station.station import Station
 from companion.storage.errors import NotFound
 from companion.table.table import Table
-from companion.web.access import body, require_owner, venue
+from companion.web.access import application, body, require_owner
 from companion.web.streaming.stream import stream
 from companion.words.language import t
 
@@ -51,7 +53,7 @@ class _Label(Strict):
     count: Count
 
 
-_CHORES: dict[str, type[_Calibrate | _Tags | _Simple]] = {
+_ORDERS: dict[str, type[_Calibrate | _Tags | _Simple]] = {
     "wizard": _Calibrate,
     **dict.fromkeys(("tags", "forget-tags"), _Tags),
     **dict.fromkeys(("trial", "self-test", "confirm", "take-back", "stop"), _Simple),
@@ -62,14 +64,7 @@ _CHORES: dict[str, type[_Calibrate | _Tags | _Simple]] = {
 def only_the_owner() -> None:
     require_owner()
     if "table_id" in (request.view_args or {}):
-        g.table = venue().table((request.view_args or {}).pop("table_id"))
-
-
-@blueprint.after_request
-def publish(response: Response) -> Response:
-    if "table" in g:
-        _table().publish()
-    return response
+        g.table = application().tables.get((request.view_args or {}).pop("table_id"))
 
 
 def _table() -> Table:
@@ -77,93 +72,103 @@ def _table() -> Table:
     return table
 
 
+def _box() -> Box:
+    return application().boxes[_table().id]
+
+
+def _station() -> Station:
+    return application().stations[_table().id]
+
+
 @blueprint.post("")
 def add_table() -> ResponseReturnValue:
-    return {"id": venue().add_table(parse(_NewTable, body()).name).id}, 201
+    return {"id": application().tables.add(parse(_NewTable, body()).name).id}, 201
 
 
 @blueprint.get("/<int:table_id>/stream")
 def stream_box() -> ResponseReturnValue:
-    return stream(_table().owner_channel)
+    return stream(_station().owner_channel)
 
 
 @blueprint.post("/<int:table_id>/code")
 def renew_code() -> ResponseReturnValue:
-    venue().renew_code(_table())
+    application().tables.renew_code(_table())
     return {}
 
 
 @blueprint.post("/<int:table_id>/stations")
 def add_station() -> ResponseReturnValue:
-    return {"key": venue().keys.add_station(_table().id)}, 201
+    return {"key": application().keys.add_station(_table().id)}, 201
 
 
 @blueprint.delete("/<int:table_id>/stations/<int:station_id>")
 def remove_station(station_id: int) -> ResponseReturnValue:
-    if station_id == venue().own_station:
+    if station_id == application().keys.own_station:
         abort(409, t("That is the key of the station on the server's own machine."))
-    venue().keys.remove_station(_table().id, station_id)
+    application().keys.remove_station(_table().id, station_id)
     return {}
 
 
 @blueprint.put("/<int:table_id>/deck")
 def edit_deck() -> ResponseReturnValue:
-    _table().box.edit_deck(parse(_Deck, body()).cards)
+    with _table().lock.changing():
+        _box().edit_deck(parse(_Deck, body()).cards)
     return {}
 
 
 @blueprint.get("/<int:table_id>/stickers-<any(a4, letter):paper>.pdf")
 def print_stickers(paper: str) -> ResponseReturnValue:
-    cards = [(card.numbers, card.copy) for card in _table().box.deck]
-    with venue().unlocked():
-        from companion.stickers.sheet import sticker_sheet
+    from companion.stickers.sheet import sticker_sheet
 
-        return Response(sticker_sheet(cards, paper), mimetype="application/pdf")
+    cards = [(card.numbers, card.copy) for card in _box().deck]
+    return Response(sticker_sheet(cards, paper), mimetype="application/pdf")
 
 
 @blueprint.post("/<int:table_id>/chore")
-def direct_chore() -> ResponseReturnValue:
-    table, order = _table(), parse_event(_CHORES, body())
-    match order:
-        case _Calibrate():
-            table.begin(Wizard(table.box.calibration, order.goal, order.igloo))
-        case _Tags(type="tags"):
-            table.begin(Enrolment(table.box, order.target))
-        case _Tags():
-            table.box.forget_tags(order.target)
-        case _Simple(type="confirm" | "take-back" as button):
-            table.to_chore(Plain(kind=button))
-        case _Simple(type="trial"):
-            table.begin(Trial(table.box.calibration))
-        case _Simple():
-            table.begin(SelfTest() if order.type == "self-test" else None)
+def direct_station() -> ResponseReturnValue:
+    station, box, order = _station(), _box(), parse_event(_ORDERS, body())
+    with _table().lock.changing():
+        match order:
+            case _Calibrate():
+                station.lend(Wizard(box.calibration, order.goal, order.igloo))
+            case _Tags(type="tags"):
+                station.lend(Enrolment(box, order.target))
+            case _Tags():
+                box.forget_tags(order.target)
+            case _Simple(type="confirm" | "take-back" as button):
+                station.press_for_borrower(Plain(kind=button))
+            case _Simple(type="trial"):
+                station.lend(Trial(box.calibration))
+            case _Simple():
+                station.lend(SelfTest() if order.type == "self-test" else None)
     return {}
 
 
 @blueprint.route("/<int:table_id>/takes/<int:count>/<name>", methods=["PUT", "DELETE"])
 def amend_take(count: int, name: str) -> ResponseReturnValue:
-    takes, take = _table().box.calibration.takes, TakeId(count, name)
-    if take not in takes.all:
-        raise NotFound("not-found", thing="take")
-    if request.method == "PUT":
-        takes.relabel(take, parse(_Label, body()).count)
-    else:
-        takes.remove(take)
+    takes, take = _box().calibration.takes, TakeId(count, name)
+    with _table().lock.changing():
+        if take not in takes.all:
+            raise NotFound("not-found", thing="take")
+        if request.method == "PUT":
+            takes.relabel(take, parse(_Label, body()).count)
+        else:
+            takes.remove(take)
     return {}
 
 
 @blueprint.delete("/<int:table_id>/takes")
 def start_over() -> ResponseReturnValue:
-    takes = _table().box.calibration.takes
-    for take in takes.all:
-        takes.remove(take)
+    takes = _box().calibration.takes
+    with _table().lock.changing():
+        for take in takes.all:
+            takes.remove(take)
     return {}
 
 
 @blueprint.get("/<int:table_id>/takes.zip")
 def export_takes() -> ResponseReturnValue:
     archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    with venue().unlocked():
-        _table().box.calibration.takes.export(archive)
+    _box().calibration.takes.export(archive)
     archive.seek(0)
     return send_file(archive, "application/zip", as_attachment=True, download_name="igloo-shakes.zip")

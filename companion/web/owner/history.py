@@ -9,13 +9,13 @@ from companion.history.exports import bg_stats_link
 from companion.history.past_games import LAST, Play
 from companion.rules.header import MAX_NAME
 from companion.rules.registry import GAMES
-from companion.web.access import venue, visitor
+from companion.web.access import application, visitor
 from companion.web.owner.history_api import MAX_UPLOAD_MB, number, play_of, story_of
 from companion.web.owner.history_chart import chart
 from companion.web.owner.tables import sign_in_page
 from companion.words import title
 
-blueprint = Blueprint("pages", __name__, url_prefix="/history")
+blueprint = Blueprint("history", __name__, url_prefix="/history")
 
 _PLAYS_A_PAGE = 10
 _LADDER_LENGTH = 20
@@ -26,26 +26,28 @@ _CATCH_UP_SECONDS = 1.0
 def admit_the_owner() -> ResponseReturnValue | None:
     if visitor().role != "owner":
         return sign_in_page(), 401
-    g.up_to_date = venue().games.backlog.work_off(venue().unlocked, _CATCH_UP_SECONDS)
+    g.up_to_date = application().history.backlog.work_off(_CATCH_UP_SECONDS)
     return None
 
 
 @blueprint.get("")
 def overview() -> ResponseReturnValue:
-    shelf = venue().games.shelf
+    past = application().history.past_games
     return _render(
         "history.html",
-        totals=shelf.totals(),
-        leaders={game: shelf.ladder(game, 1) for game in GAMES},
-        has_unfinished=bool(shelf.plays(1, finished=False)),
+        totals=past.totals(),
+        leaders={game: past.ladder(game, 1) for game in GAMES},
+        has_unfinished=bool(past.plays(1, finished=False)),
         upload_mb=MAX_UPLOAD_MB,
-        **_listed(lambda most, before: shelf.plays(most, before=before)),
+        **_listed(lambda most, before: past.plays(most, before=before)),
     )
 
 
 @blueprint.get("/unfinished")
 def unfinished() -> ResponseReturnValue:
-    listed = _listed(lambda most, before: venue().games.shelf.plays(most, finished=False, before=before))
+    listed = _listed(
+        lambda most, before: application().history.past_games.plays(most, finished=False, before=before)
+    )
     return _render("history_unfinished.html", **listed)
 
 
@@ -53,27 +55,27 @@ def unfinished() -> ResponseReturnValue:
 def ladder(game: str) -> ResponseReturnValue:
     if game not in GAMES:
         abort(404)
-    shelf = venue().games.shelf
+    past = application().history.past_games
     return _render(
         "history_ladder.html",
         game=game,
-        total=shelf.totals().get(game),
-        ladder=shelf.ladder(game, _LADDER_LENGTH),
-        feats=shelf.feats(game),
-        **_listed(lambda most, before: shelf.plays(most, game, before=before)),
+        total=past.totals().get(game),
+        ladder=past.ladder(game, _LADDER_LENGTH),
+        feats=past.feats(game),
+        **_listed(lambda most, before: past.plays(most, game, before=before)),
     )
 
 
 @blueprint.get("/players/<player_id>")
 def player(player_id: str) -> ResponseReturnValue:
-    games, who = venue().games, number(player_id)
+    history, who = application().history, number(player_id)
     return _render(
         "history_player.html",
         player_id=who,
-        name=games.ledger.players.name(who) or abort(404),
-        tallies={game: tally for game in GAMES if (tally := games.shelf.tally(who, game))},
+        name=history.players.name(who) or abort(404),
+        tallies={game: tally for game in GAMES if (tally := history.past_games.tally(who, game))},
         max_name=MAX_NAME,
-        **_listed(lambda most, before: games.shelf.plays_of(who, most, before)),
+        **_listed(lambda most, before: history.past_games.plays_of(who, most, before)),
     )
 
 

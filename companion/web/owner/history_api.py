@@ -7,7 +7,6 @@ from flask import Blueprint, Response, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from companion.history.backlog import let_others_in
 from companion.history.exports import results_csv, rounds_csv
 from companion.history.past_games import LAST, Play
 from companion.history.players import PlayedTogether, is_guest
@@ -15,11 +14,11 @@ from companion.history.story import Story
 from companion.rules.header import MAX_NAME
 from companion.rules.refusals import Refusal
 from companion.rules.schema import Strict, parse
-from companion.web.access import body, require_owner, require_player, venue
+from companion.web.access import application, body, require_owner, require_player
 from companion.words import explain
 from companion.words.language import t
 
-blueprint = Blueprint("data", __name__)
+blueprint = Blueprint("history_api", __name__)
 
 MAX_UPLOAD_MB = 2
 _EXPORTED_AT_ONCE = 500
@@ -31,27 +30,25 @@ class _Rename(Strict):
 
 
 def number(text: str) -> int:
-    """One that SQLite can hold, from an address."""
+    """A number from an address, if SQLite can hold it."""
     if not (text.isascii() and text.isdigit() and len(text) < len(str(LAST))):
         abort(404)
     return int(text)
 
 
 def story_of(game_id: str) -> Story:
-    return Story(venue().games.get(game_id, venue().unlocked).log)
+    return Story(application().games.get(game_id).snapshot())
 
 
 def play_of(game_id: str) -> Play:
-    games = venue().games
-    if games.backlog.holds(game_id):
-        games.backlog.read([game_id], venue().unlocked)
-    return games.shelf.play(game_id)
+    application().history.backlog.read([game_id])
+    return application().history.past_games.play(game_id)
 
 
 @blueprint.get("/_table/<table_id>/players")
 def recent_players(table_id: str) -> ResponseReturnValue:
     require_player(number(table_id))
-    return {"names": venue().games.ledger.players.recent(venue().table(number(table_id)).id)}
+    return {"names": application().history.players.recent(application().tables.get(number(table_id)).id)}
 
 
 @blueprint.get("/_history/games/<game_id>/steps/<step>")
@@ -70,14 +67,12 @@ def export_rounds(game_id: str) -> ResponseReturnValue:
 @blueprint.get("/_history/results.csv")
 def export_results() -> ResponseReturnValue:
     require_owner()
-    games = venue().games
-    games.backlog.work_off(venue().unlocked)
+    history = application().history
+    history.backlog.work_off()
     plays: list[Play] = []
-    while more := games.shelf.plays(_EXPORTED_AT_ONCE, before=plays[-1].sequence if plays else LAST):
+    while more := history.past_games.plays(_EXPORTED_AT_ONCE, before=plays[-1].sequence if plays else LAST):
         plays += more
-        let_others_in(venue().unlocked)
-    with venue().unlocked():
-        return _download(results_csv(reversed(plays)), "igloo-history.csv")
+    return _download(results_csv(reversed(plays)), "igloo-history.csv")
 
 
 @blueprint.put("/_history/records")
@@ -85,28 +80,28 @@ def import_record() -> ResponseReturnValue:
     require_owner()
     request.max_content_length = MAX_UPLOAD_MB * 1_000_000
     try:
-        game_id, added = venue().games.add_record(request.get_data(), venue().unlocked)
+        game_id, added = application().history.import_record(request.get_data())
     except Refusal as refusal:
         error = t("Line {line}: {why}", line=refusal.line, why=explain(refusal))
         return {"error": error, "code": refusal.code, "line": refusal.line}, 400
-    answer = {"id": game_id, "added": added, "page": url_for("history.pages.play", game_id=game_id)}
+    answer = {"id": game_id, "added": added, "page": url_for("history.play", game_id=game_id)}
     return answer, 201 if added else 200
 
 
 @blueprint.delete("/_history/games/<game_id>")
 def delete_game(game_id: str) -> ResponseReturnValue:
     require_owner()
-    for table in venue().tables.values():
+    for table in application().tables.all():
         if table.game and table.game.id == game_id:
             abort(409, t("This game is still on {table}. Start another there first.", table=table.name))
-    venue().games.delete(game_id)
+    application().games.delete(game_id)
     return {}
 
 
 @blueprint.put("/_history/players/<player_id>")
 def rename_player(player_id: str) -> ResponseReturnValue:
     require_owner()
-    ledger, player, wish = venue().games.ledger, number(player_id), parse(_Rename, body())
+    ledger, player, wish = application().history.ledger, number(player_id), parse(_Rename, body())
     name, old_name = wish.name.strip(), ledger.players.name(player) or abort(404)
     if not name or is_guest(name) or any(unicodedata.category(letter) == "Cc" for letter in name):
         abort(400, t("Choose a name that is not blank, and not a colour."))
@@ -114,7 +109,7 @@ def rename_player(player_id: str) -> ResponseReturnValue:
         names = {"name": old_name, "other": ledger.players.name(other or player)}
         return {"ask": t("Count all of {name}'s games as {other}'s? This cannot be undone.", **names)}
     try:
-        return {"page": url_for("history.pages.player", player_id=ledger.rename(player, name))}
+        return {"page": url_for("history.player", player_id=ledger.rename(player, name))}
     except PlayedTogether:
         abort(
             409, t("{name} and {other} played together, so they are two people.", name=old_name, other=name)

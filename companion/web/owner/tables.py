@@ -10,7 +10,7 @@ from pydantic import Field
 
 from companion.rules.header import COLOURS
 from companion.rules.schema import Strict, parse
-from companion.web.access import OWNER_COOKIE, body, remember, venue, visitor
+from companion.web.access import OWNER_COOKIE, application, body, remember, visitor
 from companion.web.addresses import join_link, name_on_lan, qr_svg
 from companion.words.language import t
 
@@ -29,14 +29,14 @@ class _Pair(Strict):
 
 @blueprint.post("/_owner/sign-in")
 def sign_in() -> ResponseReturnValue:
-    if venue().keys.identify(parse(_SignIn, body()).key.strip()).role != "owner":
+    if application().keys.identify(parse(_SignIn, body()).key.strip()).role != "owner":
         abort(401, t("That is not the owner's key."))
     return _as_owner(make_response({}))
 
 
 @blueprint.post("/_owner/pair")
 def pair() -> ResponseReturnValue:
-    paired = venue().pairing.ask(parse(_Pair, body()).ticket)
+    paired = application().pairing.ask(parse(_Pair, body()).ticket)
     return _as_owner(make_response({"paired": True})) if paired else {"paired": False}
 
 
@@ -44,7 +44,7 @@ def pair() -> ResponseReturnValue:
 def tables() -> ResponseReturnValue:
     if visitor().role != "owner":
         return sign_in_page()
-    return render_template("owner.html", venue=venue(), join_link=join_link)
+    return render_template("owner.html", application=application(), join_link=join_link)
 
 
 @blueprint.get("/owner/tables/<int:table_id>")
@@ -52,14 +52,14 @@ def box(table_id: int) -> ResponseReturnValue:
     if visitor().role != "owner":
         return sign_in_page(), 401
     page = {"table": table_id, "colours": COLOURS, "simulated": current_app.config.get("SIMULATED", False)}
-    return render_template("box.html", table=venue().table(table_id), page=page)
+    return render_template("box.html", table=application().tables.get(table_id), page=page)
 
 
 @blueprint.get("/owner/tables/<int:table_id>/card")
 def card(table_id: int) -> ResponseReturnValue:
     if visitor().role != "owner":
         return sign_in_page(), 401
-    table = venue().table(table_id)
+    table = application().tables.get(table_id)
     port = current_app.config["ADDRESS"]().rpartition(":")[2]
     name, password = os.environ.get("IGLOO_HOTSPOT_NAME"), os.environ.get("IGLOO_HOTSPOT_PASSWORD")
     return render_template(
@@ -80,10 +80,10 @@ def card(table_id: int) -> ResponseReturnValue:
 
 
 def sign_in_page() -> str:
-    return render_template("sign_in.html", can_pair=venue().pairing.is_open)
+    return render_template("sign_in.html", can_pair=application().pairing.is_open)
 
 
 def _as_owner(response: Response) -> Response:
-    venue().keys.note_owner()
-    remember(response, OWNER_COOKIE, venue().keys.owner_key)
+    application().keys.note_owner()
+    remember(response, OWNER_COOKIE, application().keys.owner_key)
     return response

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from companion.rules.header import COLOURS, MAX_NAME
 from companion.rules.registry import GAMES
 from companion.table.keys import Visitor
-from companion.web.access import admit, holder_of, phone, require_player, venue, visitor
+from companion.web.access import admit, application, holder_of, phone, require_player, visitor
 from companion.web.addresses import join_link
 from companion.words import title
 
@@ -49,22 +49,22 @@ def tv(table_id: int) -> ResponseReturnValue:
 def previous_game(table_id: int) -> ResponseReturnValue:
     """For a slip noticed too late, or a game that a new one replaced by mistake."""
     require_player(table_id)
-    current = venue().table(table_id).game
-    if (game_id := current and venue().games.before(current)) is None:
+    current = application().tables.get(table_id).game
+    if (game_id := current and application().games.before(current)) is None:
         abort(404)
     return redirect(url_for(".game", game_id=game_id))
 
 
 @blueprint.get("/games/<game_id>")
 def game(game_id: str) -> ResponseReturnValue:
-    table_id = venue().games.get(game_id).table_id
+    table_id = application().games.get(game_id).table_id
     playing = visitor().plays_at(table_id)
     page = {"stream": url_for("games.stream_game", game_id=game_id), "table": None, "playing": playing}
-    return _with_a_phone(render_template("play.html", page=page), table_id or venue().first_table.id)
+    return _with_a_phone(render_template("play.html", page=page), table_id or application().tables.first.id)
 
 
 def _at_table(template: str, table_id: int, **stream: Any) -> Response:
-    shown = venue().table(table_id)
+    shown = application().tables.get(table_id)
     playing = visitor().plays_at(table_id)
     page = {
         "stream": url_for("table.stream_table", table_id=table_id, **stream),
@@ -88,5 +88,5 @@ def _with_a_phone(page: str, table_id: int) -> Response:
 
 
 def _front_door(wrong_code: str = "") -> str:
-    tables, has_owner = venue().tables.values(), venue().keys.has_owner
+    tables, has_owner = application().tables.all(), application().keys.has_owner
     return render_template("home.html", tables=tables, has_owner=has_owner, wrong_code=wrong_code)

@@ -6,14 +6,14 @@ from flask import Blueprint, Response, current_app, g, render_template, request,
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from companion.igloo_pop.box.box import Count
+from companion.igloo_pop.observations import Count
 from companion.igloo_pop.training.playlist import deal, recorded_sound
 from companion.igloo_pop.training.progress import MATCH_LENGTH, MOST_STARS, progress, to_practise
-from companion.igloo_pop.training.trainer import NoSuchGo, NotNow, Trainer
+from companion.igloo_pop.training.trainer import NoSuchTurn, NotNow, Trainer
 from companion.igloo_pop.training.turn import Played
 from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse, parse_event
-from companion.web.access import body, require_owner, require_player, venue, visitor
+from companion.web.access import application, body, require_owner, require_player, visitor
 from companion.web.streaming.stream import stream
 
 blueprint = Blueprint("training", __name__)
@@ -55,13 +55,13 @@ _ORDERS: dict[str, type[_Begin | _Answer | _Stop]] = {
 
 @blueprint.before_request
 def only_players() -> None:
-    g.table = venue().table((request.view_args or {}).pop("table_id"))
+    g.table = application().tables.get((request.view_args or {}).pop("table_id"))
     require_player(g.table.id)
 
 
 @blueprint.errorhandler(NotNow)
 def not_now(error: NotNow) -> ResponseReturnValue:
-    code, status = ("not-found", 404) if isinstance(error, NoSuchGo) else ("not-now", 409)
+    code, status = ("not-found", 404) if isinstance(error, NoSuchTurn) else ("not-now", 409)
     return {"error": str(error), "code": code}, status
 
 
@@ -86,48 +86,51 @@ def stream_training() -> ResponseReturnValue:
 @blueprint.post(_BASE)
 def direct() -> ResponseReturnValue:
     trainer, order = _trainer(), parse_event(_ORDERS, body())
-    match order:
-        case _Begin(type="shake"):
-            trainer.begin_at_cradle(order.id, order.name)
-        case _Begin() if not trainer.knows(order.id):
-            count = deal(to_practise(trainer.logbook.of(order.name)))
-            trainer.begin_played(order.id, order.name, _rattle(count))
-        case _Answer(type="guess"):
-            trainer.guess(order.id, order.count)
-        case _Answer():
-            trainer.tell_truth(order.id, order.count)
-        case _Stop():
-            trainer.stop(order.id)
-    trainer.channel.publish()
-    return {} if order.type == "stop" else trainer.look(order.id)
+    played = None
+    if isinstance(order, _Begin) and order.type == "play" and not trainer.knows(order.id):
+        played = _rattle(order.name)  # slow, so before the lock
+    with g.table.lock.changing():
+        match order:
+            case _Begin(type="shake"):
+                trainer.begin_at_cradle(order.id, order.name)
+            case _Begin() if played:
+                trainer.begin_played(order.id, order.name, played)
+            case _Answer(type="guess"):
+                trainer.guess(order.id, order.count)
+            case _Answer():
+                trainer.tell_truth(order.id, order.count)
+            case _Stop():
+                trainer.stop(order.id)
+        return {} if order.type == "stop" else trainer.look(order.id)
 
 
-@blueprint.get(f"{_BASE}/goes/<go_id>")
-def look(go_id: str) -> ResponseReturnValue:
+@blueprint.get(f"{_BASE}/goes/<turn_id>")
+def look(turn_id: str) -> ResponseReturnValue:
     """With its picture, which is too slow to make for a stream."""
-    view, go = _trainer().look(go_id), _trainer().go(go_id)
-    if go and (heard := go.heard):
-        with venue().unlocked():
-            from companion.beads.picture import picture
+    with g.table.lock.reading():
+        view, turn = _trainer().look(turn_id), _trainer().turns.get(turn_id)
+        heard = turn and turn.heard
+    if heard:
+        from companion.beads.picture import picture
 
-            return {**view, "picture": picture(heard.shake.recording)}
-    return {**view, "picture": go and go.played and go.played.picture}
+        return {**view, "picture": picture(heard.shake.recording)}
+    return {**view, "picture": turn and turn.played and turn.played.picture}
 
 
-@blueprint.get(f"{_BASE}/goes/<go_id>/sound")
-def sound(go_id: str) -> ResponseReturnValue:
-    go = _trainer().go(go_id)
-    if go is None or go.played is None:
-        raise NoSuchGo
+@blueprint.get(f"{_BASE}/goes/<turn_id>/sound")
+def sound(turn_id: str) -> ResponseReturnValue:
+    turn = _trainer().turns.get(turn_id)
+    if turn is None or turn.played is None:
+        raise NoSuchTurn
     # Safari plays nothing from a server that ignores ranges.
-    wav = go.played.wav
+    wav = turn.played.wav
     return Response(wav, mimetype="audio/wav").make_conditional(request, True, len(wav))
 
 
 @blueprint.get(f"{_BASE}/record")
 def record() -> ResponseReturnValue:
     name, logbook = _named(), _trainer().logbook
-    return {"name": logbook.spelling(name), **progress(logbook.of(name))}
+    return {"name": logbook.players.spelling(name), **progress(logbook.of(name))}
 
 
 @blueprint.delete(f"{_BASE}/record")
@@ -138,17 +141,17 @@ def forget() -> ResponseReturnValue:
 
 
 def _trainer() -> Trainer:
-    return venue().trainers[g.table.id]
+    return application().trainers[g.table.id]
 
 
 def _named() -> str:
     return parse(_Player, {"name": request.args.get("name", "")}).name
 
 
-def _rattle(count: int) -> Played:
+def _rattle(name: str) -> Played:
+    from companion.igloo_pop.training.rattles import rattle
+
+    count = deal(to_practise(_trainer().logbook.of(name)))
     # The demo's takes are simulated too, and must not pass for recordings.
     recorded = None if current_app.config.get("SIMULATED") else recorded_sound(_trainer().calibration, count)
-    with venue().unlocked():
-        from companion.igloo_pop.training.rattles import rattle
-
-        return rattle(count, recorded)
+    return rattle(count, recorded)

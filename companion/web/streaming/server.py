@@ -1,13 +1,18 @@
-"""Waitress, set up to hand each stream its socket."""
+"""Waitress, set up to hand each stream its socket.
 
+This is the only file that uses its private classes. tests/server/test_waitress.py fails when they change.
+"""
+
+import contextlib
 import errno
 import http.client
-import logging
 import socket
+import sys
 import threading
 import time
-from types import TracebackType
-from typing import Any, Self, cast
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from waitress import wasyncore
@@ -15,14 +20,17 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 from waitress.task import WSGITask
 
-from companion.application import Venue
+from companion.jobs import Jobs
+from companion.runtime import Runtime
 from companion.stickers import MAX_PHOTO_BYTES
 from companion.web.addresses import lan_host
 from companion.web.app import create_app
 from companion.web.streaming.stream import HAND_OVER, Stream
 
 _HEALTHY_SECONDS = 10.0
-_THREADS = 16
+_MOST_CONNECTIONS = 500
+# How long a busy thread, such as a long replay, keeps Python from the others. The default is ten times this.
+_SWITCH_SECONDS = 0.0005
 _TICK_SECONDS = 0.25
 
 
@@ -56,15 +64,22 @@ class _Connection(HTTPChannel):
     task_class = _Task
 
 
-class Server:
-    """Listens from the moment it is made, and answers while it is entered."""
+class _Threads(ThreadPoolExecutor):
+    """Starts a thread whenever none is idle. In waitress's fixed pool, slow requests could take them all."""
 
-    def __init__(self, venue: Venue, host: str, port: int) -> None:
-        self._venue = venue
+    def add_task(self, connection: HTTPChannel) -> None:
+        self.submit(connection.service)
+
+
+class Server:
+    """Listens from the moment it is made, and answers while it is `running`."""
+
+    def __init__(self, runtime: Runtime, host: str, port: int) -> None:
+        self.jobs = Jobs(runtime)
         self._host = host
         self._socket = _listen(host, port)
         self.port: int = self._socket.getsockname()[1]
-        self.app = create_app(venue, self.address)
+        self.app = create_app(runtime, self.address)
 
     def address(self) -> str:
         return f"http://{lan_host(self._host)}:{self.port}"
@@ -73,56 +88,58 @@ class Server:
         return f"http://127.0.0.1:{self.port}" if self._host in ("0.0.0.0", "") else self.address()
 
     def is_healthy(self) -> bool:
-        """Whether a request gets through the socket, a thread and the venue's lock."""
+        """Whether a request gets through, and the ticker gets through every table."""
         connection = http.client.HTTPConnection(
             urlsplit(self.local_address()).netloc, timeout=_HEALTHY_SECONDS
         )
         try:
             connection.request("HEAD", "/join")
-            return connection.getresponse().status == 200
+            return connection.getresponse().status == 200 and self.jobs.is_ticking
         except (OSError, http.client.HTTPException):
             return False
         finally:
             connection.close()
 
-    def __enter__(self) -> Self:
-        # It warns of a queue whenever a request arrives before an idle thread has woken.
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self._connections: dict[int, Any] = {}
-        self._waitress: Any = create_server(
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        connections: dict[int, Any] = {}
+        threads, stop = _Threads(_MOST_CONNECTIONS), threading.Event()
+        waitress: Any = create_server(
             self.app,
-            map=self._connections,
+            map=connections,
             sockets=[self._socket],
-            threads=_THREADS,
-            connection_limit=500,
+            _dispatcher=cast(Any, threads),
+            connection_limit=_MOST_CONNECTIONS,
             max_request_body_size=2 * MAX_PHOTO_BYTES,  # the app refuses less than this, in its own words
             ident="igloo",
         )
-        cast(Any, self._waitress).channel_class = _Connection
-        self._stopping = False
-        self._thread = threading.Thread(target=self._serve, daemon=True)
-        self._thread.start()
-        return self
+        waitress.channel_class = _Connection
+        loop = threading.Thread(target=self._serve, args=(connections, stop), daemon=True)
+        loop.start()
+        try:
+            with self.jobs.running():
+                yield
+        finally:
+            stop.set()
+            waitress.pull_trigger()
+            loop.join()
+            for stream in self.app.extensions["streams"].copy():
+                stream.close()
+            for connection in list(waitress.active_channels.values()):
+                connection.handle_close()  # which wakes a thread that is waiting to send
+            threads.shutdown(cancel_futures=True)
+            wasyncore.close_all(connections)
 
-    def _serve(self) -> None:
-        """Waitress's own `run`, which has no way to be stopped from another thread."""
+    def _serve(self, connections: dict[int, Any], stop: threading.Event) -> None:
+        """Stands in for waitress's own `run`, which cannot be stopped from another thread."""
         next_tick = 0.0
-        while not self._stopping:
-            wasyncore.loop(timeout=_TICK_SECONDS, use_poll=True, map=self._connections, count=1)
+        while not stop.is_set():
+            wasyncore.loop(timeout=_TICK_SECONDS, use_poll=True, map=connections, count=1)
             if (now := time.monotonic()) >= next_tick:
                 next_tick = now + _TICK_SECONDS
                 for stream in self.app.extensions["streams"].copy():
                     stream.keep_alive(now)
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        self._venue.close_streams()
-        self._waitress.task_dispatcher.shutdown(timeout=3)
-        self._stopping = True
-        self._waitress.pull_trigger()
-        self._thread.join()
-        wasyncore.close_all(self._connections)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from flask import Response, abort, current_app, request
 
-from companion.table.channel import Channel
+from companion.table.channel import Channel, Listener
 from companion.table.keys import Visitor
 from companion.web.access import visitor
-from companion.words.language import t
+from companion.words.language import spoken, t
 
 MAX_STREAMS = 400
 # Anyone on the network may watch, and must not be able to take every place from the players.
@@ -34,7 +34,8 @@ class Stream:
         self._heartbeat = heartbeat
         self._began = self._last_sent = time.monotonic()
         self._streams, self._channel = streams, channel
-        self._listener = channel.listen(who, self._tell)
+        self._listener = Listener(who, spoken.get(), self._tell)
+        channel.listen(self._listener)
         streams.add(self)
 
     def beginning(self) -> Iterator[bytes]:
@@ -90,7 +91,7 @@ class Stream:
 
     def _let_go(self) -> None:
         self._is_closed = True
-        self._channel.leave(self._listener)
+        self._channel.listeners.discard(self._listener)
         self._streams.discard(self)
         if self._socket is not None:
             self._socket.close()

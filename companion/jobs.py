@@ -1,0 +1,81 @@
+"""The work that no request brings: keeping the pages up to date, fitting models, and backing up."""
+
+import contextlib
+import logging
+import threading
+from collections.abc import Callable, Iterator
+
+from companion.history.tallies import rating_model
+from companion.runtime import Runtime
+from companion.storage.errors import DISK_ERRORS, BackupError
+
+_log = logging.getLogger(__name__)
+
+_PAUSE_SECONDS = 0.5
+STALLED_SECONDS = 60.0
+
+
+class Jobs:
+    """A failure is logged once, and ends neither its job nor that job's work for other tables."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._ticked_at = runtime.clock()
+        self._failing: set[str] = set()
+
+    @property
+    def is_ticking(self) -> bool:
+        return self._runtime.clock() - self._ticked_at < STALLED_SECONDS
+
+    def tick(self) -> None:
+        """Tells the pages of what time alone brings, such as a station gone silent or a full disk."""
+        application = self._runtime.application
+        application.alerts.look_at_disk(application.database.writes)
+        works = {f"update table {table.id}": table for table in application.tables.all()}
+        for work, table in works.items():
+            with self._guarded(work), table.lock.changing():
+                application.trainers[table.id].tick()
+        if self._failing.isdisjoint(works):
+            self._ticked_at = self._runtime.clock()
+
+    def fit_models(self) -> None:
+        rating_model()  # slow to import, and the first game to end would do so inside its transaction
+        for table_id, box in list(self._runtime.application.boxes.items()):
+            with self._guarded(f"fit the model of table {table_id}"):
+                box.calibration.catch_up()
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """Waits for its threads at the end: one that is inside SciPy as Python exits aborts the process."""
+        stop = threading.Event()
+
+        def repeat(job: Callable[[], None]) -> None:
+            while not stop.wait(_PAUSE_SECONDS):
+                with self._guarded(job.__name__.replace("_", " ")):
+                    job()
+
+        jobs = (self.tick, self.fit_models, self._runtime.backups.do_what_is_due)
+        threads = [threading.Thread(target=repeat, args=(job,), daemon=True) for job in jobs]
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            self._runtime.backups.stop()
+            for box in list(self._runtime.application.boxes.values()):
+                box.calibration.close()
+            for thread in threads:
+                thread.join()
+
+    @contextlib.contextmanager
+    def _guarded(self, work: str) -> Iterator[None]:
+        try:
+            # The pages warn of a failing disk, and a restart would not mend it.
+            with contextlib.suppress(BackupError, *DISK_ERRORS):
+                yield
+            self._failing.discard(work)
+        except Exception:  # noqa: BLE001
+            if work not in self._failing:
+                _log.exception("Could not %s", work)
+            self._failing.add(work)

@@ -1,0 +1,81 @@
+"""Opens the application on a data folder, and opens it anew when a restore has replaced the data."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from companion.application import Application
+from companion.clock import Clock
+from companion.igloo_pop.box.box import open_every_box
+from companion.storage import opening
+from companion.storage.backups import swap
+from companion.storage.backups.restoring import Restorer
+from companion.storage.backups.service import BackupService
+from companion.storage.database_file import version_of
+from companion.storage.errors import UNREADABLE
+from companion.storage.folder import DataFolder
+from companion.storage.layout import DATABASE
+from companion.table.keys import kept_owner_key
+
+
+class Runtime:
+    def __init__(self, folder: Path, owner_key: str, clock: Clock) -> None:
+        self.clock = clock
+        self._data, self._owner_key = DataFolder(folder), owner_key
+        self._reopening = threading.Lock()
+        self.backups = BackupService(self._data, Restorer(folder, open_every_box, self._closed), clock)
+        self._open()
+
+    @property
+    def application(self) -> Application:
+        """Waits while a restore replaces it. The one from before refuses all further use."""
+        with self._reopening:
+            return self._application
+
+    def close(self) -> None:
+        self._data.database.close()
+        self._application.tables.close_channels()  # each page opens a new stream by itself
+        for box in list(self._application.boxes.values()):
+            box.calibration.close()
+
+    def _open(self) -> None:
+        with contextlib.ExitStack() as on_failure:
+            self._data.open()
+            on_failure.callback(self._data.database.close)
+            self._application = Application(self._data, self.backups, self._owner_key, self.clock)
+            on_failure.pop_all()
+
+    @contextlib.contextmanager
+    def _closed(self) -> Iterator[None]:
+        with self._reopening:
+            self.close()
+            try:
+                yield
+            finally:
+                swap.finish(self._data.path)
+                version_of(self._data.path / DATABASE)  # or a missing one would be made anew, in silence
+                self._open()
+
+
+@contextlib.contextmanager
+def open_runtime(
+    folder: Path, owner_key: str | None = None, clock: Clock = time.monotonic
+) -> Iterator[Runtime]:
+    """On first use this makes the owner's key, a table, and a key for a station on the same machine."""
+    with opening.claimed(folder), contextlib.ExitStack() as stack:
+        with opening.naming_failures(folder):
+            restorer = Restorer(folder, open_every_box)
+            opening.prepare(folder, restorer)
+            key = owner_key or kept_owner_key(folder)
+            try:
+                runtime = Runtime(folder, key, clock)
+            except UNREADABLE:
+                if not restorer.recover_if_damaged():
+                    raise
+                runtime = Runtime(folder, key, clock)
+            stack.callback(runtime.close)
+            if owner_key:
+                runtime.application.keys.note_owner()
+        yield runtime

@@ -1,0 +1,134 @@
+"""A table's station, or its several stations as one. Passes each report to the game, or to a borrower."""
+
+import contextlib
+from pathlib import Path
+
+from companion.clock import Clock
+from companion.rules.refusals import Illegal, Refusal
+from companion.rules.schema import Json
+from companion.station.loan import Borrower, Loan
+from companion.station.pairing import Pairing
+from companion.station.presence import Presence
+from companion.station.reports import InView, Plain, ShakeSeen, StationReport, measure_shake
+from companion.station.self_test import SelfTest
+from companion.storage.disk import disk_health
+from companion.table.assistant import Beep, Report
+from companion.table.channel import Channel
+from companion.table.keys import Visitor
+from companion.table.table import Table
+from companion.words import explain
+
+
+class Station:
+    def __init__(self, table: Table, pairing: Pairing | None, folder: Path, clock: Clock) -> None:
+        self.presence = Presence(clock)
+        self.owner_channel = Channel(table.lock, lambda _: self._owner_view())
+        self._table, self._lock, self._pairing = table, table.lock, pairing
+        self._folder, self._clock = folder, clock
+        self._loan: Loan | None = None
+        self._notice: Refusal | None = None
+        self._noticed_at: object = None
+
+    @property
+    def borrower(self) -> Borrower | None:
+        return self._loan.borrower if self._loan and not self._loan.is_over else None
+
+    def answer(self, sent: StationReport, sender: Visitor, sound: bytes | None, motion: bytes | None) -> Json:
+        """Acts on a station's report, and returns what that station should show and send."""
+        report = Report(sent.id, sender, self._clock() - sent.age, sent.round)
+        with self._lock.changing():
+            self.presence.note(sender, sent)
+            pairing = self._pairing_awaiting(sender, sent.pairing)
+            if pairing and sent.observation == Plain(kind="confirm"):
+                return {"beep": pairing.confirm(sender.id), **self.signal(), "light": "pairing"}
+            if sent.lying and not self.borrower:
+                with contextlib.suppress(Refusal):  # nobody did anything, so nobody is told
+                    self._to_game(InView(sent.lying), report)
+        beep = self._act_on(sent.observation, report, sound, motion)
+        return {"beep": beep, **self.signal(), **({"light": "pairing"} if pairing else {})}
+
+    def stand_in(self, seen: object, report_id: str, round_name: str, phone: Visitor) -> None:
+        """A phone supplies an observation. Unless it is refused, the game has its station back."""
+        with self._lock.changing():
+            if self._to_game(seen, Report(report_id, phone, self._clock(), round_name)):
+                self._loan = self._notice = None
+
+    def lend(self, borrower: Borrower | None) -> None:
+        """None gives the station back to the game."""
+        with self._lock.changing():
+            self._loan = Loan(borrower, self._table, self._clock) if borrower else None
+            self._notice = None
+
+    def press_for_borrower(self, button: Plain) -> None:
+        """The owner's page has the station's buttons too."""
+        with self._lock.changing():
+            if self._loan and self.borrower and self._loan.pass_on(button):
+                self._notice = None
+
+    def signal(self) -> Json:
+        with self._lock.reading():
+            game, borrower = self._table.assistant.signal(), self.borrower
+            return {
+                "light": "listening" if borrower else game.light,
+                "listening": borrower.is_listening if borrower else game.listening,
+                "tracing": isinstance(borrower, SelfTest),
+                "round": game.round,
+            }
+
+    def health(self) -> Json:
+        with self._lock.reading():
+            parts = {**self.presence.devices(), "disk": disk_health(self._folder, try_writing=False)}
+            return {"online": bool(self.presence.present), "parts": parts, "traces": self.presence.traces()}
+
+    def view(self) -> Json:
+        game, notice = self._table.game, self._notice if self._noticed_at == self._moment() else None
+        return {
+            "station": self.presence.view(),
+            "busy": self.borrower is not None,
+            "notice": notice and explain(notice, game.log.header.names if game else ()),
+        }
+
+    def _owner_view(self) -> Json:
+        borrower = self.borrower
+        health = self.health() if isinstance(borrower, SelfTest) else None
+        return {**self.view(), "chore": borrower and borrower.view(), "health": health}
+
+    def _pairing_awaiting(self, sender: Visitor, invites: bool) -> Pairing | None:
+        is_awaited = self._pairing and self._pairing.hear_station(sender.id, invites)
+        # A press that is meant for the round must not make an owner.
+        return self._pairing if is_awaited and not self._table.assistant.signal().is_busy else None
+
+    def _act_on(self, seen: object, report: Report, sound: bytes | None, motion: bytes | None) -> Beep | None:
+        """A station has no screen, so a refusal becomes a low beep there and a notice on the phones."""
+        try:
+            if isinstance(seen, ShakeSeen):
+                seen = measure_shake(seen, sound, motion) if self.signal()["listening"] else None
+            return None if seen in (None, Plain(kind="heartbeat")) else self._pass_on(seen, report)
+        except Refusal as refusal:
+            with self._lock.changing():
+                self._notice, self._noticed_at = refusal, self._moment()
+            return "refused"
+
+    def _pass_on(self, seen: object, report: Report) -> Beep | None:
+        with self._lock.changing():
+            if not self.borrower or self._is_called_back(self.borrower, seen):
+                self._loan = None
+            beep = self._loan.pass_on(seen, report.id) if self._loan else self._to_game(seen, report)
+            if beep:
+                self._notice = None
+            return beep
+
+    def _is_called_back(self, borrower: Borrower, seen: object) -> bool:
+        """A borrower that takes tags, as the game does, keeps the station while the owner is watching."""
+        if not borrower.is_listening and self.owner_channel.listeners:
+            return False
+        return isinstance(borrower, SelfTest) or self._table.assistant.calls_station_back(seen)
+
+    def _to_game(self, seen: object, report: Report) -> Beep | None:
+        if self._table.game is None:
+            raise Illegal("no-game")
+        return self._table.game.observe(seen, report)
+
+    def _moment(self) -> object:
+        """Changes with every event and every new game, either of which outdates a notice."""
+        return self._table.game and (self._table.game.id, self._table.game.log.revision)

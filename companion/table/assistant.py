@@ -1,0 +1,59 @@
+"""The seam through which a game gets help from a station. A table holds one without knowing its kind."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Literal
+
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json
+from companion.table.keys import Visitor
+from companion.views import Viewpoint
+
+Beep = Literal["tick", "sure", "unsure", "refused", "taken-back", "resolved"]
+# Yields events, and goes on only once each is stored. Returns the station's beep.
+Response = Generator[Json, None, Beep | None]
+# A game just begun, one taken up again after a restart, or one that its table has moved on from.
+Occasion = Literal["new", "resumed", "earlier"]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What comes with an observation. `round` is the `Signal.round` that its sender last had."""
+
+    id: str
+    sender: Visitor
+    at: float
+    round: str | None
+
+
+@dataclass(frozen=True)
+class Signal:
+    """What the game wants of the station. While `is_busy`, it does not lend it for play or pairing."""
+
+    light: str = "idle"
+    listening: bool = False
+    round: str | None = None
+    is_busy: bool = False
+
+
+class Assistant:
+    """As it stands, that of a game which is played without a station. All calls come under the lock."""
+
+    def observe(self, seen: object, report: Report) -> Response:
+        raise Illegal("no-station-needed")
+
+    def calls_station_back(self, seen: object) -> bool:
+        """Whether this observation shows that the players have gone back to the game."""
+        return False
+
+    def before_event(self, event: Json) -> None:
+        """May refuse the event, which the rules have not seen yet."""
+
+    def after_event(self, event: Json) -> None:
+        """The event is stored."""
+
+    def view(self, viewpoint: Viewpoint) -> Json | None:
+        return None
+
+    def signal(self) -> Signal:
+        return Signal()

@@ -1,0 +1,146 @@
+"""A game in memory. `submit` is the one write path, for every event from anywhere."""
+
+import json
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from companion.clock import Clock
+from companion.history.ledger import Ledger
+from companion.history.results import Result, digest
+from companion.rules.log import Log, Step
+from companion.rules.record import write_record
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json
+from companion.storage.database import Database
+from companion.storage.errors import NotFound
+from companion.storage.games import add_events
+from companion.table.assistant import Assistant, Beep, Report
+from companion.table.channel import Channel
+from companion.table.keys import Visitor
+from companion.table.lock import TableLock
+from companion.table.seats import NotYours, Seats
+from companion.views import Viewpoint, latest_view, says, state_view
+from companion.words.language import spoken
+
+_LONGEST_WAIT_SECONDS = 7200.0  # a longer gap between two events does not count as play
+
+
+@dataclass(frozen=True)
+class Services:
+    """What all live games use."""
+
+    database: Database
+    ledger: Ledger
+    clock: Clock
+    when_game_ends: Callable[[int | None], None]  # is given the table's id
+
+
+class Receipt(NamedTuple):
+    revision: int
+    added: bool  # False if an event with that id was stored already
+
+
+class LiveGame:
+    def __init__(
+        self,
+        game_id: str,
+        table_id: int | None,
+        log: Log,
+        seconds: float,
+        lock: TableLock,
+        services: Services,
+    ) -> None:
+        self.id, self.table_id, self.log, self.lock = game_id, table_id, log, lock
+        self.seats = Seats(services.database, game_id, log)
+        self.channel = Channel(lock, self._view, self.seats.viewpoint)
+        self.assistant = Assistant()
+        self.is_deleted = False
+        self._services = services
+        self._seconds, self._last_event = seconds, services.clock()
+        self._digest = digest([log.raw_header, *log.events])
+        self._views: dict[tuple[tuple[int, ...], str], Json] = {}
+
+    def submit(self, event: Json, sender: Visitor) -> Receipt:
+        """Checks the event, stores it, and only then tells the assistant and the listeners."""
+        with self.lock.changing():
+            if self.is_deleted:
+                raise NotFound("not-found", thing="game")
+            if self.log.has_seen(event):
+                return Receipt(self.log.revision, added=False)
+            self.assistant.before_event(event)
+            step = self._check(event, sender)
+            self.seats.follow_secret(step, sender)
+            self._store(step, sender)
+            self.log.append(step)
+            self._views.clear()
+            self.assistant.after_event(event)
+            if self.log.state.standing().finished:
+                self._services.when_game_ends(self.table_id)
+            return Receipt(self.log.revision, added=True)
+
+    def observe(self, seen: object, report: Report) -> Beep | None:
+        """Shows an observation to the assistant, and submits the events that it makes of it."""
+        with self.lock.changing():
+            response = self.assistant.observe(seen, report)
+            try:
+                while True:
+                    self.submit(next(response), report.sender)
+            except StopIteration as done:
+                beep: Beep | None = done.value
+                return beep
+            finally:
+                response.close()
+
+    def change_seats(self, visitor: Visitor, seats: Collection[int], taking: bool) -> None:
+        with self.lock.changing():
+            (self.seats.take if taking else self.seats.leave)(visitor, seats)
+
+    def preview(self, event: Json, sender: Visitor) -> Json:
+        """The game as it would be after that event, unless that would give a look at a secret."""
+        with self.lock.reading():
+            viewpoint, after = self.seats.viewpoint(sender), self._check(event, sender).after
+            if any(map(viewpoint.hides, self.log.seats_with_secrets() - self.log.seats_with_secrets(after))):
+                raise NotYours("would-reveal")
+            return state_view(self.log, after, viewpoint)
+
+    def snapshot(self) -> Log:
+        """A copy of the log, for slow work that must not hold the lock."""
+        with self.lock.reading():
+            return self.log.snapshot()
+
+    def record(self, reader: Visitor) -> bytes:
+        with self.lock.reading():
+            log, viewpoint = self.log.snapshot(), self.seats.viewpoint(reader)
+        if any(map(viewpoint.hides, log.seats_with_secrets())):
+            raise NotYours("record-has-secrets")
+        return write_record(log)
+
+    def _view(self, viewpoint: Viewpoint) -> Json:
+        """Made once a revision for all who see the same and speak the same language."""
+        if (audience := (viewpoint.sees, spoken.get())) not in self._views:
+            shown = state_view(self.log, self.log.state, viewpoint)
+            self._views[audience] = {"id": self.id, **shown, "latest": latest_view(self.log, viewpoint)}
+        return {**self._views[audience], "mine": viewpoint.mine, "taken": list(self.seats.phones)}
+
+    def _check(self, event: Json, sender: Visitor) -> Step:
+        try:
+            return self.seats.check(event, sender)
+        except Illegal as refusal:
+            if refusal.code == "breaks-later":  # players know an entry by its words, not by its number
+                later = refusal.facts["revision"]
+                refusal.facts["revision"] = f"{later} ({says(self.log, later, self.seats.viewpoint(sender))})"
+            raise
+
+    def _store(self, step: Step, sender: Visitor) -> None:
+        """Writes the event and, in the same transaction, the game's result in the history."""
+        database, now = self._services.database, self._services.clock()
+        took = now - self._last_event if now - self._last_event <= _LONGEST_WAIT_SECONDS else 0.0
+        was_over, standing = self.log.state.standing().finished, step.after.standing()
+        seconds, new_digest = self._seconds + took, digest([step.raw], self._digest)
+        with database.transaction():
+            add_events(database, self.id, self.log.revision + 1, [json.dumps(step.raw)], str(sender), took)
+            if was_over or standing.finished:
+                result = Result(self.log.header, standing, seconds, new_digest)
+                self._services.ledger.follow(self.id, result, just_ended=not was_over)
+        self._last_event, self._seconds, self._digest = now, seconds, new_digest

@@ -1,0 +1,20 @@
+"""Who or what made an entry, for a game's log."""
+
+from collections.abc import Sequence
+
+from companion.words.language import sentence, t, together
+
+_SENSORS = {"cradle": sentence("by the cradle"), "camera": sentence("by the camera")}
+_ROLES = {
+    "station": sentence("at the station"),
+    "phone": sentence("on a phone"),
+    "owner": sentence("by the owner"),
+    "code": sentence("by a program"),
+}
+
+
+def sender_of(role: str, names: Sequence[str], source: str | None) -> str:
+    """`names` are the players whose seats the sending phone holds."""
+    if role == "station":
+        return t(_SENSORS.get(source or "", _ROLES[role]))
+    return t("on the phone of {names}", names=together(names)) if names else t(_ROLES[role])
