@@ -19,6 +19,11 @@ def pytest_addoption(parser):
     parser.addoption("--screenshots", help="Save the pages' screenshots in this folder.")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test mostly waits for sound to play, so it should begin while there is other work."""
+    items.sort(key=lambda item: item.path.name != "test_whole_game.py")
+
+
 @pytest.fixture(scope="session")
 def thorough(request):
     return request.config.getoption("--thorough")

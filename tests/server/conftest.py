@@ -18,6 +18,4 @@ def app(open_app, tmp_path):
 
 @pytest.fixture
 def calibrated(open_app, calibrated_data):
-    app = open_app(calibrated_data)
-    app.box.calibration.catch_up()
-    return app
+    return open_app(calibrated_data)

@@ -146,7 +146,6 @@ def test_its_stakes_survive_a_restart_need_no_colour_and_cannot_be_passed_over(t
     shake_for_it(table, 2)
     table.close()
     restarted = open_app(table.data)
-    restarted.box.calibration.catch_up()
     restarted.report("heartbeat")
     restarted.play(claim(0, [5], 5))
     assert restarted.play(resolve()).json["error"] == "Green's igloo on the 2 card has no count yet."

@@ -38,15 +38,18 @@ WORK = {
         lambda app, _: (app.chore("trial"), app.shake(2)),
     ),
     "fitting a model": (
-        "companion.igloo_pop.box.calibration.Calibration._load_or_fit",
-        lambda app, _: app.jobs.fit_models(),
+        "companion.igloo_pop.box.calibration.Calibration._fit",
+        lambda app, _: (
+            app.box.calibration.takes.remove(min(app.box.calibration.takes.all)),
+            app.jobs.fit_models(),
+        ),
     ),
 }
 
 
 @pytest.mark.parametrize("name", WORK)
-def test_an_entry_gets_through_during(name, open_app, calibrated_data, monkeypatch):
-    app, (slow, ask) = open_app(calibrated_data), WORK[name]
+def test_an_entry_gets_through_during(name, calibrated, monkeypatch):
+    app, (slow, ask) = calibrated, WORK[name]
     old, _ = app.parts.history.import_record(as_record(*example("balloon-pop")))
     events = app.start_game() + "/events"
     original, began, may_end = pkgutil.resolve_name(slow), threading.Event(), threading.Event()
@@ -64,5 +67,6 @@ def test_an_entry_gets_through_during(name, open_app, calibrated_data, monkeypat
             entry = threads.submit(app.phone().post, events, json=claim(0, [7], 7))
             assert entry.result(20).json == {"revision": 1, "added": True}
         finally:
+            app.box.calibration.close()
             may_end.set()
         asked.result()

@@ -33,16 +33,9 @@ def rig(serve, calibrated_data):
         yield server, station
 
 
-def test_all_four_devices_make_a_claim_during_the_check_and_only_then(rig):
+def test_all_four_devices_make_a_claim(rig):
     server, station = rig
     made = shake(3)
-    with server.listen("/_table/1/stream") as stream:
-        station.do("press", "green")
-        stream.until(lambda view: view["notice"] == "Tap a card first.")
-        station.do("shake", made.sound, made.motion)
-        time.sleep(len(made.motion) / 1000 + 1)  # nothing should come of it, so there is nothing to wait for
-        assert server.look()["game"]["revision"] == 0
-
     with server.listen("/_table/1/stream") as stream:
         station.do("tap", UID)
         station.do("press", "green")

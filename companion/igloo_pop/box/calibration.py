@@ -34,6 +34,7 @@ class Calibration:
         self._measurements: dict[TakeId, Measurement] = {}
         self._fitting = threading.Lock()
         self._closed = False
+        self._load(self.takes.all)
 
     @property
     def is_behind(self) -> bool:
@@ -71,7 +72,7 @@ class Calibration:
                             igloos=few,
                         )
                     )
-                self.model, self.problem = self._load_or_fit(takes), None
+                self.model, self.problem = self._fit(takes), None
             except BeadsError as error:
                 self.model, self.problem = None, error.with_traceback(None)
             finally:
@@ -108,22 +109,30 @@ class Calibration:
             },
         }
 
-    def _load_or_fit(self, takes: frozenset[TakeId]) -> "Model":
-        from companion.beads.model import Model, fit
+    def _cache(self, takes: frozenset[TakeId]) -> Path:
+        return self._folder / f"model-{hashlib.sha256(repr(sorted(takes)).encode()).hexdigest()[:16]}.json"
+
+    def _load(self, takes: frozenset[TakeId]) -> None:
+        """Before the server answers, since a station may be waiting with a shake from before the restart."""
+        if self._cache(takes).exists():
+            from companion.beads.model import Model
+
+            with contextlib.suppress(BeadsError):
+                self.model = Model.load(self._cache(takes))
+                # A model whose igloos were never checked goes on counting while its successor is fitted.
+                if self.model.report.misfilled is not None:
+                    self._fitted_to = takes
+
+    def _fit(self, takes: frozenset[TakeId]) -> "Model":
+        from companion.beads.model import fit
         from companion.beads.review import Take
 
-        cache = self._folder / f"model-{hashlib.sha256(repr(sorted(takes)).encode()).hexdigest()[:16]}.json"
-        with contextlib.suppress(BeadsError):
-            # A model whose igloos were never checked goes on counting while its successor is fitted.
-            self.model = Model.load(cache)
-            if self.model.report.misfilled is not None:
-                return self.model
         self._measure(takes)
         model = fit([Take(take.name, take.count, measured) for take, measured in self._measurements.items()])
         with contextlib.suppress(OSError, BeadsError):  # a full disk costs only the time to fit again
             for stale in self._folder.glob("model-*.json"):
                 stale.unlink()
-            model.save(cache)
+            model.save(self._cache(takes))
         return model
 
     def _measure(self, takes: frozenset[TakeId]) -> None:
