@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.errors import DeviceError, Gap
 
 _INT_ENABLE = 0x38

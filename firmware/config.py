@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from firmware.errors import StationError
+from companion.sentence import Failure
 
 SYSTEM_FILE = Path("/etc/igloo/station.toml")
 
@@ -78,13 +78,13 @@ def load_config(path: Path | None) -> Config:
     try:
         return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
-        raise StationError(f"Cannot read {path}: {error.strerror}.") from None
+        raise Failure(f"Cannot read {path}: {error.strerror}.") from None
     except ValidationError as error:
         first = error.errors()[0]
         problem = _PLAINER.get(first["type"], first["msg"]).replace("104 or 105", "0x68 or 0x69")
         setting = ".".join(str(part) for part in first["loc"]) or "pins"
-        raise StationError(f"{path}: {setting}: {problem.removeprefix('Value error, ')}.") from None
+        raise Failure(f"{path}: {setting}: {problem.removeprefix('Value error, ')}.") from None
     except UnicodeDecodeError:
-        raise StationError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise Failure(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise StationError(f"{path} is not valid TOML: {error}.") from None
+        raise Failure(f"{path} is not valid TOML: {error}.") from None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from typing import Any
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware import power
 from firmware.accelerometer import Accelerometer
 from firmware.camera import Camera

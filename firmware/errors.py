@@ -12,7 +12,3 @@ class DeviceError(Exception):
 
 class Gap(Exception):
     """A sensor lost samples, but still works."""
-
-
-class StationError(Exception):
-    """The station cannot run at all."""

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from companion.stickers.sentence import Sentence
+from companion.sentence import Sentence
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ import numpy as np
 import soundfile
 import urllib3
 
-from firmware.errors import StationError
+from companion.sentence import Failure
 from firmware.shake_detector import DetectedShake
 
 _log = logging.getLogger(__name__)
@@ -111,11 +111,11 @@ class Link:
         except urllib3.exceptions.HTTPError:
             return self._offline()
         if reply.status in (401, 403):
-            raise StationError(f"The server at {self._server} does not know this station's key.")
+            raise Failure(f"The server at {self._server} does not know this station's key.")
         if reply.status >= 500:
             return self._offline()
         if reply.status in (404, 405) or (reply.status == 200 and b'"listening"' not in reply.data):
-            raise StationError(f"The server at {self._server} is not an Igloo Companion.")
+            raise Failure(f"The server at {self._server} is not an Igloo Companion.")
         if reply.status != 200:
             _log.warning("The server refused an observation (%s).", reply.status)
             return True

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.health import Health
 from firmware.track import Samples
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.errors import DeviceError, Gap
 
 _RATES = (48_000, 44_100)  # USB microphones often offer only one of them

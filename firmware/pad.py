@@ -6,7 +6,7 @@ from typing import Any
 
 from gpiozero import DigitalOutputDevice
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.errors import DeviceError
 
 _LISTEN_SECONDS = 0.15

@@ -10,7 +10,7 @@ from typing import Any
 from gpiozero import RGBLED, Button, TonalBuzzer
 from gpiozero.tones import Tone
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.config import Pins
 from firmware.errors import DeviceError
 from firmware.health import Health

@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.health import Health
 
 _log = logging.getLogger(__name__)

@@ -5,10 +5,10 @@ import threading
 import time
 from typing import Any
 
+from companion.sentence import Failure
 from firmware import power
 from firmware.config import Config
 from firmware.devices import Devices
-from firmware.errors import StationError
 from firmware.link import Link, Signal
 from firmware.wiring import Wiring
 
@@ -28,12 +28,12 @@ class Station:
         self._pairing_until = float("-inf")
 
     def open(self) -> None:
-        """Raises StationError if there is no device at all."""
+        """Raises Failure if there is no device at all."""
         self.devices.open()
         said = {watch.name: watch.health().says or "working" for watch in self.devices.watches}
         if all(watch.device is None for watch in self.devices.watches):
             problems = "; ".join(f"{name}: {problem}" for name, problem in said.items()) or "all are left out"
-            raise StationError(f"No device found ({problems}). See `igloo doctor`, or try `igloo demo`.")
+            raise Failure(f"No device found ({problems}). See `igloo doctor`, or try `igloo demo`.")
         for name, says in said.items():
             _log.info("%s: %s", name, says)
         panel = self.devices.panel.device
@@ -42,7 +42,7 @@ class Station:
             panel.beep("resolved")
 
     def run(self, stop: threading.Event) -> None:
-        """Runs until `stop` is set. Raises StationError if the server refuses its key."""
+        """Runs until `stop` is set. Raises Failure if the server refuses its key."""
         self.devices.run(stop, self._link.run)
 
     def is_healthy(self) -> bool:

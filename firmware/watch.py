@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.errors import DeviceError
 from firmware.health import Health
 

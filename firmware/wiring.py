@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.errors import DeviceError
 
 _BUSES = {"I2C": ("dev/i2c-1", "i2c"), "SPI": ("dev/spidev0.0", "spi")}

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 
-
-def sentence(english: str) -> str:
-    """Marks a phone's text for translation."""
-    return english
+from companion.sentence import Failure, sentence
 
 
-class BeadsError(Exception):
-    """Input that cannot be used. Its text is one line that names the cause."""
+class BeadsError(Failure):
+    """Input that cannot be used."""
 
 
 class BeyondLimits(BeadsError):

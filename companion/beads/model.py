@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 import pydantic
 
-from companion.beads.errors import BeadsError, CountsMissing, NotAShake, sentence
+from companion.beads.errors import BeadsError, CountsMissing, NotAShake
 from companion.beads.evidence import Evidence
 from companion.beads.features import ACCELEROMETER, FEATURE_SET, MICROPHONE, Measurement
 from companion.beads.habits import NEWEST_STROKE, Habits
@@ -17,6 +17,7 @@ from companion.beads.review import Doubt, Report, Take, fit_for, review
 from companion.beads.sound import Rattle
 from companion.beads.stroke import Stroke
 from companion.beads.view import VIEWS, Reading, View
+from companion.sentence import sentence
 
 _VERSION = 1
 

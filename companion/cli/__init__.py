@@ -6,6 +6,8 @@ import sys
 
 import click
 
+from companion.sentence import Failure
+
 _COMMANDS = (
     "demo",
     "serve",
@@ -33,6 +35,12 @@ class _LazyGroup(click.Group):
             return None
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except Failure as failure:
+            raise click.ClickException(str(failure)) from None
 
 
 @click.group(cls=_LazyGroup)

@@ -13,10 +13,6 @@ from companion.cli.options import data_option
 def backup(file: Path, data: Path) -> None:
     """Save the games, tables and calibration as one zip. The server may be running."""
     from companion.storage.backups.commands import back_up_to
-    from companion.storage.errors import StorageError
 
-    try:
-        back_up_to(file, data)
-    except StorageError as error:
-        raise click.ClickException(str(error)) from None
+    back_up_to(file, data)
     click.echo(f"Backed up {data} to {file}.")

@@ -32,19 +32,16 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
     from companion.beads.review import Take
 
     takes = []
-    try:
-        found = find_takes(folder)
-        require_every_count((count for count, _ in found), f"{folder} has no recordings")
-        console = Console(stderr=True)
-        for count, path in track(found, "Listening", console=console):
-            try:
-                takes.append(Take(str(path), count, measure(read_recording(path))))
-            except BeadsError as error:
-                console.out(f"Warning: {error}; left out", highlight=False)
-        model = fit(takes, frozenset([sensors]) if sensors else None)
-        model.save(model_path)
-    except BeadsError as error:
-        raise click.ClickException(str(error)) from error
+    found = find_takes(folder)
+    require_every_count((count for count, _ in found), f"{folder} has no recordings")
+    console = Console(stderr=True)
+    for count, path in track(found, "Listening", console=console):
+        try:
+            takes.append(Take(str(path), count, measure(read_recording(path))))
+        except BeadsError as error:
+            console.out(f"Warning: {error}; left out", highlight=False)
+    model = fit(takes, frozenset([sensors]) if sensors else None)
+    model.save(model_path)
 
     report = model.report
     for take in report.doubtful:

@@ -45,16 +45,13 @@ def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bo
 
     if one_igloo and one_box:
         raise click.ClickException("--same and --distinct cannot both be true of the files; choose one")
-    try:
-        model = Model.load(model_path)
-        if one_igloo:
-            lines = [_one_igloo(files, model)]
-        elif one_box:
-            lines = _one_box(files, model)
-        else:
-            lines = [_line(file, _hear(file, model)) for file in files]
-    except BeadsError as error:
-        raise click.ClickException(str(error)) from error
+    model = Model.load(model_path)
+    if one_igloo:
+        lines = [_one_igloo(files, model)]
+    elif one_box:
+        lines = _one_box(files, model)
+    else:
+        lines = [_line(file, _hear(file, model)) for file in files]
 
     for line in lines:
         click.echo(json.dumps(line) if as_json else _for_a_person(line))

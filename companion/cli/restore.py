@@ -17,10 +17,6 @@ def restore(file: Path, data: Path) -> None:
     """
     from companion.igloo_pop.box.box import open_every_box
     from companion.storage.backups.commands import restore_from
-    from companion.storage.errors import StorageError
 
-    try:
-        restore_from(file, data, open_every_box)
-    except StorageError as error:
-        raise click.ClickException(str(error)) from None
+    restore_from(file, data, open_every_box)
     click.echo(f"Restored {file} to {data}.")

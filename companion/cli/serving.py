@@ -19,16 +19,11 @@ if TYPE_CHECKING:
 def open_server(
     data: Path, owner_key: str | None, host: str, port: int
 ) -> Iterator[tuple["Application", "Server"]]:
-    from companion.beads.errors import BeadsError
     from companion.runtime import open_runtime
-    from companion.storage.errors import StorageError
-    from companion.web.streaming.server import CannotListen, Server
+    from companion.web.streaming.server import Server
 
-    try:
-        with open_runtime(data, owner_key) as runtime:
-            yield runtime.application, Server(runtime, host, port)
-    except (BeadsError, CannotListen, StorageError) as error:
-        raise click.ClickException(str(error)) from None
+    with open_runtime(data, owner_key) as runtime:
+        yield runtime.application, Server(runtime, host, port)
 
 
 def print_invitation(application: "Application", server: "Server") -> None:

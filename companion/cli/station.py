@@ -15,16 +15,12 @@ from companion.cli.watchdog import start_watchdog
 @station_options
 def station(server: str, key: str | None, data: Path, **devices: Any) -> None:
     """Read the cradle, the NFC pad, the camera and the buttons, and report to the server."""
-    from firmware.errors import StationError
     from firmware.station import Station
     from firmware.wiring import this_machine
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     stop = when_told_to_stop()
     running = Station(this_machine(), configure(**devices), server, station_key(key, data))
-    try:
-        running.open()
-        start_watchdog(running.is_healthy, stop)
-        running.run(stop)
-    except StationError as error:
-        raise click.ClickException(str(error)) from None
+    running.open()
+    start_watchdog(running.is_healthy, stop)
+    running.run(stop)

@@ -10,7 +10,6 @@ import click
 from companion.cli.options import DEFAULT_PORT, data_option
 from companion.storage.layout import STATION_KEY
 from firmware.config import DEVICES, SYSTEM_FILE, Config, Device, load_config
-from firmware.errors import StationError
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -55,10 +54,7 @@ def station_options(command: _Command) -> _Command:
 
 
 def configure(config: Path | None, microphone: str | None, without: tuple[Device, ...]) -> Config:
-    try:
-        loaded = load_config(config)
-    except StationError as error:
-        raise click.ClickException(str(error)) from None
+    loaded = load_config(config)
     changes = {"microphone": microphone or loaded.microphone, "without": loaded.without.union(without)}
     return loaded.model_copy(update=changes)
 

@@ -9,7 +9,7 @@ from companion.beads.errors import BeadsError
 from companion.rules.header import Colour
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
-from companion.stickers.sentence import Sentence
+from companion.sentence import Sentence
 from companion.words.language import retell
 
 if TYPE_CHECKING:

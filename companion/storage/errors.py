@@ -3,6 +3,7 @@
 import sqlite3
 
 from companion.rules.refusals import Refusal
+from companion.sentence import Failure
 
 # What a full or failing disk raises while the server runs.
 DISK_ERRORS = (OSError, sqlite3.DatabaseError)
@@ -12,8 +13,8 @@ class NotFound(Refusal):
     """No game, table, box or the like has that id."""
 
 
-class StorageError(Exception):
-    """The data folder cannot be used. The text is one line that names the cause."""
+class StorageError(Failure):
+    """The data folder cannot be used."""
 
 
 class Damaged(StorageError):

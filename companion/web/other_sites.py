@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, current_app, request
@@ -25,7 +26,7 @@ blueprint = Blueprint("other_sites", __name__)
 
 @blueprint.before_app_request
 def refuse_other_sites() -> None:
-    name = request.host.lower().removesuffix(_port()).rstrip(".")
+    name = re.sub(r":\d+$", "", request.host.lower()).rstrip(".")
     if not _is_ours(name):
         message = t(
             "This server does not answer to the name {name}. Use its address, or add the name to {setting}.",
@@ -35,11 +36,6 @@ def refuse_other_sites() -> None:
         abort(421, message)
     if request.origin is not None and request.origin.partition("://")[2].lower() != request.host.lower():
         abort(403, t("A page from another site may not use this server."))
-
-
-def _port() -> str:
-    _, colon, port = request.host.rpartition(":")
-    return colon + port if port.isdigit() and colon else ""
 
 
 def _is_ours(name: str) -> bool:

@@ -8,8 +8,8 @@ from importlib import resources
 from string import Formatter
 from typing import Any
 
-from companion.stickers.sentence import Sentence
-from companion.stickers.sentence import sentence as sentence
+from companion.sentence import Sentence
+from companion.sentence import sentence as sentence
 
 LANGUAGES = {"en": "English", "fr": "Français"}
 

@@ -10,7 +10,7 @@ import numpy as np
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 from numpy.typing import NDArray
 
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from firmware.config import Pins
 from firmware.emulated.mpu6050 import EmulatedMpu6050
 from firmware.emulated.pn532 import EmulatedPn532

@@ -1,10 +1,11 @@
 """Igloo Igloo's records and positions, in the words of the table."""
 
 import random
+from typing import get_args
 
 from companion.rules import Illegal
 from companion.rules.igloo_igloo.board import Board
-from companion.rules.igloo_igloo.events import KEPT, MOVE_TYPES
+from companion.rules.igloo_igloo.events import MOVE_TYPES, Kept
 from companion.rules.igloo_igloo.hand import Hand
 from companion.rules.igloo_igloo.pieces import Animal, Tribe
 from companion.rules.igloo_igloo.position import Position, Turn
@@ -75,11 +76,11 @@ def random_move(view, chance: random.Random):
     if view["stage"] == "start":
         return {**SET_UP, "first": chance.randrange(len(view["tribes"]))}
     if None in hand and chance.random() < 0.05:
-        return move("name-tile", player=seat, tile=chance.choice(KEPT))
+        return move("name-tile", player=seat, tile=chance.choice(get_args(Kept)))
 
     def held(event):
         kind = "harpoon" if event.get("harpoon") else event["type"]
-        return kind not in KEPT or kind in hand or None in hand
+        return kind not in get_args(Kept) or kind in hand or None in hand
 
     choices = [event for event in view["choices"] if held(event)]
     inuit = {square for each in view["tribes"] for square in each["inuit"]}

@@ -7,7 +7,7 @@ import pytest
 
 from companion.beads.recording import COUNTS, Recording, Sound
 from companion.igloo_pop.box.takes import TakeId
-from companion.stickers.sentence import sentence
+from companion.sentence import sentence
 from companion.words.language import speaking
 from firmware.health import Health
 

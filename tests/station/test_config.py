@@ -4,8 +4,8 @@ from importlib import resources
 
 import pytest
 
+from companion.sentence import Failure
 from firmware.config import Config, Pins, load_config
-from firmware.errors import StationError
 
 DOCUMENTED = resources.files("firmware").joinpath("station.toml").read_text()
 
@@ -45,5 +45,5 @@ def test_a_file_saved_by_notepad_changes_only_what_it_names(tmp_path):
     ],
 )
 def test_a_mistake_is_named(tmp_path, content, says):
-    with pytest.raises(StationError, match=re.escape(says)):
+    with pytest.raises(Failure, match=re.escape(says)):
         load(tmp_path, content)

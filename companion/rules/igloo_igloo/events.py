@@ -1,6 +1,6 @@
 """Igloo Igloo's options and events, as recorded."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ Square = Annotated[str, Field(pattern=r"^[a-h][1-8]$")]
 # Far more than the box holds, so that too many pieces are refused in the game's own words.
 Squares = Annotated[list[Square], Field(max_length=256)]
 Kept = Literal["thaw", "endurance", "harpoon", "animal-move"]
-KEPT: tuple[Kept, ...] = get_args(Kept)
+
 MOST_ENDURANCE = 5
 
 

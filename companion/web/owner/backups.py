@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from companion.rules.schema import Strict, parse
 from companion.storage.backups.upload import MAX_UPLOAD_BYTES, PIECE_BYTES
-from companion.web.access import application, body, require_owner, visitor
-from companion.web.owner.tables import sign_in_page
+from companion.web.access import application, body, require_owner
+from companion.web.owner.tables import sign_in_first
 
 blueprint = Blueprint("backups", __name__)
 
@@ -19,8 +19,7 @@ class _Restore(Strict):
 
 @blueprint.get("/owner/backups")
 def page() -> ResponseReturnValue:
-    if visitor().role != "owner":
-        return sign_in_page(), 401
+    sign_in_first()
     kept = [(backup, backup.manifest()) for backup in application().backups.kept.all()]
     limits = {"limit": MAX_UPLOAD_BYTES, "piece": PIECE_BYTES}
     return render_template("backups.html", alerts=application().alerts, kept=kept, page=limits)

@@ -9,10 +9,10 @@ from companion.history.exports import bg_stats_link
 from companion.history.past_games import LAST, Play
 from companion.rules.header import MAX_NAME
 from companion.rules.registry import GAMES
-from companion.web.access import application, visitor
+from companion.web.access import application
 from companion.web.owner.history_api import MAX_UPLOAD_MB, number, play_of, story_of
 from companion.web.owner.history_chart import chart
-from companion.web.owner.tables import sign_in_page
+from companion.web.owner.tables import sign_in_first
 from companion.words import title
 
 blueprint = Blueprint("history", __name__, url_prefix="/history")
@@ -23,11 +23,9 @@ _CATCH_UP_SECONDS = 1.0
 
 
 @blueprint.before_request
-def admit_the_owner() -> ResponseReturnValue | None:
-    if visitor().role != "owner":
-        return sign_in_page(), 401
+def admit_the_owner() -> None:
+    sign_in_first()
     g.up_to_date = application().history.backlog.work_off(_CATCH_UP_SECONDS)
-    return None
 
 
 @blueprint.get("")

@@ -42,23 +42,20 @@ def pair() -> ResponseReturnValue:
 
 @blueprint.get("/owner")
 def tables() -> ResponseReturnValue:
-    if visitor().role != "owner":
-        return sign_in_page()
+    sign_in_first(status=200)
     return render_template("owner.html", application=application(), join_link=join_link)
 
 
 @blueprint.get("/owner/tables/<int:table_id>")
 def box(table_id: int) -> ResponseReturnValue:
-    if visitor().role != "owner":
-        return sign_in_page(), 401
+    sign_in_first()
     page = {"table": table_id, "colours": COLOURS, "simulated": current_app.config.get("SIMULATED", False)}
     return render_template("box.html", table=application().tables.get(table_id), page=page)
 
 
 @blueprint.get("/owner/tables/<int:table_id>/card")
 def card(table_id: int) -> ResponseReturnValue:
-    if visitor().role != "owner":
-        return sign_in_page(), 401
+    sign_in_first()
     table = application().tables.get(table_id)
     port = current_app.config["ADDRESS"]().rpartition(":")[2]
     name, password = os.environ.get("IGLOO_HOTSPOT_NAME"), os.environ.get("IGLOO_HOTSPOT_PASSWORD")
@@ -79,8 +76,10 @@ def card(table_id: int) -> ResponseReturnValue:
     )
 
 
-def sign_in_page() -> str:
-    return render_template("sign_in.html", can_pair=application().pairing.is_open)
+def sign_in_first(status: int = 401) -> None:
+    """Shows the sign-in page to anyone but the owner."""
+    if visitor().role != "owner":
+        abort(make_response(render_template("sign_in.html", can_pair=application().pairing.is_open), status))
 
 
 def _as_owner(response: Response) -> Response:

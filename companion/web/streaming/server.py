@@ -22,6 +22,7 @@ from waitress.task import WSGITask
 
 from companion.jobs import Jobs
 from companion.runtime import Runtime
+from companion.sentence import Failure
 from companion.stickers import MAX_PHOTO_BYTES
 from companion.web.addresses import lan_host
 from companion.web.app import create_app
@@ -32,10 +33,6 @@ _MOST_CONNECTIONS = 500
 # How long a busy thread, such as a long replay, keeps Python from the others. The default is ten times this.
 _SWITCH_SECONDS = 0.0005
 _TICK_SECONDS = 0.25
-
-
-class CannotListen(Exception):
-    """The text is one line that names the cause."""
 
 
 class _Task(WSGITask):
@@ -147,6 +144,6 @@ def _listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise CannotListen(f"Port {port} is already in use. Choose another with --port.") from error
+            raise Failure(f"Port {port} is already in use. Choose another with --port.") from error
         cause = str(getattr(error, "strerror", error)).split(" (while")[0]
-        raise CannotListen(f"Cannot listen on {host} port {port}: {cause}.") from error
+        raise Failure(f"Cannot listen on {host} port {port}: {cause}.") from error

@@ -1,6 +1,10 @@
-"""Translatable English. It is here because both processes may import this package."""
+"""English for people, from either process: sentences that can be translated, and failures."""
 
 Fact = str | int | float
+
+
+class Failure(Exception):
+    """Its text is one line that names the cause. A command prints it, and exits with 1."""
 
 
 class Sentence(str):
