@@ -1,12 +1,16 @@
 """A game as someone may see it. Every view leaves the server through here, with its secrets filtered."""
 
+from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
+from companion.rules.amendments import Redo, Rename, Undo
 from companion.rules.game import Game
 from companion.rules.log import Log
+from companion.rules.moves import Move, revision_of
 from companion.rules.schema import Json
 from companion.words import describe, headline
-from companion.words.language import t
+from companion.words.language import t, tn
 
 
 class Viewpoint(NamedTuple):
@@ -15,8 +19,8 @@ class Viewpoint(NamedTuple):
     mine: tuple[int, ...] = ()
     sees: tuple[int, ...] = ()
 
-    def hides(self, seat: int | None) -> bool:
-        return seat is not None and seat not in self.sees
+    def hides(self, *seats: int | None) -> bool:
+        return any(seat is not None and seat not in self.sees for seat in seats)
 
 
 def state_view(log: Log, state: Game, viewpoint: Viewpoint) -> Json:
@@ -35,20 +39,52 @@ def state_view(log: Log, state: Game, viewpoint: Viewpoint) -> Json:
     }
 
 
-def latest_view(log: Log, viewpoint: Viewpoint) -> Json | None:
-    """What this viewer's undo would take back, so that its button can name it."""
-    for revision in log.standing_revisions():
-        if not viewpoint.hides(log.secret_of(revision)):
-            return {"revision": revision, "says": says(log, revision, viewpoint)}
-    return None
+def undo_view(log: Log, viewpoint: Viewpoint) -> Json:
+    """What this viewer's undo would take back and redo put back, so that their buttons can name it."""
+
+    def newest(revisions: Iterable[int], words: Callable[[Log, int, Viewpoint], str]) -> Json | None:
+        shown = (revision for revision in revisions if not viewpoint.hides(*log.secrets_of(revision)))
+        return next(({"revision": each, "says": words(log, each, viewpoint)} for each in shown), None)
+
+    # As in any editor, redo is offered only until something new is entered.
+    run = takewhile(lambda revision: log.entries[revision - 1].targets, range(log.revision, 0, -1))
+    return {
+        "latest": newest(log.standing_revisions(), says),
+        "redo": newest(filter(log.can_redo, run), _undone),
+    }
 
 
 def says(log: Log, revision: int, viewpoint: Viewpoint) -> str:
     """That revision's event in a few words."""
     entry = log.entries[revision - 1]
-    if entry.undoes is not None:
-        return t("Taken back: {what}", what=says(log, entry.undoes, viewpoint))
-    if (seat := log.secret_of(revision)) is not None and viewpoint.hides(seat):
+    match entry.event:
+        case Undo():
+            return t("Taken back: {what}", what=_undone(log, revision, viewpoint))
+        case Redo():
+            return t("Put back: {what}", what=_undone(log, entry.targets[0], viewpoint))
+        case Rename(player=seat, name=name):
+            return t("Player {number} is now called {name}", number=seat + 1, name=name)
+    return _says_versions(log, sorted([*entry.entered, *entry.removed]), viewpoint)
+
+
+def says_move(log: Log, move: Move, viewpoint: Viewpoint) -> str:
+    if (seat := log.state.secret_of(move.event)) is not None and viewpoint.hides(seat):
         return t("A secret of {name}", name=log.header.names[seat])
-    what = describe(log.header, entry.move, entry.met.seen_by(viewpoint.sees))
-    return what if entry.corrects is None else t("Corrected: {what}", what=what)
+    return describe(log.header, move.event, move.before.seen_by(viewpoint.sees))
+
+
+def _undone(log: Log, undo: int, viewpoint: Viewpoint) -> str:
+    return _says_versions(log, sorted(log.entries[undo - 1].targets), viewpoint)
+
+
+def _says_versions(log: Log, numbers: list[int], viewpoint: Viewpoint) -> str:
+    number, *more = numbers
+    move = log.version(number)
+    what = says_move(log, move, viewpoint)
+    if move.version != number:
+        what = t("Removed: {what}", what=what)
+    elif move.revision != number:
+        what = t("Corrected: {what}", what=what)
+    elif number != revision_of(number):
+        what = t("Added: {what}", what=what)
+    return tn("{what}, and {n} more", "{what}, and {n} more", len(more), what=what) if more else what

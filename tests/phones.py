@@ -23,12 +23,22 @@ _SERIOUS_FINDINGS = """async () => {
     nodes.filter(isSerious).map(({ html, failureSummary }) => `${id}: ${html}\\n${failureSummary}`));
 }"""
 
+# A test taps faster than any child, so the page's clock jumps before each tap. In a hurry, the test moves it.
+_CLOCK = """{
+  const real = performance.now.bind(performance);
+  window.clock = { ahead: 0, stopped: null };
+  performance.now = () => clock.stopped ?? real() + clock.ahead;
+  Object.defineProperty(Event.prototype, "timeStamp", { get: () => performance.now() });
+  for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (clock.ahead += 5000), true);
+}"""
+
 
 class Phone:
     def __init__(self, browser, url, screenshots, thorough, width=390, height=844, **settings):
         screen = {"width": width, "height": height}
         context = browser.new_context(viewport=screen, has_touch=True, is_mobile=width < 600, **settings)
         context.set_default_timeout(15_000)
+        context.add_init_script(_CLOCK)
         self.page = context.new_page()
         self.errors = []
         self._screenshots = screenshots
@@ -52,6 +62,24 @@ class Phone:
 
     def tap(self, name, within=None):
         self.button(name, within).tap()
+
+    def pass_time(self, milliseconds):
+        """From now on, no time passes on the page but this."""
+        self.page.evaluate("ms => clock.stopped = performance.now() + ms", milliseconds)
+
+    def spot(self, control):
+        control.scroll_into_view_if_needed()
+        box = control.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def tap_at(self, spot, after):
+        """A finger that comes down so many milliseconds later, whatever is there by then."""
+        self.pass_time(after)
+        self.page.touchscreen.tap(*spot)
+
+    def menu(self, name):
+        self.page.locator("#open-menu").tap()
+        self.page.locator("#menu").get_by_role("button", name=name, exact=True).tap()
 
     def start_game(self, *names, game=None, options=()):
         """`options` are more buttons to tap."""

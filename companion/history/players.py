@@ -47,13 +47,14 @@ class Players:
 
     def recent(self, table_id: int) -> list[str]:
         """The players of the table's latest games, newest first."""
-        query = (
-            "SELECT header FROM games WHERE table_id = ? AND json_valid(header) ORDER BY rowid DESC LIMIT ?"
-        )
+        games = "SELECT * FROM games WHERE table_id = ? AND json_valid(header) ORDER BY rowid DESC LIMIT ?"
+        renamed = "SELECT name FROM plays JOIN placings USING (sequence) WHERE game_id = ? ORDER BY seat"
         names: dict[str, str] = {}
-        for header in self._database.column(query, table_id, _RECENT_GAMES):
-            for player in json.loads(header)["players"]:
-                if not is_guest(name := self.spelling(player["name"])):
+        for game in self._database.rows(games, table_id, _RECENT_GAMES):
+            # The history may not have read a game of database version 1 yet.
+            first_names = [player["name"] for player in json.loads(game["header"])["players"]]
+            for name in map(self.spelling, self._database.column(renamed, game["id"]) or first_names):
+                if not is_guest(name):
                     names.setdefault(fold(name), name)
         return list(names.values())[:_RECENT_PLAYERS]
 

@@ -6,7 +6,7 @@ from companion.rules.game import Game
 from companion.rules.log import Log
 from companion.rules.schema import Json
 from companion.storage.errors import NotFound
-from companion.views import Viewpoint, says, state_view
+from companion.views import Viewpoint, says_move, state_view
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Story:
             "step": number,
             "steps": self.steps,
             "round": self._state(max(number - 1, 0)).round,
-            "says": move and says(self._log, move.versions[-1][0], self._viewpoint),
+            "says": move and says_move(self._log, move, self._viewpoint),
             "game": {**view, "revision": move.revision if move else 0, "taken": [], "latest": None},
         }
 
@@ -48,4 +48,4 @@ class Story:
         ]
 
     def _state(self, step: int) -> Game:
-        return self._log.moves[step - 1].after if step else self._log.state_before(1)
+        return self._log.moves[step - 1].after if step else self._log.start

@@ -32,7 +32,7 @@ class Dealer:
         if state.ending or not all(map(self._log.move, made)):  # someone undid it, and knows better
             return
         revision = made[0] if made else None
-        before = cast(IglooPop, self._log.state_before(revision)) if revision else state
+        before = cast(IglooPop, dealt.before) if (dealt := self._log.move(revision or 0)) else state
         known = before.face_up | {stake.card for stake in state.claimed}
         since = self._clock() - self._began + _IN_VIEW_SECONDS
         seen = sorted(

@@ -69,11 +69,10 @@ class Staking:
             self._aids.clear()
 
     def refuse_if_unchecked(self) -> None:
-        """Refuses to end a round while one of the Giant's igloos is unchecked, since it cannot speak up."""
-        if giant := self._giant:
-            for noted in giant.unchecked:
-                if noted.card and noted.player == giant.seat:
-                    raise Illegal("count-unknown", player=giant.seat, card=list(noted.card.numbers))
+        """Refuses to end a round while a stake that the Giant made, or was told of, has no claim."""
+        for noted in self._giant.unchecked if self._giant else ():
+            if noted.card:
+                raise Illegal("stake-unchecked", player=noted.player, card=list(noted.card.numbers))
 
     def view(self, viewpoint: Viewpoint) -> Json:
         giant = self._giant and self._giant_view(self._giant)

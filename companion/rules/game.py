@@ -42,13 +42,16 @@ class Game(Protocol):
         """What the game's page needs. Its size must not grow with the length of the game."""
 
     def seen_by(self, seats: Collection[int]) -> Self:
-        """The game as those seats know it. It is only looked at, never played on."""
+        """The game as those seats know it, only to be looked at. It is `self` once all lies open."""
 
     def secret_of(self, move: Any) -> int | None:
         """The seat that alone may know of this move, made at any time, as the game stands now."""
 
     def needs_seat(self, move: Any) -> int | None:
         """The seat whose secrets this move names or draws on, as the game stands now."""
+
+    def is_cut_short_by(self, move: Any) -> bool:
+        """Whether this move ends the game out of turn, so that those with secrets must agree."""
 
 
 class NoSecrets:
@@ -62,6 +65,9 @@ class NoSecrets:
 
     def needs_seat(self, move: Any) -> int | None:
         return None
+
+    def is_cut_short_by(self, move: Any) -> bool:
+        return False
 
 
 def count_players(header: Header, least: int, most: int) -> int:

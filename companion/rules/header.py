@@ -1,6 +1,6 @@
 """A record's first line: the game, its players and its options."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field
 
@@ -38,6 +38,13 @@ class Header(Strict):
         free = (colour for colour in COLOURS if colour not in chosen)
         return [colour or next(free) for colour in chosen]
 
+    def renamed(self, seat: int, name: str) -> Self:
+        _check_name(name, seat)
+        players = [
+            Player(name=name, colour=p.colour) if at == seat else p for at, p in enumerate(self.players)
+        ]
+        return self.model_copy(update={"players": players})
+
 
 def parse_header(raw: Json) -> Header:
     if raw.get("format") != FORMAT:
@@ -47,9 +54,13 @@ def parse_header(raw: Json) -> Header:
         raise Malformed("newer-record" if version > VERSION else "no-such-version", version=version)
     header = parse(Header, raw)
     for seat, name in enumerate(header.names):
-        if not name.strip() or any(letter < " " or "\x7f" <= letter <= "\x9f" for letter in name):
-            raise Malformed("bad-name", seat=seat)
+        _check_name(name, seat)
     for colour in COLOURS:
         if header.colours.count(colour) > 1:
             raise Malformed("colour-twice", colour=colour)
     return header
+
+
+def _check_name(name: str, seat: int) -> None:
+    if not name.strip() or any(letter < " " or "\x7f" <= letter <= "\x9f" for letter in name):
+        raise Malformed("bad-name", seat=seat)

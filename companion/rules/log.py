@@ -1,88 +1,48 @@
-"""A game as its events: the part that all games share, which is ids, undo and corrections."""
+"""A game as its events: the part that all games share, which is ids and the amendments."""
 
 import copy
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal, Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
-from pydantic import Field
-
-from companion.rules.game import Game
-from companion.rules.header import parse_header
+from companion.rules.amendments import AMENDMENTS, Change, Correct, Edit, Envelope, Redo, Rename, Target, Undo
+from companion.rules.game import Game, check_seat
+from companion.rules.header import Header, parse_header
+from companion.rules.moves import Move, Moves, Revised, Slot, Version, number_of, revision_of
 from companion.rules.refusals import Illegal, Malformed
 from companion.rules.registry import GAMES, rules_of
 from companion.rules.schema import Json, Strict, parse, parse_event
 
 MAX_EVENTS = 100_000
-# Amending a move replays all that follow it, so this bounds the work that one event can cause.
-MAX_REACH = 2_000
-
-EventId = Annotated[str, Field(min_length=1, max_length=200)]
-
-
-class Envelope(Strict):
-    """The optional fields that any event may carry."""
-
-    id: EventId | None = None
-    if_revision: int | None = None
-    source: Annotated[str, Field(max_length=40)] | None = None
-    note: Annotated[str, Field(max_length=500)] | None = None
-
-
-class Undo(Strict):
-    type: Literal["undo"]
-    target: EventId | int | None = None
-
-
-class Correct(Strict):
-    type: Literal["correct"]
-    target: EventId | int
-    event: Json
-
 
 _ENVELOPE = frozenset(Envelope.model_fields)
-
-
-@dataclass(frozen=True)
-class Move:
-    """A game event that has not been undone."""
-
-    # By revision: first as it was entered, then as each correction that still stands has it.
-    versions: tuple[tuple[int, Any], ...]
-    after: Game
-
-    @property
-    def revision(self) -> int:
-        return self.versions[0][0]
-
-    @property
-    def event(self) -> Any:
-        return self.versions[-1][1]
+# Hears of each seat whose secrets an event touches, before a refusal could betray them.
+Guard = Callable[[int | None], None]
 
 
 @dataclass(frozen=True)
 class Entry:
-    """What one revision did, whether or not it still stands. An undo has no `move`."""
+    """What one revision did, whether or not it still stands."""
 
-    move: Any
-    met: Game  # the state that the move was played on
-    undoes: int | None = None
-    corrects: int | None = None
+    event: Any
+    # By number, each version that it entered, as it was first played or as it was when removed.
+    entered: dict[int, Move] = field(default_factory=dict)
+    removed: dict[int, Move] = field(default_factory=dict)
+    targets: tuple[int, ...] = ()  # the versions that an undo took back, or the undo that a redo did
 
 
 @dataclass(frozen=True)
 class Step:
-    """An event that has passed the rules: the log keeps its first `keep` moves and goes on with `moves`."""
+    """An event that has passed the rules."""
 
     raw: Json
     entry: Entry
-    keep: int
-    moves: tuple[Move, ...]
+    header: Header
+    revised: Revised
 
     @property
     def after(self) -> Game:
-        return self.moves[-1].after if self.moves else self.entry.met
+        return self.revised.after
 
 
 class Log:
@@ -90,33 +50,34 @@ class Log:
 
     def __init__(self, raw_header: Json) -> None:
         self.raw_header = raw_header
-        self.header = parse_header(raw_header)
+        self.header = parse_header(raw_header)  # with the names as they are now
         if self.header.game not in GAMES:
             raise Malformed("unknown-game", game=self.header.game, known=list(GAMES))
-        self._start = rules_of(self.header.game).start(self.header)
-        self._event_types: dict[str, type[Strict]] = {
-            **self._start.move_types(),
-            "undo": Undo,
-            "correct": Correct,
-        }
+        self.start = rules_of(self.header.game).start(self.header)
         self.events: list[Json] = []
         self.entries: list[Entry] = []
-        self.moves: list[Move] = []
+        self._event_types = {**self.start.move_types(), **AMENDMENTS}
+        self._moves = Moves(self.start)
         self._revision_of_id: dict[str, int] = {}
+        self._undos: dict[int, None] = {}  # the revisions of those that are not redone, oldest first
 
     @property
     def revision(self) -> int:
         return len(self.events)
 
     @property
+    def moves(self) -> list[Move]:
+        return self._moves.standing
+
+    @property
     def state(self) -> Game:
-        return self._state_at(len(self.moves))
+        return self._moves.state
 
     def snapshot(self) -> Self:
         """A copy that later events leave alone."""
         twin = copy.copy(self)
-        twin.events, twin.entries, twin.moves = self.events[:], self.entries[:], self.moves[:]
-        twin._revision_of_id = dict(self._revision_of_id)
+        for name in ("events", "entries", "_moves", "_revision_of_id", "_undos"):
+            setattr(twin, name, getattr(self, name).copy())
         return twin
 
     def has_seen(self, raw: Json) -> bool:
@@ -125,8 +86,7 @@ class Log:
     def play(self, raw: Json) -> None:
         self.append(self.check(raw))
 
-    def check(self, raw: Json, guard: Callable[[int], None] | None = None) -> Step:
-        """`guard` hears of each seat whose secrets the event touches, before a refusal could betray them."""
+    def check(self, raw: Json, guard: Guard = lambda _: None) -> Step:
         envelope = parse(Envelope, {key: value for key, value in raw.items() if key in _ENVELOPE})
         event = parse_event(self._event_types, {k: v for k, v in raw.items() if k not in _ENVELOPE})
         if self.has_seen(raw):
@@ -135,118 +95,146 @@ class Log:
             raise Illegal("stale")
         if self.revision >= MAX_EVENTS:
             raise Illegal("too-many-events", limit=MAX_EVENTS)
-        if guard is not None:
-            for seat in self._seats_needed(event):
-                if seat is not None:
-                    guard(seat)
-        if isinstance(event, Undo):
-            return self._undo(raw, event)
-        if isinstance(event, Correct):
-            return self._correct(raw, event)
-        revision = self.revision + 1
-        move = Move(((revision, event),), self.state.play(event, revision))
-        return Step(raw, Entry(event, self.state), len(self.moves), (move,))
+        if isinstance(event, Rename):
+            check_seat(event.player, len(self.header.players))
+            return Step(
+                raw, Entry(event), self.header.renamed(event.player, event.name), self._moves.revise(())
+            )
+        if isinstance(event, Undo | Redo):
+            entry, revised = self._undo_or_redo(event, guard)
+        else:
+            entry, revised = self._enter(event, guard)
+        return Step(raw, entry, self.header, revised)
 
     def append(self, step: Step) -> None:
         self.events.append(step.raw)
         self.entries.append(step.entry)
-        self.moves[step.keep :] = step.moves
+        self.header = step.header
+        self._moves.accept(step.revised)
+        if isinstance(step.entry.event, Undo):
+            self._undos[self.revision] = None
+        elif isinstance(step.entry.event, Redo):
+            del self._undos[step.entry.targets[0]]
         if step.raw.get("id") is not None:
             self._revision_of_id[step.raw["id"]] = self.revision
 
-    def latest(self) -> int | None:
-        """The revision of the newest move or correction that stands: what a bare undo takes back."""
-        return next(self.standing_revisions(), None)
-
     def standing_revisions(self) -> Iterator[int]:
-        """Newest first."""
-        newest_first = range(self.revision, 0, -1) if self.moves else ()
-        return (revision for revision in newest_first if self._index(revision) is not None)
+        """Those of the moves, corrections and edits that can be undone, newest first."""
+        return (revision for revision in range(self.revision, 0, -1) if self._standing_parts(revision))
 
-    def secret_of(self, revision: int, state: Game | None = None) -> int | None:
-        """The seat that alone may know what that revision entered, now or in that state."""
-        move = self.entries[revision - 1].move
-        return None if move is None else (state or self.state).secret_of(move)
+    def can_redo(self, revision: int) -> bool:
+        return revision in self._undos
+
+    def move(self, number: int) -> Move | None:
+        """The move that has a version with this number, if both stand."""
+        return self._moves.find(number)
+
+    def version(self, number: int) -> Move:
+        """That version as it was first played or, if it removes a move, that move."""
+        entry = self.entries[revision_of(number) - 1]
+        return entry.entered.get(number) or entry.removed[number]
+
+    def secrets_of(self, revision: int, state: Game | None = None) -> set[int]:
+        """The seats that alone may know what that revision entered or took back, now or in that state."""
+        entry, state = self.entries[revision - 1], state or self.state
+        if isinstance(entry.event, Undo | Redo):
+            return {seat for each in entry.targets for seat in self.secrets_of(revision_of(each), state)}
+        return {seat for move in entry.entered.values() if (seat := state.secret_of(move.event)) is not None}
 
     def seats_with_secrets(self, state: Game | None = None) -> set[int]:
         """A secret that was undone counts too: it is likely to be true all the same."""
-        seats = (self.secret_of(revision, state) for revision in range(1, self.revision + 1))
+        state = state or self.state
+        seats = (state.secret_of(move.event) for entry in self.entries for move in entry.entered.values())
         return {seat for seat in seats if seat is not None}
 
-    def move(self, revision: int) -> Move | None:
-        """The move that this revision entered or corrected, unless that was undone."""
-        index = self._index(revision)
-        return None if index is None else self.moves[index]
+    def _enter(self, event: Strict, guard: Guard) -> tuple[Entry, Revised]:
+        revision, removed = self.revision + 1, {}
+        if isinstance(event, Edit):
+            changes = {number_of(revision, n): change for n, change in enumerate(event.changes, start=1)}
+            slots = [self._changed(change, number, guard) for number, change in changes.items()]
+            if len({slot.number for slot in slots}) < len(slots):
+                raise Illegal("target-twice")
+            gone = {number: change.target for number, change in changes.items() if change.event is None}
+            removed = {number: self._move(target or 0) for number, target in gone.items()}
+        elif isinstance(event, Correct):
+            slots = [self._changed(Change(target=event.target, event=event.event), revision, guard)]
+        else:
+            guard(self.state.needs_seat(event))
+            slots = [Slot.last(Version(revision, event))]
+        revised = self._moves.revise(slots)
+        entered = {move.version: move for move in revised.tail if revision_of(move.version) == revision}
+        return Entry(event, entered, removed), revised
 
-    def state_before(self, revision: int) -> Game:
-        """The game as the move of that revision found it."""
-        return self._state_at(bisect_left(self.moves, revision, key=lambda move: move.revision))
+    def _changed(self, change: Change, number: int, guard: Guard) -> Slot:
+        if change.target is None and change.event is None:
+            raise Malformed("missing-field", field="target")
+        if change.target is not None and change.before is not None:
+            raise Malformed("target-and-before")
+        move = None if change.target is None else self._move(change.target)
+        event = None
+        if change.event is not None:
+            guard(self.state.secret_of(move.event) if move else None)
+            event = parse_event(self.start.move_types(), change.event)
+            guard(self.state.needs_seat(event))
+        if move:
+            return move.slot.amended(Version(number, event))
+        if change.before is None:
+            return Slot.last(Version(number, event))
+        return self._move(change.before).slot.preceded_by(Version(number, event))
 
-    def _seats_needed(self, event: Strict) -> Iterator[int | None]:
-        if isinstance(event, Undo | Correct):
-            yield self.secret_of(self._find(event.target)[0])
-        if not isinstance(event, Undo):
-            yield self.state.needs_seat(self._corrected(event) if isinstance(event, Correct) else event)
+    def _undo_or_redo(self, event: Undo | Redo, guard: Guard) -> tuple[Entry, Revised]:
+        if isinstance(event, Undo):
+            targets = numbers = tuple(number for each in self._to_undo(event) for number in self._parts(each))
+        else:
+            targets = (self._to_redo(event),)
+            numbers = self.entries[targets[0] - 1].targets
+        for revision in dict.fromkeys(map(revision_of, numbers)):
+            for seat in self.secrets_of(revision):
+                guard(seat)
+        slots = filter(None, map(self._moves.slot, numbers))
+        revised = self._moves.revise(slots, dict.fromkeys(numbers, isinstance(event, Undo)))
+        return Entry(event, targets=targets), revised
 
-    def _corrected(self, correct: Correct) -> Strict:
-        return parse_event(self._start.move_types(), correct.event)
-
-    def _index(self, revision: int) -> int | None:
-        if not 1 <= revision <= self.revision:
-            return None
-        entered = self.entries[revision - 1].corrects or revision
-        index = bisect_left(self.moves, entered, key=lambda move: move.revision)
-        if index < len(self.moves) and revision in dict(self.moves[index].versions):
-            return index
-        return None
-
-    def _find(self, target: str | int | None) -> tuple[int, int]:
-        """A target's revision, and the index of its move."""
-        if target is None and (target := self.latest()) is None:
+    def _to_undo(self, undo: Undo) -> list[Target]:
+        if undo.target is not None:
+            return list(dict.fromkeys(undo.target)) if isinstance(undo.target, list) else [undo.target]
+        if (latest := next(self.standing_revisions(), None)) is None:
             raise Illegal("nothing-to-undo")
-        revision = self._revision_of_id.get(target, 0) if isinstance(target, str) else target
-        if not 1 <= revision <= self.revision:
+        return [latest]
+
+    def _to_redo(self, redo: Redo) -> int:
+        revision = next(reversed(self._undos), 0) if redo.target is None else self._number(redo.target)
+        if not self.can_redo(revision):
+            raise Illegal("nothing-to-redo")
+        return revision
+
+    def _number(self, target: Target) -> int:
+        number = self._revision_of_id.get(target, 0) if isinstance(target, str) else target
+        if not 1 <= number <= self.revision and not self._moves.slot(number):
             raise Illegal("no-such-event", target=target)
-        index = self._index(revision)
-        if index is None:
-            raise Illegal(
-                "target-is-undo" if self.events[revision - 1]["type"] == "undo" else "already-undone"
-            )
-        if len(self.moves) - index > MAX_REACH:
-            raise Illegal("too-far-back", limit=MAX_REACH)
-        return revision, index
+        return number
 
-    def _undo(self, raw: Json, undo: Undo) -> Step:
-        revision, index = self._find(undo.target)
-        move, entry = self.moves[index], Entry(None, self._state_at(index), undoes=revision)
-        if revision == move.revision:
-            return Step(raw, entry, index, self._replay(index, None))
-        versions = tuple(version for version in move.versions if version[0] != revision)
-        return Step(raw, entry, index, self._replay(index, replace(move, versions=versions)))
+    def _standing_parts(self, revision: int) -> list[int]:
+        entry = self.entries[revision - 1]
+        return [number for number in (*entry.entered, *entry.removed) if self._moves.stands(number)]
 
-    def _correct(self, raw: Json, correct: Correct) -> Step:
-        event = self._corrected(correct)
-        _, index = self._find(correct.target)
-        move = self.moves[index]
-        corrected = replace(move, versions=(*move.versions, (self.revision + 1, event)))
-        entry = Entry(event, self._state_at(index), corrects=move.revision)
-        return Step(raw, entry, index, self._replay(index, corrected))
+    def _parts(self, target: Target) -> list[int]:
+        """The versions that a target stands for: one, or all of an edit's."""
+        number = self._number(target)
+        if number > self.revision:
+            parts = [number] * self._moves.stands(number)
+        elif isinstance(self.entries[number - 1].event, Undo | Redo | Rename):
+            raise Illegal("target-is-undo")
+        else:
+            parts = self._standing_parts(number)
+        if not parts:
+            raise Illegal("already-undone")
+        return parts
 
-    def _replay(self, index: int, amended: Move | None) -> tuple[Move, ...]:
-        """The moves from `index` on, played again with that one amended or left out."""
-        state = self._state_at(index)
-        moves = []
-        if amended is not None:
-            state = state.play(amended.event, amended.revision)
-            moves.append(replace(amended, after=state))
-        for move in self.moves[index + 1 :]:
-            try:
-                state = state.play(move.event, move.revision)
-            except Illegal as refusal:
-                because = {"code": refusal.code, "facts": refusal.facts}
-                raise Illegal("breaks-later", revision=move.revision, because=because) from None
-            moves.append(replace(move, after=state))
-        return tuple(moves)
-
-    def _state_at(self, index: int) -> Game:
-        return self.moves[index - 1].after if index else self._start
+    def _move(self, target: Target) -> Move:
+        number, *more = self._parts(target)
+        if more:
+            raise Illegal("target-is-edit")
+        if (move := self.move(number)) is None:
+            raise Illegal("already-undone")
+        return move

@@ -80,6 +80,7 @@ class Games:
         lock = table.lock if table else TableLock(self._database)
         game = LiveGame(stored.id, stored.table_id, stored.replay(), stored.seconds, lock, self._services)
         if table:
+            game.follows_another = self.before(game) is not None
             table.assist(game, "earlier")
         return self._keep(game)
 

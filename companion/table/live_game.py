@@ -3,24 +3,26 @@
 import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from companion.clock import Clock
 from companion.history.ledger import Ledger
 from companion.history.results import Result, digest
 from companion.rules.log import Log, Step
+from companion.rules.moves import Broken
 from companion.rules.record import write_record
-from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
 from companion.storage.games import add_events
 from companion.table.assistant import Assistant, Beep, Report
 from companion.table.channel import Channel
+from companion.table.consent import Consent
 from companion.table.keys import Visitor
 from companion.table.lock import TableLock
 from companion.table.seats import NotYours, Seats
-from companion.views import Viewpoint, latest_view, says, state_view
+from companion.views import Viewpoint, says_move, state_view, undo_view
 from companion.words.language import spoken
 
 _LONGEST_WAIT_SECONDS = 7200.0  # a longer gap between two events does not count as play
@@ -53,15 +55,16 @@ class LiveGame:
     ) -> None:
         self.id, self.table_id, self.log, self.lock = game_id, table_id, log, lock
         self.seats = Seats(services.database, game_id, log)
+        self.consent = Consent(log, self.seats, self.check, self.submit)
         self.channel = Channel(lock, self._view, self.seats.viewpoint)
         self.assistant = Assistant()
-        self.is_deleted = False
+        self.is_deleted = self.follows_another = False
         self._services = services
         self._seconds, self._last_event = seconds, services.clock()
         self._digest = digest([log.raw_header, *log.events])
         self._views: dict[tuple[tuple[int, ...], str], Json] = {}
 
-    def submit(self, event: Json, sender: Visitor) -> Receipt:
+    def submit(self, event: Json, sender: Visitor, agreed: Collection[int] = ()) -> Receipt:
         """Checks the event, stores it, and only then tells the assistant and the listeners."""
         with self.lock.changing():
             if self.is_deleted:
@@ -69,8 +72,10 @@ class LiveGame:
             if self.log.has_seen(event):
                 return Receipt(self.log.revision, added=False)
             self.assistant.before_event(event)
-            step = self._check(event, sender)
-            self.seats.follow_secret(step, sender)
+            step = self.check(event, sender)
+            if to_ask := self.seats.to_ask(step, sender).difference(agreed):
+                raise NotYours("ask-first", player=min(to_ask))
+            self.seats.take_with_secret(step, sender)
             self._store(step, sender)
             self.log.append(step)
             self._views.clear()
@@ -92,27 +97,31 @@ class LiveGame:
             finally:
                 response.close()
 
-    def change_seats(self, visitor: Visitor, seats: Collection[int], taking: bool) -> None:
-        with self.lock.changing():
-            (self.seats.take if taking else self.seats.leave)(visitor, seats)
+    def check(self, event: Json, sender: Visitor) -> Step:
+        """Asks the rules, having first refused any use of another phone's secrets."""
+        try:
+            return self.log.check(event, partial(self.seats.require, sender))
+        except Broken as broken:
+            if later := self.log.move(broken.facts.get("revision", 0)):  # players know it by its words
+                broken.facts["entry"] = says_move(self.log, later, self.seats.viewpoint(sender))
+            raise
 
     def preview(self, event: Json, sender: Visitor) -> Json:
         """The game as it would be after that event, unless that would give a look at a secret."""
         with self.lock.reading():
-            viewpoint, after = self.seats.viewpoint(sender), self._check(event, sender).after
-            if any(map(viewpoint.hides, self.log.seats_with_secrets() - self.log.seats_with_secrets(after))):
+            after = self.check(event, sender).after
+            if self.seats.would_show(after, sender):
                 raise NotYours("would-reveal")
-            return state_view(self.log, after, viewpoint)
+            return state_view(self.log, after, self.seats.viewpoint(sender))
 
-    def snapshot(self) -> Log:
+    def snapshot_for(self, reader: Visitor) -> tuple[Log, Viewpoint]:
         """A copy of the log, for slow work that must not hold the lock."""
         with self.lock.reading():
-            return self.log.snapshot()
+            return self.log.snapshot(), self.seats.viewpoint(reader)
 
     def record(self, reader: Visitor) -> bytes:
-        with self.lock.reading():
-            log, viewpoint = self.log.snapshot(), self.seats.viewpoint(reader)
-        if any(map(viewpoint.hides, log.seats_with_secrets())):
+        log, viewpoint = self.snapshot_for(reader)
+        if viewpoint.hides(*log.seats_with_secrets()):
             raise NotYours("record-has-secrets")
         return write_record(log)
 
@@ -120,17 +129,9 @@ class LiveGame:
         """Made once a revision for all who see the same and speak the same language."""
         if (audience := (viewpoint.sees, spoken.get())) not in self._views:
             shown = state_view(self.log, self.log.state, viewpoint)
-            self._views[audience] = {"id": self.id, **shown, "latest": latest_view(self.log, viewpoint)}
-        return {**self._views[audience], "mine": viewpoint.mine, "taken": list(self.seats.phones)}
-
-    def _check(self, event: Json, sender: Visitor) -> Step:
-        try:
-            return self.seats.check(event, sender)
-        except Illegal as refusal:
-            if refusal.code == "breaks-later":  # players know an entry by its words, not by its number
-                later = refusal.facts["revision"]
-                refusal.facts["revision"] = f"{later} ({says(self.log, later, self.seats.viewpoint(sender))})"
-            raise
+            self._views[audience] = {"id": self.id, **shown, **undo_view(self.log, viewpoint)}
+        seats = {"mine": viewpoint.mine, "taken": list(self.seats.phones), "request": self.consent.view()}
+        return self._views[audience] | seats
 
     def _store(self, step: Step, sender: Visitor) -> None:
         """Writes the event and, in the same transaction, the game's result in the history."""
@@ -138,9 +139,13 @@ class LiveGame:
         took = now - self._last_event if now - self._last_event <= _LONGEST_WAIT_SECONDS else 0.0
         was_over, standing = self.log.state.standing().finished, step.after.standing()
         seconds, new_digest = self._seconds + took, digest([step.raw], self._digest)
+        sent_by = " ".join(map(str, (sender, *self.seats.held_by(sender.phone))))
+        is_renamed, has_result = step.header is not self.log.header, was_over or standing.finished
         with database.transaction():
-            add_events(database, self.id, self.log.revision + 1, [json.dumps(step.raw)], str(sender), took)
-            if was_over or standing.finished:
-                result = Result(self.log.header, standing, seconds, new_digest)
-                self._services.ledger.follow(self.id, result, just_ended=not was_over)
+            add_events(database, self.id, self.log.revision + 1, [json.dumps(step.raw)], sent_by, took)
+            if has_result or is_renamed:
+                result = Result(step.header, standing, seconds, new_digest if has_result else None)
+                self._services.ledger.follow(self.id, result, just_ended=standing.finished and not was_over)
+            if is_renamed:
+                self._services.ledger.players.forget_idle()
         self._last_event, self._seconds, self._digest = now, seconds, new_digest

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from companion.rules.game import NoSecrets
+from companion.rules.amendments import AMENDMENTS
+from companion.rules.game import Game, NoSecrets
 from companion.rules.log import Log, Step
 from companion.rules.refusals import Refusal
-from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
 from companion.table.keys import Visitor
@@ -36,13 +36,15 @@ class Seats:
         mine = self.held_by(visitor.phone)
         return Viewpoint(mine, self._all if self._is_open or visitor.sees_all else mine)
 
-    def take(self, visitor: Visitor, seats: Collection[int]) -> None:
-        """A seat moves to whoever asks last, unless its secrets would move with it."""
+    def take(self, visitor: Visitor, seats: Collection[int], from_another: bool) -> None:
+        """Another phone's seat moves only if that is what was meant, and never with its secrets."""
         for seat in seats:
             if seat not in self._all:
                 raise NotFound("not-found", thing="seat")
             if self._is_anothers(seat, visitor) and seat in self._log.seats_with_secrets():
                 raise NotYours("seat-taken", player=seat)
+            if self._is_anothers(seat, visitor) and not from_another:
+                raise NotYours("seat-elsewhere", player=seat)
         if visitor.phone is not None:
             self._give((seat, visitor.phone) for seat in seats)
 
@@ -62,18 +64,35 @@ class Seats:
             once = {name for name in now if now.count(name) == before.count(name) == 1}
             self._give((now.index(before[s]), phone) for s, phone in last.phones.items() if before[s] in once)
 
-    def check(self, event: Json, visitor: Visitor) -> Step:
-        def guard(seat: int) -> None:
-            if self._is_anothers(seat, visitor):
-                raise NotYours("not-your-seat", player=seat)
+    def require(self, visitor: Visitor, seat: int | None) -> None:
+        if seat is not None and self._is_anothers(seat, visitor):
+            raise NotYours("not-your-seat", player=seat)
 
-        return self._log.check(event, guard)
+    def to_ask(self, step: Step, visitor: Visitor) -> set[int]:
+        """The other phones' seats whose secrets this would remove, or show before the game's own end."""
+        if self._is_open:
+            return set()
+        log, kept = self._log, {move.revision for move in step.revised.tail}
+        gone = (move for move in log.moves[step.revised.keep :] if move.revision not in kept)
+        seats = {log.state.secret_of(move.event) for move in gone}
+        if step.raw["type"] in AMENDMENTS or log.state.is_cut_short_by(step.entry.event):
+            seats |= self.opened_by(step.after)
+        return {seat for seat in seats if seat is not None and self._is_anothers(seat, visitor)}
 
-    def follow_secret(self, step: Step, visitor: Visitor) -> None:
+    def opened_by(self, state: Game) -> set[int]:
+        """The seats that have secrets now, and none in that state."""
+        return self._log.seats_with_secrets() - self._log.seats_with_secrets(state)
+
+    def would_show(self, state: Game, visitor: Visitor) -> bool:
+        """Whether a view of that state would give this visitor a look at another's secret."""
+        return state.seen_by(()) is state and self.viewpoint(visitor).hides(*self.opened_by(state))
+
+    def take_with_secret(self, step: Step, visitor: Visitor) -> None:
         """Whoever enters a secret for a free seat gets that seat, before anyone else can."""
-        seat = None if step.entry.move is None else step.after.secret_of(step.entry.move)
-        if seat is not None and seat not in self.phones and visitor.phone is not None:
-            self._give([(seat, visitor.phone)])
+        seats = {step.after.secret_of(move.event) for move in step.entry.entered.values()}
+        free = [seat for seat in seats if seat is not None and seat not in self.phones]
+        if free and visitor.phone is not None:
+            self._give((seat, visitor.phone) for seat in free)
 
     def _is_anothers(self, seat: int, visitor: Visitor) -> bool:
         return not visitor.sees_all and self.phones.get(seat, visitor.phone) != visitor.phone

@@ -70,6 +70,7 @@ class Table:
         return {
             **self.summary(),
             "game": self.game and self.game.channel.view(viewpoint),
+            "has_previous": bool(self.game and self.game.follows_another),
             "check": self.assistant.view(viewpoint),
             "round": self.assistant.signal().round,
             "countdown": self._countdown if self._is_counting_down else None,

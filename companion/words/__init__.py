@@ -25,6 +25,7 @@ def explain(refusal: Refusal, names: Sequence[str] = ()) -> str:
     if "known" in facts:
         facts["known"] = ", ".join(facts["known"])
     if "because" in facts:
+        facts.setdefault("entry", t("event {number}", number=facts["revision"]))
         facts["because"] = explain(Refusal(facts["because"]["code"], **facts["because"]["facts"]), names)
     if "why" in facts:
         facts["why"] = retell(facts["why"])

@@ -61,7 +61,7 @@ def tell(log: Log) -> Iterator[str]:
     state = cast(BalloonPop, log.state)
     yield f"Balloon Pop{' with bonus points' if state.bonus else ''}: {', '.join(names)}"
     for move in log.moves:
-        before, after = cast(BalloonPop, log.state_before(move.revision)), cast(BalloonPop, move.after)
+        before, after = cast(BalloonPop, move.before), cast(BalloonPop, move.after)
         if before.untouched:
             yield f"Round {before.round}: {names[before.clockwise[0]]} is the first player"
         yield f"  {names[move.event.player]} {_tell_move(move.event, before)}."

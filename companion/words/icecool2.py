@@ -106,7 +106,7 @@ def tell(log: Log) -> Iterator[str]:
         yield f"{TITLE}{', tournament scoring' if mode.tournament else ''}: {', '.join(names)}"
     told = 0
     for move in log.moves:
-        before = cast(IceCool2, log.state_before(move.revision))
+        before = cast(IceCool2, move.before)
         if isinstance(before.mode, Chase) and before.round != told:
             told = before.round
             catchers = _named(before.mode.current.catchers, names)

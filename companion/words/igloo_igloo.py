@@ -135,7 +135,7 @@ def tell(log: Log) -> Iterator[str]:
     yield f"{TITLE}{' (expert)' if state.position.expert else ''}: {', '.join(names)}"
     told = 0
     for move in log.moves:
-        before = cast(IglooIgloo, log.state_before(move.revision))
+        before = cast(IglooIgloo, move.before)
         if isinstance(move.event, events.Tally | events.NameTile | events.EndTurn):
             continue
         if before.position.phase == "turns" and before.round > told:

@@ -49,14 +49,22 @@ REFUSALS = {
     "nothing-to-undo": sentence("There is nothing to undo."),
     "no-such-event": sentence("There is no event {target!r}."),
     "already-undone": sentence("That has already been taken back."),
-    "target-is-undo": sentence("An undo cannot be undone or corrected. Enter the event again."),
+    "nothing-to-redo": sentence("There is nothing to put back."),
+    "target-is-undo": sentence("Only a move, a correction or an edit can be undone or corrected."),
+    "target-is-edit": sentence("That edit changed several moves. Name one of them."),
+    "target-twice": sentence("An edit can change each move only once."),
+    "target-and-before": sentence('A change has "target" or "before", and not both.'),
+    "too-many-additions": sentence("At most {limit} moves can be added each before the last."),
     "too-far-back": sentence("Only the last {limit} moves can be undone or corrected."),
-    "breaks-later": sentence("That would spoil the later event {revision}: {because}"),
+    "breaks-later": sentence("That would spoil a later entry ({entry}): {because}"),
     # Seats and secrets
     "not-your-seat": sentence("Only {player}'s phone can do that."),
     "seat-taken": sentence(
         "{player}'s secrets are on another phone. It must leave the seat first, or the owner free it."
     ),
+    "seat-elsewhere": sentence("{player} plays on another phone. To move that seat, open Seats in the menu."),
+    "ask-first": sentence("That would show or remove {player}'s secrets, so {player}'s phone must agree."),
+    "said-no": sentence("{player} said no."),
     "would-reveal": sentence("That would bring secrets to light, so it cannot be tried out first."),
     "record-has-secrets": sentence("The record holds secrets, so it stays closed until they are revealed."),
     # The table

@@ -178,7 +178,7 @@ def test_a_game_is_told_and_its_moves_are_described():
         "  Picking order: Red, Green",
         "  Red places red*, blue, blue, blue in column 1 with card 9.",
     ]
-    assert [describe(log.header, move.event, log.state_before(move.revision)) for move in log.moves[4:]] == [
+    assert [describe(log.header, move.event, move.before) for move in log.moves[4:]] == [
         "Red: 4 balloons in column 1",
         "Red pops 5 balloons: 3 points",
         "Red pops 2 balloons: 2 points",

@@ -245,7 +245,7 @@ def test_headlines(events, game, words):
 
 def test_the_undo_button_never_gives_a_cards_value():
     log = played(*fish(1), *cards(1, 3))
-    assert describe(log.moves[-1].event, log.state_before(2), NAMES) == "Ben enters a card"
+    assert describe(log.moves[-1].event, log.moves[-1].before, NAMES) == "Ben enters a card"
 
 
 def test_a_game_is_told_round_by_round():

@@ -32,7 +32,7 @@ def games():
 
 
 def steps(log):
-    return [(log.state_before(each.revision).position, each.event, each.after.position) for each in log.moves]
+    return [(each.before.position, each.event, each.after.position) for each in log.moves]
 
 
 def test_every_game_ends_and_scores_as_a_tally_of_its_last_position(games):
@@ -90,7 +90,7 @@ def test_the_view_offers_what_is_legal_and_nothing_else(games):
     chance, squares = random.Random(1), [file + rank for file in "abcdefgh" for rank in "12345678"]
     for log in games:
         for each in chance.sample(log.moves, 10):
-            state = log.state_before(each.revision)
+            state = each.before
             event, choices, public = each.event.model_dump(), state.view()["choices"], state.seen_by(())
             if event["type"] not in ("melt", "name-tile", "set-up"):
                 for field in event.keys() & {"square", "to", "aside"}:
@@ -112,7 +112,7 @@ def test_nothing_public_depends_on_what_a_kept_tile_is(games):
 def test_a_name_is_secret_until_the_end_and_only_then_do_kept_tiles_need_their_seat(games):
     log = next(log for log in games if any(event["type"] == "name-tile" for event in log.events))
     named = next(each for each in log.moves if each.event.type == "name-tile")
-    before, seat = log.state_before(named.revision), named.event.player
+    before, seat = named.before, named.event.player
     thaw = MOVE_TYPES["thaw"](**move("thaw", "c3", player=seat))
     assert [state.secret_of(named.event) for state in (named.after, log.state)] == [seat, None]
     assert [state.needs_seat(thaw) for state in (before, named.after)] == [None, seat]
@@ -125,6 +125,6 @@ def test_every_move_and_moment_has_its_words(games, language):
     for log in games:
         with speaking(language):
             for each in log.moves:
-                assert describe(log.header, each.event, log.state_before(each.revision))
+                assert describe(log.header, each.event, each.before)
                 assert headline(log.header, each.after)
         assert [line for line in tell(log) if line.startswith("Round")][-1] == f"Round {log.state.round}"

@@ -69,7 +69,7 @@ def test_a_correction_cannot_be_an_undo():
 
 
 def test_the_limits_on_a_games_length_and_an_amendments_reach(monkeypatch):
-    monkeypatch.setattr("companion.rules.log.MAX_REACH", 2)
+    monkeypatch.setattr("companion.rules.moves.MAX_REACH", 2)
     monkeypatch.setattr("companion.rules.log.MAX_EVENTS", 4)
     log = played(resolve(), resolve(), resolve())
     with pytest.raises(Illegal, match="too-far-back"):

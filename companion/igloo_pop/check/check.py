@@ -132,6 +132,8 @@ class Check:
         self._log.check({"type": "deal", "cards": [list(card.numbers)]})  # refuses a tenth card at once
         if self.card is None:
             self._check_began = at
+        if card != self.card:
+            self.player = None  # the colour was that of an igloo on the other card
         self.card, self.in_cradle = card, None
 
     def _choose_colour(self, colour: str) -> None:
@@ -249,7 +251,7 @@ class Check:
 
     def _enter(self, player: int, igloo: int | None) -> Generator[Json, None, int]:
         claim = _claim(self._draft(player), igloo)
-        self._log.check(claim)  # here, where the beginning of a shake can pass over the refusal
+        self._log.check(claim)  # raised here, `_shake` can ignore a refusal until the shake is over
         yield claim
         self.player, self.in_cradle = None, self._log.revision
         return self._log.revision

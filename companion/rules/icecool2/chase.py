@@ -78,15 +78,13 @@ class Chase:
         hand = self.hands[move.player]
         if isinstance(move, Fish):
             return replace(self._holding(hand.draw()), current=self.current.take_fish(move.player), news=move)
-        return replace(self._holding(hand.use(move.type)), news=move)
+        return replace(self._holding(hand.use(move.type, move.naming)), news=move)
 
     def _holding(self, changed: Hand) -> Self:
         hands = tuple(changed if hand.player == changed.player else hand for hand in self.hands)
         return replace(self, hands=hands)
 
     def seen_by(self, seats: Collection[int]) -> Self:
-        if not self.has_secrets:
-            return self
         hands = tuple(hand if hand.player in seats else hand.from_behind() for hand in self.hands)
         return replace(self, hands=hands)
 

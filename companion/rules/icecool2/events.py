@@ -56,6 +56,7 @@ class Recount(InRound):
 class Ability(InRound):
     type: Literal["skates", "move-fish", "task"]
     player: int
+    naming: bool = False  # takes the cards that it lacks from those not entered yet
 
 
 class Finish(InRound):

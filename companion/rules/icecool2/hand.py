@@ -45,8 +45,8 @@ class Hand:
             raise Illegal("no-unnamed-card", player=self.player)
         return replace(self, face_down=(*self.face_down, Named(value, revision)))
 
-    def use(self, ability: str) -> Self:
-        if self._lacks(ability):
+    def use(self, ability: str, naming: bool) -> Self:
+        if len(self._lacks(ability)) > (self.unnamed if naming else 0):
             raise Illegal(f"no-cards-for-{ability}", player=self.player)
         # The oldest go first, so taking back a card that is still face down never spoils an ability.
         used = self._fitting(ability)
@@ -59,7 +59,7 @@ class Hand:
         return replace(self, face_down=())
 
     def offers(self) -> dict[str, list[int]]:
-        """The abilities that this hand may hold, each with the values that must be named first."""
+        """The abilities that this hand may hold, each with the values that have not been entered."""
         lacking = {ability: self._lacks(ability) for ability in COSTS}
         return {ability: list(values) for ability, values in lacking.items() if len(values) <= self.unnamed}
 

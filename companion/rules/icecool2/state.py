@@ -7,7 +7,7 @@ from typing import Self
 from companion.rules.game import Standing, check_seat, count_players
 from companion.rules.header import Header
 from companion.rules.icecool2.chase import Chase
-from companion.rules.icecool2.events import MOVE_TYPES, Ability, EndRound, Move, NameCard, Options
+from companion.rules.icecool2.events import MOVE_TYPES, Ability, EndRound, Move, NameCard, Options, Recount
 from companion.rules.icecool2.race import Race
 from companion.rules.refusals import Illegal, Malformed
 from companion.rules.schema import Json, Strict, parse
@@ -41,7 +41,9 @@ class IceCool2:
         return self.mode.standing()
 
     def play(self, move: Move, revision: int) -> Self:
-        if self.standing().finished:
+        # A tournament ends with its last round, so its hands can only be counted again after the end.
+        is_recount = isinstance(move, Recount) and isinstance(self.mode, Chase) and self.mode.tournament
+        if self.standing().finished and not is_recount:
             raise Illegal("game-over")
         if not isinstance(move, NameCard) and move.round not in (None, self.round):
             raise Illegal("other-round", round=move.round, current=self.round)
@@ -53,7 +55,9 @@ class IceCool2:
         return self.mode.view()
 
     def seen_by(self, seats: Collection[int]) -> Self:
-        return replace(self, mode=self.mode.seen_by(seats)) if isinstance(self.mode, Chase) else self
+        if isinstance(self.mode, Chase) and self.mode.has_secrets:
+            return replace(self, mode=self.mode.seen_by(seats))
+        return self
 
     def secret_of(self, move: Move) -> int | None:
         return self.needs_seat(move) if isinstance(move, NameCard) else None
@@ -63,3 +67,6 @@ class IceCool2:
         if has_secrets and isinstance(move, NameCard | Ability) and move.player in range(self.players):
             return move.player
         return None
+
+    def is_cut_short_by(self, move: Move) -> bool:
+        return False

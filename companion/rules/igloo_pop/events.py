@@ -68,6 +68,7 @@ class Resolve(InRound):
 
 class NextGame(InRound):
     type: Literal["next-game"]
+    early: bool = False  # the table began it although the last game, once corrected, was not over
 
 
 MOVE_TYPES: dict[str, type[Strict]] = {

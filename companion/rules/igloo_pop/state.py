@@ -76,7 +76,7 @@ class IglooPop(NoSecrets):
         if move.round not in (None, self.round):
             raise Illegal("other-round", round=move.round, current=self.round)
         if isinstance(move, NextGame):
-            return self._next_game()
+            return self._next_game(move)
         if self.ending is not None:
             raise Illegal("between-games")
         if isinstance(move, Deal):
@@ -161,8 +161,8 @@ class IglooPop(NoSecrets):
             return "too-few-cards"
         return None
 
-    def _next_game(self) -> Self:
-        if self.ending is None:
+    def _next_game(self, move: NextGame) -> Self:
+        if self.ending is None and not (move.early and self.options.long_game and not self.claimed):
             raise Illegal("game-not-over")
         seats = (Holdings(),) * len(self.seats)
         return type(self)(self.options, self.deck, self.deck, seats, self.scores, self.game + 1, self.round)

@@ -6,9 +6,11 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
+from companion.rules.amendments import EventId
 from companion.rules.header import COLOURS
-from companion.rules.schema import Strict, parse
-from companion.table.journal import journal
+from companion.rules.schema import Json, Strict, parse
+from companion.table.log_page import log_page
+from companion.table.round_editor import round_page, try_edit
 from companion.web.access import application, body, game_by_id, require_player, visitor
 from companion.words.language import t
 
@@ -17,6 +19,17 @@ blueprint = Blueprint("game", __name__, url_prefix="/_table/games/<game_id>")
 
 class _Seats(Strict):
     seats: Annotated[list[int], Field(max_length=len(COLOURS))]
+    from_another: bool = False
+
+
+class _Ask(Strict):
+    id: EventId
+    event: Json
+
+
+class _Answer(Strict):
+    id: EventId
+    agrees: bool
 
 
 @blueprint.route("/seats", methods=["PUT", "DELETE"])
@@ -25,14 +38,24 @@ def change_seats(game_id: str) -> ResponseReturnValue:
     who = require_player(game.table_id)
     if who.phone is None and who.role != "owner":
         abort(403, t("Open the table's join link on this phone to take a seat."))
-    game.change_seats(who, parse(_Seats, body()).seats, taking=request.method == "PUT")
+    sent = parse(_Seats, body())
+    with game.lock.changing():
+        if request.method == "PUT":
+            game.seats.take(who, sent.seats, sent.from_another)
+        else:
+            game.seats.leave(who, sent.seats)
     return {}
 
 
 @blueprint.get("/log")
 def show_log(game_id: str) -> ResponseReturnValue:
     before = request.args.get("before", type=int)
-    return {"entries": journal(application().database, game_by_id(game_id), visitor(), before)}
+    return {"entries": log_page(application().database, game_by_id(game_id), visitor(), before)}
+
+
+@blueprint.get("/round")
+def show_round(game_id: str) -> ResponseReturnValue:
+    return round_page(game_by_id(game_id), visitor(), request.args.get("number", type=int))
 
 
 @blueprint.post("/preview")
@@ -40,3 +63,28 @@ def preview(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
     who = require_player(game.table_id)
     return game.preview(body(), who)
+
+
+@blueprint.post("/trial")
+def try_out(game_id: str) -> ResponseReturnValue:
+    game = game_by_id(game_id)
+    who = require_player(game.table_id)
+    return try_edit(game, body(), who)
+
+
+@blueprint.post("/request")
+def ask(game_id: str) -> ResponseReturnValue:
+    game = game_by_id(game_id)
+    who, sent = require_player(game.table_id), parse(_Ask, body())
+    with game.lock.changing():
+        game.consent.ask(sent.id, sent.event, who)
+    return {}
+
+
+@blueprint.post("/answer")
+def answer(game_id: str) -> ResponseReturnValue:
+    game = game_by_id(game_id)
+    who, sent = require_player(game.table_id), parse(_Answer, body())
+    with game.lock.changing():
+        game.consent.answer(sent.id, who, sent.agrees)
+    return {}

@@ -14,7 +14,7 @@ from companion.history.story import Story
 from companion.rules.header import MAX_NAME
 from companion.rules.refusals import Refusal
 from companion.rules.schema import Strict, parse
-from companion.web.access import application, body, require_owner, require_player
+from companion.web.access import application, body, require_owner, require_player, visitor
 from companion.words import explain
 from companion.words.language import t
 
@@ -37,7 +37,7 @@ def number(text: str) -> int:
 
 
 def story_of(game_id: str) -> Story:
-    return Story(application().games.get(game_id).snapshot())
+    return Story(application().games.get(game_id).snapshot_for(visitor())[0])
 
 
 def play_of(game_id: str) -> Play:

@@ -58,25 +58,27 @@ def previous_game(table_id: int) -> ResponseReturnValue:
 @blueprint.get("/games/<game_id>")
 def game(game_id: str) -> ResponseReturnValue:
     table_id = application().games.get(game_id).table_id
-    playing = visitor().plays_at(table_id)
-    page = {"stream": url_for("games.stream_game", game_id=game_id), "table": None, "playing": playing}
+    page = {"stream": url_for("games.stream_game", game_id=game_id), "table": None, **_rights(table_id)}
     return _with_a_phone(render_template("play.html", page=page), table_id or application().tables.first.id)
 
 
 def _at_table(template: str, table_id: int, **stream: Any) -> Response:
     shown = application().tables.get(table_id)
-    playing = visitor().plays_at(table_id)
     page = {
         "stream": url_for("table.stream_table", table_id=table_id, **stream),
         "table": table_id,
         "renewals": shown.renewals,
-        "playing": playing,
+        **_rights(table_id),
         "games": [{"name": name, "title": title(name)} for name in GAMES],
         "colours": COLOURS,
-        "max_name": MAX_NAME,
     }
-    link = playing and join_link(shown)
+    link = page["playing"] and join_link(shown)
     return _with_a_phone(render_template(template, page=page, table=shown, link=link), table_id)
+
+
+def _rights(table_id: int | None) -> dict[str, Any]:
+    who = visitor()
+    return {"playing": who.plays_at(table_id), "owner": who.role == "owner", "max_name": MAX_NAME}
 
 
 def _with_a_phone(page: str, table_id: int) -> Response:

@@ -1,5 +1,7 @@
 // Building elements, and bringing the page in line with them. Strings only ever become text.
 
+import { watchControls } from "./taps.js";
+
 const SVG_TAGS = new Set(["svg", "use", "g", "path", "line", "polyline", "polygon", "circle", "ellipse", "rect", "text"]);
 const HANDLERS = ["onclick", "oninput", "onsubmit", "onchange", "onkeydown", "onanimationend",
   "onpointerdown", "onpointermove", "onpointerup", "onpointercancel"];
@@ -25,6 +27,7 @@ export function h(selector, attributes, ...children) {
 
 /** Elements that are still wanted stay, so that another phone's entry cannot swallow a tap or the focus. */
 export function render(parent, ...children) {
+  watchControls();
   patch(parent, nodes(children));
 }
 
@@ -51,7 +54,13 @@ function set(element, name, value) {
 }
 
 function patch(parent, wanted) {
+  const keys = new Set(wanted.map((fresh) => fresh.dataset?.key));
+  for (const old of [...parent.children]) if (old.dataset.key && !keys.has(old.dataset.key)) old.replaceWith("");
   wanted.forEach((fresh, index) => {
+    const key = fresh.dataset?.key;
+    const kept = key && [...parent.childNodes].slice(index).find((old) => old.dataset?.key === key);
+    while (kept && parent.childNodes[index] !== kept && !parent.childNodes[index].dataset?.key) parent.childNodes[index].remove();
+    if (parent.childNodes[index]?.dataset?.key && parent.childNodes[index] !== kept) parent.childNodes[index].before(kept || "");
     const old = parent.childNodes[index];
     if (!old) parent.append(fresh);
     else if (old.nodeName !== fresh.nodeName || old.dataset?.key !== fresh.dataset?.key) old.replaceWith(fresh);

@@ -3,28 +3,30 @@
 import { isSpeaking, toggleSpeech } from "./announcer.js";
 import { h, page, render } from "./dom.js";
 import { load } from "./games.js";
-import { seats } from "./table.js";
 import { t } from "./words.js";
 
 const menu = document.getElementById("menu");
 const sheet = document.getElementById("sheet");
 let context;
 let showing = null; // draws the open sheet
+let shownFor;
 
 // Until now a tap would have been lost.
 Object.assign(document.getElementById("open-menu"), { disabled: false, onclick: () => menu.showModal() });
 
 export function drawMenu(latest = context) {
-  const { game, playing, newGame } = (context = latest);
+  const { game, playing, newGame, has_previous } = (context = latest);
   render(document.getElementById("menu-items"),
     game && h("button", { onclick: () => open(rules) }, t("How to play")),
-    game && h("button", { onclick: () => open(log) }, playing ? t("Log and corrections") : t("Log")),
-    game && playing && h("button", { onclick: () => open(() => seats) }, t("Seats")),
+    game && h("button", { onclick: () => open(log) }, t("Log")),
+    game && playing && h("button", { onclick: () => editRound({}) }, t("Correct a round")),
+    game && playing && h("button", { onclick: () => open(seats) }, t("Seats and names")),
     h("button", { type: "button", "aria-pressed": isSpeaking(), onclick: speech }, t("Speak the results")),
     game && playing && newGame && h("button", { onclick: newGame }, t("Start a new game")),
-    game && playing && page.table && h("a.button", { href: `/tables/${page.table}/previous` }, t("The game before")),
+    playing && has_previous && h("a.button", { href: `/tables/${page.table}/previous` }, t("The game before")),
     playing && !page.table && h("a.button", { href: "/" }, t("Back to the table")),
     game && h("a.button", { href: `/api/games/${game.id}/record` }, t("Save this game's record")));
+  if (sheet.open && shownFor !== game?.id) sheet.close();
   if (sheet.open) {
     render(sheet, h("div.panel", {}, showing(context), h("button.go", { onclick: () => sheet.close() }, t("Back to the game"))));
   }
@@ -36,7 +38,7 @@ function speech() {
 }
 
 async function open(prepare) {
-  showing = await prepare();
+  [shownFor, showing] = [context.game.id, await prepare()];
   sheet.replaceChildren();
   sheet.showModal();
   drawMenu();
@@ -49,6 +51,17 @@ async function rules() {
 }
 
 async function log() {
-  const [{ logSheet }, fields] = await Promise.all([import("./log.js"), load(context.game.game, "fields")]);
-  return logSheet(fields, drawMenu);
+  return (await import("./log.js")).logSheet(drawMenu);
+}
+
+async function seats() {
+  return (await import("./seats-sheet.js")).seatsSheet;
+}
+
+export function editRound(start) {
+  open(async () => {
+    const { game } = context.game;
+    const [{ roundEditor }, fields, edits] = await Promise.all([import("./round-editor.js"), load(game, "fields"), load(game, "edits")]);
+    return roundEditor({ fields, ...edits }, start, drawMenu, () => sheet.close());
+  });
 }

@@ -2,21 +2,29 @@
 
 import { announce } from "./announcer.js";
 import { followGame, gamePage, local, view } from "./current-game.js";
-import { h, page, render } from "./dom.js";
-import { guardDoubleTap } from "./double-tap.js";
+import { h, page, render, toast } from "./dom.js";
+import { keepDrafts, recallDrafts } from "./drafts.js";
+import { enter, enterEvent, waitingEvents } from "./entering.js";
 import { wear } from "./games.js";
-import { drawMenu } from "./menu.js";
+import { drawMenu, editRound } from "./menu.js";
+import { messages } from "./messages.js";
+import { startOutbox } from "./outbox.js";
 import { giant, notices } from "./pieces.js";
-import { newId, send } from "./server.js";
+import { send } from "./server.js";
 import { newSetup, rematch, setup } from "./setup.js";
 import { t } from "./words.js";
-
-const DOUBLE_TAP_MS = 400;
 
 const main = document.getElementById("main");
 
 function draw() {
-  const context = { ...view, ...actions, local, playing: page.playing };
+  if (!view.game && !view.table) return;
+  const id = view.game?.id ?? "";
+  if (page.playing && !local.recalled) {
+    Object.assign(local, recallDrafts(id), { recalled: true });
+    local.setup = page.table && local.setup && newSetup(view.game, draw, local.setup);
+  }
+  tellOfLostSeat(view.game);
+  const context = { ...view, ...actions, local, playing: page.playing, waiting: waitingEvents(id) };
   if (local.setup || !view.game) {
     if (page.playing) local.setup ??= newSetup(null, draw);
     wear(local.setup?.game);
@@ -25,9 +33,17 @@ function draw() {
     wear(view.game.game);
     render(main, gamePage(context));
   }
+  if (page.playing && (gamePage || !view.game)) keepDrafts(id, local, ["setup", "edit", ...(gamePage?.drafts ?? [])]);
   render(document.getElementById("warnings"), notices(view.warnings ?? []));
+  render(document.getElementById("messages"), messages(context));
   drawMenu(context);
   announce(view);
+}
+
+function tellOfLostSeat(game) {
+  const lost = local.mine?.find((seat) => !game.mine.includes(seat) && game.taken.includes(seat));
+  if (lost !== undefined) toast(t("{name} now plays on another phone.", game.players[lost]));
+  local.mine = game?.mine;
 }
 
 function waiting() {
@@ -39,33 +55,25 @@ function set(changes) {
   draw();
 }
 
-async function play(...events) {
-  const path = `/api/games/${view.game.id}/events`;
-  let answer = null;
-  for (const event of events) {
-    if (!(answer = await send("POST", path, { id: newId(), source: "phone", ...event }))) break;
-  }
-  return answer;
-}
-
-function sends(...events) {
-  return guardDoubleTap({ local, set }, { key: JSON.stringify(events), milliseconds: DOUBLE_TAP_MS, act: () => play(...events) });
-}
+const play = (event, how) => enterEvent(view.game.id, event, how);
 
 const actions = {
   set,
   play,
-  sends,
-  preview: (event, complain = () => {}) => send("POST", `/_table/games/${view.game.id}/preview`, event, complain),
-  sit: (...seats) => send("PUT", `/_table/games/${view.game.id}/seats`, { seats }),
-  leave: (...seats) => send("DELETE", `/_table/games/${view.game.id}/seats`, { seats }),
+  editRound,
+  sends: (event, how) => ({ onclick: () => play(event, how) }),
+  // Waits for the link, however long that takes.
+  fetchAbout: (method, what, body, complain = () => {}) => send(method, `/_table/games/${view.game.id}/${what}`, body, complain, Infinity),
+  sit: (seats, from_another = false) => send("PUT", `/_table/games/${view.game.id}/seats`, { seats, from_another }),
+  leave: (seats) => send("DELETE", `/_table/games/${view.game.id}/seats`, { seats }),
   // Gives the station a fact that it lacks.
-  supply: (observation) => send("POST", `/_table/${page.table}/check`, { id: newId(), round: view.round, observation }),
+  supply: (observation, how) => enter(view.game.id, `/_table/${page.table}/check`, { round: view.round, observation }, how),
   countDown: page.table && (() => send("POST", `/_table/${page.table}/countdown`)),
   newGame: page.table && (() => set({ setup: newSetup(view.game, draw) })),
-  rematch: page.table && (() => rematch(view.game)),
+  rematch: page.table && (() => rematch(view)),
 };
 
+startOutbox(draw);
 followGame(draw, () => scrollTo(0, 0));
 
 main.classList.toggle("watching", !page.playing);

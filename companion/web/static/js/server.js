@@ -13,23 +13,31 @@ export function newId() {
   return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** Resolves to the answer, or to null once the reason is on the screen. A body with an id is safe to retry. */
-export async function send(method, path, body = {}, complain = toast) {
-  for (let retries = body.id ? RETRIES : 0; retries >= 0; retries--) {
-    try {
-      const response = await fetch(path, body instanceof Blob ? { method, body } : {
-        method,
-        headers: { "Content-Type": "application/json" },
-        body: method === "GET" ? undefined : JSON.stringify(body),
-        signal: AbortSignal.timeout?.(8000),
-      });
-      const answer = await response.json();
-      if (response.ok) return answer;
-      complain(answer.error);
+/** Resolves to `{ok, answer}`, or to null if the server is out of reach or asks for another try. */
+export async function request(method, path, body = {}) {
+  try {
+    const response = await fetch(path, body instanceof Blob ? { method, body } : {
+      method,
+      headers: { "Content-Type": "application/json" },
+      body: method === "GET" ? undefined : JSON.stringify(body),
+      signal: AbortSignal.timeout?.(8000),
+    });
+    return response.status === 503 && body.id ? null : { ok: response.ok, answer: await response.json() };
+  } catch {
+    return null;
+  }
+}
+
+/** Resolves to the answer, or to null once the reason is on the screen. Only what is safe to repeat may have `retries`. */
+export async function send(method, path, body = {}, complain = toast, retries = body.id ? RETRIES : 0) {
+  for (; retries >= 0; retries--) {
+    const outcome = await request(method, path, body);
+    if (outcome?.ok) return outcome.answer;
+    if (outcome) {
+      complain(outcome.answer.error);
       return null;
-    } catch {
-      if (retries) await new Promise((resume) => setTimeout(resume, RETRY_MS));
     }
+    if (retries) await new Promise((resume) => setTimeout(resume, RETRY_MS));
   }
   complain(t("That did not reach the table. Please try again."));
   return null;

@@ -2,6 +2,7 @@
 
 import { h, page } from "./dom.js";
 import { load } from "./games.js";
+import { enterMovesOn, fold, namesake } from "./names.js";
 import { COLOUR_NAMES, colourButton, giant, thaler } from "./pieces.js";
 import { newId, send } from "./server.js";
 import { t } from "./words.js";
@@ -9,25 +10,27 @@ import { t } from "./words.js";
 // The history knows the Giant by its name, like anyone else, but it has a button of its own.
 const GIANTS_NAMES = ["Ice Giant", "Géant des glaces"];
 
-/** The form's state, filled in from the last game. `draw` is called as its parts arrive. */
-export function newSetup(last, draw) {
+/** The form's state, filled in from a saved form or the last game. `draw` is called as its parts arrive. */
+export function newSetup(last, draw, saved) {
   const players = last?.players ?? page.colours.slice(0, 2).map((colour) => ({ name: "", colour }));
   const form = {
     // A seat that was given no name has none again, and so is free for a recent player.
-    players: players.map(({ name, colour }) => ({ name: name === COLOUR_NAMES[colour] ? "" : name, colour, key: newId() })),
+    players: saved?.players ?? players.map(({ name, colour }) => ({ name: name === COLOUR_NAMES[colour] ? "" : name, colour, key: newId() })),
     recent: [],
+    toJSON: () => (form.rules ? { game: form.game, players: form.players, options: form.options } : saved),
     async choose(game) {
       form.chosen = game;
       const rules = await load(game, "setup");
       if (form.chosen !== game) return;
-      if (!form.rules && last?.game === game && rules.recall) form.players = form.players.map((player, seat) => rules.recall(player, seat, last.options));
+      if (!form.rules && !saved && last?.game === game && rules.recall) form.players = form.players.map((player, seat) => rules.recall(player, seat, last.options));
       // A player that only one game has, such as the Ice Giant, does not come along to another.
       for (const player of form.players) if (player.only && player.only !== game) form.players = without(form.players, player, rules);
-      Object.assign(form, { game, rules, options: { ...rules.defaults, ...(last?.game === game && last.options) } });
+      const earlier = [saved, last].find((each) => each?.game === game);
+      Object.assign(form, { game, rules, options: { ...rules.defaults, ...earlier?.options } });
       draw();
     },
   };
-  form.choose(last?.game ?? page.games[0].name);
+  form.choose(saved?.game ?? last?.game ?? page.games[0].name);
   send("GET", `/_table/${page.table}/players`, {}, () => {}).then((answer) => {
     form.recent = (answer?.names ?? []).filter((name) => !GIANTS_NAMES.includes(name));
     draw();
@@ -35,8 +38,11 @@ export function newSetup(last, draw) {
   return form;
 }
 
-export function rematch({ id, game, players, options }) {
-  return start({ game, players, options }, id);
+export async function rematch(view) {
+  const { id, game, players, options } = view.game;
+  const rules = await load(game, "setup");
+  const seated = players.map((player, seat) => rules.recall?.(player, seat, options) ?? player);
+  return start({ game, players, options: rules.header({ ...rules.defaults, ...options }, seated, view) }, id);
 }
 
 export function setup(form, view, set) {
@@ -46,6 +52,7 @@ export function setup(form, view, set) {
   const [least, most] = rules.players;
   const free = page.colours.find((colour) => players.every((player) => player.colour !== colour));
   const named = () => players.map((player) => ({ ...player, name: player.name.trim() || COLOUR_NAMES[player.colour], typed: Boolean(player.name.trim()) }));
+  const twice = namesake(named().map(({ name }) => name));
 
   async function submit(event) {
     event.preventDefault();
@@ -73,8 +80,9 @@ export function setup(form, view, set) {
         rules.seating?.({ players: named(), ...seating(form, free, change) }, view),
         rules.form(options, (changes) => change({ options: { ...options, ...changes } }), named())),
       players.length > most && h("p.notice", {}, t("This game takes {least} to {most} players.", { least, most })),
+      twice && h("p.notice", { role: "status" }, t("Two players are called {name}. Give one another name.", { name: twice })),
       view.game && !view.game.finished && h("p.notice", {}, t("This replaces the game that is being played.")),
-      h("button.go", { disabled: form.starting || players.length > most }, t("Start the game")),
+      h("button.go", { disabled: form.starting || players.length > most || Boolean(twice) }, t("Start the game")),
       view.game && h("button.quiet", { type: "button", onclick: () => set({ setup: null }) }, t("Back to the last game"))),
   ];
 }
@@ -108,7 +116,6 @@ function without(players, gone, rules) {
 /** A tap gives that player the first seat without a name, or a new one. Another tap frees it. */
 function recentPlayers({ recent, players, rules }, free, change) {
   const [, most] = rules.players;
-  const fold = (name) => name.trim().normalize("NFKC").toLowerCase();
   const empty = players.find((player) => !fold(player.name));
   // A new key makes a new input: one that has been typed in ignores its `value` attribute.
   const rename = (seat, name) => players.map((player) => (player === seat ? { ...seat, name, key: newId() } : player));
@@ -149,11 +156,19 @@ function seatRow(form, player, seat, change) {
         readonly: Boolean(player.only),
         maxlength: page.max_name,
         autocomplete: "off",
+        enterkeyhint: number < form.players.length ? "next" : "done",
+        onkeydown: enterMovesOn,
         oninput: (event) => {
           player.name = event.target.value;
           change({});
         },
       }),
+      h("button", {
+        type: "button",
+        "aria-label": t("Move player {number} up", { number }),
+        disabled: seat === 0,
+        onclick: () => change({ players: [...form.players.slice(0, seat - 1), player, form.players[seat - 1], ...form.players.slice(number)] }),
+      }, "↑"),
       form.players.length > form.rules.players[0] && h("button", {
         type: "button",
         "aria-label": t("Remove player {number}", { number }),

@@ -1,15 +1,12 @@
 // The parts that the pages of all games share.
 
 import { h } from "./dom.js";
-import { guardDoubleTap } from "./double-tap.js";
 import { icon, thaler } from "./pieces.js";
 import { t, tn, together } from "./words.js";
 
-const DOUBLE_TAP_MS = 450;
-
 /**
  * The strip of scores. `value`, `detail`, `active` (whose turn) and `chosen` are functions of a seat.
- * A tap takes or leaves that seat, unless the game has a `choose(seat)` of its own.
+ * A tap takes that seat if it is free, or leaves it, unless the game has a `choose(seat)` of its own.
  */
 export function scores(context, { value, detail, active, choose, chosen } = {}) {
   const { game, playing } = context;
@@ -17,6 +14,7 @@ export function scores(context, { value, detail, active, choose, chosen } = {}) 
   return h("section.scores", { "aria-label": t("Scores") }, game.players.map(({ name, colour }, seat) =>
     h(tap ? "button.score" : "div.score", {
       "data-colour": colour,
+      "data-means": seat,
       class: active?.(seat) && "active",
       ...(tap && { "aria-pressed": chosen?.(seat) ?? game.mine.includes(seat), onclick: () => tap(seat) }),
       title: tap && !choose && t("This is me"),
@@ -36,14 +34,15 @@ export function seatPicker(context) {
 export function seats(context) {
   const { game, sit } = context;
   const elsewhere = (seat) => game.taken.includes(seat) && !game.mine.includes(seat);
+  const move = (seat) => confirm(t("{name} plays on another phone. Move that seat to this one?", game.players[seat])) && sit([seat], true);
   const free = [...game.players.keys()].filter((seat) => !game.taken.includes(seat));
   return [
     h("h2", {}, t("Who plays on this phone?")),
     h("div.sitters", {}, game.players.map(({ name, colour }, seat) =>
-      h("button", { type: "button", "aria-pressed": game.mine.includes(seat), onclick: () => toggleSeat(context, seat) },
+      h("button", { type: "button", "aria-pressed": game.mine.includes(seat), onclick: () => (elsewhere(seat) ? move(seat) : toggleSeat(context, seat)) },
         thaler(colour),
         h("span.grow", {}, h("div.name", {}, name), elsewhere(seat) && h("div.small", {}, t("on another phone")))))),
-    free.length > 1 && h("button", { type: "button", onclick: () => sit(...free) }, t("We share this phone")),
+    free.length > 1 && h("button", { type: "button", onclick: () => sit(free) }, t("We share this phone")),
   ];
 }
 
@@ -80,24 +79,36 @@ export function crowned({ players }, winners, title, ...children) {
 }
 
 /**
- * The bar at the foot: undo, and the next step, which is the rematch once the game is over.
+ * The bar at the foot: undo, redo, and the next step, which is the rematch once the game is over.
  * No `label` means no such button, and no `action` a disabled one.
  * `undo` is `{says, action}` or null, for a game that takes back something other than the latest move.
  */
-export function bar(context, label, action, { loud = true, undo = undoLatest(context) } = {}) {
-  const { game, playing, rematch } = context;
+export function bar(context, label, action, { loud = true, undo = undoLatest(context), redo = context.game.redo } = {}) {
+  const { game, playing, rematch, newGame, play, waiting } = context;
+  if (!playing) return false;
   if (game.finished) [label, action] = [rematch && t("Play again"), rematch];
-  // These buttons change their meaning when they work, so a double tap would do a second thing.
-  const guarded = (act) => ({ disabled: !act, ...guardDoubleTap(context, { key: "resting", milliseconds: DOUBLE_TAP_MS, act }) });
-  return playing && h("div.bar", { "data-key": "bar" },
-    h("button.undo", guarded(undo?.action), h("span.row", {}, icon("undo"), t("Undo")), h("span.small.name", {}, undo?.says)),
-    label && h("button", { class: loud && "go", ...guarded(action) }, label));
+  const unsent = waiting.findLast(({ event }) => !["undo", "redo", "rename"].includes(event.type));
+  if (unsent) undo = takingBack(context, unsent.event.id, unsent.says);
+  const putBack = redo && t("Put back: {what}", { what: redo.says });
+  return [
+    game.finished && newGame && h("button.quiet", { "data-key": "new game", onclick: newGame }, t("Change the players or the game")),
+    h("div.bar", { "data-key": "bar" },
+      h("button.undo", { disabled: !undo, "data-means": undo?.target, onclick: undo?.action },
+        h("span.row", {}, icon("undo"), t("Undo")), h("span.small.name", {}, undo?.says)),
+      h("button.redo", { disabled: !redo, "aria-label": putBack || t("Put back"), onclick: () => play({ type: "redo", target: redo.revision }) }, icon("undo")),
+      label && h("button", { class: loud && "go", disabled: !action, onclick: action || null }, label)),
+  ];
 }
 
-function undoLatest({ game: { latest }, play }) {
-  return latest && { says: latest.says, action: () => play({ type: "undo", target: latest.revision }) };
+export function takingBack({ play }, target, says) {
+  return { says, target, action: () => play({ type: "undo", target }, { says: t("Take back: {what}", { what: says }) }) };
+}
+
+function undoLatest(context) {
+  const { latest } = context.game;
+  return latest && takingBack(context, latest.revision, latest.says);
 }
 
 function toggleSeat({ game, sit, leave }, seat) {
-  return game.mine.includes(seat) ? leave(seat) : sit(seat);
+  return game.mine.includes(seat) ? leave([seat]) : sit([seat]);
 }

@@ -50,7 +50,7 @@ function tray({ card, letters, dropped, change }) {
 }
 
 function palette(group) {
-  return h("div.palette", { "data-key": "palette" },
+  return h("div.palette", { "data-key": "palette", "data-repeats": true },
     Object.entries(BALLOONS).map(([letter, name]) =>
       h("button", { "aria-label": name, onclick: () => group.change({ letters: [...group.letters, letter] }) }, balloon(letter))),
     h("button", { "aria-label": t("Rub out"), ...rubsOut(group) }, sign("erase")));
@@ -76,14 +76,9 @@ function rubsOut({ letters, change }) {
   return { disabled: !letters.length, onclick: () => change({ letters: letters.slice(0, -1), dropped: null }) };
 }
 
-function launchers({ game, local, set, play }, seat, { card, kept, direction, columns }) {
-  // Two quick taps on different columns are two different events, which `sends` would both let through.
-  async function launch(column) {
-    if (local.launching) return;
-    set({ launching: true });
-    await play({ type: "place", player: seat, card: card.number, balloons: kept.join(""), direction, column, round: game.state.round });
-    set({ launching: false });
-  }
+function launchers({ game, play }, seat, { card, kept, direction, columns }) {
+  const says = t("{name}'s balloons", game.players[seat]);
+  const launch = (column) => play({ type: "place", player: seat, card: card.number, balloons: kept.join(""), direction, column, round: game.state.round }, { says });
   return h("div.launchers", { class: direction }, columns.map((column) =>
     h("button", { style: `--column: ${column}`, onclick: () => launch(column) },
       h("span.unseen", {}, direction === "vertical" ? t("Column {number}", { number: column + 1 })

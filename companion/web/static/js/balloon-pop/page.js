@@ -12,6 +12,8 @@ import { hand } from "./hand.js";
 import { lightFuses, popping } from "./pops.js";
 import { askedSeat, look, nextSeat, noteChanges, undo } from "./turns.js";
 
+page.drafts = ["group"];
+
 export default function page(context) {
   const { game, local, playing } = context;
   noteChanges(context);
@@ -53,7 +55,7 @@ function step(context, seat) {
   const next = nextSeat(game);
   const onward = (label) => h("button.go", { onclick: () => look(context) }, label);
   if (!game.mine.includes(seat)) {
-    const adopt = !game.taken.includes(seat) && h("button", { onclick: () => sit(seat) }, t("{name} plays on this phone too", { name }));
+    const adopt = !game.taken.includes(seat) && h("button", { onclick: () => sit([seat]) }, t("{name} plays on this phone too", { name }));
     return { title: t("{name}'s board", { name }), controls: [onward(t("Back to my board")), adopt] };
   }
   const handOver = next !== seat && !game.finished && onward(t("Over to {name}", { name: game.players[next].name }));

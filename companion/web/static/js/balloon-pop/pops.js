@@ -2,23 +2,23 @@
 
 import { h } from "../dom.js";
 import { icon } from "../pieces.js";
-import { newId, send } from "../server.js";
+import { newId } from "../server.js";
 import { t, tn } from "../words.js";
 import { BALLOONS, balloon, sign } from "./balloons.js";
 import { map } from "./board.js";
 
 const FUSE_MS = 1200; // long enough to see the balloons arrive
-const DOUBLE_TAP_MS = 450;
 
 /** Keeps one timer burning for each of this phone's seats that has a lone series. */
-export function lightFuses({ game, local, playing }) {
+export function lightFuses(context) {
+  const { game, local, playing } = context;
   local.fuses ??= [];
   game.state.seats.forEach(({ series, change }, seat) => {
-    const due = playing && !local.undoing && game.mine.includes(seat) && series.length === 1;
+    const due = playing && game.mine.includes(seat) && series.length === 1;
     const after = due && `${change.revision} ${series[0].series} ${series[0].cells}`;
     if (after === local.fuses[seat]?.after) return;
     clearTimeout(local.fuses[seat]?.timer);
-    local.fuses[seat] = { after, timer: due && setTimeout(() => popByForce(game, seat), FUSE_MS) };
+    local.fuses[seat] = { after, timer: due && setTimeout(() => popByForce(context, seat), FUSE_MS) };
   });
 }
 
@@ -39,7 +39,7 @@ function choice(context, seat, series, best) {
   const { game } = context;
   const { columns, change, series: all } = game.state.seats[seat];
   const [column, row] = series.cells[0];
-  const onclick = () => (all.length > 1 ? popByChoice(context, seat, series) : popNow(game, seat));
+  const onclick = () => (all.length > 1 ? popByChoice(context, seat, series) : popNow(context, seat));
   const label = [
     t("Pop at column {column}, row {row}.", { column: column + 1, row: row + 1 }),
     ...series.orders.map(({ steps, total }) =>
@@ -60,27 +60,23 @@ function stepInWords({ kind, size }) {
   return kind === "symbol" ? t("{size} stars", { size }) : `${size} × ${BALLOONS[kind]}`;
 }
 
-/** The next choice appears under the same finger, so a double tap must not reach it. */
-async function popByChoice({ game, local, play }, seat, series) {
-  if (Date.now() < local.choosingUntil) return;
-  local.choosingUntil = Date.now() + DOUBLE_TAP_MS;
-  await play(popEvent(game, seat, series));
+function popByChoice({ game, play }, seat, series) {
+  return play(popEvent(game, seat, series), { says: t("{name}'s pop", game.players[seat]) });
 }
 
 /**
  * The id comes from the move before, and the server stores an id once. So two phones cannot both pop,
  * and a pop that was undone does not come back by itself.
  */
-function popByForce(game, seat, envelope) {
+function popByForce({ game, play }, seat, envelope) {
   const { series, change } = game.state.seats[seat];
-  const event = { ...popEvent(game, seat, series[0]), id: `pop-after-${change.revision}`, source: "phone", ...envelope };
   // Being overtaken by an undo is nothing to complain of, and the series stays on the screen as a button.
-  return send("POST", `/api/games/${game.id}/events`, event, () => {});
+  return play({ ...popEvent(game, seat, series[0]), id: `pop-after-${change.revision}`, ...envelope }, { quiet: true });
 }
 
-async function popNow(game, seat) {
-  const answer = await popByForce(game, seat);
-  if (answer?.added === false) await popByForce(game, seat, { id: newId(), if_revision: game.revision });
+async function popNow(context, seat) {
+  const answer = await popByForce(context, seat);
+  if (answer?.added === false) await popByForce(context, seat, { id: newId(), if_revision: context.game.revision });
 }
 
 function popEvent(game, player, { series, cells }) {

@@ -1,9 +1,13 @@
 // Whose board this phone shows, and whose move it takes back.
 
+import { takingBack } from "../table.js";
 import { t } from "../words.js";
 
 const MOTION_MS = 1500;
 const BID_MS = 600;
+
+/** A move that an edit added has a number of its own, which ends in the edit's revision. */
+const revisionOf = (number = 0) => number % 1_000_000;
 
 /** Notes each board's newest change and each seat's newest move. What was there on loading is old news. */
 export function noteChanges({ game, local, set }) {
@@ -11,7 +15,7 @@ export function noteChanges({ game, local, set }) {
   local.changes ??= game.players.map(() => ({ revision: 0, until: 0 }));
   local.moves ??= [];
   game.state.seats.forEach(({ change, step }, seat) => {
-    if (change?.revision > local.changes[seat].revision) {
+    if (revisionOf(change?.revision) > revisionOf(local.changes[seat].revision)) {
       local.changes[seat] = { revision: change.revision, until: loading ? 0 : Date.now() + MOTION_MS };
     }
     if (lastMove(game, seat) <= (local.moves[seat] ?? 0)) return;
@@ -42,7 +46,7 @@ export function look({ game, set }, seat) {
 
 /** For the bar: the last real choice of the seat that was asked for, or else the newest on this phone. */
 export function undo(context) {
-  const { game, set, play } = context;
+  const { game, set } = context;
   const newest = [...game.mine].sort((one, other) => lastMove(game, other) - lastMove(game, one))[0];
   const asked = askedSeat(context);
   const seat = game.mine.includes(asked) && lastMove(game, asked) ? asked : newest;
@@ -50,14 +54,14 @@ export function undo(context) {
   if (!last) return null;
   const { name } = game.players[seat];
   const says = { bid: t("{name}'s card", { name }), place: t("{name}'s balloons", { name }), pop: t("{name}'s pop", { name }) };
-  async function action() {
-    set({ undoing: true, held: null });
-    await play(...last.revisions.map((target) => ({ type: "undo", target })));
-    set({ undoing: false, looking: { seat, since: game.revision } });
+  const all = takingBack(context, last.revisions, says[last.type]);
+  function action() {
+    set({ held: null, looking: { seat, since: game.revision } });
+    return all.action();
   }
-  return { says: says[last.type], action };
+  return { ...all, target: last.revisions.at(-1), action };
 }
 
 function lastMove(game, seat) {
-  return game.state.seats[seat].undo?.revisions[0] ?? 0;
+  return revisionOf(game.state.seats[seat].undo?.revisions[0]);
 }

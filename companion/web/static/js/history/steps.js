@@ -8,6 +8,7 @@ import { t } from "../words.js";
 const [back, slider, on, count, says, picture] =
   ["back", "slider", "on", "count", "says", "picture"].map((part) => document.getElementById(`step-${part}`));
 const gamePage = await load(page.game, "page");
+for (const button of [back, on]) button.dataset.repeats = "";
 let shown = null;
 let local = {};
 let wanted = 0;

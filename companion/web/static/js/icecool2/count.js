@@ -15,7 +15,6 @@ export function count(context) {
   const forMe = waiting.filter((seat) => game.mine.includes(seat) || !game.taken.includes(seat));
   const seat = local.counting ?? game.mine.find((mine) => waiting.includes(mine)) ?? game.mine[0] ?? forMe[0] ?? waiting[0];
   const next = forMe.find((other) => other !== seat);
-  const recount = (more) => context.sends({ type: "recount", player: seat, cards: hands[seat].cards + more });
 
   const progress = ({ name, colour }, other) =>
     h(playing ? "button" : "div.row", playing ? { "aria-pressed": other === seat, onclick: () => set({ counting: other }) } : {},
@@ -31,14 +30,20 @@ export function count(context) {
       h("div.hint", {}, drawnForIds(game), h("p.small", {}, t("The totals stay secret until every card is in.")))),
     playing && h("section.panel", { "data-key": `cards ${seat}`, "aria-label": t("Fish cards") },
       h("h2", {}, penguin(game.players[seat].colour), t("Your cards, {name}", game.players[seat])),
-      // Staying on this hand keeps a double tap on its last card out of the next one.
+      // The hand stays after its last card, so that a slip can be seen.
       entry(context, seat, () => set({ counting: seat })),
       fan(context, seat),
-      h("details", {}, h("summary", {}, t("Not {n} cards?", { n: hands[seat].cards })),
-        h("div.row", {},
-          h("button.grow", { ...recount(-1), disabled: !hands[seat].unnamed }, t("I have one fewer")),
-          h("button.grow", recount(1), t("I have one more"))))),
+      recount(context, seat)),
     h("section.panel", { "data-key": "progress", "aria-label": t("Who is ready?") }, h("div.sitters", {}, game.players.map(progress))),
     bar(context, next !== undefined && t("Next player"), !hands[seat].unnamed && (() => set({ counting: next }))),
   ];
+}
+
+export function recount({ game, sends }, seat) {
+  const { cards, unnamed } = game.state.hands[seat];
+  const holds = (more) => sends({ type: "recount", player: seat, cards: cards + more });
+  return h("details", {}, h("summary", {}, t("Not {n} cards?", { n: cards })),
+    h("div.row", {},
+      h("button.grow", { ...holds(-1), disabled: !unnamed }, t("I have one fewer")),
+      h("button.grow", holds(1), t("I have one more"))));
 }

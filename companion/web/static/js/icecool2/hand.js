@@ -2,13 +2,12 @@
 
 import { h } from "../dom.js";
 import { icon } from "../pieces.js";
-import { isUncovered, secret } from "../table.js";
+import { isUncovered, secret, takingBack } from "../table.js";
 import { t, tn } from "../words.js";
 import { card, times } from "./art.js";
 
 export const VALUES = [1, 2, 3];
 
-const DOUBLE_TAP_MS = 400;
 const ABILITIES = { skates: t("Extra flick"), "move-fish": t("Move a fish"), task: t("Task done") };
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -41,58 +40,47 @@ function openHand(context, seat) {
 }
 
 /** It comes before the cards, so that it stays put while they grow in number. */
-export function entry({ game, sends }, player, onEnter) {
+export function entry({ game, play }, player, onEnter) {
   const { unnamed } = game.state.hands[player];
   return h("div.row.enter", {},
     h("div.grow", {},
       h("b", {}, unnamed ? tn("{n} card to enter", "{n} cards to enter", unnamed) : t("All entered!")),
       h("div.small", {}, !unnamed ? t("A slip? Tap the card below.") : game.state.roles ? t("Now, or at the end.") : t("Tap each card's number."))),
-    VALUES.map((value) => {
-      const { onclick, ...attributes } = sends({ type: "card", player, value });
-      return h("button.piece", {
-        "aria-label": t("Enter a {value}", { value }),
-        disabled: !unnamed,
-        ...attributes,
-        onclick: () => (onEnter?.(), onclick()),
-      }, card(value));
-    }));
+    VALUES.map((value) => h("button.piece", {
+      "aria-label": t("Enter a {value}", { value }),
+      "data-repeats": true,
+      disabled: !unnamed,
+      onclick: () => (onEnter?.(), play({ type: "card", player, value }, { says: cardOf(game, player) })),
+    }, card(value))));
 }
 
-export function fan({ game, play, local, set }, seat) {
+function cardOf({ players }, seat) {
+  return t("{name}'s card", players[seat]);
+}
+
+export function fan({ game, play }, seat) {
   const { face_up, face_down, unnamed } = game.state.hands[seat];
-  // The next card slides under the finger, so a double tap would take back two.
-  async function takeBack(target) {
-    if (local.takingBack) return;
-    set({ takingBack: true });
-    await Promise.all([play({ type: "undo", target }), new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS))]);
-    set({ takingBack: false });
-  }
   return h("div.fan", {},
     face_up.map((value) => h("span.used", { role: "img", "aria-label": t("A used {value}", { value }) }, card(value), icon("right"))),
     face_down.map(({ value, revision }) =>
       h("button.piece", {
         "aria-label": t("Take back this {value}", { value }),
-        "aria-disabled": local.takingBack || null,
-        onclick: () => takeBack(revision),
+        onclick: takingBack({ play }, revision, cardOf(game, seat)).action,
       }, card(value))),
     times(unnamed, () => card(null, { "aria-hidden": true })));
 }
 
-function abilities({ game, local, play, set }, player) {
+function abilities({ game, play, set }, player) {
   const { costs, hands, round } = game.state;
   const { offers } = hands[player];
-  // Naming the cards changes what the button sends, so `sends` would not see a double tap as one.
-  async function use(type) {
-    if (local.using) return;
-    set({ using: true, uncovered: null });
-    const naming = offers[type].map((value) => ({ type: "card", player, value }));
-    await Promise.all([play(...naming, { type, player, round }), new Promise((resume) => setTimeout(resume, DOUBLE_TAP_MS))]);
-    set({ using: false });
+  function use(type) {
+    set({ uncovered: null });
+    play({ type, player, round, naming: true }, { says: ABILITIES[type] });
   }
   return [
     h("p.small", {}, t("Got these cards? Turn them face up, then tap:")),
     h("div.abilities", {}, Object.entries(ABILITIES).map(([type, label]) =>
-      h("button", { disabled: !offers[type], class: offers[type]?.length === 0 && "ready", "aria-disabled": local.using || null, onclick: () => use(type) },
+      h("button", { disabled: !offers[type], class: offers[type]?.length === 0 && "ready", onclick: () => use(type) },
         h("span.cost", {}, costs[type].map((value) => card(value))), label))),
   ];
 }

@@ -24,7 +24,7 @@ function chase(context) {
   const active = (seat) => roles.catchers.some(({ player }) => player === seat);
   function end() {
     set({ uncovered: null, counting: null });
-    return play({ type: "end-round", round: game.state.round });
+    return play({ type: "end-round", round: game.state.round }, { closes: true });
   }
   const next = bar(context, t("End the round"), roles.may_end && end);
   if (mode === "tournament") return [scores(context, { active }), round(context), next];
@@ -37,7 +37,7 @@ function chase(context) {
   }
   // A stray tap must not give up a seat: that would free its cards, and uncover the last hand on a shared phone.
   function choose(seat) {
-    if (!game.taken.includes(seat)) sit(seat);
+    if (!game.taken.includes(seat)) sit([seat]);
     else if (game.mine.includes(seat)) document.querySelector(".hands").scrollIntoView({ block: "center" });
   }
   const detail = (seat) => tn("{n} card", "{n} cards", hands[seat].cards);

@@ -33,7 +33,7 @@ function teamPanel({ game, playing, sends }, { players, fish, fish_left, arrived
       (arrived || last_turn) && h("span.chip", {}, arrived && flag(), arrived ? t("Made it!") : t("Last turn!"))),
     h("div.row", {},
       entering
-        ? h("button.take", { "aria-label": `${t("Fish for {name}", { name })}, ${taken}`, disabled: !fish_left, ...sends({ type: "fish", player }) },
+        ? h("button.take", { "aria-label": `${t("Fish for {name}", { name })}, ${taken}`, "data-repeats": true, disabled: !fish_left, ...sends({ type: "fish", player }, { says: t("Fish for {name}", { name }) }) },
           fishes(fish, fish_left), t("Fish!"))
         : h("div.take", { role: "img", "aria-label": taken }, fishes(fish, fish_left)),
       entering && h("button.goal", { disabled: !may_arrive, class: may_arrive && "ready", ...sends({ type: "arrive", player }) }, flag(), t("Both in the goal!"))),

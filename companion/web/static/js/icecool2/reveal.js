@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { bar, scores, winner } from "../table.js";
 import { t, tn } from "../words.js";
 import { card, penguin } from "./art.js";
+import { recount } from "./count.js";
 import { sum, valuesOf } from "./hand.js";
 
 const WHOLE_COUNT_MS = 6000;
@@ -32,7 +33,8 @@ export function reveal(context) {
       h("div.row", {}, h("b.name", {}, name), h("span.small.grow", {}, cards(seat)), h("b.total", {}, total(seat))),
       h("div.slide", { style: `--far: ${total(seat) / Math.max(...game.scores)}` }, penguin(colour)),
       h("div.fan", {}, values[seat].map((value, index) =>
-        index < turned ? card(value, { "data-key": "up" }) : card(null))));
+        index < turned ? card(value, { "data-key": "up" }) : card(null))),
+      context.playing && mode === "tournament" && recount(context, seat));
 
   return [
     scores(context, { value: total }),

@@ -66,8 +66,9 @@ function runnerRow(context, runner) {
     playing
       ? h("button.take", {
         "aria-label": `${t("Fish for {name}", { name })}, ${taken}`,
+        "data-repeats": true,
         disabled: !fish_left,
-        ...enters(context, { type: "fish", player }),
+        ...enters(context, { type: "fish", player }, t("Fish for {name}", { name })),
       }, fishes(fish, fish_left), t("Fish!"))
       : h("div.take", { role: "img", "aria-label": taken }, fishes(fish, fish_left)),
     h("div.catches", {}, playing && can_be_caught
@@ -76,7 +77,6 @@ function runnerRow(context, runner) {
 }
 
 /** Whoever taps the board has taken the phone back from whoever was looking at their cards. */
-function enters({ game, sends, set }, event) {
-  const { onclick, ...attributes } = sends({ ...event, round: game.state.round });
-  return { ...attributes, onclick: () => (set({ uncovered: null }), onclick()) };
+function enters({ game, play, set }, event, says) {
+  return { onclick: () => (set({ uncovered: null }), play({ ...event, round: game.state.round }, says && { says })) };
 }

@@ -23,7 +23,7 @@ export function tint(index) {
  * `scene` has `ice` and `tribes`, and may have `pack`, `animals`, `islands` and `danger`.
  * `targets` has `{tap, hint, badge}` by square; those with a hint glow. `paint` gets the squares of a drag so far.
  */
-export function board({ game, local, set }, scene, { targets, selected, paint } = {}) {
+export function board({ game, local, set }, scene, { targets, selected, paint, means } = {}) {
   const tabStop = local.focus ?? Object.keys(targets ?? {})[0] ?? SQUARES[0];
 
   function onkeydown(event) {
@@ -41,6 +41,7 @@ export function board({ game, local, set }, scene, { targets, selected, paint } 
     const { ground, island, tokens, words } = look(name, scene, game.players);
     return h(targets ? "button.square" : "div.square", {
       "data-square": name,
+      "data-means": `${name} ${means} ${target?.hint}`,
       "data-ground": ground,
       class: name === selected ? "selected" : target?.hint ? "legal" : name === scene.danger && "danger",
       style: island && scene.islands.length > 1 && tint(scene.islands.indexOf(island)),

@@ -20,7 +20,7 @@ export function finalCount(context) {
   const undo = draft.past.length && { action: () => amend(context, { ...draft.past.at(-1), past: draft.past.slice(0, -1) }) };
   const next = draft.step + 1 < STEPS.length
     ? [t("Next"), () => amend(context, { step: draft.step + 1 })]
-    : [t("Who wins?"), async () => (await play({ type: "tally", ...draft.tally })) && scrollTo(0, 0)];
+    : [t("Who wins?"), () => play({ type: "tally", ...draft.tally, if_revision: game.revision }, { closes: true })];
   return [
     strip(context, { value: (seat) => after?.scores[seat] ?? "?" }),
     h("nav.steps", { "aria-label": t("The final count") }, STEPS.map(([label], step) =>
@@ -114,7 +114,7 @@ function catchStep(context) {
       return h("section.panel.catch", { "aria-label": t("{name}'s catch", { name }) },
         h("h2", {}, thaler(colour), h("span.name", {}, name), h("span.small.grow", {}, caught.join(" + ")),
           h("span.sum", { role: "status" }, tn("{n} point", "{n} points", caught.reduce((sum, value) => sum + value, 0)))),
-        h("div.row", {},
+        h("div.row", { "data-repeats": true },
           [1, 2, 3, 4].map((value) =>
             h("button", { "aria-label": t("Add an animal worth {value}", { value }), onclick: change(seat, (all) => all.push(value)) },
               token(art(value === 4 ? "bear" : "fish"), value))),

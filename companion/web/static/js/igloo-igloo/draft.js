@@ -1,40 +1,32 @@
 // The final count while it is being entered. It stays on this phone, and outlives a reload.
 
-const KEY = "igloo-igloo draft";
+import { toast } from "../dom.js";
+import { t } from "../words.js";
+import { merged } from "./merge.js";
+
 const UNDOS = 100;
 
-/** `{game, open, step, tool, tally, past}`, or null. */
+/** `{open, step, tool, tally, past, board}` or nothing, with the moves made since on any phone. */
 export function draftOf({ game, local }) {
-  if (local.draft === undefined) {
-    try {
-      const stored = JSON.parse(localStorage.getItem(KEY));
-      local.draft = stored?.game === game.id ? stored : null;
-    } catch {
-      local.draft = null;
-    }
-  }
-  return local.draft;
-}
-
-/** Does not draw again. */
-export function keep({ local }, draft) {
-  local.draft = draft;
-  try {
-    localStorage.setItem(KEY, JSON.stringify(draft));
-  } catch {
-    // A browser that stores nothing still has the draft until the page is left.
-  }
+  const { draft } = local;
+  const board = boardOf(game);
+  if (!draft || JSON.stringify(draft.board) === JSON.stringify(board)) return draft;
+  const merge = (each) => ({ ...each, tally: merged(each.tally, draft.board ?? board, board) });
+  if (draft.board && draft.open) toast(t("The count now has the moves that were made meanwhile."));
+  return (local.draft = { ...merge(draft), past: draft.past.map(merge), board });
 }
 
 /** A draft of the board as the game has it. Before any move that is open water, ready for painting. */
-export function newDraft({ id, state: { stage, ice, tribes } }, open = true) {
-  const tally = { ice: stage === "start" ? [] : ice, tribes };
-  return { game: id, open, step: 0, tool: { seat: 0, kind: "inuit" }, tally, past: [] };
+export function newDraft(game, open = true) {
+  return { open, step: 0, tool: { seat: 0, kind: "inuit" }, tally: boardOf(game), past: [], board: game.finished ? null : boardOf(game) };
 }
 
-export function amend(context, changes) {
-  keep(context, changes && { ...context.local.draft, ...changes });
-  context.set({});
+function boardOf({ state: { stage, ice, tribes } }) {
+  return { ice: stage === "start" ? [] : ice, tribes };
+}
+
+export function amend({ local, set }, changes) {
+  set({ draft: changes && { ...local.draft, ...changes } });
 }
 
 /** `change` alters a copy of the tally. Without `undoable`, it joins the change before it. */
@@ -46,12 +38,12 @@ export function edit(context, change, undoable = true) {
 }
 
 /** The game as the draft would leave it, from the server, which alone knows the rules. It lags by one answer. */
-export function previewOf({ game, local, set, preview }) {
+export function previewOf({ game, local, set, fetchAbout }) {
   const { tally } = local.draft;
   const asked = JSON.stringify([game.revision, tally]);
   if (local.asked !== asked && !local.asking) {
     Object.assign(local, { asked, asking: true });
-    preview({ type: "tally", ...tally }).then((previewed) => set({ previewed, asking: false }));
+    fetchAbout("POST", "preview", { type: "tally", ...tally }).then((previewed) => set({ previewed, asking: false }));
   }
   return local.previewed;
 }

@@ -1,13 +1,15 @@
 // Igloo Igloo's page: the start, the final count, the referee or the result.
 
-import { bar } from "../table.js";
+import { bar, takingBack } from "../table.js";
 import { t } from "../words.js";
 import { board } from "./board.js";
 import { finalCount } from "./count.js";
-import { draftOf, keep, newDraft } from "./draft.js";
+import { draftOf, newDraft } from "./draft.js";
 import { referee } from "./referee.js";
 import { islands, result, strip } from "./score.js";
 import { start } from "./start.js";
+
+page.drafts = ["draft", "setUp", "moment", "pick"];
 
 export default function page(context) {
   const { game, playing } = context;
@@ -18,24 +20,20 @@ export default function page(context) {
 }
 
 function ending(context) {
-  const { game, local, playing, play } = context;
+  const { game, local, playing } = context;
   const recount = playing && game.state.tallied;
-  // Ready for an undo. In a refereed game, only the phone that counted or undid goes back to the count.
-  if (recount && local.counted !== game.revision) {
-    local.counted = game.revision;
-    // A look at an old game must not replace the stored draft of another.
-    if (draftOf(context)) keep(context, newDraft(game, local.draft.open));
-    else local.draft = newDraft(game, false);
-  }
+  // Ready for an undo. In a refereed game, only a phone that was counting, or undid, goes back to the count.
+  if (recount && !local.draft?.past.length) local.draft = newDraft(game, Boolean(local.draft?.open));
+  const latest = game.latest && takingBack(context, game.latest.revision, game.latest.says);
   function undo() {
-    if (recount) keep(context, newDraft(game));
-    return play({ type: "undo", target: game.latest.revision });
+    if (recount) local.draft = { ...local.draft, open: true, step: 0 };
+    return latest.action();
   }
   return [
     strip(context),
     result(context),
     board(context, game.state),
     islands(game, t("The islands")),
-    bar(context, null, null, { undo: game.latest && { says: game.latest.says, action: undo } }),
+    bar(context, null, null, { undo: latest && { ...latest, action: undo } }),
   ];
 }

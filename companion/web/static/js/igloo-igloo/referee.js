@@ -11,8 +11,6 @@ import { hands, playable } from "./hands.js";
 import { caught, islands, strip } from "./score.js";
 import { STAGES } from "./stages.js";
 
-const DOUBLE_TAP_MS = 400;
-
 export function referee(context) {
   const { game, local, set, playing } = context;
   const { state } = game;
@@ -32,7 +30,7 @@ export function referee(context) {
       h("p.grow", {}, h("span.headline", {}, game.headline), " ", h("span.small", { role: "status" }, hint ?? game.latest?.says)),
       state.stage === "act" && h("b.points", { role: "img", "aria-label": tn("{n} action point", "{n} action points", state.points) },
         art("endurance"), state.points)),
-    board(context, { ...state, animals: [...state.animals, ...animals] }, { targets: playing && targets, selected }),
+    board(context, { ...state, animals: [...state.animals, ...animals] }, { targets: playing && targets, selected, means: `${state.actor} ${state.stage} ${state.points} ${state.steps}` }),
     h("section.tools.moves", { "data-key": "moves", class: asking && "asking", "aria-label": t("Moves") }, tools),
     playing && hands(context),
     islands(game, t("If the game ended now")),
@@ -53,18 +51,11 @@ function turnOf(context) {
   const choices = playable(context);
   const choose = (pick) => set({ pick });
 
-  /** The second tap of a double tap would otherwise be the next player's move on the same square. */
-  async function send(event, square) {
-    if (local.sending) return;
-    set({ sending: true, tapped: square });
-    setTimeout(() => local.tapped === square && set({ tapped: null }), DOUBLE_TAP_MS);
-    await play(event);
-    set({ sending: false });
-  }
+  const send = (event) => play(event);
 
   const on = (events, field, hint, tap, badge) => Object.fromEntries(events.map((event) => {
     const square = event[field];
-    return [square, { hint, badge: badge?.(event), tap: !local.sending && square !== local.tapped && (() => tap(event, square)) }];
+    return [square, { hint, badge: badge?.(event), tap: () => tap(event, square) }];
   }));
   return {
     state, players, pick: local.pick, choose, send, sends,

@@ -3,6 +3,7 @@
 import { canHear, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
 import { card, cardName, igloo, thaler } from "../pieces.js";
+import { takingBack } from "../table.js";
 import { t } from "../words.js";
 import { claimEvent } from "./entry.js";
 
@@ -34,18 +35,19 @@ export function describe(claim, { players }) {
 }
 
 /** The ways to settle or change a claim's count. */
-export function fixer(claim, { game, check, station, cradle, set, play, supply }) {
+export function fixer(claim, { game, check, station, cradle, set, play, supply, editRound }) {
   const estimate = check?.estimates[claim.revision];
   const { round } = game.state;
   const act = (action) => () => {
     set({ fixing: null });
     action();
   };
-  const correct = (which, count) => play({ type: "correct", target: which.revision, event: { ...claimEvent(which, count), round } });
-  async function choose(count) {
+  const change = (which, count) => ({ target: which.revision, event: { ...claimEvent(which, count), round } });
+  function choose(count) {
     // If another igloo was given this number, that one must be wrong, and is asked about next.
-    const rival = game.state.claims.find((other) => other.igloo === count && !other.estimated);
-    if (!rival || (await correct(rival, null))) correct(claim, count);
+    const rival = game.state.claims.find((other) => other !== claim && other.igloo === count && !other.estimated);
+    const event = rival ? { type: "edit", changes: [change(rival, null), change(claim, count)] } : { type: "correct", ...change(claim, count) };
+    play(event, { says: `${describe(claim, game)}: ${count}` });
   }
   const about = (kind) => act(() => supply({ kind, claim: claim.revision }));
   const open = claim.igloo === null;
@@ -59,7 +61,8 @@ export function fixer(claim, { game, check, station, cradle, set, play, supply }
     h("div.row.wrap.centre", {},
       shakeable && h("button.grow", { onclick: about("shake-again") }, t("Shake it again")),
       estimate && open && h("button.grow", { onclick: about("trust") }, t("Trust the cradle: {count}", estimate)),
-      h("button.quiet", { onclick: act(() => play({ type: "undo", target: claim.revision })) }, t("Remove"))),
+      !claim.waits && h("button.quiet", { onclick: act(() => editRound({ round, move: claim.revision })) }, t("Another card or thaler")),
+      h("button.quiet", { onclick: act(takingBack({ play }, claim.revision, describe(claim, game)).action) }, t("Remove"))),
   ];
 }
 
@@ -70,6 +73,7 @@ function countLabel(claim, check) {
 }
 
 function standing(claim, check) {
+  if (claim.waits) return t("waiting for the link");
   if (claim.igloo !== null) return claim.estimated ? t("counted by the cradle") : "";
   return countLabel(claim, check) === "?" ? t("needs a count") : t("close enough for this card");
 }

@@ -39,7 +39,7 @@ function sums({ players, scores, state }) {
   const long = state.long_game;
   const ranked = [...players.keys()].sort((one, other) =>
     scores[other] - scores[one] || state.ending.winners.includes(other) - state.ending.winners.includes(one));
-  const columns = [t("Player"), long && t("Earlier"), t("Cards"), t("Own thalers"), t("Captured"), t("Total")].filter(Boolean);
+  const columns = [t("Player"), long && t("Earlier"), t("Card points"), t("Own thalers"), t("Captured"), t("Total")].filter(Boolean);
   return h("table", {},
     h("thead", {}, h("tr", {}, columns.map((title) => h("th", { scope: "col" }, title)))),
     h("tbody", {}, ranked.map((seat) => {

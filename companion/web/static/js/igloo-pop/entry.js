@@ -2,7 +2,7 @@
 
 import { canHear, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
-import { cardButton, colourButton, sameCard, thaler } from "../pieces.js";
+import { cardButton, cardName, colourButton, sameCard, thaler } from "../pieces.js";
 import { t } from "../words.js";
 import { photoButton } from "./photo.js";
 
@@ -30,13 +30,21 @@ export function entry(context) {
       play({ type: "turn-down", card: chosen.numbers, card_copy: chosen.copy, round: state.round });
       return;
     }
-    set({ card: chosen });
-    document.querySelector(".counts").scrollIntoView({ block: "nearest" }); // on a small screen
+    // On a short screen the other cards have made way, and a tap on the one that is left brings them back.
+    const isFolded = document.querySelector(".entering .cards > [aria-pressed=false]")?.offsetParent === null;
+    if (isFolded && chosen === card) set({ entering: false });
+    else goOn({ card: chosen });
+  }
+
+  function goOn(choice) {
+    set({ ...choice, entering: true });
+    document.querySelector(".counts").scrollIntoView({ block: "nearest" });
   }
 
   function claim(count) {
-    set({ player: null });
-    play({ ...claimEvent({ card, player }, count), round: state.round });
+    set({ player: null, entering: false });
+    enterClaim(context, { card, player }, count);
+    document.querySelector(".cards").scrollIntoView({ block: "nearest" });
   }
 
   async function handOver() {
@@ -46,17 +54,18 @@ export function entry(context) {
     scrollTo(0, 0);
   }
 
-  return h("section.panel", { "data-key": "entry", "aria-label": t("Enter a claim") },
+  return h("section.panel", { "data-key": "entry", class: card && local.entering && !local.weeding && "entering", "aria-label": t("Enter a claim") },
     heading(1, local.weeding ? t("Tap a card that is not on your table") : t("Which card?"), h("span.small.round", {}, roundName(state))),
     h("div.cards", {}, cards.map((offered) =>
       cardButton(offered, { "aria-pressed": offered === card, onclick: () => chooseCard(offered) },
         h("span.staked", {}, state.claims
           .filter((staked) => sameCard(staked.card, offered))
-          .map((staked) => thaler(game.players[staked.player].colour)))))),
-    cards.length < state.cards.length && h("button.quiet", { onclick: () => set({ weeding: !local.weeding }) },
+          .map((staked) => thaler(game.players[staked.player].colour))))),
+    h("span.small.refold", {}, t("Tap it to choose another card."))),
+    cards.length < state.cards.length && h("button.quiet.weed", { onclick: () => set({ weeding: !local.weeding }) },
       local.weeding ? t("They are all there") : t("My card is not here")),
     heading(2, t("Whose thaler?")),
-    playerPicker(game, { chosen: player, disabled: !card, choose: (seat) => set({ player: seat }) }),
+    playerPicker(game, { chosen: player, disabled: !card, choose: (seat) => goOn({ player: seat }) }),
     heading(3, t("How many beads?")),
     h("div.counts", {}, countPicker({ choose: claim, taken: trueCounts(state), disabled: step < 3 })),
     station?.online && h("button", { disabled: !card, onclick: handOver },
@@ -73,6 +82,11 @@ export function playerPicker({ players, state }, { chosen, disabled, choose }) {
       onclick: () => choose(seat),
     }, h("span.name", {}, name));
   }));
+}
+
+export function enterClaim({ game, play }, stake, count, more) {
+  const says = t("{name}'s {count} on {card}", { name: game.players[stake.player].name, count, card: cardName(stake.card) });
+  return play({ ...claimEvent(stake, count), round: game.state.round, ...more }, { says });
 }
 
 export function claimEvent({ card, player }, igloo) {

@@ -11,15 +11,19 @@ import { ending } from "./ending.js";
 import { entry } from "./entry.js";
 import { resolution } from "./resolution.js";
 import { station } from "./station.js";
+import { foreseen } from "./waiting.js";
 
 let extras = null; // staking.js, once a game needs it
 
-export default function iglooPop(context) {
+iglooPop.drafts = ["round", "card", "player", "entering", "done", "told", "read"];
+
+export default function iglooPop(shown) {
+  const context = { ...shown, game: foreseen(shown.game, shown.waiting ?? []) };
   const { game, check, local, set, playing } = context;
   const { state } = game;
   const checking = state.claims.length > 0 || Boolean(check?.card);
   if (local.round !== state.round) {
-    Object.assign(local, { round: state.round, card: null, player: null, fixing: null, read: false, unfolded: false, weeding: false, done: false, told: null });
+    Object.assign(local, { round: state.round, card: null, player: null, entering: false, fixing: null, read: false, unfolded: false, weeding: false, done: false, told: null });
   }
   if (check?.staking && !extras) {
     load("igloo-pop", "staking").then((loaded) => {
@@ -54,7 +58,7 @@ export default function iglooPop(context) {
     over ? notices([context.notice]) : station(context),
     giant && inRound && playing && h("div.stack.known", {}, extras.stakes(context, isStaking)),
     inRound ? playing && !withGiant && entry(context) : resolution(game),
-    inRound && claimList(context),
+    inRound ? claimList(context) : playing && h("button.quiet", { onclick: () => context.editRound({ round: state.round - 1 }) }, t("No, it was not like that")),
     playing && withGiant && context.countDown && !state.last_round && h("button", { onclick: context.countDown }, t("1, 2, 3, shake!")),
     playing && local.done && !checking && h("button.quiet", { onclick: () => set({ done: false }) }, t("Back to staking")),
     playing && foot(context, withGiant ? toTheCheck(context) : nextStep(context, over, telling), undo),
@@ -81,14 +85,14 @@ function thalersLeft({ own }) {
 function nextStep({ game, check, set, play, supply, countDown }, over, telling) {
   const { round, claims, long_game, last_round } = game.state;
   if (game.finished) return [];
-  if (over) return [t("Start game {game}", { game: long_game.game + 1 }), () => play({ type: "next-game", round })];
+  if (over) return [t("Start game {game}", { game: long_game.game + 1 }), () => play({ type: "next-game", round }, { closes: true })];
   if (telling) return [t("Next round"), () => set({ read: true })];
   if (claims.length) {
     const estimated = Object.keys(check?.estimates ?? {}).length > 0;
-    return [t("Who wins?"), () => (estimated ? supply({ kind: "confirm" }) : play({ type: "resolve", round }))];
+    return [t("Who wins?"), () => (estimated ? supply({ kind: "confirm" }, { closes: true }) : play({ type: "resolve", round }, { closes: true }))];
   }
   if (check?.card) return [t("Who wins?"), null, { loud: false }];
   // A round without claims changes nothing, unless it is the last.
-  if (last_round) return [t("Nobody staked"), () => play({ type: "resolve", round, if_revision: game.revision }), { loud: false }];
+  if (last_round) return [t("Nobody staked"), () => play({ type: "resolve", round, if_revision: game.revision }, { closes: true }), { loud: false }];
   return countDown ? [t("1, 2, 3, shake!"), countDown, { loud: false }] : [t("Who wins?"), null, { loud: false }];
 }

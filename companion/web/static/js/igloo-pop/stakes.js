@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { card, cardButton, cardName, colourButton, igloo, sameCard, thaler } from "../pieces.js";
 import { t, tn } from "../words.js";
 import { describe } from "./claims.js";
-import { claimEvent, trueCounts } from "./entry.js";
+import { enterClaim, trueCounts } from "./entry.js";
 import { photoButton } from "./photo.js";
 
 export function stakes(context, isStaking) {
@@ -70,10 +70,10 @@ function telling({ game, local, set, supply }, known) {
 }
 
 function toCheck(context, known) {
-  const { game, check, station, cradle, local, set, play, supply } = context;
+  const { game, check, station, cradle, local, set, supply } = context;
   // One igloo must not be entered twice, here and at the station.
   const open = check.player === null && (known.find(({ id }) => id === local.counting) ?? known[0]);
-  const claim = (stake, count) => play({ ...claimEvent(stake, count), if_revision: game.revision });
+  const claim = (stake, count) => enterClaim(context, stake, count, { if_revision: game.revision });
   async function toCradle({ card: { numbers, copy }, player }) {
     if (await supply({ kind: "card", card: numbers, card_copy: copy })) await supply({ kind: "colour", colour: game.players[player].colour });
     scrollTo(0, 0);

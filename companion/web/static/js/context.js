@@ -1,0 +1,41 @@
+// The shapes that the pages of all games share. This module has only types.
+
+/**
+ * @typedef {{type: string} & Record<string, any>} GameEvent
+ * @typedef {{id: string, by: number[], waiting: number[], shows_secrets: boolean, refusal: string | null}} Request
+ *
+ * @typedef {object} Game A game as the server shows it to this phone.
+ * @property {string} id
+ * @property {string} game
+ * @property {number} revision
+ * @property {boolean} finished
+ * @property {{name: string, colour: string}[]} players
+ * @property {number[]} scores
+ * @property {number[]} open_scores
+ * @property {number[]} winners
+ * @property {number[]} mine
+ * @property {Request | null} request
+ * @property {Record<string, any>} state The game's own.
+ *
+ * @typedef {object} Context
+ * @property {Game} game
+ * @property {boolean} playing
+ * @property {Record<string, any>} local What has been half chosen on this screen.
+ * @property {(changes: Record<string, unknown>) => void} set Changes `local`, and draws again.
+ * @property {(event: GameEvent, how?: import("./entering.js").How) => Promise<object | null>} play
+ * @property {(method: string, what: string, body?: object, complain?: (why: string) => void) => Promise<any>} fetchAbout
+ * @property {(start: {round?: number, move?: number, late?: GameEvent}) => void} editRound
+ *
+ * @typedef {{target?: number, before?: number | null, event: GameEvent | null}} Change One of an edit's.
+ * @typedef {{move: number, event: GameEvent | null, says: string}} Move Its `event` is null if it is a secret.
+ * @typedef {Move & {round: number, code: string, why: string, met: Game, onwards: number[]}} Broken
+ *
+ * @typedef {object} Edits What a game adds to the round editor. All of it is optional.
+ * @property {(game: Game, moves: Move[]) => {label: string, event: GameEvent}[]} [additions] What can be forgotten.
+ * @property {string} [closer] The type of the event that ends a round. An addition goes before it.
+ * @property {(event: GameEvent, moves: Move[]) => Change[]} [follow] What else in the round changes with this event.
+ * @property {(broken: Broken) => {question: string, answers: {label: unknown, change: Change}[]} | null} [ask]
+ *   What the table must say before a broken move can stand.
+ */
+
+export {};

@@ -1,0 +1,37 @@
+// Who plays on this phone, and mending a name.
+
+import { h, page, toast } from "./dom.js";
+import { enterMovesOn, namesake } from "./names.js";
+import { thaler } from "./pieces.js";
+import { seats } from "./table.js";
+import { t } from "./words.js";
+
+/** @param {import("./context.js").Context} context */
+export function seatsSheet(context) {
+  const { game, play } = context;
+
+  /** @param {number} player @param {HTMLInputElement} field */
+  function rename(player, field) {
+    const name = field.value.trim();
+    const others = game.players.filter((_, seat) => seat !== player);
+    const isTaken = others.some((other) => namesake([other.name, name]));
+    if (isTaken) toast(t("Two players are called {name}. Give one another name.", { name }));
+    if (isTaken || !name) field.value = game.players[player].name;
+    else play({ type: "rename", player, name }, { says: name });
+  }
+
+  return [
+    seats(context),
+    h("h2", {}, t("Mend a name")),
+    h("ul", {}, game.players.map(({ name, colour }, seat) =>
+      h("li.row", {}, thaler(colour), h("input", {
+        "data-key": name,
+        "aria-label": t("Name of player {number}", { number: seat + 1 }),
+        value: name,
+        maxlength: page.max_name,
+        autocomplete: "off",
+        onkeydown: enterMovesOn,
+        onchange: (/** @type {{target: HTMLInputElement}} */ { target }) => rename(seat, target),
+      })))),
+  ];
+}
