@@ -1,5 +1,6 @@
 """A phone at the table, in its user's verbs."""
 
+import json
 from importlib import resources
 from pathlib import Path
 
@@ -30,6 +31,7 @@ _CLOCK = """{
   performance.now = () => clock.stopped ?? real() + clock.ahead;
   Object.defineProperty(Event.prototype, "timeStamp", { get: () => performance.now() });
   for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (clock.ahead += 5000), true);
+  addEventListener("click", ({ isTrusted }) => isTrusted || (clock.ahead += 5000), true);
 }"""
 
 
@@ -76,6 +78,15 @@ class Phone:
         """A finger that comes down so many milliseconds later, whatever is there by then."""
         self.pass_time(after)
         self.page.touchscreen.tap(*spot)
+
+    def request(self, method, path, body):
+        """Sent with this phone's key, to set a scene."""
+        script = "([path, how]) => fetch(path, how).then((answer) => answer.status)"
+        how = {"method": method, "body": json.dumps(body), "headers": {"Content-Type": "application/json"}}
+        assert self.page.evaluate(script, [path, how]) < 300
+
+    def choose(self, field, label):
+        self.page.get_by_role("combobox", name=field).select_option(label=label)
 
     def menu(self, name):
         self.page.locator("#open-menu").tap()

@@ -48,6 +48,20 @@ def correct(target, event, **more):
     return {"type": "correct", "target": target, "event": event, **more}
 
 
+def redo(target=None):
+    return {"type": "redo", **({} if target is None else {"target": target})}
+
+
+def edit(*changes, **more):
+    """Each change is (target, event or None), or a dictionary for an addition."""
+    listed = [each if isinstance(each, dict) else {"target": each[0], "event": each[1]} for each in changes]
+    return {"type": "edit", "changes": listed, **more}
+
+
+def rename(player, name):
+    return {"type": "rename", "player": player, "name": name}
+
+
 def lose_all_thalers(player):
     """One round that ends a fresh game."""
     return [*(claim(player, [13], igloo) for igloo in range(2, 12)), resolve()]

@@ -1,0 +1,117 @@
+"""What is entered while the server is out of reach arrives, in order, or says why not."""
+
+from playwright.sync_api import expect
+
+from tests.records import claim, header, resolve
+from tests.rules import balloon_events as balloons
+from tests.rules import igloo_igloo_tables as igloos
+
+ADA_AND_BEN = header(["Ada", "Ben"])
+
+
+def cut_off(phone, routes="**/events"):
+    """As a function, which mends the link."""
+    phone.page.route(routes, lambda route: route.abort())
+    return lambda: phone.page.unroute(routes)
+
+
+def test_two_phones_claims_outlast_ten_minutes_without_the_server_and_are_in_the_round(serve, open_phone):
+    server = serve()
+    server.start_game(ADA_AND_BEN)
+    ada = open_phone(server.join_link, width=320, height=664)
+    ben = open_phone(f"{server.url}/join")
+    ben.page.clock.install()
+    ben.go(server.join_link)
+    for phone in (ada, ben):
+        phone.shows_scores(10, 10)
+    server.stop(kill=True)
+    ben.claim("8", "Ben", 8)
+    ben.claim("9", "Ben", 9)
+    ben.shows("2 entries are waiting")
+    ada.claim("7", "Ada", 7)
+    ada.claim("2", "Ada", 3)
+    ada.shows("2 entries are waiting")
+    ada.tap("Undo Ada's 3 on 2")
+    ada.tap("Who wins?")
+    ada.shows("Round 2")
+    ada.claim("5", "Ada", 5)
+    ada.page.locator(".outbox summary").tap()
+    said = ["Ada's 7 on 7", "Ada's 3 on 2", "Take back: Ada's 3 on 2", "Who wins?", "Ada's 5 on 5"]
+    expect(ada.page.locator(".outbox li")).to_have_text(said)
+    ada.check_layout("outbox")
+    for _ in range(40):
+        ben.page.clock.fast_forward(15_000)
+    serve(port=server.port)
+    for phone in (ada, ben):
+        phone.shows_scores(13, 16)
+        phone.shows_claims(1)
+        expect(phone.page.locator("#messages > *")).to_have_count(0)
+
+
+def test_waiting_entries_and_a_half_entered_claim_outlast_a_reload(table):
+    table.start(ADA_AND_BEN)
+    phone = table.phone()
+    mend = cut_off(phone)
+    phone.claim("7", "Ada", 7)
+    phone.tap("Card 8")
+    phone.tap("Ben", within="Enter a claim")
+    phone.page.reload()
+    phone.shows("1 entry is waiting")
+    phone.tap("8 beads")
+    phone.tap("Who wins?")
+    mend()
+    phone.shows_scores(13, 13)
+
+
+def test_an_entry_that_is_refused_in_the_end_says_why_and_holds_up_the_result(table):
+    table.start(ADA_AND_BEN)
+    phone = table.phone(width=320, height=664)
+    mend = cut_off(phone)
+    phone.claim("7", "Ada", 7)
+    phone.tap("Who wins?")
+    table.play(claim(1, [6, 7], 7))
+    mend()
+    phone.shows("Not entered: Ada's 7 on 7")
+    phone.shows("Igloo 7 is already on the 6-7 card.")
+    phone.check_layout("refused")
+    assert table.view()["revision"] == 1
+    phone.tap("Leave it out")
+    phone.shows_scores(10, 12)
+
+
+def test_a_claim_that_missed_its_round_can_be_added_to_it(table):
+    table.start(ADA_AND_BEN, claim(1, [8], 8))
+    phone = table.phone()
+    mend = cut_off(phone)
+    phone.claim("7", "Ada", 7)
+    table.play(resolve())
+    mend()
+    phone.tap("Add it to round 1")
+    phone.tap("Apply")
+    phone.shows_scores(13, 13)
+
+
+def test_a_half_entered_group_of_balloons_and_a_half_filled_form_outlast_a_reload(table):
+    table.start(balloons.header(["Ada", "Ben"]), balloons.bid(0, 5))
+    phone = table.phone(0)
+    for colour in ("red with a star", "white"):
+        phone.tap(colour)
+    phone.menu("Start a new game")
+    phone.page.get_by_label("Name of player 2").fill("Cleo")
+    phone.page.reload()
+    expect(phone.page.get_by_label("Name of player 2")).to_have_value("Cleo")
+    phone.tap("Back to the last game")
+    expect(phone.page.locator(".tray [role=status]")).to_have_text("red with a star, white")
+
+
+def test_the_final_counts_scores_come_back_with_the_link(table):
+    table.start(igloos.header(["Ada", "Ben"]))
+    phone = table.phone()
+    mend = cut_off(phone, "**/preview")
+    for name in ("Final count", "Catches"):
+        phone.tap(name)
+    with phone.page.expect_event("requestfailed"):
+        phone.tap("Add an animal worth 3", within="Ben's catch")
+    phone.shows_scores("?", "?")
+    mend()
+    phone.shows_scores(0, 3)
