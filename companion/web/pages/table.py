@@ -19,7 +19,7 @@ blueprint = Blueprint("pages", __name__)
 def home() -> ResponseReturnValue:
     if (table_id := phone().table_id) is not None:
         return redirect(url_for(".table", table_id=table_id))
-    return _front_door()
+    return _front_door("pages.table")
 
 
 @blueprint.get("/join")
@@ -27,9 +27,9 @@ def home() -> ResponseReturnValue:
 def join(code: str = "") -> ResponseReturnValue:
     code = code or request.args.get("code", "")
     invited = holder_of(code) if code else Visitor()
+    page = "pages.tv" if "tv" in request.args else "pages.table"
     if invited.role != "code" or invited.table_id is None:
-        return _front_door(wrong_code=code[:20]), 404 if code else 200
-    page = ".tv" if "tv" in request.args else ".table"
+        return _front_door(page, wrong_code=code[:20]), 404 if code else 200
     response = make_response(redirect(url_for(page, table_id=invited.table_id)))
     admit(response, invited.table_id)
     return response
@@ -89,6 +89,8 @@ def _with_a_phone(page: str, table_id: int) -> Response:
     return response
 
 
-def _front_door(wrong_code: str = "") -> str:
+def _front_door(leads_to: str, wrong_code: str = "") -> str:
     tables, has_owner = application().tables.all(), application().keys.has_owner
-    return render_template("home.html", tables=tables, has_owner=has_owner, wrong_code=wrong_code)
+    return render_template(
+        "home.html", tables=tables, has_owner=has_owner, leads_to=leads_to, wrong_code=wrong_code
+    )
