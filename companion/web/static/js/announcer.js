@@ -1,6 +1,7 @@
 // What the table is told: results, the Ice Giant's words, and the count before a shake. All of it is text; speech is extra.
 
 import { h } from "./dom.js";
+import { showWinner } from "./winner.js";
 import { language, t } from "./words.js";
 
 const BEAT_MS = 700;
@@ -32,6 +33,7 @@ export function isInSuspense() {
 
 /** Call it after every drawing. The first view after loading is old news. */
 export function announce({ game, table, check, countdown: asked }) {
+  showWinner(Boolean(game?.finished));
   if (game && !(game.finished && isInSuspense())) {
     const says = check?.staking?.giant?.says ?? "";
     const isNews = game.headline !== (headline ?? game.headline);
