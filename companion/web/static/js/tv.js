@@ -3,6 +3,7 @@
 import { announce, isInSuspense, isSpeaking, toggleSpeech } from "./announcer.js";
 import { followGame, gamePage, local, view } from "./current-game.js";
 import { h, render } from "./dom.js";
+import { fit } from "./fit.js";
 import { wear } from "./games.js";
 import { giant, icon, thaler } from "./pieces.js";
 import { t } from "./words.js";
@@ -20,8 +21,13 @@ function draw() {
   const game = view.game?.finished && isInSuspense() ? { ...view.game, winners: [], headline: "" } : view.game;
   render(document.getElementById("standings"), game ? standings(game, strip) : giant());
   render(document.getElementById("headline"), game ? game.headline : t("No game yet"));
+  fitAll();
   announce(view);
   speech.setAttribute("aria-pressed", isSpeaking());
+}
+
+function fitAll() {
+  for (const id of ["headline", "standings", "picture"]) fit(document.getElementById(id));
 }
 
 function standings({ players, scores, winners }, strip) {
@@ -43,4 +49,9 @@ speech.onclick = () => {
   draw();
 };
 
-followGame(draw, wear);
+addEventListener("resize", fitAll);
+
+followGame(draw, (game) => {
+  wear(game);
+  fitAll();
+});
