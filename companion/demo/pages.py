@@ -9,6 +9,7 @@ from flask import (
     Blueprint,
     Flask,
     Response,
+    abort,
     current_app,
     make_response,
     redirect,
@@ -20,14 +21,18 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion.demo import props
+from companion.demo.staked import StakedIgloos
+from companion.igloo_pop.box.enrolment import Enrolment
 from companion.igloo_pop.observations import Count, IglooTag
-from companion.rules.header import parse_header
+from companion.rules.header import COLOURS, parse_header
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.schema import Strict, parse_event
+from companion.station.reports import ColourTag
 from companion.storage.errors import NotFound
 from companion.views import Viewpoint
 from companion.web.access import OWNER_COOKIE, admit, application, body, phone, remember, require_player
+from companion.words.language import t
 from firmware.config import Pins
 from firmware.emulated.process import EmulatedStation
 
@@ -35,6 +40,7 @@ _blueprint = Blueprint(
     "demo", __name__, template_folder="templates", static_folder="static", static_url_path="/_demo/static"
 )
 _seeds = itertools.count(1000)
+_staked = StakedIgloos()
 
 
 class _Tap(Strict):
@@ -89,17 +95,20 @@ def look_at_table() -> ResponseReturnValue:
     state = table.game.log.state
     if not isinstance(state, IglooPop):  # the other games need no station
         state = IglooPop.start(parse_header(props.FIRST_GAME))
+    seen = table.channel.view(Viewpoint())
+    is_enrolling = isinstance(application().stations[table.id].borrower, Enrolment)
+    cards = application().boxes[table.id].deck if is_enrolling else props.face_up(table.game.id, state)
     view = {
         "round": f"{table.game.id} {state.round}",
-        "cards": [
-            {**card.view(), "uid": props.uid_of(props.card_tag(card))}
-            for card in props.face_up(table.game.id, state)
-        ],
+        "enrolling": is_enrolling,
+        "cards": [{**card.view(), "uid": props.uid_of(props.card_tag(card))} for card in cards],
+        "thalers": [{"colour": each, "uid": props.uid_of(ColourTag(colour=each))} for each in COLOURS],
         "igloos": [
             {"count": n, "uid": props.uid_of(IglooTag(igloo=n))}
             for n in props.village(table.game.id, state.round)
         ],
-        "table": table.channel.view(Viewpoint()),
+        "staked": sorted(_staked.elsewhere(seen)),
+        "table": seen,
     }
     return {**view, "outputs": _do("outputs")}
 
@@ -115,6 +124,10 @@ def act() -> ResponseReturnValue:
                 raise NotFound("not-found", thing="button")
             _do("press", button, hold)
         case _Shake(count=count):
+            seen = application().tables.first.channel.view(Viewpoint())
+            if count in _staked.elsewhere(seen):
+                abort(409, t("That igloo is already on a card. Pick another."))
+            _staked.note_shake(seen, count)
             seed = next(_seeds)
             shake = props.shake(count, seed)
             _do("shake", shake.sound, shake.motion)

@@ -3,29 +3,51 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from companion.demo.props import FIRST_GAME
 from tests.processes import IGLOO, Running
+from tests.records import claim
 
-START_GAME = """async (header) => {
+POST = """async ([path, body]) => {
   const { send } = await import("/static/js/server.js");
-  await send("POST", "/api/games?table=1", header);
+  return send("POST", path, body);
 }"""
 
 
-@pytest.fixture
-def demo(open_phone, tmp_path):
-    with Running([*IGLOO, "demo", "--port", 0], ready="Open", TMPDIR=str(tmp_path)) as running:
-        visitor = open_phone(re.search(r"http://[\d.:]+", running.printed)[0], width=1000, height=900)
-        expect(visitor.page.locator(".hint")).to_contain_text("1. Listen", timeout=90_000)
-        yield visitor
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    """The tests share a demo, since it takes a while to calibrate."""
+    folder = tmp_path_factory.mktemp("demo")
+    with Running([*IGLOO, "demo", "--port", 0], ready="Open", TMPDIR=str(folder)) as running:
+        yield re.search(r"http://[\d.:]+", running.printed)[0]
         assert running.stop() == 0
-    assert list(tmp_path.iterdir()) == []
+    assert list(folder.iterdir()) == []
+
+
+@pytest.fixture
+def demo(open_phone, address):
+    visitor = open_phone(address, width=1000, height=900)
+    hints(visitor, "1. Listen")
+    yield visitor
+    post(visitor, "/api/games?table=1", FIRST_GAME)
+
+
+def post(demo, path, body):
+    return demo.page.evaluate(POST, [path, body])
+
+
+def on_bench(demo, name):
+    return demo.page.locator("#bench").get_by_role("button", name=name, exact=True)
+
+
+def hints(demo, text):
+    expect(demo.page.locator(".hint")).to_contain_text(text, timeout=90_000)
 
 
 def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
     bench, phone = demo.page.locator("#bench"), demo.page.frame_locator("iframe")
 
     def tap(name):
-        bench.get_by_role("button", name=name, exact=True).click()
+        on_bench(demo, name).click()
 
     def stake(colour, count, claims):
         tap(colour)
@@ -71,8 +93,71 @@ def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
         "game": "icecool2",
         "players": [{"name": "Ada"}, {"name": "Ben"}],
     }
-    demo.page.evaluate(START_GAME, another)
+    post(demo, "/api/games?table=1", another)
     expect(bench).to_contain_text("This game needs no station")
     expect(bench.get_by_role("button")).to_have_count(0)
     demo.page.get_by_role("link", name="Owner's page").click()
     expect(phone.locator("main")).to_contain_text("its devices and shakes are simulated")
+
+
+def test_a_phone_is_taken_to_the_rounds_result_and_back(demo):
+    demo.page.set_viewport_size({"width": 320, "height": 664})
+    game = post(demo, "/api/games?table=1", FIRST_GAME)["id"]
+    post(demo, f"/api/games/{game}/events", claim(0, [7], 7))
+    hints(demo, "press confirm to end the round")
+    on_bench(demo, "Confirm").click()
+    phone = demo.page.frame_locator("iframe")
+    expect(phone.locator(".result")).to_be_in_viewport(ratio=1)
+    expect(phone.get_by_role("button", name="Next round")).to_be_in_viewport(ratio=1)
+    demo.page.get_by_role("link", name="Back to the cards").click()
+    expect(demo.page.locator("#bench .cards")).to_be_in_viewport(ratio=1)
+
+
+def test_an_igloo_serves_one_claim_until_that_is_taken_back(demo):
+    phone = demo.page.frame_locator("iframe")
+    claims, shake = phone.locator(".claim"), on_bench(demo, "Shake it in the cradle")
+    demo.page.locator("#bench .cards button").first.click()
+    on_bench(demo, "Red").click()
+    hints(demo, "3. Pick an igloo")
+    for name in ("Numbers", "Igloo 7", "Shake it in the cradle"):
+        on_bench(demo, name).click()
+    expect(claims).to_have_count(1)
+    expect(shake).to_be_enabled()  # for the same claim
+    on_bench(demo, "Green").click()
+    hints(demo, "not on a card yet")
+    expect(shake).to_be_disabled()
+    assert post(demo, "/_demo/hands", {"type": "shake", "count": 7}) is None
+    demo.shows("That igloo is already on a card.")
+    claims.click()
+    phone.get_by_role("button", name="Remove").click()
+    expect(claims).to_have_count(0)
+    expect(shake).to_be_enabled()
+
+
+def test_the_owner_is_guided_through_tags_and_the_test(demo):
+    phone = demo.page.frame_locator("iframe")
+
+    def choose(name):
+        phone.get_by_role("button", name=name, exact=True).click()
+
+    face_up = demo.page.locator("#bench .cards button").evaluate_all("all => all.map(each => each.ariaLabel)")
+    in_deck = next(card for count in range(2, 14) if (card := f"Card {count}") not in face_up)
+    demo.page.get_by_role("link", name="Owner's page").click()
+    choose("Tags")
+    for piece in (in_deck, "Igloo 7"):
+        hints(demo, "Choose a card, an igloo or a thaler")
+        choose(f"{piece}: 1 tag")
+        choose("Forget its tags")
+        expect(phone.get_by_role("button", name=f"{piece}: 0 tags")).to_be_visible()
+        hints(demo, "Find the piece")
+        on_bench(demo, piece).click()
+        if piece == "Igloo 7":
+            on_bench(demo, "Tap its hidden tag").click()
+    hints(demo, "Choose a card, an igloo or a thaler")
+    choose("Blue: 0 tags")
+    on_bench(demo, "Blue").click()
+    expect(phone.get_by_role("button", name="Blue: 1 tag")).to_be_visible()
+    choose("Test")
+    hints(demo, "what the station notices")
+    on_bench(demo, "Green").click()
+    expect(phone.get_by_role("region", name="Try it")).to_contain_text("green")

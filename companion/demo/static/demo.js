@@ -18,7 +18,7 @@ function set(changes) {
   Object.assign(local, changes);
   render(document.getElementById("bench"),
     h("p.notice.hint", { role: "status" }, hint()),
-    needsStation() && [cards(), village(), panel(), more()],
+    needsStation() && [cards(), village(), view.enrolling ? thalers() : panel(), more()],
     h("p.small", {}, t("The station's chips and every shake here are simulated. How well this cradle counts says nothing about real igloos.")));
 }
 
@@ -28,6 +28,9 @@ function needsStation() {
 
 function hint() {
   const { station, cradle, check, game, busy } = view.table;
+  if (view.enrolling) return t("Find the piece that the phone asks for, and tap its tag here. Then press Done on the phone.");
+  if (isOnOwnersTab("tags")) return t("Choose a card, an igloo or a thaler on the phone, to give it its tag.");
+  if (busy && isOnOwnersTab("test")) return t("Press a button, tap a card or shake an igloo here. The phone shows what the station notices.");
   if (!needsStation()) return t("This game needs no station: play it on the phone. Only Igloo Pop uses the cradle, the pad and the buttons.");
   if (!station?.online) return t("The station is starting…");
   if (!cradle && !busy) return t("The cradle is learning these igloos from simulated shakes. Listen to a few meanwhile.");
@@ -37,6 +40,7 @@ function hint() {
   if (game.state.ending) return t("Press confirm to start the next game.");
   if (local.shaking) return t("Shaking… watch the phone.");
   if (check.staking && !check.card && !game.state.claims.length) return stakingHint(check.staking, game);
+  if (check.player !== null && isHeldStaked()) return t("3. Pick an igloo that is not on a card yet, and shake it in the cradle.");
   if (check.player !== null) return t("3. Pick an igloo, and shake it in the cradle.");
   if (check.questions.length) return t("The cradle is not sure. Shake again, or look underneath and tap the number on the phone.");
   if (game.state.claims.length) return t("Press a colour for this card's next igloo, tap another card, or press confirm to end the round.");
@@ -56,12 +60,25 @@ function isTraining() {
   return phone.contentWindow.location.pathname.endsWith("/training");
 }
 
+function isOnOwnersTab(tab) {
+  return Boolean(phone.contentDocument?.querySelector(`.tabs ~ [data-key="${tab}"]`));
+}
+
+function isHeldStaked() {
+  return view.staked.includes(view.igloos[local.held]?.count);
+}
+
+function thalers() {
+  return h("section.panel", {}, h("h2", {}, t("Thalers: tap one on the pad")),
+    h("div.colours", {}, view.thalers.map(({ colour, uid }) => colourButton(colour, { onclick: () => act({ type: "tap", uid }) }))));
+}
+
 function cards() {
   const { game, check } = view.table;
   const deal = { type: "deal", cards: view.cards.map(({ numbers }) => numbers) };
   return h("section.panel", {}, h("h2", {}, t("Cards: tap one on the pad")),
     h("div.cards", {}, view.cards.map((card) => cardButton(card, { onclick: () => act({ type: "tap", uid: card.uid }) }))),
-    check?.staking?.giant?.missing > 0 && !game.state.ending &&
+    check?.staking?.giant?.missing > 0 && !game.state.ending && !view.enrolling &&
       h("button.go", { onclick: () => send("POST", `/api/games/${game.id}/events`, deal) }, t("Show the Giant these cards")));
 }
 
@@ -72,7 +89,7 @@ function more() {
     h("div.row.wrap", {},
       h("button.grow", { onclick: giant }, t("Play the Giant")),
       h("button.grow", { onclick: aid }, t("Hearing aid")),
-      h("a.button.grow", { href: `${page.phone}/training`, target: "phone" }, t("Ear training"))));
+      h("a.button.grow", { href: `${page.phone}/training`, target: "phone", onclick: showPhone }, t("Ear training"))));
 }
 
 async function start(rival, options) {
@@ -86,14 +103,14 @@ async function start(rival, options) {
 
 function village() {
   const held = view.igloos[local.held];
-  const label = (place) => (local.numbers || local.looked.has(place) ? view.igloos[place].count : LETTERS[place]);
-  const using = (action) => ({ disabled: !held || local.shaking, onclick: action });
+  const label = (place) => (local.numbers || view.enrolling || local.looked.has(place) ? view.igloos[place].count : LETTERS[place]);
+  const using = (action) => ({ disabled: !held || local.shaking || isHeldStaked(), onclick: action });
   return h("section.panel", {},
     h("h2", {}, h("span.grow", {}, t("Igloos: pick one up to hear it")),
       h("button", { "aria-pressed": Boolean(local.numbers), onclick: () => set({ numbers: !local.numbers }) }, t("Numbers"))),
     h("div.igloos", {}, view.igloos.map(({ count }, place) =>
       h("button.piece", {
-        class: local.used.has(place) && "faded",
+        class: (local.used.has(place) || view.staked.includes(count)) && "faded",
         "aria-label": t("Igloo {label}", { label: label(place) }),
         "aria-pressed": place === local.held,
         disabled: local.shaking,
@@ -114,7 +131,8 @@ function panel() {
   return h("section.panel.hardware", {},
     h("h2", {}, h("span.grow", {}, t("The station's buttons")), view.outputs.buzzed && "♪",
       h("span.lamp", { role: "img", "aria-label": t("The station's light"), style: `--light: rgb(${light})` })),
-    h("div.players", {}, page.buttons.map((colour) => colourButton(colour, press(colour)))),
+    // A colour in mid-shake would give this igloo a second claim.
+    h("div.players", {}, page.buttons.map((colour) => colourButton(colour, { ...press(colour), disabled: local.shaking }))),
     h("div.row", {},
       h("button.grow", press(page.buttons[0], true), t("Hold a colour: take back")),
       h("button.go.grow", press("confirm"), t("Confirm"))));
@@ -135,11 +153,17 @@ function tapIgloo({ uid }) {
   act({ type: "tap", uid });
 }
 
+function showPhone() {
+  phone.scrollIntoView({ block: "nearest" });
+}
+
 function play(url) {
   audio?.pause();
   audio = new Audio(url);
   audio.play().catch(() => {}); // the demo works as well in silence
 }
+
+document.querySelector("a[target=phone]").onclick = showPhone;
 
 for (;;) {
   const response = await fetch("/_demo/table").catch(() => null);
@@ -148,6 +172,7 @@ for (;;) {
     const round = view?.round;
     view = await response.json();
     set(view.round === round ? {} : { held: null, looked: new Set(), used: new Set() });
+    if (round && view.round !== round && view.table.game.state.resolution) showPhone();
   }
   await pause(0.2);
 }
