@@ -9,15 +9,16 @@ from companion.igloo_pop.box.learning import Learner
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.hearing import Hearing
 from companion.igloo_pop.dealer import Dealer
-from companion.igloo_pop.observations import AboutStaking, CardTag
+from companion.igloo_pop.observations import AboutClaim, AboutStaking, CardTag, Listen
 from companion.igloo_pop.staking import Staking
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import InView, MeasuredShake, StickerShown, TagSeen
+from companion.station.reports import ColourTag, InView, MeasuredShake, StickerShown, TagSeen
 from companion.storage.notes import Notes
 from companion.table.assistant import Assistant, Beep, Occasion, Report, Response, Signal
 from companion.table.live_game import LiveGame
 from companion.views import Viewpoint
+from companion.words.language import sentence
 
 
 def assistant_for(box: Box, notes: Notes, clock: Clock, game: LiveGame, occasion: Occasion) -> Assistant:
@@ -38,7 +39,7 @@ class IglooPopAssistant(Assistant):
         self._dealer = Dealer(game.log, clock)
         self._notes, self._note = notes, f"check at table {game.table_id}"
         self._taken: deque[str] = deque(maxlen=20)
-        self._round = self._round_name
+        self._round, self._used_at = self._round_name, clock()
         # After a restart nobody knows when the round began, so only reports that name it are believed.
         self._round_began = float("inf") if is_resumed else clock()
         if (saved := notes.get(self._note)) and saved["round"] == self._round:
@@ -56,14 +57,21 @@ class IglooPopAssistant(Assistant):
             return None
         try:
             beep = yield from self._stamped(self._respond(seen, report), seen, report)
+            if beep:
+                self._used_at = self._clock()
             if not isinstance(seen, MeasuredShake):  # a shake has an id of its own
                 self._taken.append(report.id)
             return beep
         finally:
             self._save()
 
-    def calls_station_back(self, seen: object) -> bool:
-        return isinstance(self._box.meaning(seen), CardTag)
+    def needs_station(self, seen: object) -> bool:
+        match self._box.meaning(seen):
+            case CardTag() | Listen() | AboutClaim(kind="shake-again"):
+                return True
+            case ColourTag():  # it goes on with the check, or asks for a shake
+                return self._check.card is not None or self._staking is not None
+        return False
 
     def before_event(self, event: Json) -> None:
         if event.get("type") == "resolve":
@@ -74,6 +82,7 @@ class IglooPopAssistant(Assistant):
 
     def after_event(self, event: Json) -> None:
         self._learner.after_event(event)
+        self._used_at = self._clock()
         if self._round != self._round_name:
             self._round, self._round_began = self._round_name, self._clock()
         self._check.follow_game(claimed=event["type"] == "claim")
@@ -88,8 +97,11 @@ class IglooPopAssistant(Assistant):
     def signal(self) -> Signal:
         check = self._check
         if self._staking and self._staking.is_listening:
-            return Signal("listening", True, self._round, check.is_under_way)
-        return Signal(check.light, check.is_listening, self._round, check.is_under_way)
+            name = self._game.log.header.names[self._staking.view(Viewpoint())["asked"]]
+            waiting = sentence("The game is waiting for {name}'s shake.", name=name)
+            return Signal("listening", True, self._round, waiting, self._used_at)
+        checking = sentence("The game is checking the igloos.") if check.is_under_way else None
+        return Signal(check.light, check.is_listening, self._round, checking, self._used_at)
 
     @property
     def _round_name(self) -> str:

@@ -4,9 +4,11 @@ from collections import deque
 
 from companion.rules.schema import Json, Strict
 from companion.table.assistant import Beep
+from companion.words.language import sentence
 
 
 class SelfTest:
+    doing = sentence("The owner is testing the station.")
     is_listening = is_done = False
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from companion.clock import Clock
 from companion.rules.refusals import Illegal, Refusal
 from companion.rules.schema import Json
-from companion.station.loan import Borrower, Loan
+from companion.station.loan import FOR_THE_GAME, OWNER, Borrower, Lender, Loan
 from companion.station.pairing import Pairing
 from companion.station.presence import Presence
 from companion.station.reports import InView, Plain, ShakeSeen, StationReport, measure_shake
@@ -17,21 +17,22 @@ from companion.table.channel import Channel
 from companion.table.keys import Visitor
 from companion.table.table import Table
 from companion.words import explain
+from companion.words.language import sentence
 
 
 class Station:
     def __init__(self, table: Table, pairing: Pairing | None, folder: Path, clock: Clock) -> None:
         self.presence = Presence(clock)
+        self.lender = Lender(table, clock)
         self.owner_channel = Channel(table.lock, lambda _: self._owner_view())
         self._table, self._lock, self._pairing = table, table.lock, pairing
         self._folder, self._clock = folder, clock
-        self._loan: Loan | None = None
         self._notice: Refusal | None = None
         self._noticed_at: object = None
 
     @property
     def borrower(self) -> Borrower | None:
-        return self._loan.borrower if self._loan and not self._loan.is_over else None
+        return loan.borrower if (loan := self.lender.loan) else None
 
     def answer(self, sent: StationReport, sender: Visitor, sound: bytes | None, motion: bytes | None) -> Json:
         """Acts on a station's report, and returns what that station should show and send."""
@@ -48,21 +49,23 @@ class Station:
         return {"beep": beep, **self.signal(), **({"light": "pairing"} if pairing else {})}
 
     def stand_in(self, seen: object, report_id: str, round_name: str, phone: Visitor) -> None:
-        """A phone supplies an observation. Unless it is refused, the game has its station back."""
+        """A phone supplies an observation. One that needs the station asks any borrower for it."""
         with self._lock.changing():
-            if self._to_game(seen, Report(report_id, phone, self._clock(), round_name)):
-                self._loan = self._notice = None
+            report = Report(report_id, phone, self._clock(), round_name)
+            if self._for_game(seen, report) == "refused":
+                raise Illegal("station-taken")
 
-    def lend(self, borrower: Borrower | None) -> None:
-        """None gives the station back to the game."""
+    def lend_to_owner(self, borrower: Borrower) -> None:
+        wish = sentence("The owner would like the station.")
         with self._lock.changing():
-            self._loan = Loan(borrower, self._table, self._clock) if borrower else None
+            self.lender.ask(Loan(OWNER, wish, borrower, lambda: bool(self.owner_channel.listeners)))
             self._notice = None
 
-    def press_for_borrower(self, button: Plain) -> None:
+    def press_for_owner(self, button: Plain) -> None:
         """The owner's page has the station's buttons too."""
         with self._lock.changing():
-            if self._loan and self.borrower and self._loan.pass_on(button):
+            loan = self.lender.loan
+            if loan and loan.user == OWNER and loan.borrower and self.lender.pass_on(loan.borrower, button):
                 self._notice = None
 
     def signal(self) -> Json:
@@ -85,6 +88,7 @@ class Station:
         return {
             "station": self.presence.view(),
             "busy": self.borrower is not None,
+            "loan": self.lender.view(),
             "notice": notice and explain(notice, game.log.header.names if game else ()),
         }
 
@@ -96,7 +100,7 @@ class Station:
     def _pairing_awaiting(self, sender: Visitor, invites: bool) -> Pairing | None:
         is_awaited = self._pairing and self._pairing.hear_station(sender.id, invites)
         # A press that is meant for the round must not make an owner.
-        return self._pairing if is_awaited and not self._table.assistant.signal().is_busy else None
+        return self._pairing if is_awaited and not self._table.assistant.signal().doing else None
 
     def _act_on(self, seen: object, report: Report, sound: bytes | None, motion: bytes | None) -> Beep | None:
         """A station has no screen, so a refusal becomes a low beep there and a notice on the phones."""
@@ -111,18 +115,31 @@ class Station:
 
     def _pass_on(self, seen: object, report: Report) -> Beep | None:
         with self._lock.changing():
-            if not self.borrower or self._is_called_back(self.borrower, seen):
-                self._loan = None
-            beep = self._loan.pass_on(seen, report.id) if self._loan else self._to_game(seen, report)
+            if isinstance(self.borrower, SelfTest) and not self.owner_channel.listeners:
+                self.lender.give_back(OWNER)
+            if (borrower := self.borrower) and not self._is_called_back(borrower, seen):
+                beep = self.lender.pass_on(borrower, seen, report.id)
+            else:
+                beep = self._for_game(seen, report)
             if beep:
                 self._notice = None
             return beep
 
     def _is_called_back(self, borrower: Borrower, seen: object) -> bool:
-        """A borrower that takes tags, as the game does, keeps the station while the owner is watching."""
-        if not borrower.is_listening and self.owner_channel.listeners:
-            return False
-        return isinstance(borrower, SelfTest) or self._table.assistant.calls_station_back(seen)
+        """A borrower that takes tags, as the game does, gets them all while the owner is watching."""
+        takes_tags = not borrower.is_listening and self.owner_channel.listeners
+        return not takes_tags and self._table.assistant.needs_station(seen)
+
+    def _for_game(self, seen: object, report: Report) -> Beep | None:
+        """Ends a loan only for what needs the station and is accepted, and never one that is in use."""
+        needs_station = self._table.assistant.needs_station(seen)
+        if needs_station and self.lender.must_wait(FOR_THE_GAME):
+            return "refused"
+        if beep := self._to_game(seen, report):
+            self._notice = None
+            if needs_station:
+                self.lender.return_to_game()
+        return beep
 
     def _to_game(self, seen: object, report: Report) -> Beep | None:
         if self._table.game is None:
@@ -130,5 +147,5 @@ class Station:
         return self._table.game.observe(seen, report)
 
     def _moment(self) -> object:
-        """Changes with every event and every new game, either of which outdates a notice."""
-        return self._table.game and (self._table.game.id, self._table.game.log.revision)
+        """Changes with every event, new game and new borrower, any of which outdates a notice."""
+        return self.borrower, self._table.game and (self._table.game.id, self._table.game.log.revision)

@@ -28,12 +28,13 @@ class Report:
 
 @dataclass(frozen=True)
 class Signal:
-    """What the game wants of the station. While `is_busy`, it does not lend it for play or pairing."""
+    """What the game wants of the station. While it is `doing` something there, it holds the station."""
 
     light: str = "idle"
     listening: bool = False
     round: str | None = None
-    is_busy: bool = False
+    doing: str | None = None  # a sentence, for the others who want the station
+    used_at: float = float("-inf")
 
 
 class Assistant:
@@ -42,8 +43,8 @@ class Assistant:
     def observe(self, seen: object, report: Report) -> Response:
         raise Illegal("no-station-needed")
 
-    def calls_station_back(self, seen: object) -> bool:
-        """Whether this observation shows that the players have gone back to the game."""
+    def needs_station(self, seen: object) -> bool:
+        """Whether the players want the station for the game, to go by this observation."""
         return False
 
     def before_event(self, event: Json) -> None:

@@ -18,6 +18,7 @@ ROUTES = {
     "POST /_table/1/check": PLAYERS,
     "GET /_table/1/invite.svg": PLAYERS,
     "GET /_table/1/watch.svg": EVERYONE,
+    "POST /_table/1/loan": PLAYERS,
     "POST /_table/1/countdown": PLAYERS,
     "PUT /_table/games/<game>/seats": {"player", "owner"},
     "DELETE /_table/games/<game>/seats": {"player", "owner"},

@@ -14,9 +14,10 @@ from companion.beads.picture import picture
 from companion.beads.recording import Recording, Sound
 from companion.igloo_pop.box import learning
 from companion.igloo_pop.box.takes import TakeId
-from companion.igloo_pop.training import rattles, trainer
+from companion.igloo_pop.training import rattles
 from companion.igloo_pop.training.logbook import Attempt
 from companion.igloo_pop.training.progress import progress
+from companion.station.loan import PATIENCE_SECONDS
 from companion.views import Viewpoint
 from companion.web.pages import training as training_pages
 from tests.records import header
@@ -133,37 +134,20 @@ def test_learnt_takes_share_the_games_bound(app, monkeypatch):
     assert [take.name for take in takes.of(3)] == [f"training-{zoe.id}", "wizard-1"]
 
 
-def test_the_station_is_not_taken_from_a_wizard_a_check_or_another_player(app):
-    zoe, ben = Trainee(app), Trainee(app, "Ben")
-    assert zoe.order("shake", name="Zoë").json["error"] == "No cradle is connected."
-    app.start_game()
-    zoe.begin()
-    assert "Zoë has the cradle" in ben.begin().json["error"]
-
-    app.chore("wizard", goal=3)
-    zoe.order("stop")
-    assert (zoe.begin().status_code, app.owner_view()["chore"]["kind"]) == (409, "wizard")
-    app.chore("stop")
-    zoe.begin()
-    app.tap(card=[7])
-    assert app.view()["check"]["card"]["numbers"] == [7]
-    assert (zoe.begin().status_code, app.view()["busy"]) == (409, False)
+def test_there_is_no_turn_at_a_missing_cradle(app):
+    assert Trainee(app).order("shake", name="Zoë").json["error"] == "No cradle is connected."
 
 
-@pytest.mark.parametrize("why", ["stopped", "left", "claimed"])
+@pytest.mark.parametrize("why", ["stopped", "left"])
 def test_the_station_is_given_back(app, why):
-    app.start_game()
     zoe = Trainee(app)
     zoe.begin()
     app.wait(0)
     assert app.view()["busy"]
     if why == "stopped":
         zoe.order("stop")
-    elif why == "left":
-        app.wait(trainer.PATIENCE_SECONDS + 1)
     else:
-        app.play({"type": "claim", "player": 0, "card": [7], "igloo": 7})
-    app.wait(0)
+        app.wait(PATIENCE_SECONDS + 1)
     assert not app.view()["busy"]
 
 

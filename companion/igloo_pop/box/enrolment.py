@@ -7,11 +7,13 @@ from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.station.reports import ColourTag, TagSeen
 from companion.table.assistant import Beep
+from companion.words.language import sentence
 
 
 class Enrolment:
     """Each tag goes on the `target`, which then moves on to the next card or igloo that has none."""
 
+    doing = sentence("The owner is setting up tags.")
     is_listening = False
 
     def __init__(self, box: Box, target: Tag) -> None:

@@ -11,11 +11,13 @@ from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.station.reports import MeasuredShake, Plain
 from companion.table.assistant import Beep
+from companion.words.language import sentence
 
 
 class Wizard:
     """Collects shakes until each igloo has `goal` of them."""
 
+    doing = sentence("The owner is calibrating.")
     is_listening = True
 
     def __init__(self, calibration: Calibration, goal: int, igloo: int | None = None) -> None:
@@ -76,6 +78,7 @@ class Wizard:
 class Trial:
     """Counts whatever is shaken, and keeps none of it."""
 
+    doing = sentence("The owner is trying the cradle.")
     is_listening = True
     is_done = False
 

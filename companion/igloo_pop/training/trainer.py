@@ -1,10 +1,10 @@
 """A table's training: the turns under way. It borrows the station for those at the cradle."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 from companion.clock import Clock
-from companion.history.players import fold
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.learning import TRAINING_PREFIX, keep_take, relabel_take
 from companion.igloo_pop.box.takes import TakeId
@@ -15,18 +15,17 @@ from companion.igloo_pop.training.progress import scored
 from companion.igloo_pop.training.turn import Played, Turn
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.station.loan import PATIENCE_SECONDS, Loan, user_of
 from companion.station.reports import MeasuredShake
 from companion.station.station import Station
 from companion.table.assistant import Beep
 from companion.table.channel import Channel
 from companion.table.table import Table
-from companion.words.language import t
+from companion.words.language import sentence, t
 
 _log = logging.getLogger(__name__)
 
 MOST_TURNS = 16  # each holds a recording
-# How long the station waits for a phone that has gone dark, and for a player whose turn another wants.
-PATIENCE_SECONDS = 45.0
 
 
 class NotNow(Exception):
@@ -38,18 +37,32 @@ class NoSuchTurn(NotNow):
         super().__init__(t("That go is over. Start another!"))
 
 
+class _AtCradle:
+    """One turn as the station's borrower."""
+
+    is_listening = True  # between turns too, so that a card on the pad asks for the station
+    is_done = False
+
+    def __init__(self, turn: Turn, observe: Callable[[Turn, object], Beep | None]) -> None:
+        self.turn, self._observe = turn, observe
+        self.doing = sentence("{name} is training.", name=turn.name)
+
+    def observe(self, seen: object) -> Beep | None:
+        return self._observe(self.turn, seen)
+
+    def view(self) -> Json:
+        """The owner's page is told no more, since the owner may be the one who is guessing."""
+        return {"kind": "training"}
+
+
 class Trainer:
     """Change it only under its table's lock."""
-
-    is_listening = True  # between turns too, so that any card gives the station back to the game
-    is_done = False
 
     def __init__(self, table: Table, station: Station, box: Box, logbook: Logbook, clock: Clock) -> None:
         self.logbook, self.calibration = logbook, box.calibration
         self.channel = Channel(table.lock, lambda _: self._page_view())
         self.turns: dict[str, Turn] = {}
         self._table, self._station, self._box, self._clock = table, station, box, clock
-        self._latest_at_cradle: Turn | None = None
         self._watched, self._spent_shake = 0.0, ""
 
     def knows(self, turn_id: str) -> bool:
@@ -68,17 +81,16 @@ class Trainer:
             turn = self._add(turn_id, name)
             turn.played, turn.truth, turn.giant = played, played.count, played.giant
 
-    def begin_at_cradle(self, turn_id: str, name: str) -> None:
+    def begin_at_cradle(self, turn_id: str, name: str, user: str) -> None:
+        """The turn waits if someone else is using the station."""
         if self.knows(turn_id):
             return
-        if obstacle := self._obstacle():
-            raise NotNow(obstacle)
-        other = self._at_cradle
-        is_at_it = other and other.stage != "done" and self._clock() - other.touched < PATIENCE_SECONDS
-        if other and is_at_it and fold(other.name) != fold(self.logbook.players.spelling(name)):
-            raise NotNow(t("{name} has the cradle. You are next!", name=other.name))
-        self._latest_at_cradle, self._watched = self._add(turn_id, name), self._clock()
-        self._station.lend(self)
+        if not self._station.presence.present:
+            raise NotNow(t("No cradle is connected."))
+        turn, self._watched = self._add(turn_id, name), self._clock()
+        wish = sentence("{name} would like the station, to train.", name=turn.name)
+        borrower = _AtCradle(turn, self._observe)
+        self._station.lender.ask(Loan(user, wish, borrower, lambda: self._has_page_open(user)))
 
     def guess(self, turn_id: str, count: int) -> None:
         """The first guess stands."""
@@ -99,52 +111,44 @@ class Trainer:
         elif turn:
             self._move_on(turn, turn.guess, count)
 
-    def stop(self, turn_id: str) -> None:
-        if self._at_cradle and self._at_cradle.id == turn_id:
-            self._station.lend(None)
+    def stop(self, turn_id: str, user: str) -> None:
+        loan = self._station.lender.loan_of(user)
+        if loan and isinstance(loan.borrower, _AtCradle) and loan.borrower.turn.id == turn_id:
+            self._station.lender.give_back(user)
 
     def tick(self) -> None:
-        """Gives the station back if the game needs it, or if no training page is open any more."""
-        if self.channel.listeners:
+        """Gives the station back once the trainee's phone has been dark for a while."""
+        loan = self._station.lender.loan
+        if not loan or not self._at_cradle or loan.has_page_open():
             self._watched = self._clock()
-        is_left = self._clock() - self._watched > PATIENCE_SECONDS
-        if self._at_cradle and (is_left or self._table.assistant.signal().is_busy):
-            self._station.lend(None)
+        elif self._clock() - self._watched > PATIENCE_SECONDS:
+            self._station.lender.give_back(loan.user)
 
-    def observe(self, seen: object) -> Beep | None:
+    def _has_page_open(self, user: str) -> bool:
+        return any(user_of(listener.visitor) == user for listener in list(self.channel.listeners))
+
+    def _observe(self, turn: Turn, seen: object) -> Beep | None:
         """The beep says only that something was taken in: "sure" or "unsure" would be a hint."""
-        turn, tag = self._at_cradle, self._box.meaning(seen)
-        if turn and isinstance(seen, MeasuredShake):
+        tag = self._box.meaning(seen)
+        if isinstance(seen, MeasuredShake):
             return self._hear(turn, seen)
-        if turn and isinstance(tag, IglooTag) and turn.stage != "done":
+        if isinstance(tag, IglooTag) and turn.stage != "done":
             self._move_on(turn, turn.guess, tag.igloo)
             return "tick"
         return None
 
-    def view(self) -> Json:
-        """The owner's page is told no more, since the owner may be the one who is guessing."""
-        return {"kind": "training"}
-
     @property
     def _at_cradle(self) -> Turn | None:
-        return self._latest_at_cradle if self._station.borrower is self else None
+        borrower = self._station.borrower
+        return borrower.turn if isinstance(borrower, _AtCradle) else None
 
     def _page_view(self) -> Json:
         return {
             "station": self._station.presence.view(),
-            "obstacle": self._obstacle(),
+            "loan": self._station.lender.view(),
             "cradle": self._box.view()["cradle"],
             "go": self._at_cradle and self._at_cradle.view(),
         }
-
-    def _obstacle(self) -> str | None:
-        if not self._station.presence.present:
-            return t("No cradle is connected.")
-        if self._table.assistant.signal().is_busy:
-            return t("The game needs the cradle until this round is checked.")
-        if self._station.borrower not in (None, self):
-            return t("The cradle is being used for something else.")
-        return None
 
     def _add(self, turn_id: str, name: str) -> Turn:
         if len(self.turns) >= MOST_TURNS:
@@ -184,6 +188,8 @@ class Trainer:
                 _log.warning("Cannot update the calibration: %s", error)
         turn.guess, turn.truth = guess, truth
         turn.touch(self._clock())
+        if turn is self._at_cradle:
+            self._station.lender.note_use()
 
     def _correct(self, attempt: Attempt, truth: int) -> None:
         if truth == attempt.truth:

@@ -1,21 +1,32 @@
 """The private routes of a table's page."""
 
 import threading
+from typing import Literal
 
 from flask import Blueprint, Response, g, request, url_for
 from flask.typing import ResponseReturnValue
 
 from companion.igloo_pop.observations import PhoneReport
 from companion.rules.refusals import Malformed
-from companion.rules.schema import parse
+from companion.rules.schema import Strict, parse
+from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
+from companion.station.reports import ShortText
 from companion.stickers import MAX_PHOTO_BYTES
 from companion.stickers.ids import card_of
-from companion.web.access import application, body, require_player
+from companion.web.access import application, body, require_owner, require_player
 from companion.web.addresses import join_link, on_lan, qr_svg
 from companion.web.streaming.stream import stream
 
 blueprint = Blueprint("table", __name__, url_prefix="/_table")
 _one_photo_at_a_time = threading.Lock()  # each takes a good part of a small Pi's memory
+
+
+class _AboutLoan(Strict):
+    """Only the game asks in this way. The others ask by starting what they want the station for."""
+
+    type: Literal["ask", "withdraw", "hand-over", "keep"]
+    user: ShortText
+    asker: str = ""
 
 
 @blueprint.get("/<int:table_id>/stream")
@@ -29,6 +40,24 @@ def supply_fact(table_id: int) -> ResponseReturnValue:
     g.names = table.game.log.header.names if table.game else ()
     sent = parse(PhoneReport, body())
     application().stations[table.id].stand_in(sent.observation, sent.id, sent.round, who)
+    return {}
+
+
+@blueprint.post("/<int:table_id>/loan")
+def settle_loan(table_id: int) -> ResponseReturnValue:
+    """Any player speaks for the game, but not for the owner or for another phone."""
+    table, who = application().tables.get(table_id), require_player(table_id)
+    order, lender = parse(_AboutLoan, body()), application().stations[table.id].lender
+    if order.user == OWNER:
+        require_owner()
+    user = order.user if order.user in (GAME, OWNER) else user_of(who)
+    with table.lock.changing():
+        if order.type == "ask":
+            lender.ask(FOR_THE_GAME)
+        elif order.type == "withdraw":
+            lender.give_back(user)
+        else:
+            lender.answer(user, order.asker, agrees=order.type == "hand-over")
     return {}
 
 

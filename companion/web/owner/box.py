@@ -14,6 +14,7 @@ from companion.igloo_pop.box.wizard import Trial, Wizard
 from companion.igloo_pop.observations import Count, Tag
 from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse, parse_event
+from companion.station.loan import OWNER
 from companion.station.reports import Plain
 from companion.station.self_test import SelfTest
 from companion.station.station import Station
@@ -130,17 +131,19 @@ def direct_station() -> ResponseReturnValue:
     with _table().lock.changing():
         match order:
             case _Calibrate():
-                station.lend(Wizard(box.calibration, order.goal, order.igloo))
+                station.lend_to_owner(Wizard(box.calibration, order.goal, order.igloo))
             case _Tags(type="tags"):
-                station.lend(Enrolment(box, order.target))
+                station.lend_to_owner(Enrolment(box, order.target))
             case _Tags():
                 box.forget_tags(order.target)
             case _Simple(type="confirm" | "take-back" as button):
-                station.press_for_borrower(Plain(kind=button))
+                station.press_for_owner(Plain(kind=button))
             case _Simple(type="trial"):
-                station.lend(Trial(box.calibration))
+                station.lend_to_owner(Trial(box.calibration))
+            case _Simple(type="self-test"):
+                station.lend_to_owner(SelfTest())
             case _Simple():
-                station.lend(SelfTest() if order.type == "self-test" else None)
+                station.lender.give_back(OWNER)
     return {}
 
 

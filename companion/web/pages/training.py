@@ -13,6 +13,7 @@ from companion.igloo_pop.training.trainer import NoSuchTurn, NotNow, Trainer
 from companion.igloo_pop.training.turn import Played
 from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse, parse_event
+from companion.station.loan import user_of
 from companion.web.access import application, body, require_owner, require_player, visitor
 from companion.web.streaming.stream import stream
 
@@ -69,6 +70,8 @@ def not_now(error: NotNow) -> ResponseReturnValue:
 def page() -> ResponseReturnValue:
     facts = {
         "base": url_for(".direct", table_id=g.table.id),
+        "table": g.table.id,
+        "user": user_of(visitor()),
         "names": _trainer().logbook.names(),
         "max_name": MAX_NAME,
         "match_length": MATCH_LENGTH,
@@ -92,7 +95,7 @@ def direct() -> ResponseReturnValue:
     with g.table.lock.changing():
         match order:
             case _Begin(type="shake"):
-                trainer.begin_at_cradle(order.id, order.name)
+                trainer.begin_at_cradle(order.id, order.name, user_of(visitor()))
             case _Begin() if played:
                 trainer.begin_played(order.id, order.name, played)
             case _Answer(type="guess"):
@@ -100,7 +103,7 @@ def direct() -> ResponseReturnValue:
             case _Answer():
                 trainer.tell_truth(order.id, order.count)
             case _Stop():
-                trainer.stop(order.id)
+                trainer.stop(order.id, user_of(visitor()))
         return {} if order.type == "stop" else trainer.look(order.id)
 
 

@@ -14,7 +14,7 @@ export function aids(context) {
     const { name, colour } = game.players[aid.seat];
     if (!playing) return null;
     if (game.mine.includes(aid.seat)) return own(context, aid);
-    if (check.staking.asked === aid.seat) {
+    if (check.staking.asked === aid.seat && !context.busy) {
       return h("div.panel", {}, h("div.row", {}, thaler(colour), h("span.grow", {}, t("The cradle is listening for {name}.", { name })),
         h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Cancel"))));
     }
@@ -31,7 +31,7 @@ function own(context, { seat, hint }) {
   // Nothing need be hidden from the Giant, if its seat is on this phone too.
   const people = { ...context, game: { ...game, mine: game.mine.filter((mine) => mine !== game.options.giant?.seat) } };
   let control = h("button.go", { onclick: () => supply({ kind: "listen", player: seat }) }, t("Show me a rattle"));
-  if (asked === seat) control = listening(cradle, supply);
+  if (asked === seat && !context.busy) control = listening(cradle, supply);
   if (!canHear(station)) control = h("p.notice", {}, t("There is no cradle here, so the aid has nothing to show. You can play on without it."));
   return h("section.panel", { "data-key": `aid ${seat}`, "aria-label": title },
     h("h2", {}, thaler(game.players[seat].colour), title),

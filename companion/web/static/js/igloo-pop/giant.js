@@ -24,11 +24,11 @@ export function giant(context, isStaking) {
         speaker(), isSpeaking() ? t("Turn its voice off") : t("Turn on the Giant's voice")));
 }
 
-function controls({ game, check, station, cradle, supply }, seat) {
+function controls({ game, check, station, cradle, busy, supply }, seat) {
   const { asked, giant: { missing, stakes } } = check.staking;
   if (!canHear(station)) return h("p.notice", {}, t("The cradle is not answering, so the Giant cannot hear. You can play on without it."));
   if (missing) return null;
-  if (asked === seat) return listening(cradle, supply);
+  if (asked === seat && !busy) return listening(cradle, supply);
   const left = game.state.seats[seat].own - stakes.filter(({ player }) => player === seat).length;
   return h("button.go", { disabled: asked !== null || !left, onclick: () => supply({ kind: "listen", player: seat }) },
     left ? t("Shake for the Giant") : t("All its thalers are staked"));

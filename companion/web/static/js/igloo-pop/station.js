@@ -2,13 +2,18 @@
 
 import { beat, canHear, coaching, countPicker, troubles, works } from "../cradle.js";
 import { h } from "../dom.js";
+import { askForTheGame, requestToAnswer, whoHasIt } from "../loan.js";
 import { card, igloo, notices, thaler } from "../pieces.js";
 import { t } from "../words.js";
 import { describe, fixer } from "./claims.js";
 import { playerPicker, trueCounts } from "./entry.js";
 
 export function station(context) {
-  const { game, check, notice, busy } = context;
+  return [context.playing && requestToAnswer(context.loan, "game"), panel(context)];
+}
+
+function panel(context) {
+  const { game, check, notice, busy, loan, playing } = context;
   const { claims } = game.state;
   const find = (revision) => claims.find((claim) => claim.revision === revision);
   const questions = check?.questions ?? claims.filter((claim) => claim.igloo === null).map((claim) => claim.revision);
@@ -20,16 +25,16 @@ export function station(context) {
   let content;
   if (check?.player != null) content = awaitingCount(context);
   else if (asking) content = question(shown, context);
-  else if (busy) content = h("p.small", {}, t("The station is busy with ear training, or with the owner's page."));
   else if (check?.card) content = [shown && verdict(shown, context), awaitingColour(context)];
-  else if (context.station.online && !isAwaited(check?.staking)) content = h("p.small.centre", {}, staking(context));
+  else if (context.station.online && !busy && !isAwaited(check?.staking)) content = h("p.small.centre", {}, staking(context));
 
   const news = [...troubles(context.station), !busy && notice, check?.player == null && coaching(check?.estimates[shown?.revision])];
-  if (!content && !news.some(Boolean)) return null;
+  if (!content && !busy && !news.some(Boolean)) return null;
 
   return h("section.panel.station", { class: asking && "asking", "aria-label": t("Station") },
     h("div", { "data-key": `${check?.player} ${asking && shown.revision}`, style: "display: contents" }, content),
     // Last, because these come and go by themselves and must not move a button under a finger.
+    busy && (playing ? whoHasIt(loan, "game", askForTheGame()) : notices([loan.says])),
     notices(news));
 }
 
@@ -53,30 +58,30 @@ function awaitingColour({ game, check, station, playing, supply }) {
   ];
 }
 
-function awaitingCount({ game, check, station, cradle, playing, supply }) {
+function awaitingCount({ game, check, station, cradle, busy, playing, supply }) {
   const { name, colour } = game.players[check.player];
-  const counts = cradle && canHear(station);
+  const counts = cradle && canHear(station) && !busy;
   return [
     h("h2", {}, card(check.card), thaler(colour),
       h("span.grow", {}, counts ? t("Shake {name}'s igloo to this beat", { name }) : t("How many beads has {name}?", { name })),
       counts && beat(cradle.beat_hz)),
     playing && [
-      h("p.small", {}, counts ? t("Or look underneath, and tap the number.") : uncounted(station)),
+      h("p.small", {}, counts ? t("Or look underneath, and tap the number.") : uncounted(station, cradle)),
       countPicker({ taken: trueCounts(game.state), choose: (count) => supply({ kind: "igloo", igloo: count }) }),
       h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Cancel")),
     ],
   ];
 }
 
-function uncounted(station) {
-  return [canHear(station) && t("The cradle is not calibrated yet."), " ", t("Look underneath, and tap the number.")];
+function uncounted(station, cradle) {
+  return [canHear(station) && !cradle && t("The cradle is not calibrated yet."), " ", t("Look underneath, and tap the number.")];
 }
 
 function question(claim, context) {
   const { game, check, cradle, playing } = context;
   const estimate = check?.estimates[claim.revision];
   const which = describe(claim, game);
-  const shaking = estimate && check.in_cradle === claim.revision;
+  const shaking = estimate && !context.busy && check.in_cradle === claim.revision;
   return [
     h("h2", {}, card(claim.card), thaler(game.players[claim.player].colour),
       h("span.grow", {}, estimate ? t("{which}: not sure yet", { which }) : t("{which}: how many beads?", { which })),

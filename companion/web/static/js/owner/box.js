@@ -2,6 +2,7 @@
 
 import { troubles } from "../cradle.js";
 import { h, page, render } from "../dom.js";
+import { isTaken, requestToAnswer, whoHasIt } from "../loan.js";
 import { notices } from "../pieces.js";
 import { follow, send } from "../server.js";
 import { t } from "../words.js";
@@ -28,6 +29,8 @@ function set(changes) {
   render(document.getElementById("main"),
     h("nav.row.tabs", {}, Object.entries(TABS).map(([tab, { label }]) =>
       h("button", { "aria-pressed": tab === local.tab, onclick: () => turnTo(tab) }, label))),
+    requestToAnswer(view.loan, "owner"),
+    whoHasIt(view.loan, "owner", h("p.small", {}, t("Whatever you start here asks for the station first."))),
     page.simulated && h("p.notice", {}, t("This is the demo: its devices and shakes are simulated. The accuracy shown here says nothing about real igloos.")),
     h("div", { "data-key": local.tab, style: "display: contents" },
       TABS[local.tab].draw({ ...view, local, set, base, request, order })),
@@ -35,8 +38,8 @@ function set(changes) {
 }
 
 function turnTo(tab) {
-  if (tab === "test") order({ type: "self-test" });
-  else if (view.chore && tab !== local.tab) order({ type: "stop" });
+  if (tab === "test" && !isTaken(view.loan, "owner")) order({ type: "self-test" });
+  else if (view.loan && tab !== local.tab) order({ type: "stop" });
   set({ tab });
 }
 

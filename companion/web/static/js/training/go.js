@@ -2,11 +2,12 @@
 
 import { beat, coaching } from "../cradle.js";
 import { h, page } from "../dom.js";
+import { isTaken } from "../loan.js";
 import { COUNTS, giant, igloo, iglooButton, notices } from "../pieces.js";
 import { rattle } from "../rattle.js";
 import { t } from "../words.js";
 import { matchResult } from "./match.js";
-import { lead, starRow } from "./start.js";
+import { cradleButton, lead, starRow } from "./start.js";
 
 const SOURCES = {
   recorded: t("A recording of this box's igloos. The Giant learnt from it, so he sits this one out."),
@@ -30,12 +31,12 @@ export function fixing(context) {
     h("button.quiet", { onclick: () => context.putRight(null) }, t("Leave it as it is")));
 }
 
-function shake({ go, table, hasCradle, cradleLost, begin }) {
-  if (cradleLost || !hasCradle) {
+function shake(context) {
+  const { go, table, hasCradle, begin } = context;
+  if (table.go?.id !== go.id || !hasCradle) {
     return [
-      lead(t("The cradle has stopped listening.")),
-      notices([table.obstacle]),
-      hasCradle && !table.obstacle && h("button.go", { onclick: () => begin("shake") }, t("Shake a real igloo")),
+      lead(isTaken(table.loan, page.user) ? t("The cradle is taken.") : t("The cradle has stopped listening.")),
+      hasCradle && cradleButton(context),
       h("button", { onclick: () => begin("play") }, t("Play me a rattle")),
     ];
   }
@@ -74,10 +75,10 @@ function truthPicker({ picked, pick, tellTruth }) {
   ];
 }
 
-function done({ go, record, picture, waiting, table, hasCradle, begin, listen, putRight }) {
+function done({ go, record, picture, table, hasCradle, begin, listen, putRight }) {
   const atCradle = go.source === "cradle";
   const endsMatch = record.match.length === page.match_length && record.match.at(-1).id === go.id;
-  const next = atCradle && hasCradle && !table.obstacle ? "shake" : "play";
+  const next = atCradle && hasCradle && !isTaken(table.loan, page.user) ? "shake" : "play";
   const said = (who, count, stars) => h("div.said", {}, who, h("b.count", {}, count), starRow(stars));
   return [
     lead(t("{cheer} It was {truth}.", { cheer: CHEERS[go.stars], truth: go.truth })),
@@ -91,7 +92,7 @@ function done({ go, record, picture, waiting, table, hasCradle, begin, listen, p
     h("p.praise", {}, praise(go, record)),
     endsMatch && matchResult(record),
     picture && rattle(picture),
-    h("button.go", { "aria-disabled": waiting, onclick: () => begin(next) }, endsMatch ? t("One more match!") : t("Next rattle")),
+    h("button.go", { onclick: () => begin(next) }, endsMatch ? t("One more match!") : t("Next rattle")),
     atCradle
       ? h("button", { onclick: () => putRight(go) }, t("Wrong number? Put it right"))
       : picture && listenButton(listen),

@@ -2,6 +2,7 @@
 
 import { canHear } from "../cradle.js";
 import { h, page, render } from "../dom.js";
+import { requestToAnswer } from "../loan.js";
 import { follow, newId, send } from "../server.js";
 import { t } from "../words.js";
 import { fixing, going } from "./go.js";
@@ -20,11 +21,8 @@ const state = {
   picture: null,
   picked: null,
   fix: null,
-  waiting: false,
-  cradleLost: false,
 };
 let scene;
-let hadCradle; // the go that the stream last showed at the station
 
 const get = (path, complain) => send("GET", `${page.base}/${path}`, {}, complain);
 const recordPath = () => `record?name=${encodeURIComponent(state.name)}`;
@@ -38,6 +36,7 @@ function set(changes) {
   else if (record && table) {
     render(main,
       h("h1.unseen", {}, t("Ear training")),
+      requestToAnswer(table.loan, page.user),
       matchBoard(context),
       fix ? fixing(context) : go ? going(context) : lobby(context),
       (!go || go.stage === "done") && !fix && recordPanels(context));
@@ -68,24 +67,21 @@ async function fetchPicture() {
 }
 
 async function order(body) {
-  if (state.waiting) return null;
-  set({ waiting: true });
   const answer = await send("POST", page.base, body);
   if (answer) await takeIn(answer);
   // A restart or a restore forgets a go that was under way.
   else if (body.id === state.go?.id && !(await get(`goes/${body.id}`, quietly))) show(null);
-  set({ waiting: false });
   return answer;
 }
 
 function show(go) {
   sessionStorage.setItem("go", go?.id ?? "");
-  set({ go, picture: go?.picture, picked: null, fix: null, cradleLost: false });
+  set({ go, picture: go?.picture, picked: null, fix: null });
 }
 
 function giveCradleBack() {
-  const go = state.table?.go;
-  if (!go || go.name !== state.record?.name) return;
+  const go = state.table?.loan?.holder === page.user ? state.table.go : state.go;
+  if (go?.source !== "cradle") return;
   const body = JSON.stringify({ type: "stop", id: go.id });
   fetch(page.base, { method: "POST", headers: { "Content-Type": "application/json" }, body, keepalive: true }).catch(quietly);
 }
@@ -148,13 +144,10 @@ document.getElementById("leave").addEventListener("click", actions.stop);
 if (state.name) {
   const resumed = sessionStorage.getItem("go");
   const [record, go] = await Promise.all([get(recordPath()), resumed ? get(`goes/${resumed}`, quietly) : null]);
-  hadCradle = go?.id;
   set({ name: record?.name, record, go: record && go, picture: go?.picture });
 }
 set({});
 follow(`${page.base}/stream`, (table) => {
-  const isMine = Boolean(table.go) && table.go.id === state.go?.id;
-  set({ table, cradleLost: !isMine && (state.cradleLost || (Boolean(state.go) && hadCradle === state.go.id)) });
-  hadCradle = table.go?.id;
-  if (isMine) takeIn(table.go);
+  set({ table });
+  if (table.go) takeIn(table.go);
 });

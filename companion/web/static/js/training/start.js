@@ -1,7 +1,8 @@
 // Before a go: who is playing, and where the rattle is to come from.
 
 import { h, page } from "../dom.js";
-import { giant, icon, notices } from "../pieces.js";
+import { isTaken, whoHasIt } from "../loan.js";
+import { giant, icon } from "../pieces.js";
 import { t } from "../words.js";
 
 export function lead(text) {
@@ -29,15 +30,21 @@ export function whoIsPlaying({ names, choosePlayer }) {
   ];
 }
 
-export function lobby({ table, hasCradle, waiting, begin, changePlayer }) {
-  const isFree = hasCradle && !table.obstacle;
+export function cradleButton({ table, begin }) {
+  const onclick = () => begin("shake");
+  return whoHasIt(table.loan, page.user, h("button", { onclick }, t("Ask for the station")))
+    ?? h("button.go", { onclick }, t("Shake a real igloo"));
+}
+
+export function lobby(context) {
+  const { table, hasCradle, begin, changePlayer } = context;
+  const isFree = hasCradle && !isTaken(table.loan, page.user);
   const worth = (label, stars) => h("li", {}, starRow(stars), label);
   return h("section.panel", { "data-key": "lobby" },
     lead(t("{goes} rattles make a match. Collect the stars!", { goes: page.match_length })),
     h("ul.worth", {}, worth(t("spot on"), 3), worth(t("one off"), 2), worth(t("two off"), 1)),
-    hasCradle && notices([table.obstacle]),
-    isFree && h("button.go", { "aria-disabled": waiting, onclick: () => begin("shake") }, t("Shake a real igloo")),
-    h("button", { class: !isFree && "go", "aria-disabled": waiting, onclick: () => begin("play") }, t("Play me a rattle")),
+    hasCradle && cradleButton(context),
+    h("button", { class: !isFree && "go", onclick: () => begin("play") }, t("Play me a rattle")),
     h("button.quiet", { onclick: changePlayer }, t("Someone else's turn")));
 }
 

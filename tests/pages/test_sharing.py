@@ -1,0 +1,84 @@
+"""The game, ear training and the owner at one station."""
+
+import contextlib
+
+import pytest
+from playwright.sync_api import expect
+
+from firmware.emulated.process import EmulatedStation
+from tests.records import header
+from tests.shakes import shake
+
+SMALL_AND_FRENCH = {"width": 320, "height": 664, "locale": "fr-FR"}
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
+
+
+@pytest.fixture
+def station(server):
+    with contextlib.closing(EmulatedStation(server.url, server.station_key)) as station:
+        yield station
+
+
+@pytest.fixture
+def ada(server, station, open_phone):
+    """In ear training, before her first go."""
+    phone = open_phone(server.join_link, **SMALL_AND_FRENCH)
+    phone.go(f"{server.url}/tables/1/training")
+    phone.page.get_by_role("textbox").fill("Ada")
+    phone.page.keyboard.press("Enter")
+    expect(phone.button("Secouer un vrai igloo")).to_be_visible()
+    return phone
+
+
+def test_training_and_a_hearing_aid_ask_each_other_for_the_station(server, station, ada, open_phone):
+    server.start_game(header(["Zoë", "Ben"], aids=[{"seat": 0, "hint": "picture"}]))
+    zoe = open_phone(server.join_link, **SMALL_AND_FRENCH)
+    zoe.tap("Je suis Zoë")
+    listen = zoe.page.locator(".aids .go")
+    listen.tap()
+    ada.shows("La partie attend une secousse pour Zoë.")
+    ada.check_layout("loan-training-told")
+    ada.tap("Demander la station")
+    zoe.shows("Ada voudrait la station")
+    zoe.check_layout("loan-game-asked")
+    zoe.tap("La garder")
+    ada.shows("pas tout de suite")
+    ada.tap("Demander la station")
+    ada.shows("Attends la réponse.")
+    ada.check_layout("loan-training-waits")
+    made = shake(7, seconds=1.8)
+    station.do("shake", made.sound, made.motion)
+    expect(zoe.page.get_by_role("img", name="cliquetis")).to_be_visible()
+
+    ada.shows("Mets un igloo dans le berceau")
+    zoe.shows("Ada s’entraîne.")
+    zoe.check_layout("loan-game-told", whole=True)
+    zoe.tap("Demander la station")
+    ada.tap("La laisser")
+    ada.shows("Le berceau est pris.")
+    listen.tap()
+    ada.shows("La partie attend une secousse pour Zoë.")
+
+
+def test_the_owners_tabs_leave_training_alone_and_a_tool_asks_for_the_station(server, ada, open_phone):
+    ada.tap("Secouer un vrai igloo")
+    owner = open_phone(server.owner_link, **SMALL_AND_FRENCH)
+    owner.page.locator("a[href$='/owner/tables/1']").tap()
+    owner.shows("Ada s’entraîne.")
+    for tab in ("Puces", "Test", "Berceau"):
+        with owner.page.expect_response("**/chore"):
+            owner.page.get_by_role("navigation").get_by_role("button", name=tab).tap()
+        assert server.look()["loan"]["says"] == "Ada is training."
+    owner.check_layout("loan-owner-told")
+    owner.tap("Commencer l’étalonnage")
+    ada.shows("Le propriétaire voudrait la station.")
+    ada.check_layout("loan-training-asked")
+    ada.tap("La laisser")
+    ada.shows("Le propriétaire étalonne le berceau.")
+    ada.tap("Demander la station")
+    owner.tap("La laisser")
+    ada.shows("Mets un igloo dans le berceau")
