@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from firmware.emulated.process import EmulatedStation
+from firmware.panel import LIGHTS
+from tests.processes import eventually
 from tests.records import header
 from tests.shakes import shake
 
@@ -34,6 +36,12 @@ def ada(server, station, open_phone):
     return phone
 
 
+def shake_when_listening(station, count):
+    eventually(lambda: station.do("outputs")["light"] == list(LIGHTS["listening"][0]))
+    made = shake(count, seconds=1.8)
+    station.do("shake", made.sound, made.motion)
+
+
 def test_training_and_a_hearing_aid_ask_each_other_for_the_station(server, station, ada, open_phone):
     server.start_game(header(["Zoë", "Ben"], aids=[{"seat": 0, "hint": "picture"}]))
     zoe = open_phone(server.join_link, **SMALL_AND_FRENCH)
@@ -50,8 +58,7 @@ def test_training_and_a_hearing_aid_ask_each_other_for_the_station(server, stati
     ada.tap("Demander la station")
     ada.shows("Attends la réponse.")
     ada.check_layout("loan-training-waits")
-    made = shake(7, seconds=1.8)
-    station.do("shake", made.sound, made.motion)
+    shake_when_listening(station, 7)
     expect(zoe.page.get_by_role("img", name="cliquetis")).to_be_visible()
 
     ada.shows("Mets un igloo dans le berceau")

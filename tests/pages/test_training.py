@@ -5,6 +5,7 @@ import contextlib
 from playwright.sync_api import expect
 
 from firmware.emulated.process import EmulatedStation
+from tests.pages.test_sharing import shake_when_listening
 from tests.shakes import shake
 
 
@@ -51,3 +52,23 @@ def test_a_child_plays_a_match_at_the_cradle_and_by_ear_alone(serve, open_phone)
     phone.shows("Encore un match")
     phone.shows("<b>Zoë")
     phone.check_layout("training-french-dark", whole=True)
+
+
+def test_shaking_another_igloo_drops_the_first_ones_tag(serve, open_phone):
+    server = serve()
+    phone = open_phone(server.join_link)
+    phone.go(f"{server.url}/tables/1/training")
+    phone.page.get_by_label("Your name").fill("Zoë")
+    phone.page.keyboard.press("Enter")
+    with contextlib.closing(EmulatedStation(server.url, server.station_key)) as station:
+        server.enrol(station, "04000000000003", {"kind": "igloo", "igloo": 3})
+        phone.tap("Shake a real igloo")
+        phone.shows("No peeking!")
+        station.do("tap", "04000000000003")
+        phone.shows("Its tag is read")
+        for count in (3, 9):
+            with phone.page.expect_response("**/goes/*"):  # each shake's picture
+                shake_when_listening(station, count)
+        phone.tap("8 beads")
+        phone.shows("Now look underneath!")
+        assert list(server.data.glob("boxes/1/calibration/*/*.flac")) == []

@@ -95,6 +95,26 @@ def test_the_giant_waits_for_the_truth_which_a_tag_may_give(calibrated):
     assert zoe.look()["picture"]["source"] == "sound"
 
 
+@pytest.mark.parametrize(
+    ("box", "steps", "stage"),
+    [
+        ("app", "tag 3, shake 3, shake 9", "look"),
+        ("app", "shake 3, tag 3, shake 9", "look"),
+        ("app", "tag 3, shake 3, tag 9", "shake"),
+        ("app", "tag 3, shake 3, tag 9, shake 9", "done"),
+        ("app", "tag 9, shake 9, tag 9", "done"),
+        ("calibrated", "tag 3, shake 9", "look"),
+    ],
+)
+def test_one_igloos_tag_does_not_label_anothers_shake(request, box, steps, stage):
+    zoe = Trainee(app := request.getfixturevalue(box))
+    zoe.begin()
+    for action, count in map(str.split, steps.split(", ")):
+        app.tap(igloo=int(count)) if action == "tag" else app.shake(int(count))
+    zoe.order("guess", count=8)
+    assert (zoe.look()["stage"], learnt(app)) == (stage, [9] if stage == "done" else [])
+
+
 def test_an_uncalibrated_cradle_learns_and_a_slip_is_put_right_after_a_restart(app, open_app):
     zoe = Trainee(app)
     done = zoe.go(3, guess=3, truth=8)

@@ -99,7 +99,7 @@ class Trainer:
             return
         if turn.stage == "shake":
             raise NotNow(t("Shake the igloo first."))
-        self._move_on(turn, count, turn.truth)
+        self._move_on(turn, count, turn.believed_truth)
 
     def tell_truth(self, turn_id: str, count: int) -> None:
         """Takes the number under the igloo. Told again, it corrects the first."""
@@ -133,6 +133,8 @@ class Trainer:
         if isinstance(seen, MeasuredShake):
             return self._hear(turn, seen)
         if isinstance(tag, IglooTag) and turn.stage != "done":
+            if turn.guess is None:
+                turn.take_tag(tag.igloo)
             self._move_on(turn, turn.guess, tag.igloo)
             return "tick"
         return None
@@ -163,17 +165,13 @@ class Trainer:
             self._spent_shake = shake.id
         if not shake.final or shake.id == self._spent_shake:
             return None
-        from companion.beads.evidence import same
-
         self._spent_shake = shake.id
         turn.touch(self._clock())
         try:
-            heard = hear(shake, self.calibration)
+            turn.take_shake(hear(shake, self.calibration))
         except Illegal as refusal:
             turn.problem = refusal
             return "refused"
-        turn.heard, turn.problem = heard, None
-        turn.giant = same([heard.evidence]).count if heard.evidence else None
         return "tick"
 
     def _move_on(self, turn: Turn, guess: int | None, truth: int | None) -> None:

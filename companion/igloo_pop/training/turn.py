@@ -1,6 +1,7 @@
 """One rattle and the guess at it. Its view holds back the answer until the guess is made."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from companion.igloo_pop.check.hearing import Heard
 from companion.igloo_pop.training.logbook import Attempt, Source
@@ -8,6 +9,12 @@ from companion.igloo_pop.training.progress import scored
 from companion.rules.refusals import Refusal
 from companion.rules.schema import Json
 from companion.words import explain
+
+if TYPE_CHECKING:
+    from companion.beads.evidence import Estimate
+
+# A tag whose count the shake makes less likely than this is taken for another igloo's.
+_LEAST_CHANCE = 0.001
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Turn:
     touched: float
     played: Played | None = None
     heard: Heard | None = None
+    estimate: "Estimate | None" = None
     problem: Refusal | None = None
     guess: int | None = None
     truth: int | None = None
@@ -51,6 +59,29 @@ class Turn:
 
     def touch(self, now: float) -> None:
         self.step, self.touched = self.step + 1, now
+
+    def take_shake(self, heard: Heard) -> None:
+        """A second shake may be of another igloo, so the first one's tag no longer counts."""
+        from companion.beads.evidence import same
+
+        if self.heard:
+            self.truth = None
+        self.heard, self.problem = heard, None
+        self.estimate = same([heard.evidence]) if heard.evidence else None
+        self.giant = self.estimate.count if self.estimate else None
+
+    def take_tag(self, count: int) -> None:
+        """Before the guess. A second igloo's tag means that the first one's shake no longer counts."""
+        if self.truth not in (None, count):
+            self.heard = self.estimate = self.giant = None
+        self.truth = count
+
+    @property
+    def believed_truth(self) -> int | None:
+        """An igloo may be swapped without passing the pad. In doubt, the player looks underneath."""
+        if self.truth and self.estimate and self.estimate.probabilities[self.truth] < _LEAST_CHANCE:
+            return None
+        return self.truth
 
     def view(self) -> Json:
         evidence = self.heard.evidence if self.heard else None
