@@ -7,6 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from companion.igloo_pop.box.takes import Takes
 from companion.web.addresses import name_on_lan, qr_svg
 from firmware.emulated.process import EmulatedStation
 from firmware.panel import LIGHTS
@@ -35,7 +36,7 @@ def on_a_french_phone(open_phone, english):
     """The same page, small and dark."""
     cookies = {"cookies": english.page.context.cookies(), "origins": []}
     return open_phone(
-        english.page.url, width=320, height=640, locale="fr-FR", color_scheme="dark", storage_state=cookies
+        english.page.url, width=320, height=664, locale="fr-FR", color_scheme="dark", storage_state=cookies
     )
 
 
@@ -91,6 +92,43 @@ def test_tags_are_enrolled_with_no_typing(open_box):
     owner.shows("Tap the 3-4 card on the pad")
     expect(owner.page.locator(".cards .piece > .icon")).to_have_count(2)
     owner.check_layout("tags")
+
+
+def test_a_tag_in_use_is_moved_only_when_the_owner_says_so(open_box, open_phone):
+    station, owner = open_box()
+    owner.tap("Tags")
+    owner.tap("Igloo 2: 0 tags")
+    owner.shows("Tap igloo 2 on the pad")
+    station.do("tap", "04000000000001")
+    owner.shows("Tap igloo 3 on the pad")
+    owner.tap("Card 13: 0 tags")
+    owner.shows("Tap the 13 card on the pad")
+    french = on_a_french_phone(open_phone, owner)
+    station.do("tap", "04000000000001")
+    french.shows("Cette puce est sur l’igloo 2.")
+    french.check_layout("french-tag-in-use")
+    expect(owner.button("Igloo 2: 1 tag")).to_be_visible()
+    owner.tap("Move it here")
+    expect(owner.button("Card 13: 1 tag")).to_be_visible()
+    expect(owner.button("Igloo 2: 0 tags")).to_be_visible()
+
+
+def test_the_owner_is_asked_before_a_flagged_shake_takes_the_calibration_with_it(open_box, calibrated_data):
+    takes = Takes(calibrated_data / "boxes/1/calibration")
+    for take in takes.of(10)[2:]:
+        takes.remove(take)
+    takes.relabel(takes.of(3)[0], 10)
+    _, owner = open_box()
+    slip = owner.page.get_by_role("listitem").filter(has_text="One shake of igloo 10")
+    expect(slip).to_be_visible(timeout=90_000)  # after a new fit
+    owner.page.evaluate("() => { window.asked = []; window.confirm = (text) => !asked.push(text) }")
+    for name in ("Delete it", "It was igloo"):
+        slip.get_by_role("button", name=name).tap()
+    assert ["would stop counting" in text for text in owner.page.evaluate("asked")] == [True, True]
+    expect(owner.button("Igloo 10: 3 shakes")).to_be_visible()
+    owner.page.evaluate("() => { window.confirm = () => true }")
+    slip.get_by_role("button", name="Delete it").tap()
+    owner.shows("Still short: 10.")
 
 
 def test_the_self_test_shows_live_traces_presses_and_how_to_fix_a_fault(open_box):

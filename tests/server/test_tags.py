@@ -15,11 +15,14 @@ def test_tags_are_enrolled_one_after_another_and_survive_a_restart(app, open_app
     assert open_app(app.data).box.tags == {A: CardTag(card=[13]), B: CardTag(card=[2, 3])}
 
 
-def test_a_wrong_tag_is_fixed_by_choosing_its_place(app):
+def test_a_tag_in_use_says_where_it_is_and_moves_only_on_confirm(app):
     app.chore("tags", target={"kind": "igloo", "igloo": 2})
     tap(app, A, B)
     app.chore("tags", target={"kind": "igloo", "igloo": 2})
-    tap(app, B, A)
+    assert tap(app, B, B) == ["refused", "refused"]
+    assert app.owner_view()["chore"]["in_use_on"] == {"kind": "igloo", "igloo": 3}
+    assert app.box.tags == {A: IglooTag(igloo=2), B: IglooTag(igloo=3)}
+    assert [app.press("confirm"), app.press("confirm"), *tap(app, A)] == ["sure", None, "sure"]
     assert app.box.tags == {B: IglooTag(igloo=2), A: IglooTag(igloo=3)}
 
 

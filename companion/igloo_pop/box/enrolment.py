@@ -3,9 +3,8 @@
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.observations import CardTag, IglooTag, Tag
 from companion.rules.igloo_pop.cards import COUNTS
-from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import ColourTag, TagSeen
+from companion.station.reports import ColourTag, Plain, TagSeen
 from companion.table.assistant import Beep
 from companion.words.language import sentence
 
@@ -19,29 +18,42 @@ class Enrolment:
     def __init__(self, box: Box, target: Tag) -> None:
         self._box = box
         self._target: Tag | None = target
-        self._chosen_by_hand = True
+        self._in_use: str | None = None  # the tag last tapped, if it is on something else
 
     @property
     def is_done(self) -> bool:
         return self._target is None
 
     def observe(self, seen: object) -> Beep | None:
-        if not isinstance(seen, TagSeen) or self._target is None:
+        """Only confirm moves a tag that is in use: a second tap could be the same touch of the pad."""
+        if self._target is None:
             return None
-        # A tag that touches the pad twice must not slide on to the next card.
-        if seen.uid in self._box.tags and not self._chosen_by_hand:
-            raise Illegal("tag-in-use")
-        self._chosen_by_hand = False
-        if isinstance(self._target, ColourTag):  # a colour has ten thalers, so it stays the target
-            self._box.set_tag(seen.uid, self._target)
-            return "sure"
-        self._box.forget_tags(self._target)
-        self._box.set_tag(seen.uid, self._target)
-        self._target = self._next(self._target)
-        return "sure" if self._target else "resolved"
+        if seen == Plain(kind="confirm") and self._in_use:
+            return self._put(self._in_use, self._target)
+        if not isinstance(seen, TagSeen):
+            return None
+        if self._box.tags.get(seen.uid, self._target) != self._target:
+            self._in_use = seen.uid
+            return "refused"
+        return self._put(seen.uid, self._target)
 
     def view(self) -> Json:
-        return {"kind": "tags", "target": self._target and self._target.model_dump()}
+        place = self._box.tags.get(self._in_use or "")
+        return {
+            "kind": "tags",
+            "target": self._target and self._target.model_dump(),
+            "in_use_on": place and place.model_dump(),
+        }
+
+    def _put(self, uid: str, target: Tag) -> Beep:
+        self._in_use = None
+        if isinstance(target, ColourTag):  # a colour has ten thalers, so it stays the target
+            self._box.set_tag(uid, target)
+            return "sure"
+        self._box.forget_tags(target)
+        self._box.set_tag(uid, target)
+        self._target = self._next(target)
+        return "sure" if self._target else "resolved"
 
     def _next(self, done: Tag) -> Tag | None:
         places: list[Tag] = [IglooTag(igloo=count) for count in COUNTS]

@@ -4,6 +4,7 @@ import { canHear } from "../cradle.js";
 import { h } from "../dom.js";
 import { COUNTS, igloo } from "../pieces.js";
 import { t, tn } from "../words.js";
+import { mayLoseShake } from "./warnings.js";
 
 const MORE_TAKES = 3;
 
@@ -17,7 +18,7 @@ export function report({ exact, within_one, confusion, doubtful, misfilled }, co
     misfilled?.length > 0 && filling(misfilled, context),
     slips.length > 0 && h("section.panel", {},
       h("h2", {}, t("Shakes that sound wrong")),
-      h("ul", {}, slips.map((take) => doubt(take, context.request)))),
+      h("ul", {}, slips.map((take) => doubt(take, context)))),
     h("section.panel", {},
       h("h2", {}, t("Exactly right: {exact}%. Within one: {near}%.", { exact: percent(exact), near: percent(within_one) })),
       h("table.confusion", {},
@@ -59,12 +60,12 @@ function confusionRow(shakes, row) {
     h("td", { class: row === column && "hit", style: `--share: ${count / total}` }, count || "")));
 }
 
-function doubt({ name, count, sounds_like, message }, request) {
+function doubt({ name, count, sounds_like, message }, { calibration, request }) {
   const path = `/takes/${count}/${encodeURIComponent(name)}`;
   return h("li", { "data-key": name },
     h("p.row", {}, igloo(count), sounds_like ? t("One shake of igloo {count} sounds like {other}.", { count, other: sounds_like }) : message),
     h("div.row", {},
-      h("button.grow", { onclick: () => request("DELETE", path) }, t("Delete it")),
-      sounds_like && h("button.grow", { onclick: () => request("PUT", path, { count: sounds_like }) },
+      h("button.grow", { onclick: () => mayLoseShake(count, calibration) && request("DELETE", path) }, t("Delete it")),
+      sounds_like && h("button.grow", { onclick: () => mayLoseShake(count, calibration) && request("PUT", path, { count: sounds_like }) },
         t("It was igloo {count}", { count: sounds_like }))));
 }

@@ -4,6 +4,7 @@ import { works } from "../cradle.js";
 import { h, page } from "../dom.js";
 import { COLOUR_NAMES, COUNTS, card, cardButton, cardName, colourButton, icon, igloo, iglooButton, notices, thaler } from "../pieces.js";
 import { language, t, tn } from "../words.js";
+import { tagInUse } from "./warnings.js";
 
 const cardOf = (tag) => ({ numbers: tag.card, copy: tag.card_copy });
 
@@ -14,7 +15,7 @@ function invitation(place) {
   return t("Tap each {colour} thaler on the pad", { colour: COLOUR_NAMES[place.colour].toLocaleLowerCase(language) });
 }
 
-export function tags({ deck, tags: known, chore, station, notice, order }) {
+export function tags({ deck, tags: known, chore, station, order }) {
   const target = chore?.kind === "tags" && chore.target;
   const tagged = (place) => known.filter((tag) => invitation(tag) === invitation(place)).length;
   const choosing = (place, piece) => ({
@@ -29,7 +30,7 @@ export function tags({ deck, tags: known, chore, station, notice, order }) {
       target ? [
         h("h1", { "aria-live": "polite" }, invitation(target)),
         h("div.big", {}, target.kind === "card" ? card(cardOf(target)) : target.kind === "igloo" ? igloo(target.igloo) : thaler(target.colour)),
-        notices([notice]),
+        chore.in_use_on && tagInUse(chore.in_use_on, () => order({ type: "confirm" })),
         tagged(target) > 0 && h("button.quiet", { onclick: () => order({ type: "forget-tags", target }) }, t("Forget its tags")),
         h("button.go", { onclick: () => order({ type: "stop" }) }, t("Done")),
       ] : h("p", {}, t("Stick a tag on each piece, and choose one below to begin with or to fix.")),
