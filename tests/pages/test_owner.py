@@ -11,6 +11,7 @@ from companion.igloo_pop.box.takes import Takes
 from companion.web.addresses import name_on_lan, qr_svg
 from firmware.emulated.process import EmulatedStation
 from firmware.panel import LIGHTS
+from tests.pages.test_sharing import shake_when_listening
 from tests.processes import eventually
 from tests.shakes import shake
 
@@ -79,6 +80,24 @@ def test_the_wizard_resumes_redoes_a_bad_take_and_ends_with_a_picture_a_wrong_ig
     owner.shows("Shake any igloo")
     shake_until(2, 100, owner.page.get_by_role("heading", name="2 beads"))
     owner.check_layout("trial")
+
+
+def test_a_redo_from_two_phones_deletes_one_shake(open_box, open_phone):
+    station, owner = open_box()
+    owner.tap("Start calibrating")
+    for taken in (1, 2):
+        shake_when_listening(station, 2)
+        expect(owner.page.get_by_label(f"{taken} of 3 shakes")).to_be_visible()
+    other, on_its_way = on_a_french_phone(open_phone, owner), []
+    other.page.route("**/chore", lambda route: on_its_way.append(route))
+    with other.page.expect_request("**/chore"):
+        other.tap("Refaire")
+    owner.tap("Redo the last shake")
+    expect(other.page.locator(".dots .done")).to_have_count(1)
+    with other.page.expect_response("**/chore"):
+        on_its_way[0].continue_()
+    owner.tap("Stop for now")
+    owner.shows("1 shake kept")
 
 
 def test_tags_are_enrolled_with_no_typing(open_box):

@@ -150,6 +150,14 @@ class TestWizard:
         app.press("take-back")
         assert (box(app)["chore"]["igloo"], sounds_on_disk(app)) == (2, 0)
 
+    def test_a_redo_that_is_sent_twice_deletes_one_take(self, app):
+        app.chore("wizard", goal=3)
+        app.shake(2)
+        app.shake(2)
+        shown = app.owner_view()["chore"]["last_take"]
+        assert [app.chore("take-back", take=shown).status_code for _ in range(2)] == [200, 200]
+        assert sounds_on_disk(app) == 1
+
     def test_a_mislabelled_take_is_spotted_and_can_be_put_right(self, calibrated):
         calibrated.chore("wizard", igloo=10, goal=TAKES + 1)
         calibrated.shake(3)

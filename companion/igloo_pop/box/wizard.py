@@ -33,6 +33,10 @@ class Wizard:
     def is_done(self) -> bool:
         return self._igloo is None
 
+    @property
+    def last_take(self) -> str | None:
+        return self._added[-1].name if self._added else None
+
     def observe(self, seen: object) -> Beep | None:
         match seen:
             case MeasuredShake(final=True) if self._igloo is not None:
@@ -55,7 +59,7 @@ class Wizard:
             "igloo": self._igloo,
             "next": self._next_igloo(),
             "goal": self._goal,
-            "can_redo": bool(self._added),
+            "last_take": self.last_take,
             "stroke_hz": self._stroke_hz,
         }
 

@@ -46,18 +46,26 @@ class _Tags(Strict):
     target: Tag
 
 
+class _Redo(Strict):
+    """Names the take that the screen showed, so that a repeat deletes no second one."""
+
+    type: Literal["take-back"]
+    take: str
+
+
 class _Simple(Strict):
-    type: Literal["trial", "self-test", "confirm", "take-back", "stop"]
+    type: Literal["trial", "self-test", "confirm", "stop"]
 
 
 class _Label(Strict):
     count: Count
 
 
-_ORDERS: dict[str, type[_Calibrate | _Tags | _Simple]] = {
+_ORDERS: dict[str, type[_Calibrate | _Tags | _Redo | _Simple]] = {
+    "take-back": _Redo,
     "wizard": _Calibrate,
     **dict.fromkeys(("tags", "forget-tags"), _Tags),
-    **dict.fromkeys(("trial", "self-test", "confirm", "take-back", "stop"), _Simple),
+    **dict.fromkeys(("trial", "self-test", "confirm", "stop"), _Simple),
 }
 
 
@@ -136,8 +144,11 @@ def direct_station() -> ResponseReturnValue:
                 station.lend_to_owner(Enrolment(box, order.target))
             case _Tags():
                 box.forget_tags(order.target)
-            case _Simple(type="confirm" | "take-back" as button):
-                station.press_for_owner(Plain(kind=button))
+            case _Redo():
+                if isinstance(wizard := station.borrower, Wizard) and wizard.last_take == order.take:
+                    station.press_for_owner(Plain(kind="take-back"))
+            case _Simple(type="confirm"):
+                station.press_for_owner(Plain(kind="confirm"))
             case _Simple(type="trial"):
                 station.lend_to_owner(Trial(box.calibration))
             case _Simple(type="self-test"):

@@ -65,7 +65,7 @@ function wizard({ chore, calibration: { takes }, cradle, notice, order }) {
     h("button.go", { disabled: !full, onclick: () => order({ type: "confirm" }) },
       !full ? t("Listening…") : next ? t("Next: igloo {count}", { count: next }) : t("See how well it hears")),
     h("div.row", {},
-      h("button.grow", { disabled: !chore.can_redo, onclick: () => order({ type: "take-back" }) }, t("Redo the last shake")),
+      h("button.grow", { disabled: !chore.last_take, onclick: () => order({ type: "take-back", take: chore.last_take }) }, t("Redo the last shake")),
       h("button.grow", { onclick: () => order({ type: "stop" }) }, t("Stop for now"))));
 }
 
