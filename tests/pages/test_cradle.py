@@ -5,6 +5,8 @@ import contextlib
 from playwright.sync_api import expect
 
 from firmware.emulated.process import EmulatedStation
+from tests.pages.test_sharing import shake_when_listening
+from tests.records import deal, header
 from tests.shakes import shake
 
 
@@ -46,3 +48,24 @@ def test_a_phone_hands_a_claim_to_the_cradle_is_coached_and_sees_the_chances_mov
         phone.shows("Motion sensor:")
         phone.shows("You can still score by hand.")
         phone.check_layout("fault")
+
+
+def test_a_sure_count_brings_no_advice_and_is_not_told_as_a_fact(serve, open_phone, calibrated_data):
+    server = serve()
+    game = server.start_game(header(["Ada", "Giant"], giant={"seat": 1, "level": 3}))
+    server.post(f"{game}/events", deal([2], [4], [5], [6], [7], [8], [9], [4, 5], [6, 7]))
+    phone = open_phone(server.join_link)
+    french = open_phone(server.join_link, width=320, height=664, locale="fr-FR")
+    with contextlib.closing(EmulatedStation(server.url, server.station_key)) as station:
+        phone.tap("Shake for the Giant")
+        shake_when_listening(station, 2)
+        expect(phone.page.locator(".bubble .card")).to_be_visible()
+        phone.tap("Check the igloos")
+        phone.tap("Shake it in the cradle", within="Still to count")
+        shake_when_listening(station, 2)
+        phone.shows("2 beads!")
+        assert "longer" in server.look()["check"]["estimates"]["2"]["advice"]
+        expect(phone.part("Station")).not_to_contain_text("Shake for longer.")
+        phone.tap("Who wins?")
+        phone.shows("The cradle thinks it was 2.")
+        french.check_layout("french-estimated", whole=True)

@@ -13,7 +13,7 @@ from firmware.emulated.process import EmulatedStation
 from firmware.panel import LIGHTS
 from tests.pages.test_sharing import shake_when_listening
 from tests.processes import eventually
-from tests.shakes import shake
+from tests.shakes import TAKES, shake
 
 
 @pytest.fixture
@@ -98,6 +98,14 @@ def test_a_redo_from_two_phones_deletes_one_shake(open_box, open_phone):
         on_its_way[0].continue_()
     owner.tap("Stop for now")
     owner.shows("1 shake kept")
+
+
+def test_giving_one_igloo_more_comes_back_after_that_igloo(open_box, calibrated_data):
+    station, owner = open_box()
+    owner.tap(f"Igloo 7: {TAKES} shakes")
+    shake_when_listening(station, 7)
+    owner.tap("See how well it hears")
+    expect(owner.button(f"Igloo 7: {TAKES + 1} shakes")).to_be_visible()
 
 
 def test_tags_are_enrolled_with_no_typing(open_box):

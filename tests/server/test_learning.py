@@ -158,6 +158,10 @@ class TestWizard:
         assert [app.chore("take-back", take=shown).status_code for _ in range(2)] == [200, 200]
         assert sounds_on_disk(app) == 1
 
+    def test_more_shakes_for_one_igloo_end_with_that_igloo(self, app):
+        app.chore("wizard", igloo=7, goal=1)
+        assert (app.shake(7), app.press("confirm"), app.owner_view()["chore"]) == ("resolved", "tick", None)
+
     def test_a_mislabelled_take_is_spotted_and_can_be_put_right(self, calibrated):
         calibrated.chore("wizard", igloo=10, goal=TAKES + 1)
         calibrated.shake(3)

@@ -15,14 +15,14 @@ from companion.words.language import sentence
 
 
 class Wizard:
-    """Collects shakes until each igloo has `goal` of them."""
+    """Collects shakes until each igloo, or the one that is named, has `goal` of them."""
 
     doing = sentence("The owner is calibrating.")
     is_listening = True
 
     def __init__(self, calibration: Calibration, goal: int, igloo: int | None = None) -> None:
         self._takes = calibration.takes
-        self._goal = goal
+        self._goal, self._igloos = goal, [igloo] if igloo else list(COUNTS)
         self._igloo = igloo or self._next_igloo()
         self._sitting = secrets.token_hex(4)
         self._added: list[TakeId] = []
@@ -58,6 +58,7 @@ class Wizard:
             "kind": "wizard",
             "igloo": self._igloo,
             "next": self._next_igloo(),
+            "igloos": self._igloos,
             "goal": self._goal,
             "last_take": self.last_take,
             "stroke_hz": self._stroke_hz,
@@ -76,7 +77,7 @@ class Wizard:
         return "resolved" if len(self._takes.of(igloo)) >= self._goal else "sure"
 
     def _next_igloo(self) -> int | None:
-        return next((count for count in COUNTS if len(self._takes.of(count)) < self._goal), None)
+        return next((count for count in self._igloos if len(self._takes.of(count)) < self._goal), None)
 
 
 class Trial:

@@ -95,7 +95,9 @@ class Turn:
             "shake": self.heard and self.heard.shake.id,
             "tagged": self.played is None and self.truth is not None,
             "problem": self.problem and explain(self.problem),
-            "advice": [*evidence.warnings, *evidence.advice] if evidence else [],
+            "warnings": list(evidence.warnings) if evidence else [],
+            "advice": list(evidence.advice) if evidence else [],
+            "sure": bool(self.attempt and self.estimate and self.estimate.sure),
             "learnt": self.learnt,
             **(scored(self.attempt) if self.attempt else {}),
         }

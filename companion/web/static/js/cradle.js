@@ -44,8 +44,8 @@ export function troubles(station) {
     });
 }
 
-export function coaching(estimate) {
-  return [...(estimate?.warnings ?? []), ...(estimate?.advice ?? [])].map((code) => ADVICE[code]).join(" ");
+export function coaching(estimate, settled = estimate?.sure) {
+  return [...(estimate?.warnings ?? []), ...(settled ? [] : estimate?.advice ?? [])].map((code) => ADVICE[code]).join(" ");
 }
 
 /** An igloo that swings at the pace to shake at. It is silent, since the microphone would hear a click. */

@@ -49,7 +49,7 @@ export function thoughts({ check }) {
         h("span.grow", {},
           tn("“{n} bead, I thought. I was {percent}% sure.”", "“{n} beads, I thought. I was {percent}% sure.”",
             thought.count, { percent: Math.round(thought.chance * 100) }),
-          " ", h("b", {}, t("It was {count}.", { count: thought.igloo }))),
+          " ", h("b", {}, thought.estimated ? t("The cradle thinks it was {count}.", { count: thought.igloo }) : t("It was {count}.", { count: thought.igloo }))),
         h("span.marked", { "aria-hidden": true },
           igloo(thought.estimated ? `${thought.igloo}?` : thought.igloo), icon(thought.right ? "right" : "wrong"))))));
 }

@@ -28,7 +28,7 @@ function panel(context) {
   else if (check?.card) content = [shown && verdict(shown, context), awaitingColour(context)];
   else if (context.station.online && !busy && !isAwaited(check?.staking)) content = h("p.small.centre", {}, staking(context));
 
-  const news = [...troubles(context.station), !busy && notice, check?.player == null && coaching(check?.estimates[shown?.revision])];
+  const news = [...troubles(context.station), !busy && notice, check?.player == null && coaching(check?.estimates[shown?.revision], !asking)];
   if (!content && !busy && !news.some(Boolean)) return null;
 
   return h("section.panel.station", { class: asking && "asking", "aria-label": t("Station") },

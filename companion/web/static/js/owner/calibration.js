@@ -50,12 +50,12 @@ function overview(context) {
 }
 
 function wizard({ chore, calibration: { takes }, cradle, notice, order }) {
-  const { igloo: count, goal, next } = chore;
+  const { igloo: count, igloos, goal, next } = chore;
   const full = takes[count] >= goal;
-  const done = COUNTS.reduce((sum, each) => sum + Math.min(takes[each], goal), 0);
+  const done = igloos.reduce((sum, each) => sum + Math.min(takes[each], goal), 0);
   const shown = Math.min(goal, GOOD_TAKES);
   return h("section.panel", { "data-key": "wizard" },
-    h("progress", { value: done, max: goal * COUNTS.length, "aria-label": t("Calibration") }),
+    h("progress", { value: done, max: goal * igloos.length, "aria-label": t("Calibration") }),
     h("h1", { "aria-live": "polite" }, full ? t("Igloo {count} is done!", { count }) : t("Put igloo {count} in the cradle", { count })),
     h("div.big", {}, full ? [igloo(count), icon("right")] : beat(cradle?.beat_hz, count)),
     h("div.dots", { role: "img", "aria-label": t("{taken} of {goal} shakes", { taken: takes[count], goal }) },
