@@ -89,6 +89,7 @@ REFUSALS = {
     "has-owner": sentence(
         "This box has an owner. To pair another phone, hold confirm while switching the box on."
     ),
-    "station-taken": sentence("Someone else has the station, and has been asked for it. Try again when it is yours."),
-    "tag-in-use": sentence("That tag is already on something else. To move it, choose its new place first."),
+    "station-taken": sentence(
+        "Someone else has the station, and has been asked for it. Try again when it is yours."
+    ),
 }
