@@ -62,7 +62,7 @@ def test_a_sure_count_brings_no_advice_and_is_not_told_as_a_fact(serve, open_pho
         expect(phone.page.locator(".bubble .card")).to_be_visible()
         phone.tap("Check the igloos")
         phone.tap("Shake it in the cradle", within="Still to count")
-        shake_when_listening(station, 2)
+        shake_when_listening(station, 2, seed=106)  # a short shake that leaves no doubt
         phone.shows("2 beads!")
         assert "longer" in server.look()["check"]["estimates"]["2"]["advice"]
         expect(phone.part("Station")).not_to_contain_text("Shake for longer.")

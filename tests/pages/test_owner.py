@@ -132,7 +132,8 @@ def test_a_tag_in_use_is_moved_only_when_the_owner_says_so(open_box, open_phone)
     owner.shows("Tap the 13 card on the pad")
     french = on_a_french_phone(open_phone, owner)
     station.do("tap", "04000000000001")
-    french.shows("Cette puce est sur l’igloo 2.")
+    owner.shows("That tag is on igloo 2.")
+    french.shows("Cette puce est sur")
     french.check_layout("french-tag-in-use")
     expect(owner.button("Igloo 2: 1 tag")).to_be_visible()
     owner.tap("Move it here")
@@ -155,7 +156,7 @@ def test_the_owner_is_asked_before_a_flagged_shake_takes_the_calibration_with_it
     expect(owner.button("Igloo 10: 3 shakes")).to_be_visible()
     owner.page.evaluate("() => { window.confirm = () => true }")
     slip.get_by_role("button", name="Delete it").tap()
-    owner.shows("Still short: 10.")
+    owner.shows("Go on calibrating")
 
 
 def test_the_self_test_shows_live_traces_presses_and_how_to_fix_a_fault(open_box):

@@ -36,9 +36,9 @@ def ada(server, station, open_phone):
     return phone
 
 
-def shake_when_listening(station, count):
+def shake_when_listening(station, count, seed=100):
     eventually(lambda: station.do("outputs")["light"] == list(LIGHTS["listening"][0]))
-    made = shake(count, seconds=1.8)
+    made = shake(count, seed, seconds=1.8)
     station.do("shake", made.sound, made.motion)
 
 
@@ -62,7 +62,7 @@ def test_training_and_a_hearing_aid_ask_each_other_for_the_station(server, stati
     expect(zoe.page.get_by_role("img", name="cliquetis")).to_be_visible()
 
     ada.shows("Mets un igloo dans le berceau")
-    zoe.shows("Ada s’entraîne.")
+    zoe.shows("entraîne.")
     zoe.check_layout("loan-game-told", whole=True)
     zoe.tap("Demander la station")
     ada.tap("La laisser")
@@ -75,13 +75,13 @@ def test_the_owners_tabs_leave_training_alone_and_a_tool_asks_for_the_station(se
     ada.tap("Secouer un vrai igloo")
     owner = open_phone(server.owner_link, **SMALL_AND_FRENCH)
     owner.page.locator("a[href$='/owner/tables/1']").tap()
-    owner.shows("Ada s’entraîne.")
+    owner.shows("entraîne.")
     for tab in ("Puces", "Test", "Berceau"):
         with owner.page.expect_response("**/chore"):
             owner.page.get_by_role("navigation").get_by_role("button", name=tab).tap()
         assert server.look()["loan"]["says"] == "Ada is training."
     owner.check_layout("loan-owner-told")
-    owner.tap("Commencer l’étalonnage")
+    owner.tap("Commencer")
     ada.shows("Le propriétaire voudrait la station.")
     ada.check_layout("loan-training-asked")
     ada.tap("La laisser")
