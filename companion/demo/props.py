@@ -7,6 +7,7 @@ import threading
 from companion.application import Application
 from companion.beads.recording import Motion, Recording, Sound
 from companion.igloo_pop.box.box import Box
+from companion.igloo_pop.box.calibration import LEAST_TAKES
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.observations import CardTag, IglooTag, Tag
 from companion.rules.header import FORMAT, VERSION
@@ -59,13 +60,16 @@ def shake(count: int, seed: int) -> SimulatedShake:
 def calibrate(application: Application, stop: threading.Event) -> None:
     """Round by round, so that the cradle can count before all the takes are made."""
     table = application.tables.first
+    calibration = application.boxes[table.id].calibration
     for seed, count in itertools.product(range(TAKES_AN_IGLOO), COUNTS):
         if stop.is_set():
             return
         take = shake(count, seed)
         recording = Recording(Sound(take.sound, SOUND_RATE), Motion(take.motion, 1000))
         with table.lock.changing():
-            application.boxes[table.id].calibration.takes.add(TakeId(count, f"demo-{seed}"), recording)
+            calibration.takes.add(TakeId(count, f"demo-{seed}"), recording)
+        if (seed, count) == (LEAST_TAKES - 1, COUNTS[-1]):
+            calibration.catch_up()  # or making more takes would hold up the first model
 
 
 def face_up(game_id: str, state: IglooPop) -> list[Card]:

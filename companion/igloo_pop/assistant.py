@@ -33,18 +33,18 @@ class IglooPopAssistant(Assistant):
     def __init__(self, game: LiveGame, box: Box, notes: Notes, clock: Clock, is_resumed: bool) -> None:
         self._game, self._box, self._clock = game, box, clock
         self._check = check = Check(game.log, box.calibration, clock)
-        has_listeners = check.state.options.giant or check.state.options.aids
-        self._staking = Staking(game, check, box.calibration, notes, clock) if has_listeners else None
+        has_giant_or_aid = check.state.options.giant or check.state.options.aids
+        self._staking = Staking(game, check, box.calibration, notes, clock) if has_giant_or_aid else None
         self._learner = Learner(game, box.calibration.takes, check.hearing)
         self._dealer = Dealer(game.log, clock)
         self._notes, self._note = notes, f"check at table {game.table_id}"
-        self._taken: deque[str] = deque(maxlen=20)
+        self._report_ids: deque[str] = deque(maxlen=20)
         self._round, self._used_at = self._round_name, clock()
         # After a restart nobody knows when the round began, so only reports that name it are believed.
         self._round_began = float("inf") if is_resumed else clock()
         if (saved := notes.get(self._note)) and saved["round"] == self._round:
             check.resume(saved["draft"])
-            self._taken.extend(saved["taken"])
+            self._report_ids.extend(saved["taken"])
 
     def observe(self, seen: object, report: Report) -> Response:
         if isinstance(seen, InView):
@@ -60,7 +60,7 @@ class IglooPopAssistant(Assistant):
             if beep:
                 self._used_at = self._clock()
             if not isinstance(seen, MeasuredShake):  # a shake has an id of its own
-                self._taken.append(report.id)
+                self._report_ids.append(report.id)
             return beep
         finally:
             self._save()
@@ -96,8 +96,8 @@ class IglooPopAssistant(Assistant):
 
     def signal(self) -> Signal:
         check = self._check
-        if self._staking and self._staking.is_listening:
-            name = self._game.log.header.names[self._staking.view(Viewpoint())["asked"]]
+        if self._staking and self._staking.is_listening and (seat := self._staking.asked) is not None:
+            name = self._game.log.header.names[seat]
             waiting = sentence("The game is waiting for {name}'s shake.", name=name)
             return Signal("listening", True, self._round, waiting, self._used_at)
         checking = sentence("The game is checking the igloos.") if check.is_under_way else None
@@ -108,10 +108,10 @@ class IglooPopAssistant(Assistant):
         return f"{self._game.id} {self._check.state.round}"
 
     def _is_repeat(self, report: Report) -> bool:
-        if report.id not in self._taken and self._game.log.has_seen({"id": f"{report.id}.0"}):
+        if report.id not in self._report_ids and self._game.log.has_seen({"id": f"{report.id}.0"}):
             self._check.player = None  # the server stopped between storing the event and noting it
             return True
-        return report.id in self._taken
+        return report.id in self._report_ids
 
     def _is_outdated(self, seen: object, report: Report) -> bool:
         """A shake from an earlier round is dropped in silence, and anything else is refused."""
@@ -148,5 +148,7 @@ class IglooPopAssistant(Assistant):
 
     def _save(self) -> None:
         draft = self._check.draft()
-        if draft["card"] or self._taken:  # a table with no station pays for no second write
-            self._notes.set(self._note, {"round": self._round, "draft": draft, "taken": list(self._taken)})
+        if draft["card"] or self._report_ids:  # a table with no station pays for no second write
+            self._notes.set(
+                self._note, {"round": self._round, "draft": draft, "taken": list(self._report_ids)}
+            )

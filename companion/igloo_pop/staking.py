@@ -45,7 +45,7 @@ class Staking:
 
     @property
     def is_listening(self) -> bool:
-        return self._asked is not None and not self._wants_cards
+        return self.asked is not None and not self._wants_cards
 
     def observe(self, seen: object, report: Report) -> Response:
         try:
@@ -76,23 +76,23 @@ class Staking:
 
     def view(self, viewpoint: Viewpoint) -> Json:
         giant = self._giant and self._giant_view(self._giant)
-        return {"asked": self._asked, "giant": giant, "rattles": self._aids.view(viewpoint)}
+        return {"asked": self.asked, "giant": giant, "rattles": self._aids.view(viewpoint)}
 
     @property
     def _is_open(self) -> bool:
         return not self._check.is_under_way and self._check.state.ending is None
 
     @property
-    def _asked(self) -> int | None:
+    def asked(self) -> int | None:
         request = self._request
         return request.seat if request and self._clock() - request.at < _WAIT_SECONDS else None
 
     @property
     def _wants_cards(self) -> bool:
-        return self._giant is not None and self._asked == self._giant.seat and self._giant.missing_cards > 0
+        return self._giant is not None and self.asked == self._giant.seat and self._giant.missing_cards > 0
 
     def _while_staking(self, seen: object, report: Report) -> Response:
-        giant, asked = self._giant, self._asked
+        giant, asked = self._giant, self.asked
         match seen:
             case Listen():
                 self._listen(seen.player, report)
@@ -122,8 +122,8 @@ class Staking:
 
     def _listen(self, seat: int, report: Report) -> None:
         # Or one player's shake would be shown to another.
-        if self.is_listening and self._asked != seat:
-            raise Illegal("cradle-taken", player=self._asked)
+        if self.is_listening and self.asked != seat:
+            raise Illegal("cradle-taken", player=self.asked)
         if self._giant and seat == self._giant.seat:
             if self._calibration.model is None:
                 raise Illegal("giant-cannot-hear")
@@ -195,7 +195,7 @@ class Staking:
             return "winning" if winners == (giant.seat,) else "beaten"
         if not self._is_open:
             return "checking"
-        if self._asked == giant.seat:
+        if self.asked == giant.seat:
             return "looking" if giant.missing_cards else "listening"
         if decision:
             return "staking" if decision.card else "passing"

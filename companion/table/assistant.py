@@ -38,7 +38,7 @@ class Signal:
 
 
 class Assistant:
-    """As it stands, that of a game which is played without a station. All calls come under the lock."""
+    """This base class serves a game that is played without a station. All calls come under the lock."""
 
     def observe(self, seen: object, report: Report) -> Response:
         raise Illegal("no-station-needed")

@@ -34,7 +34,7 @@ async ({ seed, gap: [least, most], avoid, mostTaps, game }) => {
     while (current.view.game.revision < revision) await new Promise((resume) => setTimeout(resume, 2));
   }
 
-  const [misfires, tapped] = [[], new Set()];
+  const misfires = [];
   for (let taps = 0; taps < mostTaps && !current.view.game.finished; taps++) {
     const controls = [...document.querySelectorAll("main button:enabled:not([aria-disabled=true]), main summary, #messages button")]
       .filter((control) => control.checkVisibility() && !new RegExp(avoid).test(label(control)))
@@ -45,7 +45,6 @@ async ({ seed, gap: [least, most], avoid, mostTaps, game }) => {
     control.scrollIntoView({ block: "center" });
     const { x, y, width, height } = control.getBoundingClientRect();
     const [name, across, down] = [label(control), x + width / 2, y + height / 2];
-    tapped.add(name);
     tap(across, down, 2000);
     await settle();
     const before = everything();
@@ -53,5 +52,5 @@ async ({ seed, gap: [least, most], avoid, mostTaps, game }) => {
     if (everything() !== before) misfires.push(name);
     await settle();
   }
-  return { misfires, controls: tapped.size, finished: current.view.game.finished };
+  return { misfires, finished: current.view.game.finished };
 };

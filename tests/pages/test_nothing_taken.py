@@ -27,12 +27,12 @@ def test_a_childs_stake_against_the_giant_must_be_counted_or_taken_back(serve, c
 
 
 def test_a_final_count_takes_in_the_moves_made_since_on_another_phone(table):
-    table.start(igloos.header(NAMES), *OPENING, move("melt", "d2", tile="fish", animals=[3, 1]))
+    table.start(igloos.header(NAMES), *OPENING, move("melt", "d3", tile="fish", animals=[3, 1]))
     phone = table.phone()
     for name in ("Stop here and count", "Catches"):
         phone.tap(name)
     phone.tap("Add an animal worth 1", within="Ben's catch")
-    table.play(move("walk", "d1", "d2"), move("hunt", "d2", value=3))
+    table.play(move("walk", "d1", "d2"), move("walk", "d2", "d3"), move("hunt", "d3", value=3))
     phone.shows("The count now has the moves that were made meanwhile.")
     phone.tap("Who wins?")
     expect(phone.part("Result")).to_be_visible()
@@ -75,7 +75,9 @@ def test_a_seat_moves_only_on_purpose_and_its_phone_is_told(table):
 
 
 def test_a_rival_cannot_end_the_game_and_read_kept_tiles_without_consent(table):
-    table.start(igloos.header(NAMES), *OPENING, move("melt", "d3", tile="kept"), move("name-tile", tile="thaw"))
+    table.start(
+        igloos.header(NAMES), *OPENING, move("melt", "d3", tile="kept"), move("name-tile", tile="thaw")
+    )
     ann, ben = table.phone(0), table.phone(1)
     for name in ("Stop here and count", "Catches", "Who wins?"):
         ben.tap(name)

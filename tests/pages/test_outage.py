@@ -45,7 +45,7 @@ def test_two_phones_claims_outlast_ten_minutes_without_the_server_and_are_in_the
     for phone in (ada, ben):
         phone.shows_scores(13, 16)
         phone.shows_claims(1)
-        expect(phone.page.locator("#messages > *")).to_have_count(0)
+        expect(phone.page.locator("#messages > *, #link-down:visible")).to_have_count(0)
 
 
 def test_waiting_entries_and_a_half_entered_claim_outlast_a_reload(table):

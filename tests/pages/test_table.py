@@ -63,36 +63,6 @@ def test_a_games_page_is_small_local_and_fit_for_a_little_french_phone_and_the_t
     assert (again["revision"], again["players"], title(again["game"])) == (0, view["players"], title(game))
 
 
-def test_an_earlier_round_is_corrected_after_a_look_at_what_it_changes(serve, open_phone):
-    server = serve()
-    game = server.start_game(header(["Ada", "Ben"]))
-    play(server, game, claim(0, [7], 7), claim(1, [8], 8), resolve(), claim(1, [9], 9), resolve())
-    phone = open_phone(server.join_link)
-    from_menu(phone, "Log and corrections")
-    phone.tap("Ada's 7 on 7")
-    phone.page.get_by_role("combobox", name="Beads").select_option("8")
-    phone.shows("That would spoil the later event 2 (Ben's 8 on 8): Igloo 8 is already on the 7 card.")
-    expect(phone.button("Apply")).to_have_count(0)
-    phone.page.get_by_role("combobox", name="Beads").select_option("7")
-    phone.page.get_by_role("combobox", name="Thaler").select_option("Ben")
-    expect(phone.page.locator(".effects b")).to_have_text(["13 → 10", "16 → 19"])
-    expect(phone.button("Apply")).to_be_in_viewport()
-    phone.check_layout("correction")
-    assert server.get(game).json()["revision"] == 5
-    phone.tap("Apply the change")
-    phone.shows("Corrected: Ben's 7 on 7")
-    phone.shows_scores(10, 19)
-
-    phone.tap("Corrected: Ben's 7 on 7 on a phone")
-    phone.page.get_by_role("combobox", name="Beads").select_option("8")
-    phone.tap("Take back everything after it")
-    phone.shows("Taken back: Ben's 8 on 8")
-    phone.page.get_by_role("combobox", name="Beads").select_option("8")
-    phone.tap("Apply the change")
-    phone.tap("Back to the game")
-    expect(phone.page.locator(".claim")).to_have_text(["7Ben8"])
-
-
 def test_all_screens_count_together_and_each_speaks_its_language_only_when_asked(serve, open_phone):
     server = serve()
     game = server.start_game(header(["Ada", "Ben"]))

@@ -111,7 +111,9 @@ def test_random_edits_do_to_the_moves_what_they_would_do_to_a_list_and_undo_and_
     lists = [[]]
 
     def some_move():
-        return resolve() if chance.random() < 0.3 else claim(chance.randrange(2), [2, 3], chance.randint(4, 13))
+        return (
+            resolve() if chance.random() < 0.3 else claim(chance.randrange(2), [2, 3], chance.randint(4, 13))
+        )
 
     def standing():
         return [move.event.model_dump(exclude_unset=True) for move in log.moves]
@@ -137,6 +139,9 @@ def test_random_edits_do_to_the_moves_what_they_would_do_to_a_list_and_undo_and_
         assert standing() == lists[-1]
     assert len(lists) > 10
     assert replay(write_record(log)) == played(*lists[-1]).state.standing()
-    for event, expected in [*((undo(), each) for each in lists[-2::-1]), *((redo(), each) for each in lists[1:])]:
+    for event, expected in [
+        *((undo(), each) for each in lists[-2::-1]),
+        *((redo(), each) for each in lists[1:]),
+    ]:
         log.play(event)
         assert standing() == expected

@@ -55,7 +55,7 @@ def test_the_log_says_what_was_entered_and_by_whom_in_either_language(app, game)
     app.play(undo())
     undoing, undone, *_ = app.client().get(f"{private}/log").json["entries"]
     assert (undoing["says"], undoing["by"]) == (f"Taken back: {undone['says']}", "by the owner")
-    assert (undone["by"], undone["undone"], undone["event"]) == ("on the phone of Zoë", True, None)
+    assert (undone["by"], undone["undone"], undone.get("move")) == ("on the phone of Zoë", True, None)
     french = app.client().get(f"{private}/log", headers={"Accept-Language": "fr-CA,en;q=0.5"}).json["entries"]
     assert french[1]["by"] == "sur le téléphone de Zoë"
     assert french[1]["says"] != undone["says"]

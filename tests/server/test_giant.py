@@ -148,7 +148,7 @@ def test_its_stakes_survive_a_restart_need_no_colour_and_cannot_be_passed_over(t
     restarted = open_app(table.data)
     restarted.report("heartbeat")
     restarted.play(claim(0, [5], 5))
-    assert restarted.play(resolve()).json["error"] == "Green's igloo on the 2 card has no count yet."
+    assert restarted.play(resolve()).json["error"] == "Green's igloo on the 2 card is still to count."
     assert [restarted.tap([2]), restarted.tap(igloo=2), restarted.press("confirm")] == [
         "tick",
         "sure",

@@ -12,7 +12,7 @@ AIDS = [{"seat": seat, "hint": hint} for seat, hint in enumerate(HINTS)]
 
 def seated(app, seat):
     phone = app.phone()
-    phone.put(f"/_table/games/{app.table.game.id}/seats", json={"seats": [seat]})
+    phone.put(f"/_table/games/{app.table.game.id}/seats", json={"seats": [seat], "from_another": True})
     return phone
 
 

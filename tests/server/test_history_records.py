@@ -64,7 +64,7 @@ def test_a_game_is_told_as_it_finally_stood(app):
     events = (claim(0, [5], 4), claim(1, [6], 6), undo(), resolve(), correct(1, claim(0, [5], 5)), resolve())
     game = start(app, header(["Ada", "Ben"]), *events)
     step = app.owner.get(f"/_history/games/{game}/steps/1").json
-    assert (step["steps"], step["says"].split(":")[0]) == (3, "Corrected")
+    assert (step["steps"], step["says"]) == (3, "Ada's 5 on 5")
     by_round = rows(app.owner.get(f"/_history/games/{game}/rounds.csv").data)
     assert by_round == [["round", "Ada", "Ben"], ["0", "10", "10"], ["1", "13", "10"], ["2", "13", "10"]]
 

@@ -44,7 +44,7 @@ class Table:
 
     def everything(self, client, language):
         paths = [self.game, f"{self.game}/stream", f"{self.game}/record", f"/_table/games/{self.id}/log"]
-        paths += ["/_table/1/stream", f"/games/{self.id}"]
+        paths += ["/_table/1/stream", f"/games/{self.id}", f"/_table/games/{self.id}/round?number=1"]
         return [self.read(client, path, language) for path in paths]
 
 
@@ -68,7 +68,7 @@ def test_everyone_else_gets_the_same_bytes_whatever_the_cards(twins):
             for who in one.others:
                 seen = one.everything(one.others[who], language)
                 assert seen == other.everything(other.others[who], language), who
-                assert [status for status, _ in seen] == [200, 200, 403, 200, 200, 200], who
+                assert [status for status, _ in seen] == [200, 200, 403, 200, 200, 200, 200], who
     assert one.read(one.ben, one.game) != other.read(other.ben, other.game)
 
 

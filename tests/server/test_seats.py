@@ -3,7 +3,7 @@
 import pytest
 
 from tests.processes import OWNER_KEY
-from tests.records import correct, header, undo
+from tests.records import correct, edit, header, redo, rename, undo
 
 FISH = {"type": "fish", "player": 1}
 CARD = {"type": "card", "player": 1, "value": 3}
@@ -22,8 +22,8 @@ class Table:
         made = self.app.owner.post("/api/games?table=1", json={**header(names), "game": "icecool2"})
         self.path, self.private = made.headers["Location"], f"/_table/games/{made.json['id']}"
 
-    def sit(self, phone, *seats, method="PUT"):
-        return phone.open(f"{self.private}/seats", method=method, json={"seats": seats}).status_code
+    def sit(self, phone, *seats, method="PUT", **more):
+        return phone.open(f"{self.private}/seats", method=method, json={"seats": seats, **more}).status_code
 
     def play(self, phone, event):
         return phone.post(f"{self.path}/events", json=event).status_code
@@ -60,13 +60,16 @@ def test_a_seat_with_secrets_moves_only_when_it_is_left_or_freed(table):
     assert (table.sit(table.ben, 1), table.seen(table.ben)) == (200, ([1], 3))
 
 
-def test_a_seat_without_secrets_goes_to_whoever_asks(table):
-    assert (table.sit(table.ben, 0), table.seen(table.ada)[0], table.sit(table.ben, 3)) == (200, [], 404)
+def test_a_seat_without_secrets_goes_to_whoever_asks_for_it_on_purpose(table):
+    assert (table.sit(table.ben, 0), table.sit(table.ben, 3)) == (403, 404)
+    assert (table.sit(table.ben, 0, from_another=True), table.seen(table.ada)[0]) == (200, [])
+    assert table.sit(table.ada, 1, from_another=True) == 403
 
 
 def test_no_other_phone_touches_a_secret_by_any_road(table):
     skates = {"type": "skates", "player": 1}
-    for event in (CARD, skates, undo(), undo(2), correct(2, FISH), correct(1, skates)):
+    edits = [edit((2, FISH)), edit({"event": skates}), undo([1, 2])]
+    for event in (CARD, skates, undo(), undo(2), correct(2, FISH), correct(1, skates), *edits):
         for who in (table.ada, table.app.client(table.app.table.join_code)):
             assert table.play(who, event) == 403
             assert who.post(f"{table.private}/preview", json=event).status_code == 403
@@ -127,7 +130,7 @@ def test_a_look_at_another_table_does_not_lose_the_seat_but_a_new_code_does(tabl
 
 def test_a_refusal_names_the_entry_in_its_way_but_not_its_secret(table):
     said = table.ada.post(f"{table.path}/events", json=undo(1)).json["error"]
-    assert said == "That would spoil the later event 2 (A secret of Ben): Ben has no card left to enter."
+    assert said == "That would spoil a later entry (A secret of Ben): Ben has no card left to enter."
 
 
 def test_a_link_to_a_record_with_secrets_leads_to_a_page(table):
@@ -142,3 +145,46 @@ def test_a_replaced_game_can_be_played_on(table):
     table.start("Ada", "Ben")
     assert table.ada.get("/tables/1/previous").location == replaced.removeprefix("/api")
     assert table.ada.post(f"{replaced}/events", json=FISH).status_code == 201
+
+
+def ask(table, phone, event):
+    return phone.post(f"{table.private}/request", json={"id": "a", "event": event}).status_code
+
+
+def answer(table, phone, agrees=True):
+    return phone.post(f"{table.private}/answer", json={"id": "a", "agrees": agrees}).status_code
+
+
+def test_only_the_seat_or_the_owner_can_agree_to_lose_a_secret(table):
+    removal = edit((2, None))
+    assert table.ada.post(f"{table.path}/events", json=removal).json["code"] == "ask-first"
+    for who in (table.ben, table.app.owner):
+        assert ask(table, table.ada, removal) == 200
+        assert (answer(table, table.ada), answer(table, table.app.phone())) == (409, 409)
+        assert (table.seen(table.ben), answer(table, who), table.seen(table.ben)) == (([1], 3), 200, ([1], 0))
+        assert (table.play(table.ada, undo()), table.play(table.ada, redo())) == (201, 403)
+
+
+def test_a_request_lapses_when_the_game_moves_on_and_a_no_is_final(table):
+    ask(table, table.ada, edit((2, None)))
+    table.play(table.ada, FISH)
+    assert (table.ben.get(table.path).json["request"], answer(table, table.ben)) == (None, 409)
+    ask(table, table.ada, edit((2, None)))
+    assert [answer(table, table.ben, agrees) for agrees in (False, True)] == [200, 409]
+    assert table.ada.get(table.path).json["request"]["refusal"] == "Ben said no."
+
+
+def test_an_edit_that_would_end_the_game_shows_no_card_when_it_is_tried_or_breaks(table):
+    end = {"type": "end-round"}
+    rest = [end if runner is None else {**FISH, "player": runner} for runner in (1, 1, None, 2, 2, 2, None)]
+    changes = [{"event": event} for event in (*rest, *[{**FISH, "player": 0}] * 3, end)]
+    tried = table.ada.post(f"{table.private}/trial", json=edit(*changes)).json
+    assert (tried["after"], tried["to_ask"], table.play(table.ada, edit(*changes))) == (None, [1], 403)
+    broken = table.ada.post(f"{table.private}/trial", json=edit(*changes, {"event": end}))
+    assert (broken.status_code, broken.json.keys()) == (409, {"error", "code"})
+
+
+def test_a_renamed_player_is_known_to_the_history_by_the_new_name_alone(table):
+    table.play(table.ada, rename(2, "Chloe"))
+    assert table.ada.get("/_table/1/players").json["names"] == ["Ada", "Ben", "Chloe"]
+    assert table.app.parts.history.ledger.players.find("Cleo") is None

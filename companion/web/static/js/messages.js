@@ -34,9 +34,9 @@ function refusal(entry, behind, { game, editRound }) {
     drop();
     editRound({ round: event.round, late: { type: event.type, ...event } });
   }
-  return h("section.panel", { "data-key": id, role: "alert", "aria-label": t("Not entered") },
+  return h("section.panel", { "data-key": id, "aria-label": t("Not entered") },
     h("b", {}, t("Not entered: {what}", { what: entry.says })),
-    h("p.notice", {}, entry.refusal?.error),
+    h("p.notice", { role: "alert" }, entry.refusal?.error),
     behind > 0 && h("p.small", {}, tn("{n} more is waiting behind it.", "{n} more are waiting behind it.", behind)),
     isLate && h("button.go", { onclick: addLate }, t("Add it to round {round}", event)),
     h("div.row", {},
@@ -53,15 +53,15 @@ function request({ id: gameId, players, mine }, { id, by, waiting, shows_secrets
   const asked = waiting.filter((seat) => mine.includes(seat));
   if (!isMine && (refused || !asked.length)) return null;
   const facts = { asker: by.length ? names(by) : t("Another phone"), names: names(asked) };
-  return h("section.panel", { "data-key": id, role: "alert", "aria-label": t("A request") }, isMine
+  return h("section.panel", { "data-key": id, "aria-label": t("A request") }, isMine
     ? [
-      h("b", {}, refused ?? t("Waiting for {names} to agree…", { names: names(waiting) })),
+      h("b", { role: "status" }, refused ?? t("Waiting for {names} to agree…", { names: names(waiting) })),
       h("div.row", {},
         h("button.grow", answer(false), refused ? t("OK") : t("Cancel")),
         page.owner && !refused && h("button.grow", answer(true), t("Allow it as the owner"))),
     ]
     : [
-      h("b", {}, shows
+      h("b", { role: "alert" }, shows
         ? t("{asker} would like to end the game, which shows the secrets of {names}.", facts)
         : t("{asker} would like to correct the game, which removes a secret entry of {names}.", facts)),
       h("div.row", {}, h("button.grow", answer(false), t("No")), h("button.grow.go", answer(true), t("Yes, go ahead"))),
