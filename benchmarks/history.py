@@ -18,7 +18,7 @@ from companion.history.results import Result
 from companion.rules.record import read_record
 from companion.rules.schema import Json
 from companion.runtime import open_runtime
-from companion.storage import layout
+from companion.storage import file_names
 from companion.storage.database import Database
 from companion.web.app import create_app
 
@@ -39,7 +39,7 @@ def fill(folder: Path, games: int) -> Path:
     events = [list(map(json.dumps, log.events)) for log in logs]
     chance = random.Random(0)
     folder.mkdir()
-    with contextlib.closing(Database(folder / layout.DATABASE)) as database, database.transaction():
+    with contextlib.closing(Database(folder / file_names.DATABASE)) as database, database.transaction():
         for number in range(games):
             game_id, which = f"{chance.getrandbits(64):016x}", number * 7 % len(logs)
             log = logs[which]

@@ -15,8 +15,8 @@ from companion.storage.backups.restoring import Restorer
 from companion.storage.backups.service import BackupService
 from companion.storage.database_file import version_of
 from companion.storage.errors import UNREADABLE
+from companion.storage.file_names import DATABASE
 from companion.storage.folder import DataFolder
-from companion.storage.layout import DATABASE
 from companion.table.keys import kept_owner_key
 
 

@@ -53,7 +53,7 @@ class _Stir:
 
 
 class ShakeDetector:
-    """The accelerometer decides when there is one, as it does not hear the room. Not thread-safe."""
+    """The accelerometer tells when there is a shake, as it does not hear the room. Not thread-safe."""
 
     def __init__(self) -> None:
         self._tracks: dict[str, Track] = {}

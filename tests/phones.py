@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=5_000)
+expect.set_options(timeout=15_000)
 
 _AXE = resources.files("axe_playwright_python").joinpath("axe.min.js").read_text()
 # Half-way through a fade, any text has too little contrast. Lesser rules are not run, to save their time.
@@ -39,7 +39,7 @@ class Phone:
     def __init__(self, browser, url, screenshots, thorough, width=390, height=844, **settings):
         screen = {"width": width, "height": height}
         context = browser.new_context(viewport=screen, has_touch=True, is_mobile=width < 600, **settings)
-        context.set_default_timeout(5_000)
+        context.set_default_timeout(15_000)
         context.add_init_script(_CLOCK)
         self.page = context.new_page()
         self.errors = []

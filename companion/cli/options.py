@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from companion.storage.layout import default_folder
+from companion.storage.file_names import default_folder
 
 DEFAULT_PORT = 8080
 

@@ -10,7 +10,7 @@ import click
 from companion.cli.options import data_option, port_option
 from companion.cli.serving import open_server, print_invitation, when_told_to_stop
 from companion.cli.watchdog import start_watchdog
-from companion.storage.layout import OWNER_KEY
+from companion.storage.file_names import OWNER_KEY
 
 
 @click.command()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from companion.cli.options import DEFAULT_PORT, data_option
-from companion.storage.layout import STATION_KEY
+from companion.storage.file_names import STATION_KEY
 from firmware.config import DEVICES, SYSTEM_FILE, Config, Device, load_config
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])

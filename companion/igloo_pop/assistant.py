@@ -5,7 +5,7 @@ from typing import cast
 
 from companion.clock import Clock
 from companion.igloo_pop.box.box import Box
-from companion.igloo_pop.box.learning import Learner
+from companion.igloo_pop.box.takes_from_play import Learner
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.hearing import Hearing
 from companion.igloo_pop.dealer import Dealer

@@ -72,7 +72,7 @@ class Staking:
         """Refuses to end a round while a stake that the Giant made, or was told of, has no claim."""
         for noted in self._giant.unchecked if self._giant else ():
             if noted.card:
-                raise Illegal("stake-unchecked", player=noted.player, card=list(noted.card.numbers))
+                raise Illegal("count-unknown", player=noted.player, card=list(noted.card.numbers))
 
     def view(self, viewpoint: Viewpoint) -> Json:
         giant = self._giant and self._giant_view(self._giant)

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from companion.storage.errors import Damaged, Newer, StorageError
-
-VERSION = 2
+from companion.storage.migrations import VERSION, migration_to
 
 # Called now and then during long work, which it can end by raising.
 Pulse = Callable[[], None]
@@ -105,7 +104,7 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
     # The log grows while a backup reads, and would otherwise never shrink.
     database.execute("PRAGMA journal_size_limit = 8000000")
     for number in range(version + 1, VERSION + 1):
-        database.executescript(f"BEGIN; {_scripts(number)} PRAGMA user_version = {number}; COMMIT;")
+        database.executescript(f"BEGIN; {migration_to(number)} PRAGMA user_version = {number}; COMMIT;")
 
 
 def _columns(database: sqlite3.Connection) -> set[tuple[str, str]]:
@@ -115,12 +114,5 @@ def _columns(database: sqlite3.Connection) -> set[tuple[str, str]]:
 
 def _columns_of(version: int) -> set[tuple[str, str]]:
     with contextlib.closing(sqlite3.connect(":memory:")) as model:
-        model.executescript("\n".join(map(_scripts, range(1, version + 1))))
+        model.executescript("\n".join(map(migration_to, range(1, version + 1))))
         return _columns(model)
-
-
-def _scripts(version: int) -> str:
-    """The migration to that version: `<version>.sql`, or several `<version>-<subject>.sql`."""
-    files = sorted(Path(__file__).with_name("schema").iterdir())
-    wanted = (file for file in files if file.name.startswith((f"{version}.", f"{version}-")))
-    return "\n".join(file.read_text(encoding="utf-8") for file in wanted)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from companion.storage.alerts import Alerts
 from companion.storage.database import Database
-from companion.storage.layout import DATABASE
+from companion.storage.file_names import DATABASE
 from companion.storage.notes import Notes
 
 

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from companion.storage import layout
+from companion.storage import file_names
 from companion.storage.backups import swap
 from companion.storage.backups.kept import KeptBackups
 from companion.storage.backups.restoring import Restorer
 from companion.storage.calibration_format import check_format
-from companion.storage.database_file import VERSION, check, size_of, version_of
+from companion.storage.database_file import check, size_of, version_of
 from companion.storage.disk import manage_reserve
 from companion.storage.errors import DISK_ERRORS, Damaged, NoRoom, StorageError
+from companion.storage.migrations import VERSION
 
 _log = logging.getLogger(__name__)
 
@@ -38,12 +39,12 @@ def claimed(folder: Path, advice: str = "") -> Iterator[None]:
         with naming_failures(folder):
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             try:
-                stack.enter_context(FileLock(folder / layout.LOCK, timeout=0))
+                stack.enter_context(FileLock(folder / file_names.LOCK, timeout=0))
             except Timeout:
                 raise StorageError(
                     f"Another `igloo serve` is using the data folder {folder}.{advice}"
                 ) from None
-            manage_reserve(folder / layout.RESERVE)
+            manage_reserve(folder / file_names.RESERVE)
             swap.finish(folder)
             swap.sweep(folder)
             KeptBackups(folder).sweep()
@@ -53,7 +54,7 @@ def claimed(folder: Path, advice: str = "") -> Iterator[None]:
 
 def prepare(folder: Path, restorer: Restorer) -> None:
     """Refuses a newer database, replaces a damaged one, and backs up one that is about to be migrated."""
-    database = folder / layout.DATABASE
+    database = folder / file_names.DATABASE
     has_been_used = _has_been_used(folder)
     if not has_been_used and (not size_of(database) or Path(f"{database}-journal").exists()):
         return
@@ -71,7 +72,7 @@ def prepare(folder: Path, restorer: Restorer) -> None:
 
 def _has_been_used(folder: Path) -> bool:
     """Goes by the station's key, which a first start writes only after it has made the tables."""
-    return (folder / layout.STATION_KEY).exists() or bool(KeptBackups(folder).all())
+    return (folder / file_names.STATION_KEY).exists() or bool(KeptBackups(folder).all())
 
 
 def _back_up_before_upgrade(folder: Path) -> None:
@@ -82,7 +83,7 @@ def _back_up_before_upgrade(folder: Path) -> None:
 
 
 def _check_calibrations(folder: Path) -> None:
-    for path in folder.glob(f"{layout.BOXES}/*/calibration/format.json"):
+    for path in folder.glob(f"{file_names.BOXES}/*/calibration/format.json"):
         if not path.read_bytes().strip(b"\0"):
             _log.warning("Removing %s, which a power cut left empty.", path)
             path.unlink()

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from companion.storage.errors import NotFound
+from companion.storage.file_names import OWNER_KEY, STATION_KEY
 from companion.storage.folder import DataFolder
-from companion.storage.layout import OWNER_KEY, STATION_KEY
 
 # No letter or digit that looks like another. Eight of them are too many to guess over a network.
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from companion.storage.database_file import check
 from companion.storage.errors import UNREADABLE, NotFound
+from companion.storage.file_names import DATABASE
 from companion.storage.folder import DataFolder
-from companion.storage.layout import DATABASE
 from companion.table.games import Games
 from companion.table.keys import new_join_code
 from companion.table.live_game import Services

@@ -1,9 +1,10 @@
 """The app factory."""
 
+import gzip
 import importlib
 from collections.abc import Callable
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from flask.json.provider import DefaultJSONProvider
 
 from companion.runtime import Runtime
@@ -48,6 +49,7 @@ def create_app(runtime: Runtime, address: Callable[[], str]) -> Flask:
     app.json = _Json(app)
     app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=set())
     app.after_request(_add_headers)
+    app.after_request(_compress_static)
     for subject in _SUBJECTS:
         app.register_blueprint(importlib.import_module(f"companion.web.{subject}").blueprint)
     return app
@@ -56,4 +58,15 @@ def create_app(runtime: Runtime, address: Callable[[], str]) -> Flask:
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _compress_static(response: Response) -> Response:
+    """Six phones may load a game's page at once, over the Pi's own Wi-Fi."""
+    if request.endpoint == "static":
+        response.vary.add("Accept-Encoding")
+        if response.status_code == 200 and request.accept_encodings["gzip"]:
+            response.direct_passthrough = False
+            response.set_data(gzip.compress(response.get_data()))
+            response.content_encoding = "gzip"
     return response

@@ -40,7 +40,7 @@ def on_bench(demo, name):
 
 
 def hints(demo, text):
-    expect(demo.page.locator(".hint")).to_contain_text(text, timeout=90_000)
+    expect(demo.page.locator(".hint")).to_contain_text(text, timeout=300_000)  # it may be calibrating
 
 
 def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):

@@ -118,7 +118,7 @@ def test_eight_share_a_small_phone_in_french(server, open_phone):
     phone.page.locator("#open-menu").tap()
     phone.page.locator("#menu-items button").nth(1).tap()
     phone.page.locator("button.entry").nth(3).tap()
-    phone.page.locator(".editor .quiet").tap()
+    phone.tap("Retirer cette saisie")
     expect(phone.page.locator(".effects")).to_contain_text("Aucun score")
     phone.page.keyboard.press("Escape")
     phone.tap("Finir la manche")

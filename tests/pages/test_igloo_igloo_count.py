@@ -75,6 +75,7 @@ def test_the_rulebooks_island_is_painted_counted_undone_and_counted_again(serve,
 
     other = open_phone(server.join_link)
     other.tap("Undo")
+    phone.tap("1 Ice")
     for each in (phone, other):
         each.shows("Paint the ice")
         shows_ice(each, "b1 c1 d1 e1 c2 d2 a2")

@@ -1,6 +1,7 @@
 """A refereed game of Igloo Igloo, on phones."""
 
 import random
+import re
 
 from playwright.sync_api import expect
 
@@ -132,7 +133,8 @@ def test_a_noted_tile_shows_on_its_owners_phone_alone_and_a_count_ends_the_game_
         server.post(f"{game}/events", move("walk", "d1", "d2"))
         for other in (leo, spectator):
             other.shows("Zoé walks from d1 to d2")
-        pages.append([other.page.locator("main").inner_html() for other in (leo, spectator)])
+        shown = [other.page.locator("main").inner_html() for other in (leo, spectator)]
+        pages.append([re.sub(r'data-means="\d+"', "", each) for each in shown])  # the undo's revision
         server.post(f"{game}/events", undo())
         for other in (leo, spectator):
             other.shows("Zoé melts d3")
@@ -142,6 +144,7 @@ def test_a_noted_tile_shows_on_its_owners_phone_alone_and_a_count_ends_the_game_
     do(leo, "Stop here and count", "Catches")
     leo.tap("Add an animal worth 2", within="Léo's catch")
     leo.tap("Who wins?")
+    zoe.tap("Oui")
     spectator.shows("Léo wins!")
     zoe.shows_scores(55, 57)
     leo.tap("Undo")

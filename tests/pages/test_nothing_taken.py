@@ -20,23 +20,23 @@ def test_a_childs_stake_against_the_giant_must_be_counted_or_taken_back(serve, c
     expect(phone.part("Stakes")).to_be_visible()
     server.post(f"{game}/events", claim(1, [2], 2))
     phone.tap("Who wins?")
-    phone.shows("Ann's igloo on the 7 card is still to count.")
+    phone.shows("Ann's igloo on the 7 card has no count yet.")
     phone.tap("7 beads", within="Still to count")
     phone.tap("Who wins?")
     phone.shows_scores(13, 13)
 
 
 def test_a_final_count_takes_in_the_moves_made_since_on_another_phone(table):
-    table.start(igloos.header(NAMES), *OPENING, move("melt", "d3", tile="fish", animals=[3, 1]))
+    table.start(igloos.header(NAMES), *OPENING, move("melt", "d3", tile="fish", animals=[2, 1]))
     phone = table.phone()
     for name in ("Stop here and count", "Catches"):
         phone.tap(name)
     phone.tap("Add an animal worth 1", within="Ben's catch")
-    table.play(move("walk", "d1", "d2"), move("walk", "d2", "d3"), move("hunt", "d3", value=3))
+    table.play(move("walk", "d1", "d2"), move("hunt", "d3", value=2))
     phone.shows("The count now has the moves that were made meanwhile.")
     phone.tap("Who wins?")
     expect(phone.part("Result")).to_be_visible()
-    assert [each["catch"] for each in table.view()["state"]["tribes"]] == [[3], [1]]
+    assert [each["catch"] for each in table.view()["state"]["tribes"]] == [[2], [1]]
 
 
 def test_another_phones_count_leaves_this_phones_draft(table):

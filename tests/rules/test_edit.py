@@ -1,11 +1,12 @@
 """Editing several moves as one, redo, and renaming."""
 
 import random
+from pathlib import Path
 
 import pytest
 
 from companion.rules import Illegal, Refusal, replay
-from companion.rules.record import write_record
+from companion.rules.record import read_record, write_record
 from tests.records import claim, correct, edit, lose_all_thalers, played, redo, rename, resolve, undo
 from tests.rules import icecool2_records as icecool2
 
@@ -16,6 +17,11 @@ NEXT_GAME = {"type": "next-game"}
 
 def counts(log):
     return [stake.igloo for stake in log.state.stakes]
+
+
+def test_the_frozen_record_with_every_amendment():
+    log = read_record((Path(__file__).parents[1] / "released" / "amendments.jsonl").read_bytes())
+    assert (log.header.names, log.state.scores) == (["Ada", "Ben"], (13, 12))
 
 
 def test_two_swapped_numbers_are_put_right_as_one_and_one_undo_takes_that_back():

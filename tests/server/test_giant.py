@@ -142,13 +142,22 @@ def test_it_avoids_a_card_on_which_it_is_told_of_igloos_that_would_beat_it(table
     assert stakes(table)[-1] == (1, [2, 3, 4])
 
 
+def test_a_colour_that_came_with_the_giants_card_does_not_follow_to_another_card(table):
+    shake_for_it(table, 2)
+    assert [table.tap([2]), table.tap([5]), table.tap(igloo=5)] == ["tick", "tick", "refused"]
+    table.supply("cancel")
+    table.supply("tell", player=0, card=[5])
+    assert [table.tap([2]), table.tap([5]), table.tap(igloo=5)] == ["tick", "tick", "sure"]
+    assert table.claims() == [(0, [5], 5)]
+
+
 def test_its_stakes_survive_a_restart_need_no_colour_and_cannot_be_passed_over(table, open_app):
     shake_for_it(table, 2)
     table.close()
     restarted = open_app(table.data)
     restarted.report("heartbeat")
     restarted.play(claim(0, [5], 5))
-    assert restarted.play(resolve()).json["error"] == "Green's igloo on the 2 card is still to count."
+    assert restarted.play(resolve()).json["error"] == "Green's igloo on the 2 card has no count yet."
     assert [restarted.tap([2]), restarted.tap(igloo=2), restarted.press("confirm")] == [
         "tick",
         "sure",

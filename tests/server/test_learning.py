@@ -11,7 +11,7 @@ import pytest
 from companion.beads import features
 from companion.beads.model import Model
 from companion.beads.recording import find_takes
-from companion.igloo_pop.box import learning
+from companion.igloo_pop.box import takes_from_play
 from tests.records import claim, correct, resolve, undo
 from tests.shakes import TAKES
 
@@ -104,7 +104,7 @@ class TestLearningInGames:
         shaken.tap(igloo=11)
         (first,) = (take for take in takes.all if take.name.startswith("game"))
         size = sum(path.stat().st_size for path in takes.files(first))
-        monkeypatch.setattr(learning, "LEARNT_BYTES_AN_IGLOO", 1.5 * size)
+        monkeypatch.setattr(takes_from_play, "LEARNT_BYTES_AN_IGLOO", 1.5 * size)
         shaken.play(undo(1, id="first claim"))
         for _ in range(2):
             shaken.tap([2])

@@ -7,8 +7,9 @@ import pytest
 from companion.beads.recording import read_recording
 from companion.igloo_pop.box.takes import TakeId
 from companion.rules import replay
-from companion.storage.database_file import VERSION, version_of
+from companion.storage.database_file import version_of
 from companion.storage.errors import StorageError
+from companion.storage.migrations import VERSION
 from tests.records import resolve
 from tests.released.folders import (
     BACKUP,

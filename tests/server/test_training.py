@@ -12,7 +12,7 @@ import soundfile
 
 from companion.beads.picture import picture
 from companion.beads.recording import Recording, Sound
-from companion.igloo_pop.box import learning
+from companion.igloo_pop.box import takes_from_play
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.training import rattles
 from companion.igloo_pop.training.logbook import Attempt
@@ -147,7 +147,7 @@ def test_learnt_takes_share_the_games_bound(app, monkeypatch):
     for name in ("wizard-1", "game1-1x1"):
         takes.add(TakeId(3, name), recording(3))
     size = sum(path.stat().st_size for path in takes.files(TakeId(3, "wizard-1")))
-    monkeypatch.setattr(learning, "LEARNT_BYTES_AN_IGLOO", 1.5 * size)
+    monkeypatch.setattr(takes_from_play, "LEARNT_BYTES_AN_IGLOO", 1.5 * size)
     zoe = Trainee(app)
     for _ in range(2):
         zoe.go(3, guess=3, truth=3)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from companion.cli.options import DEFAULT_PORT
-from companion.storage.layout import STATION_KEY
+from companion.storage.file_names import STATION_KEY
 from tests.processes import igloo
 from tests.systemd.shell import SYSTEMD, run
 

@@ -12,7 +12,7 @@ from companion.rules.schema import Json
 from companion.station.reports import StickerShown, TagSeen
 from companion.stickers.ids import card_of
 from companion.storage.database import Database
-from companion.storage.layout import BOXES
+from companion.storage.file_names import BOXES
 
 
 class Box:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from companion.clock import Clock
 from companion.igloo_pop.box.box import Box
-from companion.igloo_pop.box.learning import TRAINING_PREFIX, keep_take, relabel_take
 from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.takes_from_play import TRAINING_PREFIX, keep_take, relabel_take
 from companion.igloo_pop.check.hearing import hear
 from companion.igloo_pop.observations import IglooTag
 from companion.igloo_pop.training.logbook import Attempt, Logbook

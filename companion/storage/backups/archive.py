@@ -16,7 +16,7 @@ from companion.rules.schema import Json
 from companion.storage.calibration_format import FORMAT as CALIBRATION_FORMAT
 from companion.storage.disk import require_room
 from companion.storage.errors import BackupError
-from companion.storage.layout import BOXES, DATABASE
+from companion.storage.file_names import BOXES, DATABASE
 from companion.words.language import t
 
 FORMAT = "igloo-backup"

@@ -15,7 +15,7 @@ from companion.storage.backups.restoring import Restorer, TryOut
 from companion.storage.calibration_format import check_format
 from companion.storage.disk import discard, move
 from companion.storage.errors import DISK_ERRORS, StorageError
-from companion.storage.layout import DATABASE
+from companion.storage.file_names import DATABASE
 
 _log = logging.getLogger(__name__)
 

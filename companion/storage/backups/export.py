@@ -10,7 +10,7 @@ from typing import IO
 from companion.storage.backups import archive
 from companion.storage.database_file import size_of, snapshot
 from companion.storage.disk import require_room
-from companion.storage.layout import BOXES, DATABASE
+from companion.storage.file_names import BOXES, DATABASE
 
 
 def export(folder: Path, scratch: Path) -> Iterator[bytes]:

@@ -19,7 +19,7 @@ from companion.storage.backups import archive
 from companion.storage.database_file import Pulse, size_of, snapshot
 from companion.storage.disk import discard, free_bytes, move, require_room, sync_tree
 from companion.storage.errors import BackupError
-from companion.storage.layout import BACKUPS, BOXES, DATABASE
+from companion.storage.file_names import BACKUPS, BOXES, DATABASE
 from companion.words.language import t
 
 Reason = Literal["automatic", "before-restore", "before-upgrade"]

@@ -17,7 +17,7 @@ from companion.storage.database import Database
 from companion.storage.database_file import check, size_of
 from companion.storage.disk import discard
 from companion.storage.errors import BackupError, Damaged, Newer, NoRoom
-from companion.storage.layout import BOXES, DATABASE
+from companion.storage.file_names import BOXES, DATABASE
 from companion.storage.notes import Notes
 
 _log = logging.getLogger(__name__)

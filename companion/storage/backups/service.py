@@ -15,8 +15,8 @@ from companion.storage.backups.restoring import Restorer
 from companion.storage.backups.upload import Upload
 from companion.storage.database_file import check
 from companion.storage.errors import DISK_ERRORS, BackupError, Damaged, StorageError
+from companion.storage.file_names import BOXES, DATABASE
 from companion.storage.folder import DataFolder
-from companion.storage.layout import BOXES, DATABASE
 from companion.words.language import t
 
 _log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from companion.storage.disk import discard, move, sync, sync_tree
-from companion.storage.layout import BOXES, DAMAGED, DATABASE
+from companion.storage.file_names import BOXES, DAMAGED, DATABASE
 
 _DRAFT = "restore.draft"
 _DECIDED = "restore.decided"

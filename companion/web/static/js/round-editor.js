@@ -106,7 +106,8 @@ export function roundEditor(edits, { round: wanted, move: firstOpen, late }, dra
     const change = changes().find((each) => each.key === key);
     const { event } = change ?? stored;
     const isRemoved = change && !event;
-    const mark = !change ? "" : isRemoved ? t("removed") : target ? t("changed") : t("added");
+    const [was, now] = [target ? stored.event : null, event].map((each) => (each ? edits.fields(each, context.game).map(inWords) : []));
+    const mark = !change ? "" : isRemoved ? t("removed") : `→ ${now.filter((field) => !was.includes(field)).join(", ") || t("changed")}`;
     const label = h("span.grow", {}, h(isRemoved ? "s" : "div", {}, says), h("div.small", {}, mark));
     if (!stored.event && !change) return h("li", { "data-key": key }, h("div.row.entry", {}, label));
     function toggle() {
@@ -174,6 +175,11 @@ function select({ label, value, choices, change }, alter) {
   const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) => alter(change(choices[target.selectedIndex][0]));
   return h("label.row", { "data-key": label }, h("span.grow", {}, label),
     h("select", { onchange }, choices.map(([offered, name]) => h("option", { selected: JSON.stringify(offered) === JSON.stringify(value) }, name))));
+}
+
+/** @param {Field} field */
+function inWords({ label, value, choices }) {
+  return `${label} ${choices.find(([offered]) => JSON.stringify(offered) === JSON.stringify(value))?.[1]}`;
 }
 
 /** A flag that is off is the same as none. @param {GameEvent | null} one @param {GameEvent} other */

@@ -19,7 +19,7 @@ export function aids(context) {
         h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Cancel"))));
     }
     return !game.taken.includes(aid.seat) &&
-      h("button", { onclick: () => sit(aid.seat) }, thaler(colour), t("I am {name}: use my hearing aid here", { name }));
+      h("button", { onclick: () => sit([aid.seat]) }, thaler(colour), t("I am {name}: use my hearing aid here", { name }));
   });
 }
 
