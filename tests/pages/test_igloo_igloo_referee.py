@@ -134,7 +134,7 @@ def test_a_noted_tile_shows_on_its_owners_phone_alone_and_a_count_ends_the_game_
         for other in (leo, spectator):
             other.shows("Zoé walks from d1 to d2")
         shown = [other.page.locator("main").inner_html() for other in (leo, spectator)]
-        pages.append([re.sub(r'data-means="\d+"', "", each) for each in shown])  # the undo's revision
+        pages.append([re.sub(r'<button [^>]*class="(un|re)do"[^>]*>', "", each) for each in shown])
         server.post(f"{game}/events", undo())
         for other in (leo, spectator):
             other.shows("Zoé melts d3")
