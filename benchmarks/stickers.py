@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from companion.stickers.ids import STANDARD
-from companion.stickers.photos import Grey, decode_photo
+from companion.stickers.photos import Picture, decode_photo
 from companion.stickers.reader import FAMILY, find_stickers
 from firmware.emulated.scenes import lay_out, photograph
 
@@ -21,12 +21,12 @@ CONDITIONS = ((48, 1.4), (48, 2.2), (32, 1.4), (24, 1.4))
 CARDS = 15
 
 
-def _stock(picture: Grey) -> set[int]:
+def _stock(picture: Picture) -> set[int]:
     corners, ids, _ = cv2.aruco.ArucoDetector(FAMILY).detectMarkers(picture)
     return set(map(int, np.ravel(ids))) if corners else set()
 
 
-READERS: dict[str, Callable[[Grey], set[int]]] = {
+READERS: dict[str, Callable[[Picture], set[int]]] = {
     "OpenCV as it comes": _stock,
     "camera frame": lambda picture: {seen.sticker for seen in find_stickers(picture, thorough=False)},
     "photo": lambda picture: {seen.sticker for seen in find_stickers(picture)},

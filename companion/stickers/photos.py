@@ -1,4 +1,4 @@
-"""Decodes a photo to upright grey pixels."""
+"""Decodes a photo to upright RGB pixels."""
 
 import io
 import warnings
@@ -14,7 +14,7 @@ MAX_PIXELS = 120_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
 _HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 
-Grey = NDArray[np.uint8]
+Picture = NDArray[np.uint8]  # rows, columns, and red, green and blue
 
 
 class BadPhoto(Exception):
@@ -25,7 +25,7 @@ class BadPhoto(Exception):
         self.why = why
 
 
-def decode_photo(data: bytes) -> Grey:
+def decode_photo(data: bytes) -> Picture:
     if len(data) > MAX_PHOTO_BYTES:
         raise BadPhoto(sentence("The photo is larger than {limit} MB.", limit=MAX_PHOTO_BYTES // 1_000_000))
     if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS:
@@ -40,8 +40,7 @@ def decode_photo(data: bytes) -> Grey:
             photo = Image.open(io.BytesIO(data), formats=_FORMATS)
             if photo.width * photo.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            photo.draft("L", None)
-            return _grey(
+            return _pixels(
                 ImageOps.exif_transpose(photo)
             )  # some orientations mirror, which makes tags unreadable
     except Image.DecompressionBombError:
@@ -54,9 +53,9 @@ def decode_photo(data: bytes) -> Grey:
         raise BadPhoto(sentence("The photo is damaged: {error}.", error=error)) from None
 
 
-def _grey(photo: Image.Image) -> Grey:
+def _pixels(photo: Image.Image) -> Picture:
     if photo.mode.startswith("I"):  # 16 bits, which `convert` would clip
-        return np.asarray(np.asarray(photo) >> 8, dtype=np.uint8)
+        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
     if photo.has_transparency_data:
         photo = Image.alpha_composite(Image.new("RGBA", photo.size, "white"), photo.convert("RGBA"))
-    return np.asarray(photo.convert("L"))
+    return np.asarray(photo.convert("RGB"))

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from companion.stickers.photos import Grey
+from companion.stickers.photos import Picture
+
+Grey = Picture
 
 FAMILY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_APRILTAG_36h11)
 _FULL_HD = 1920
@@ -26,7 +28,7 @@ class Sighting:
 def find_stickers(picture: Grey, thorough: bool = True) -> list[Sighting]:
     """One sighting for each id, in order. A camera, with many frames, need not be `thorough`."""
     found: dict[int, Sighting] = {}
-    for version in _versions(picture, thorough):
+    for version in _versions(np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)), thorough):
         corners, ids, _ = _detector(max(version.shape)).detectMarkers(version)
         for quad, sticker in zip(corners, np.ravel(ids).astype(int) if corners else (), strict=True):
             points = quad[0] / max(version.shape)
