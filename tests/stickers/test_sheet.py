@@ -25,7 +25,7 @@ def test_the_sheet_has_all_33_cards_at_true_size(tmp_path, paper, millimetres):
     )
     (page,) = rendered(tmp_path / "sheet.pdf")
     stickers = find_stickers(page)
-    assert [length / DOTS_A_MM for length in page.shape] == pytest.approx(millimetres, abs=0.3)
+    assert [length / DOTS_A_MM for length in page.shape[:2]] == pytest.approx(millimetres, abs=0.3)
     assert [list(card_of(seen.sticker)[0]) for seen in stickers] == DEFAULT_DECK
     assert [seen.size * millimetres[0] for seen in stickers] == pytest.approx([20] * 33, abs=0.4)
 

@@ -1,0 +1,58 @@
+"""What one look at the table found. It is plain data, so the server needs no OpenCV to use it."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeVar
+
+COUNTS = range(2, 14)
+SURE = 0.9
+
+_Choice = TypeVar("_Choice")
+
+
+class Spot(NamedTuple):
+    """A circle in the photo, in parts of its longer side."""
+
+    x: float
+    y: float
+    radius: float
+
+
+@dataclass(frozen=True)
+class SeenIgloo:
+    """Chances are by a card's sticker and by a colour. What they leave of 1 is the chance of "not in sight"."""
+
+    count: int
+    spot: Spot
+    cards: dict[int, float]
+    colours: dict[str, float]
+    thaler: Spot | None = None
+    hue: float | None = None  # the thaler's
+
+    @property
+    def is_sure(self) -> bool:
+        return all(max(chances.values(), default=0) >= SURE for chances in (self.cards, self.colours))
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A sign that a staked igloo may have been missed."""
+
+    kind: Literal["no-igloo", "upright", "unread", "lone-thaler", "cropped", "igloo-missing"]
+    spot: Spot | None = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    stickers: tuple[int, ...]  # of all the cards in the picture
+    igloos: tuple[SeenIgloo, ...]
+    troubles: tuple[Trouble, ...]
+
+    @property
+    def is_sure(self) -> bool:
+        return not self.troubles and all(igloo.is_sure for igloo in self.igloos)
+
+
+def likeliest(chances: dict[_Choice, float]) -> _Choice | None:
+    """None if it is likelier that the true one is not in sight."""
+    best = max(chances, key=chances.__getitem__, default=None)
+    return best if best is not None and chances[best] > (1 - sum(chances.values())) / 2 else None
