@@ -24,8 +24,8 @@ from firmware.accelerometer import Accelerometer
 from firmware.camera import Camera
 from firmware.config import Config
 from firmware.emulated.bench import Bench
-from firmware.emulated.scenes import lay_out, photograph
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, simulate
+from firmware.emulated.tables import draw_table
 from firmware.link import Link
 from firmware.station import Station
 
@@ -71,7 +71,9 @@ def main(seconds: float) -> None:
             mock.patch.object(Link, "send_shake", autospec=True, side_effect=Link.send_shake)
         )
         bench = stack.enter_context(contextlib.closing(Bench(Config().pins)))
-        bench.show_camera(photograph(lay_out(range(9))))
+        bench.show_camera(
+            draw_table([(count,) for count in range(2, 11)], [], [], 0, overhead=True, easy=True).jpeg
+        )
         bench.accelerometer.bus_hertz = 400_000
         station = Station(bench.wiring, Config(), url, key)
         station.open()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from firmware.emulated.scenes import lay_out, photograph
+from firmware.emulated.tables import draw_table
 from tests.records import claim, deal, header, lose_all_thalers, resolve
 
 AWKWARD_NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>bold</b>", "Maximiliana-Josephine the Third"]
@@ -183,9 +183,9 @@ def test_a_photo_of_the_table_deals_and_a_photo_of_one_card_chooses_it(serve, op
 
     upload(b"\0\0\0\x18ftypheic")
     phone.shows("Export it as JPEG")
-    upload(photograph(lay_out(range(5, 14))))
+    upload(draw_table([*((count,) for count in range(7, 14)), (2, 3), (3, 4)], [], [], 0, easy=True).jpeg)
     expect(phone.page.locator(".cards button")).to_have_count(9)
-    upload(photograph(lay_out([12], size=90)))
+    upload(draw_table([], [], [], 0, easy=True, held=(2, 3)).jpeg)
     expect(phone.button("Card 2-3")).to_have_attribute("aria-pressed", "true")
 
 

@@ -1,7 +1,6 @@
 import contextlib
 import subprocess
 import sys
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -14,11 +13,15 @@ from firmware.card_spotter import CardSpotter
 from firmware.config import Pins
 from firmware.emulated.bench import Bench
 from firmware.emulated.process import EmulatedStation
-from firmware.emulated.scenes import Laid, lay_out, photograph
+from firmware.emulated.tables import draw_table
 from firmware.errors import DeviceError
 from tests.records import header
 
 TABLE = [Sighting(sticker, 0.1 * sticker, 0.3, 0.025) for sticker in range(5)]
+
+
+def photograph(cards, held=None):
+    return draw_table(cards, [], [], 0, overhead=True, easy=True, held=held).jpeg
 
 
 def film(spotter, frames, start=0.0):
@@ -44,7 +47,7 @@ def test_a_card_held_up_counts_once_for_each_showing(table):
 
 def test_a_hung_camera_is_killed(monkeypatch):
     with contextlib.closing(Bench(Pins())) as bench:
-        bench.show_camera(photograph(lay_out([3])))
+        bench.show_camera(photograph([(5,)]))
         with contextlib.closing(Camera(bench.wiring.camera_command("auto"))) as camera:
             assert [seen.sticker for seen in camera.read()] == [3]
             monkeypatch.setattr("firmware.camera.HUNG_SECONDS", 0.5)
@@ -55,7 +58,7 @@ def test_a_hung_camera_is_killed(monkeypatch):
 
 
 def test_the_webcams_program_streams_what_opencv_captures(tmp_path):
-    frame = cv2.imdecode(np.frombuffer(photograph(lay_out([3, 20])), np.uint8), cv2.IMREAD_COLOR)
+    frame = cv2.imdecode(np.frombuffer(photograph([(5,), (10, 11)]), np.uint8), cv2.IMREAD_COLOR)
     video = cv2.VideoWriter(str(tmp_path / "webcam.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, (1920, 1080))
     video.write(frame)
     video.release()
@@ -68,20 +71,19 @@ def test_the_webcams_program_streams_what_opencv_captures(tmp_path):
 def test_the_camera_deals_takes_a_card_that_is_held_up_and_comes_back_when_replugged(serve):
     server = serve()
     server.start_game(header())
-    nine = lay_out(range(10, 19))
+    nine = [(12,), (13,), *((low, low + 1) for low in range(2, 9))]
     with (
         contextlib.closing(
-            EmulatedStation(server.url, server.station_key, camera=photograph(nine, tilt=15))
+            EmulatedStation(server.url, server.station_key, camera=photograph(nine))
         ) as station,
         server.listen("/_table/1/stream") as stream,
     ):
         view = stream.until(lambda view: view["game"]["revision"] == 1)
         dealt = [card["numbers"] for card in view["game"]["state"]["cards"] if card["face_up"]]
-        assert dealt == [[12], [13], *([low, low + 1] for low in range(2, 9))]
+        assert dealt == [list(card) for card in nine]
 
         station.do("show_camera", None)
         stream.until(lambda view: view["station"]["devices"]["camera"]["state"] == "failed")
-        covered = [replace(card, covered=card.sticker % 2 == 0) for card in nine[:-1]]
-        station.do("show_camera", photograph([*covered, Laid(14, 1500, 800, size=110, turn=20)], tilt=15))
+        station.do("show_camera", photograph(nine[1::2], held=(4, 5)))
         view = stream.until(lambda view: view["check"]["card"])
     assert (view["check"]["card"]["numbers"], view["game"]["revision"]) == ([4, 5], 1)

@@ -1,0 +1,123 @@
+"""Seeded pictures of the table at the end of a round, with the claims that they show."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from firmware.emulated.tables import art
+from firmware.emulated.tables.exposure import expose
+from firmware.emulated.tables.layout import COUNTS, DECK, Layout
+from firmware.emulated.tables.lens import Chance, heading, point
+from firmware.emulated.tables.pieces import Stake as Stake
+from firmware.emulated.tables.scene import Scene
+from firmware.emulated.tables.shapes import Sheet
+
+TROUBLES = ("hand", "glare", "motion", "tipped", "notch", "upright", "covered", "cropped", "lonely")
+
+
+@dataclass(frozen=True)
+class Drawn:
+    jpeg: bytes
+    claims: list[dict[str, Any]]
+
+
+def draw_table(
+    cards: Sequence[tuple[int, ...]],
+    stakes: Sequence[Stake],
+    colours: Sequence[str],
+    seed: int,
+    *,
+    overhead: bool = False,
+    scale: float = 1.0,
+    upright: Collection[int] = (),
+    troubles: Collection[str] = (),
+    easy: bool = False,
+    held: tuple[int, ...] | None = None,
+) -> Drawn:
+    """`upright` igloos are staked but not turned over yet, and `held` is a card held up to the lens.
+
+    A claim is hidden if any of either tag's black square, or over half of its thaler, is out of view.
+    Glare and motion hide nothing in that sense, though they can leave a tag unreadable.
+    """
+    if unknown := set(troubles) - set(TROUBLES):
+        raise ValueError(f"Unknown troubles: {sorted(unknown)}")
+    if troubles and not stakes:
+        raise ValueError("Troubles need a stake to happen to")
+    if strays := [stake for stake in stakes if stake.card not in cards]:
+        raise ValueError(f"Staked on a card that is not on the table: {strays}")
+    # Separate streams, so that a hand or a held card changes nothing else.
+    luck, placing, painting, lighting = np.random.default_rng(seed).spawn(4)
+    order = [stakes[at] for at in luck.permutation(len(stakes))]
+    victims = {name: order[at % len(order)] for at, name in enumerate(sorted(troubles))}
+    layout = _lay_out(cards, order, victims, placing, overhead, easy)
+    layout.seat(colours)
+    hit = {name: layout.staked[order.index(stake)] for name, stake in victims.items()}
+
+    lens, raised = layout.lens.scaled(scale), []
+    if "cropped" in hit:
+        lens = lens.cutting(point(hit["cropped"].card.place + 15 * heading(luck)))
+    if "hand" in hit:
+        place = hit["hand"].igloo.place
+        over = lens.under(lens.pixels(point(place + luck.uniform(0, 60) * heading(luck))), 80)
+        raised.append(
+            art.hand(complex(*over[:2]), place / abs(place) * np.exp(1j * luck.normal(0, 0.4)), luck)
+        )
+    if held:
+        face = art.card_face(layout.card(held, 0, heading(luck)), luck)
+        raised.append(_held_up(face, layout))
+    standing = {*upright, *([victims["upright"].igloo] if "upright" in victims else [])}
+    scene = Scene(layout, lens, standing, raised)
+
+    picture = scene.paint([*colours, *(stake.colour for stake in stakes)], painting, easy)
+    glare_at = lens.pixels(hit["glare"].igloo.solid().centre) if "glare" in hit else None
+    claims = [
+        {
+            "card": list(s.stake.card),
+            "igloo": s.stake.igloo,
+            "colour": s.stake.colour,
+            "hidden": scene.hides(s),
+        }
+        for s in sorted(layout.staked, key=lambda staked: staked.stake.igloo)
+    ]
+    return Drawn(expose(picture, lighting, easy, glare_at, "motion" in troubles), claims)
+
+
+def random_round(seed: int, **how: Any) -> tuple[list[str], Drawn]:
+    """The players' colours and their table. `how` goes to `draw_table`."""
+    chance = np.random.default_rng(seed)
+    paints = ["red", "green", "violet", "black", "yellow", "orange"]
+    paints += [rare for rare in ("blue", "white") if chance.random() < 0.2]
+    colours: list[str] = chance.choice(paints, chance.integers(2, 7), replace=False).tolist()
+    cards = [DECK[at] for at in chance.permutation(len(DECK))[:9]]
+    igloos = chance.permutation(COUNTS)[: chance.integers(3, 13)].tolist()
+    places = chance.permutation(3 * len(cards)) // 3  # up to three igloos on a card
+    stakes = [
+        Stake(cards[at], igloo, colours[chance.integers(len(colours))])
+        for igloo, at in zip(igloos, places, strict=False)
+    ]
+    return colours, draw_table(cards, stakes, colours, seed, **{"overhead": seed % 3 == 2, **how})
+
+
+def _lay_out(
+    cards: Sequence[tuple[int, ...]],
+    stakes: Sequence[Stake],
+    victims: dict[str, Stake],
+    chance: Chance,
+    overhead: bool,
+    easy: bool,
+) -> Layout:
+    """Widens the ring until every stake has a fair place."""
+    unstaked = [number for number in COUNTS if all(stake.igloo != number for stake in stakes)]
+    for spread in np.linspace(1, 2.5, 40).tolist():
+        layout = Layout(cards, unstaked, chance, spread, overhead, easy)
+        if all(layout.stake(stake, [name for name in victims if victims[name] == stake]) for stake in stakes):
+            return layout
+    raise ValueError("The stakes do not fit round their cards")
+
+
+def _held_up(face: Sheet, layout: Layout) -> Sheet:
+    """Over the middle of the picture, two fifths as far away as the table."""
+    lens = layout.lens
+    return replace(face, centre=lens.under(np.array(lens.size) / 2, 0.6 * lens.eye[2]))

@@ -1,0 +1,138 @@
+"""Made-up surfaces: tables, cards, stickers, paint and a hand. Colours are in OpenCV's order."""
+
+import colorsys
+
+import cv2
+import numpy as np
+
+from companion.stickers.ids import sticker_of
+from firmware.emulated.tables.lens import Array, Chance, heading, point
+from firmware.emulated.tables.pieces import CARD_STICKER, CARD_TAG, IGLOO_TAG, Card
+from firmware.emulated.tables.shapes import Sheet
+
+_DOTS = 8  # to a millimetre, so that a card's tag has cells of whole dots
+_PAPER, _INK = 240, 28
+_CARD_TAGS = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_APRILTAG_36h11)
+_IGLOO_TAGS = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_APRILTAG_25h9)
+# The ranges of hue in degrees, saturation and value.
+_PAINTS = {
+    "red": ((-9, 6), (0.72, 0.92), (0.6, 0.88)),
+    "orange": ((20, 32), (0.78, 0.95), (0.85, 0.98)),
+    "yellow": ((46, 57), (0.68, 0.92), (0.82, 0.97)),
+    "green": ((100, 155), (0.55, 0.9), (0.36, 0.7)),
+    "blue": ((203, 226), (0.62, 0.92), (0.48, 0.82)),
+    "violet": ((265, 300), (0.42, 0.75), (0.36, 0.68)),
+    "black": ((0, 360), (0, 0.18), (0.08, 0.2)),
+    "white": ((30, 60), (0, 0.1), (0.86, 0.96)),
+    "igloo": ((185, 225), (0, 0.22), (0.85, 0.96)),
+    "skin": ((14, 28), (0.28, 0.55), (0.42, 0.92)),
+    "wood": ((18, 38), (0.28, 0.7), (0.3, 0.85)),
+    "cloth": ((0, 360), (0.05, 0.8), (0.25, 0.85)),
+    "sky": ((180, 230), (0.1, 0.7), (0.6, 0.95)),
+    "print": ((0, 360), (0.3, 0.95), (0.3, 0.98)),
+}
+
+
+def shade(name: str, chance: Chance) -> Array:
+    hue, saturation, value = (chance.uniform(*limits) for limits in _PAINTS[name])
+    return 255 * np.array(colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value)[::-1], np.float32)
+
+
+def clouds(chance: Chance, rows: int, columns: int, size: tuple[int, int]) -> Array:
+    """Smooth noise, about 0 to 1."""
+    return cv2.resize(chance.random((rows, columns), np.float32), size, interpolation=cv2.INTER_CUBIC)
+
+
+def table(chance: Chance, easy: bool) -> Sheet:
+    """A tile, to be mirrored at its edges."""
+    side, kind = 1000, "wood" if easy else chance.choice(["wood", "wood", "plain", "checked", "dotted"])
+    size = (side, side)
+    wave = np.cos(np.linspace(0, np.pi * chance.integers(24, 70), side, dtype=np.float32))
+    first = shade("cloth", chance)
+    second = shade("white" if chance.random() < 0.6 else "print", chance)
+    if kind == "wood":
+        first = np.array([110, 155, 195], np.float32) if easy else shade("wood", chance)
+        second = first * np.array([0.55, 0.62, 0.72], np.float32)
+        rings = np.sin(clouds(chance, 14, 3, size) * chance.uniform(15, 50))
+        mix = 0.25 + 0.18 * rings + 0.45 * clouds(chance, 350, 12, size)
+    elif kind == "checked":
+        stripes = (wave * 8 + 0.5).clip(0, 1)
+        mix = (stripes + stripes[:, None]) / 2
+    elif kind == "dotted":
+        mix = ((wave * wave[:, None] - chance.uniform(0.45, 0.8)) * 14).clip(0, 1)
+    else:
+        second, mix = first * 0.85, clouds(chance, 7, 9, size)
+    weave = 0.95 + 0.1 * clouds(chance, 500, 500, size)
+    picture = cv2.merge([(a + mix * (b - a)) * weave for a, b in zip(first, second, strict=True)])
+    turn = 400 * heading(chance)
+    return Sheet(cv2.convertScaleAbs(picture), point(100 * heading(chance)), point(turn), point(1j * turn))
+
+
+def card_face(card: Card, chance: Chance) -> Sheet:
+    width, height = size = round(2 * card.half.real * _DOTS), round(2 * card.half.imag * _DOTS)
+    sky = np.array([[shade("sky", chance)], [shade("white", chance)]], np.uint8)
+    face = cv2.resize(sky, size)
+    for _ in range(chance.integers(6, 14)):
+        centre, colour = (chance.random(2) * size).astype(int), shade("print", chance).tolist()
+        across, along = chance.integers(3 * _DOTS, 12 * _DOTS, 2).tolist()
+        if chance.random() < 0.3:
+            cv2.fillPoly(face, [centre + chance.integers(-15 * _DOTS, 15 * _DOTS, (4, 2))], colour)
+        else:
+            axes = (across, across if chance.random() < 0.4 else along)
+            cv2.ellipse(face, centre.tolist(), axes, chance.uniform(0, 180), 0, 360, colour, -1)
+    row = height * (0.88 if card.sticker.imag > 0 else 0.12)
+    _write(face, " ".join(map(str, card.numbers)), complex(width / 2, row), 5, (60, 30, 150))
+    cv2.rectangle(face, (0, 0), size, (225, 228, 230), 2 * _DOTS)
+
+    centre = (card.half + card.sticker.conjugate()) * _DOTS
+    if (sticker := sticker_of(card.numbers, card.copy)) is not None:
+        tag = np.rot90(_tag(_CARD_TAGS, sticker, 8, CARD_TAG), card.quarter_turns)
+        _paste(face, np.pad(tag, (CARD_STICKER - CARD_TAG) * _DOTS // 2, constant_values=_PAPER), centre)
+    right, up = point(card.turn * card.half.real), point(1j * card.turn * card.half.imag)
+    return Sheet(cv2.cvtColor(face, cv2.COLOR_BGR2BGRA), point(card.place), right, up)
+
+
+def igloo_base(count: int, radius: float, plastic: Array) -> Array:
+    half = round(radius * _DOTS)
+    base = np.full((2 * half, 2 * half, 3), plastic, np.uint8)
+    cv2.circle(base, (half, half), min(half - 4, 17 * _DOTS), (_PAPER,) * 3, -1, cv2.LINE_AA)
+    _paste(base, _tag(_IGLOO_TAGS, count, 7, IGLOO_TAG), complex(half, half))
+    _write(base, f"{count}.", complex(half, half + 13.6 * _DOTS), 3, (_INK,) * 3)
+    return base
+
+
+def hand(over: complex, outwards: complex, chance: Chance) -> Sheet:
+    """A hand with its palm over that place, and its sleeve running outwards."""
+    picture = np.zeros((200, 700, 4), np.uint8)  # a dot to a millimetre
+    skin = [*shade("skin", chance).tolist(), 255]
+    cv2.line(picture, (170, 100), (400, 100), skin, 56)
+    cv2.ellipse(picture, (135, 100), (54, 42), 0, 0, 360, skin, -1)
+    for knuckle, tip in ((70, 42), (90, 20), (110, 14), (130, 24)):
+        spread = round((knuckle - 100) * chance.uniform(1.2, 1.9))
+        cv2.line(picture, (105, knuckle), (tip, 100 + spread), skin, 17)
+    cv2.line(picture, (155, 125), (105, 178), skin, 21)
+    sleeve = np.array([(290, 64), (700, 45), (700, 155), (290, 136)])
+    cv2.fillPoly(picture, [sleeve], [*shade("cloth", chance).tolist(), 255])
+    inside = cv2.distanceTransform(picture[..., 3].copy(), cv2.DIST_L2, 5)
+    lit = (1 - 0.45 * np.exp(-inside / 7)) * (0.9 + 0.1 * clouds(chance, 12, 30, (700, 200)))
+    picture[..., :3] = (picture[..., :3] * lit[..., None]).clip(0, 255)
+    centre = point(over + 215 * outwards, chance.uniform(50, 110))
+    return Sheet(cv2.GaussianBlur(picture, (3, 3), 0), centre, point(350 * outwards), point(100j * outwards))
+
+
+def _tag(family: cv2.aruco.Dictionary, number: int, cells: int, side: int) -> Array:
+    tag = np.where(cv2.aruco.generateImageMarker(family, number, cells), _PAPER, _INK).astype(np.uint8)
+    return cv2.resize(tag, (side * _DOTS, side * _DOTS), interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def _paste(picture: Array, square: Array, centre: complex) -> None:
+    left, top = round(centre.real - len(square) / 2), round(centre.imag - len(square) / 2)
+    picture[top : top + len(square), left : left + len(square)] = square[..., None]
+
+
+def _write(picture: Array, text: str, centre: complex, tall: float, colour: tuple[int, ...]) -> None:
+    font, weight = cv2.FONT_HERSHEY_SIMPLEX, round(tall)
+    scale = tall * _DOTS / 22
+    (width, height), _ = cv2.getTextSize(text, font, scale, weight)
+    start = round(centre.real - width / 2), round(centre.imag + height / 2)
+    cv2.putText(picture, text, start, font, scale, colour, weight, cv2.LINE_AA)

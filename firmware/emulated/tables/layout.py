@@ -1,0 +1,170 @@
+"""Lays the pieces out as players leave them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from companion.stickers.ids import STANDARD, card_of
+from firmware.emulated.tables.lens import Chance, aim, heading, point
+from firmware.emulated.tables.pieces import CARD_STICKER, Card, Igloo, Sizes, Stake, Staked, Thaler
+from firmware.emulated.tables.shapes import share_seen
+
+COUNTS = range(2, 14)
+DECK = [card[0] for sticker in range(STANDARD) if (card := card_of(sticker))]
+_CLEARLY = 1.4  # times as far from any other card or igloo as from its own
+_TRIES = 400
+
+
+class Layout:
+    """A ring of cards, the unstaked igloos and a camera. `spread` widens the ring."""
+
+    def __init__(
+        self,
+        cards: Sequence[tuple[int, ...]],
+        unstaked: Collection[int],
+        chance: Chance,
+        spread: float,
+        overhead: bool,
+        easy: bool,
+    ) -> None:
+        self._chance, self._easy, self._spread = chance, easy, spread
+        self.sizes = sizes = Sizes.guess(chance)
+        self._careful = easy or chance.random() < 0.5
+        self._habit = None if chance.random() < 0.4 else chance.integers(4, size=2)
+        self.staked: list[Staked] = []
+        self.won: list[Card] = []
+        self.stocks: list[Thaler] = []
+
+        slots = max(9, len(cards))
+        pitch = abs(sizes.card) * 2 + sizes.igloo_radius * chance.uniform(0.9, 1.8)
+        radius, start = spread * pitch * slots / 2 / np.pi, heading(chance)
+        # Players fit the ring to a fixed camera's wide picture.
+        oval = chance.uniform(1.1, 1.2) if overhead else chance.uniform(1, 1.1)
+        ways = start * np.exp(2j * np.pi * np.arange(slots) / slots)
+        ring = radius * (ways.real * oval + 1j * ways.imag / oval)
+        askew, stray = (0.08, 3) if easy else (chance.choice([0.15, 0.4, 2]), 9)
+        self.cards = [
+            self.card(
+                numbers,
+                ring[at] + stray * chance.random() * heading(chance),
+                1j * ways[at] * np.exp(1j * chance.normal(0, askew)),
+                cards[: at + 1].count(numbers),
+            )
+            for at, numbers in enumerate(cards)
+        ]
+        outside = ring + ways * (abs(sizes.card) + 1.6 * sizes.igloo_radius)
+        self.lens = aim(np.array([point(place) for place in outside]), chance, overhead, easy)
+        self.unstaked: list[Igloo] = []
+        for number in unstaked:
+            places = (tries / 2 * heading(chance) for tries in count(chance.integers(60)))
+            self.unstaked.append(self._igloo(number, next(filter(self._has_room, places))))
+
+    def card(self, numbers: tuple[int, ...], place: complex, turn: complex, copy: int = 1) -> Card:
+        corner, quarters = self._chance.integers(4, size=2) if self._habit is None else self._habit
+        inset = self.sizes.card - (1 + 1j) * (CARD_STICKER / 2 + self._chance.uniform(0.5, 2.5))
+        sticker = (inset, -inset, inset.conjugate(), -inset.conjugate())[corner]
+        return Card(numbers, copy, place, turn, self.sizes.card, sticker, int(quarters))
+
+    def stake(self, stake: Stake, troubles: Collection[str]) -> bool:
+        """Add an igloo and its thaler, unless there is no fair place for them."""
+        chance, radius = self._chance, self.sizes.igloo_radius
+        card = next(card for card in self.cards if card.numbers == stake.card)
+        careful = self._careful or chance.random() < 0.5
+        for _ in range(_TRIES):
+            reach = abs(card.half) + 2 * radius * self._spread
+            place = card.place + heading(chance) * reach * chance.random()
+            if "covered" in troubles:
+                place = card.sticker_place + heading(chance) * chance.uniform(0, 8)
+            elif abs(place - card.sticker_place) < radius + 11:
+                continue
+            # The reach grows with the ring, so that even twelve igloos fit round one card.
+            if card.gap(place) > radius * (0.2 if "upright" in troubles else 1.15) * self._spread**3:
+                continue
+            igloo = self._igloo(stake.igloo, place)
+            igloo = replace(igloo, tilt=45) if "tipped" in troubles else igloo
+            away = self.sizes.thaler_radius + chance.uniform(0.85 * radius, radius + 4)
+            thaler = Thaler.lying(stake.colour, place + away * heading(chance), self.sizes)
+            new = Staked(stake, card, igloo, thaler)
+            if self._is_fair(new, thaler) and (not careful or self._hides_nothing(new, thaler, troubles)):
+                kept = igloo.in_notch(stake.colour, chance) if "notch" in troubles else thaler
+                self.staked.append(replace(new, thaler=None if "lonely" in troubles else kept))
+                return True
+        return False
+
+    def seat(self, colours: Sequence[str]) -> None:
+        """Give each player a stock of thalers and perhaps won cards, well clear of the round."""
+        chance, start, width = self._chance, heading(self._chance), 2 * self.sizes.thaler_radius
+        taken = [card.place for card in self.cards] + [staked.igloo.place for staked in self.staked]
+        deck = [DECK[at] for at in chance.permutation(STANDARD)]
+        deck = [numbers for numbers in deck if all(card.numbers != numbers for card in self.cards)]
+        for seat, colour in enumerate(colours):
+            way = start * np.exp(2j * np.pi * (seat + chance.uniform(-0.2, 0.2)) / len(colours))
+            clear = abs(self.sizes.card) * 2 + chance.uniform(35, 70)
+            places = (way * far for far in count(200, 5))
+            home = next(place for place in places if all(abs(place - other) > clear for other in taken))
+            for _ in range(0 if self._easy else min(len(deck), chance.integers(3))):
+                self.won.append(self.card(deck.pop(), home + 12 * heading(chance), heading(chance)))
+            for _ in range(chance.integers(3, 11)):
+                place = home + chance.uniform(5, 42) * heading(chance)
+                if all(abs(place - other.place) > width for other in self.stocks):
+                    levels = range(1, chance.choice([2, 2, 2, 3, 4]))
+                    self.stocks += [Thaler.lying(colour, place + up / 2, self.sizes, up) for up in levels]
+
+    def _igloo(self, number: int, place: complex) -> Igloo:
+        tilt = self._chance.uniform(1, 6 if self._easy else 15)
+        return Igloo(number, place, heading(self._chance), heading(self._chance), tilt, self.sizes)
+
+    def _igloos(self) -> list[Igloo]:
+        return self.unstaked + [staked.igloo for staked in self.staked]
+
+    def _has_room(self, place: complex) -> bool:
+        return all(abs(place - igloo.place) > 2.1 * self.sizes.igloo_radius for igloo in self._igloos())
+
+    def _is_fair(self, new: Staked, thaler: Thaler) -> bool:
+        place, card = new.igloo.place, new.card
+        pairs = [(staked.thaler.place, staked.igloo.place) for staked in self.staked if staked.thaler]
+        return (
+            self._has_room(place)
+            and all(
+                abs(place - other.place) > _CLEARLY * abs(place - card.place)
+                and other.gap(place) > _CLEARLY * card.gap(place) + self.sizes.igloo_radius
+                for other in self.cards
+                if other is not card
+            )
+            and all(
+                abs(thaler.place - other.place) > _CLEARLY * abs(thaler.place - place)
+                for other in self._igloos()
+            )
+            and all(
+                abs(other - place) > _CLEARLY * abs(other - its_igloo)
+                and abs(other - thaler.place) > 2 * self.sizes.thaler_radius
+                for other, its_igloo in pairs
+            )
+            and self._look_paired([*self.staked, new])
+            and abs(thaler.place - card.sticker_place) > self.sizes.thaler_radius + 12
+            and share_seen(np.vstack([new.igloo.solid().hull(), thaler.points()]), self.lens, []) == 1
+        )
+
+    def _look_paired(self, staked: Sequence[Staked]) -> bool:
+        """Whether parallax leaves each thaler nearest to its own igloo in the picture too."""
+        bases = self.lens.pixels(np.array([each.igloo.solid().centre for each in staked]))
+        return all(
+            np.linalg.norm(bases - self.lens.pixels(each.thaler.solid.centre), axis=1).argmin() == at
+            for at, each in enumerate(staked)
+            if each.thaler
+        )
+
+    def _hides_nothing(self, new: Staked, thaler: Thaler, troubles: Collection[str]) -> bool:
+        spared = [card for card in self.cards if card is not new.card or "covered" not in troubles]
+        points = [card.sticker_points(CARD_STICKER) for card in spared]
+        points += [staked.igloo.sticker_points() for staked in self.staked]
+        points += [staked.thaler.points() for staked in self.staked if staked.thaler]
+        ours = [new.igloo.solid(), new.igloo.solid(upright=True), thaler.solid]
+        theirs = [igloo.solid(upright) for igloo in self._igloos() for upright in (False, True)]
+        return (
+            share_seen(thaler.points(), self.lens, ours[:1]) > (0.9 if self._easy else 0.6)
+            and all(share_seen(some, self.lens, ours) == share_seen(some, self.lens, []) for some in points)
+            and share_seen(np.vstack([thaler.points(), new.igloo.sticker_points()]), self.lens, theirs) == 1
+        )
