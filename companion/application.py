@@ -10,6 +10,7 @@ from companion.igloo_pop.training.logbook import Logbook
 from companion.igloo_pop.training.trainer import Trainer
 from companion.station.pairing import Pairing
 from companion.station.station import Station
+from companion.stickers.photo_queue import PhotoQueue
 from companion.storage.backups.service import BackupService
 from companion.storage.folder import DataFolder
 from companion.table.keys import Keys
@@ -19,8 +20,11 @@ from companion.table.tables import Tables
 
 
 class Application:
-    def __init__(self, data: DataFolder, backups: BackupService, owner_key: str, clock: Clock) -> None:
+    def __init__(
+        self, data: DataFolder, backups: BackupService, photos: PhotoQueue, owner_key: str, clock: Clock
+    ) -> None:
         self.database, self.alerts, self.backups = data.database, data.alerts, backups
+        self.photos = photos
         self.keys = Keys(data, owner_key)
         self.pairing = Pairing(self.keys, clock)
         self.history = History(data.database)

@@ -31,6 +31,7 @@ class Jobs:
         """Tells the pages of what time alone brings, such as a station gone silent or a full disk."""
         application = self._runtime.application
         application.alerts.look_at_disk(application.database.writes)
+        application.photos.end_if_idle()
         works = {f"update table {table.id}": table for table in application.tables.all()}
         for work, table in works.items():
             with self._guarded(work), table.lock.changing():

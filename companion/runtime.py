@@ -9,6 +9,7 @@ from pathlib import Path
 from companion.application import Application
 from companion.clock import Clock
 from companion.igloo_pop.box.box import open_every_box
+from companion.stickers.photo_queue import PhotoQueue
 from companion.storage import opening
 from companion.storage.backups import swap
 from companion.storage.backups.restoring import Restorer
@@ -26,6 +27,7 @@ class Runtime:
         self._data, self._owner_key = DataFolder(folder), owner_key
         self._reopening = threading.Lock()
         self.backups = BackupService(self._data, Restorer(folder, open_every_box, self._closed), clock)
+        self.photos = PhotoQueue(clock)  # it holds no data, so it outlasts a restore
         self._open()
 
     @property
@@ -44,7 +46,9 @@ class Runtime:
         with contextlib.ExitStack() as on_failure:
             self._data.open()
             on_failure.callback(self._data.database.close)
-            self._application = Application(self._data, self.backups, self._owner_key, self.clock)
+            self._application = Application(
+                self._data, self.backups, self.photos, self._owner_key, self.clock
+            )
             on_failure.pop_all()
 
     @contextlib.contextmanager
@@ -76,6 +80,7 @@ def open_runtime(
                     raise
                 runtime = Runtime(folder, key, clock)
             stack.callback(runtime.close)
+            stack.callback(runtime.photos.close)
             if owner_key:
                 runtime.application.keys.note_owner()
         yield runtime

@@ -1,5 +1,12 @@
-"""AprilTag stickers on cards: reading them in a picture, and printing them. The station uses this too."""
+"""AprilTag stickers on cards and under igloos: reading a table from a picture, and printing them."""
 
-MAX_PHOTO_BYTES = 30_000_000
-
+MAX_PHOTO_BYTES = 60_000_000
 CARD_TAG_MM, IGLOO_TAG_MM = 20, 18  # the black squares
+
+
+class BadPhoto(Exception):
+    """A photo that cannot be read. Its text says why."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(why)
+        self.why = why

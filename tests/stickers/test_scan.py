@@ -74,8 +74,8 @@ def test_each_bad_photo_gets_its_reason_and_the_rest_are_still_read(tmp_path):
         "Export it as JPEG": b"\0\0\0\x18ftypheic\0\0\0\0mif1heic",
         "no JPEG": b"",
         "damaged": PHOTO[:20_000],
-        "120 megapixels": saved(Image.new("1", (12_000, 11_000)), "PNG"),
-        "larger than 30 MB": PHOTO + bytes(30_000_000),
+        "25 megapixels": saved(Image.new("1", (12_000, 11_000)), "PNG"),
+        "larger than 60 MB": PHOTO + bytes(60_000_000),
     }
     status, results = scan(tmp_path, *bad.values(), saved(Image.new("L", (1, 1)), "PNG"))
     assert all(says in result["error"] for says, result in zip(bad, results, strict=False))

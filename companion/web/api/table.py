@@ -1,9 +1,8 @@
 """The private routes of a table's page."""
 
-import threading
 from typing import Literal
 
-from flask import Blueprint, Response, g, request, url_for
+from flask import Blueprint, Response, abort, g, request, url_for
 from flask.typing import ResponseReturnValue
 
 from companion.igloo_pop.observations import PhoneReport
@@ -11,14 +10,15 @@ from companion.rules.refusals import Malformed
 from companion.rules.schema import Strict, parse
 from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
 from companion.station.reports import ShortText
-from companion.stickers import MAX_PHOTO_BYTES
+from companion.stickers import MAX_PHOTO_BYTES, BadPhoto
 from companion.stickers.ids import card_of
+from companion.stickers.photo_queue import TooManyPhotos, sticker_ids
 from companion.web.access import application, body, require_owner, require_player
 from companion.web.addresses import join_link, on_lan, qr_svg
 from companion.web.streaming.stream import stream
+from companion.words.language import t
 
 blueprint = Blueprint("table", __name__, url_prefix="/_table")
-_one_photo_at_a_time = threading.Lock()  # each takes a good part of a small Pi's memory
 
 
 class _AboutLoan(Strict):
@@ -73,14 +73,12 @@ def read_photo(table_id: int) -> ResponseReturnValue:
     """The photo is not kept."""
     require_player(table_id)
     request.max_content_length = MAX_PHOTO_BYTES
-    with _one_photo_at_a_time:
-        from companion.stickers.photos import BadPhoto, decode_photo
-        from companion.stickers.reader import find_stickers
-
-        try:
-            cards = [card_of(seen.sticker) for seen in find_stickers(decode_photo(request.get_data()))]
-        except BadPhoto as error:
-            raise Malformed("bad-photo", why=error.why) from None
+    try:
+        cards = map(card_of, application().photos.read(request.stream, sticker_ids))
+    except BadPhoto as error:
+        raise Malformed("bad-photo", why=error.why) from None
+    except TooManyPhotos:
+        abort(429, t("Other photos are being read. Try again in a moment."))
     return {"cards": [{"numbers": numbers, "copy": copy} for numbers, copy in filter(None, cards)]}
 
 

@@ -1,0 +1,51 @@
+"""The process in which `photo_queue.py` has photos read. It ends when the server closes its input."""
+
+import contextlib
+import importlib
+import io
+import os
+import pickle
+import signal
+import sys
+from pathlib import Path
+from typing import IO
+
+from companion.stickers.photos import BadPhoto, decode_photo
+
+_MOST_SECONDS = 60  # for one photo. Then the alarm kills the process, so that the queue moves on
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
+    with contextlib.suppress(OSError):  # games come first, for the processor and when memory runs out
+        os.nice(10)
+        Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not pass for an answer
+    importlib.import_module("companion.stickers.reader")  # the slow part of warming up
+    with contextlib.suppress(EOFError, BrokenPipeError), answers:
+        while True:
+            pickle.dump(_answer(sys.stdin.buffer), answers)
+            answers.flush()
+
+
+def _answer(requests: IO[bytes]) -> object:
+    function, arguments = pickle.load(requests)
+    signal.alarm(_MOST_SECONDS)
+    try:
+        return function(decode_photo(_receive(requests)), **arguments)
+    except BadPhoto as refusal:
+        return refusal
+    finally:
+        signal.alarm(0)
+
+
+def _receive(requests: IO[bytes]) -> bytes:
+    file = io.BytesIO()
+    while chunk := pickle.load(requests):
+        file.write(chunk)
+    return file.getvalue()
+
+
+if __name__ == "__main__":
+    main()
