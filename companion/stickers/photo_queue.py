@@ -128,4 +128,5 @@ def sticker_ids(picture: "Picture") -> list[int]:
     """For `read`. The late import and the plain result keep OpenCV out of the server."""
     from companion.stickers.reader import find_stickers
 
-    return [seen.sticker for seen in find_stickers(picture)]
+    # A front camera may save a mirror image without saying so, and no tag reads in a mirror.
+    return [seen.sticker for seen in find_stickers(picture) or find_stickers(picture[:, ::-1])]

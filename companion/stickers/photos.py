@@ -18,11 +18,17 @@ LONGER_SIDE = 2600
 _LEAST_DRAFT = 2000
 _MAX_SIDE = 65_500  # as in JPEG. Each row and column costs memory, however thin the picture is
 
-# Each kind's costliest form takes about 250 MB at its limit. Only a baseline JPEG shrinks as it is decoded.
-_BASELINE_MEGAPIXELS = 210
-_MEGAPIXELS = {"JPEG": 25, "PNG": 25, "WEBP": 13, "AVIF": 13, "BMP": 25, "TIFF": 16, "GIF": 25}
-# These decoders keep copies of the file.
-_MEGABYTES = {"WEBP": 25, "AVIF": 10}
+# The most megapixels and MB. At these, each kind's costliest form takes about 250 MB to decode.
+_BASELINE_JPEG = (210, MAX_PHOTO_BYTES // 1_000_000)  # the only kind that shrinks as it is decoded
+_PROGRESSIVE_JPEG = (25, 20)
+_OTHERS = {
+    "PNG": (25, 40),
+    "WEBP": (13, 20),
+    "AVIF": (13, 20),
+    "BMP": (25, 40),
+    "TIFF": (16, 40),
+    "GIF": (25, 40),
+}
 
 _HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 _JPEG_START, _JPEG_SCAN, _JPEG_END = b"\xff\xd8\xff", b"\xff\xda", b"\xff\xd9"
@@ -33,7 +39,6 @@ Picture = NDArray[np.uint8]  # rows, columns, and red, green and blue
 
 def decode_photo(data: bytes) -> Picture:
     """Shrinks it if a side is over `LONGER_SIDE`. What would take too much memory is refused undecoded."""
-    _check_bytes(data, MAX_PHOTO_BYTES // 1_000_000)
     if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS and b"avif" not in data[:40]:
         raise BadPhoto(
             sentence(
@@ -45,7 +50,7 @@ def decode_photo(data: bytes) -> Picture:
         with warnings.catch_warnings(action="ignore"):
             return _pixels(data)
     except Image.DecompressionBombError:
-        raise _too_many_pixels(max(_MEGAPIXELS.values())) from None
+        raise _too_many_pixels(max(megapixels for megapixels, _ in _OTHERS.values())) from None
     except UnidentifiedImageError:
         raise BadPhoto(sentence("This is no JPEG, PNG, WebP, AVIF, BMP, TIFF or GIF picture.")) from None
     except _DAMAGE as error:
@@ -89,31 +94,26 @@ def _open_jpeg(data: bytes) -> Image.Image:
     # The file now stands after the first scan's header, whose length tells whether it has every colour.
     has_every_colour = data.startswith(_JPEG_SCAN, file.tell() - 8 - 2 * photo.layers)
     if has_every_colour and not photo.info.get("progressive"):
-        _check_pixels(photo, _BASELINE_MEGAPIXELS)
+        _check_size(photo, data, *_BASELINE_JPEG)
         # At an end marker the decoder paints whatever is missing grey. With a few zeros in its place, a
         # whole picture is decoded whether it had one or not, and a cut one runs out of data.
         file.seek(len(data) - len(_JPEG_END) * data.endswith(_JPEG_END))
         file.write(bytes(16))
     else:
-        _check_pixels(photo, _MEGAPIXELS["JPEG"])
+        _check_size(photo, data, *_PROGRESSIVE_JPEG)
     photo.draft(None, (_LEAST_DRAFT, 1) if photo.width > photo.height else (1, _LEAST_DRAFT))
     return photo
 
 
 def _open_other(data: bytes) -> Image.Image:
-    photo = Image.open(io.BytesIO(data), formats=list(_MEGAPIXELS))
-    _check_pixels(photo, _MEGAPIXELS[str(photo.format)])
-    if photo.format in _MEGABYTES:
-        _check_bytes(data, _MEGABYTES[photo.format])
+    photo = Image.open(io.BytesIO(data), formats=list(_OTHERS))
+    _check_size(photo, data, *_OTHERS[str(photo.format)])
     return photo
 
 
-def _check_bytes(data: bytes, megabytes: int) -> None:
+def _check_size(photo: Image.Image, data: bytes, megapixels: int, megabytes: int) -> None:
     if len(data) > megabytes * 1_000_000:
         raise BadPhoto(sentence("The photo is larger than {limit} MB.", limit=megabytes))
-
-
-def _check_pixels(photo: Image.Image, megapixels: int) -> None:
     if photo.width * photo.height > megapixels * 1_000_000:
         raise _too_many_pixels(megapixels)
     if max(photo.size) > _MAX_SIDE:
