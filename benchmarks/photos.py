@@ -22,10 +22,10 @@ from typing import Any
 
 import click
 import numpy as np
+from firmware.emulated.scenes import lay_out, photograph
 from PIL import Image
 
 from benchmarks.served import Served
-from firmware.emulated.scenes import lay_out, photograph
 
 CAP_MB, IN_TURN, AT_ONCE = 400, 16, 24
 ORDINARY = (4032, 3024)

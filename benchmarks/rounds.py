@@ -26,6 +26,7 @@ from companion.demo.props import FIRST_GAME, card_tag, face_up
 from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.check.check import Check
+from companion.igloo_pop.look.album import Album
 from companion.igloo_pop.observations import IglooTag
 from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
@@ -77,7 +78,7 @@ def stakes_of(state: IglooPop, chance: random.Random) -> Iterator[tuple[Card, in
 
 def play_round(log: Log, calibration: Calibration, hand: HandsShakes, chance: random.Random) -> Counter[str]:
     """All igloos are shaken first; then the table looks under those that it is asked about, one by one."""
-    check, tally, truth = Check(log, calibration, time.monotonic), Counter[str](), {}
+    check, tally, truth = Check(log, calibration, Album(log), time.monotonic), Counter[str](), {}
 
     def observe(seen: object) -> bool:
         try:

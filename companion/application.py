@@ -35,7 +35,7 @@ class Application:
 
         def equip(table: Table) -> None:
             pairing = None if self.stations else self.pairing  # only at the first table, the server's own
-            station = Station(table, pairing, data.path, clock)
+            station = Station(table, pairing, photos, data.path, clock)
             box = Box(self.database, table.box_id, data.path)
             trainer = Trainer(table, station, box, Logbook(self.database, table.id), clock)
             table.assistants["igloo-pop"] = partial(assistant_for, box, data.notes, clock)

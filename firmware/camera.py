@@ -6,17 +6,25 @@ import queue
 import subprocess
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, cast
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
 
 from companion.sentence import sentence
+from firmware.card_spotter import Sighting
 from firmware.errors import DeviceError
 
-if TYPE_CHECKING:
-    from companion.stickers.reader import Sighting
-
 HUNG_SECONDS = 8.0
+_THUMBNAIL = (128, 72)  # a thaler is two or three of these pixels wide
 _END_OF_JPEG = b"\xff\xd9"  # the format escapes these bytes everywhere else
 _FIX = sentence("Check the camera's cable. Switch the Pi off before touching a ribbon cable.")
+
+
+class Frame(NamedTuple):
+    jpeg: bytes
+    cards: list[Sighting]
+    thumbnail: NDArray[np.uint8]
 
 
 class Camera:
@@ -39,8 +47,8 @@ class Camera:
             raise
         self._scan = _load_scanner()
 
-    def read(self) -> "list[Sighting]":
-        """Wait for a frame, skipping any that have gone stale, and return the stickers in it."""
+    def read(self) -> Frame | None:
+        """Waits for a frame, skipping any that have gone stale. None if it is damaged."""
         return self._scan(self._frame())
 
     def close(self) -> None:
@@ -72,19 +80,26 @@ class Camera:
         self._newest.put(frame)
 
 
-def _load_scanner() -> "Callable[[bytes], list[Sighting]]":
+def _load_scanner() -> Callable[[bytes], Frame | None]:
     """Only once there is a camera, but before the accelerometer starts: OpenCV stalls all as it loads."""
     import cv2
 
     from companion.stickers.photos import BadPhoto, decode_photo
-    from companion.stickers.reader import find_stickers
+    from companion.stickers.tags import find_tags
 
     cv2.setNumThreads(1)  # leave a core for the accelerometer
 
-    def scan(frame: bytes) -> "list[Sighting]":
+    def scan(jpeg: bytes) -> Frame | None:
         try:
-            return find_stickers(decode_photo(frame), thorough=False)
+            picture = decode_photo(jpeg)
         except BadPhoto:
-            return []
+            return None
+        side = max(picture.shape)
+        tags = {tag.id: tag for tag in find_tags(picture, thorough=False) if tag.kind == "card"}
+        cards = [
+            Sighting(tag.id, tag.centre[0] / side, tag.centre[1] / side, tag.size / side)
+            for tag in tags.values()
+        ]
+        return Frame(jpeg, cards, np.asarray(cv2.resize(picture, _THUMBNAIL, interpolation=cv2.INTER_AREA)))
 
     return scan

@@ -3,16 +3,22 @@
 import math
 import statistics
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from companion.stickers.reader import Sighting
+from typing import NamedTuple
 
 _STILL_FRAMES = 3  # a card that is being carried past is not dealt
 _REMEMBER_SECONDS = 180.0  # a hand or an igloo can hide a card for a whole round
 _NEARER = 1.6  # times the size of the stickers on the table; a tilted camera spreads them by less
 _NEAR_WITH_NO_TABLE = 0.045  # of the picture's width: twice a sticker's size from 60 cm
 _PUT_DOWN_SECONDS = 1.5
+
+
+class Sighting(NamedTuple):
+    """A card sticker's place and size, as fractions of the picture's longer side."""
+
+    sticker: int
+    x: float
+    y: float
+    size: float
 
 
 class CardSpotter:
@@ -31,7 +37,7 @@ class CardSpotter:
             if now - seen < _REMEMBER_SECONDS
         }
 
-    def see(self, sightings: Sequence["Sighting"], now: float) -> int | None:
+    def see(self, sightings: Sequence[Sighting], now: float) -> int | None:
         """Take one frame. Returns a sticker that is held up, once for each showing."""
         if len(sightings) >= 3:
             self._table_size = statistics.median(seen.size for seen in sightings)
@@ -42,7 +48,7 @@ class CardSpotter:
         )
         return self._follow_hand(held.sticker if held else None, now)
 
-    def _follow_table(self, sightings: Sequence["Sighting"], now: float) -> None:
+    def _follow_table(self, sightings: Sequence[Sighting], now: float) -> None:
         still = {}
         for seen in sightings:
             first, frames = self._still.get(seen.sticker, (seen, 0))

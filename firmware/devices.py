@@ -18,6 +18,7 @@ from firmware.microphone import Microphone
 from firmware.pad import Pad
 from firmware.panel import Panel
 from firmware.shake_detector import DetectedShake
+from firmware.shutter import Shutter
 from firmware.watch import Watch
 from firmware.wiring import Wiring
 
@@ -36,6 +37,7 @@ class Devices:
     ) -> None:
         self.cradle = Cradle(when_shaken)
         self.cards = CardSpotter()
+        self.shutter = Shutter()
         self.panel: Watch[Panel] = Watch(
             "panel",
             lambda: Panel(wiring.pins(), config.pins, self._on_press),
@@ -93,7 +95,10 @@ class Devices:
             self._report(kind="tag", uid=uid)
 
     def _read_camera(self, camera: Camera) -> None:
-        sightings = camera.read()
+        frame = camera.read()
+        sightings = frame.cards if frame else []
+        if frame:
+            self.shutter.see(frame, time.monotonic())
         self._stickers_in_view = len(sightings)
         if (sticker := self.cards.see(sightings, time.monotonic())) is not None:
             self._report(kind="sticker", sticker=sticker)

@@ -32,6 +32,7 @@ class Signal:
     listening: bool = False  # no sound leaves the station unless the server is waiting for a shake
     tracing: bool = False
     round: str | None = None
+    watching: bool = False  # and no picture, unless it is waiting for one
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class _Observation:
     at: float
     round: str | None  # as the server last named it, so that it can tell a stale observation
     shake: DetectedShake | None = None
+    picture: bytes | None = None
     # Sent again with each retry, so that the server acts on it once.
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -50,13 +52,15 @@ class Link:
         server: str,
         key: str,
         status: Callable[[], dict[str, Any]],
+        picture: Callable[[], bytes | None],
         when_signalled: Callable[[Signal], None],
     ) -> None:
         self._server = server.rstrip("/")
         self._http = urllib3.PoolManager(
-            headers={"Authorization": f"Bearer {key}"}, retries=False, timeout=10
+            headers={"Authorization": f"Bearer {key}"}, retries=False, timeout=15
         )
-        self._status = status
+        self._status, self._picture = status, picture
+        self._picture_read: bytes | None = None
         self._when_signalled = when_signalled
         self._outbox: queue.SimpleQueue[_Observation] = queue.SimpleQueue()
         self._signal = Signal("starting")
@@ -90,10 +94,16 @@ class Link:
                     timeout=_TRACE_SECONDS if self._signal.tracing else _HEARTBEAT_SECONDS
                 )
             except queue.Empty:
-                return _Observation({"kind": "heartbeat"}, time.monotonic(), self._signal.round)
+                return self._unprompted()
             overtaken = observation.shake and not observation.shake.final and not self._outbox.empty()
             if not overtaken:
                 return observation
+
+    def _unprompted(self) -> _Observation:
+        now, picture = time.monotonic(), self._picture()
+        if self._signal.watching and picture and picture is not self._picture_read:
+            return _Observation({"kind": "picture"}, now, self._signal.round, picture=picture)
+        return _Observation({"kind": "heartbeat"}, now, self._signal.round)
 
     def _deliver(self, observation: _Observation) -> bool:
         # An age, not a time: the two machines' clocks need not agree.
@@ -106,6 +116,8 @@ class Link:
         }
         report |= self._status()
         fields: dict[str, Any] = {"report": json.dumps(report), **_files(observation.shake)}
+        if observation.picture:
+            fields["picture"] = ("table.jpg", observation.picture)
         try:
             reply = self._http.request("POST", f"{self._server}/_station/reports", fields=fields)
         except urllib3.exceptions.HTTPError:
@@ -122,7 +134,8 @@ class Link:
         if self._signal.light in ("starting", "offline"):
             _log.info("Connected to %s.", self._server)
         answer = reply.json()
-        self._set(Signal(*(answer[key] for key in ("light", "beep", "listening", "tracing", "round"))))
+        self._set(Signal(**{name: answer[name] for name in Signal.__annotations__ if name in answer}))
+        self._picture_read = (observation.picture or self._picture_read) if self._signal.watching else None
         return True
 
     def _offline(self) -> bool:

@@ -21,7 +21,7 @@ _PAIRING_SECONDS = 600.0
 
 class Station:
     def __init__(self, wiring: Wiring, config: Config, server: str, key: str) -> None:
-        self._link = Link(server, key, self._status, self._on_signal)
+        self._link = Link(server, key, self._status, self._picture, self._on_signal)
         self.devices = Devices(wiring, config, self._observe, self._link.send_shake)
         self._tracing = False
         self._switching_off = False
@@ -58,6 +58,9 @@ class Station:
             "pairing": now < self._pairing_until,
             "traces": {name: meter.trace() for name, meter in meters.items()} if self._tracing else {},
         }
+
+    def _picture(self) -> bytes | None:
+        return self.devices.shutter.picture(time.monotonic())
 
     def _observe(self, **what: object) -> None:
         if what["kind"] != "power-off":

@@ -5,15 +5,18 @@ from typing import cast
 
 from companion.clock import Clock
 from companion.igloo_pop.box.box import Box
+from companion.igloo_pop.box.paints import Paints
 from companion.igloo_pop.box.takes_from_play import Learner
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.hearing import Hearing
 from companion.igloo_pop.dealer import Dealer
-from companion.igloo_pop.observations import AboutClaim, AboutStaking, CardTag, Listen
+from companion.igloo_pop.look.album import Album
+from companion.igloo_pop.observations import AboutClaim, AboutStaking, CardTag, Listen, Watch
 from companion.igloo_pop.staking import Staking
+from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import ColourTag, InView, MeasuredShake, StickerShown, TagSeen
+from companion.station.reports import ColourTag, InView, MeasuredShake, Pictured, StickerShown, TagSeen
 from companion.storage.notes import Notes
 from companion.table.assistant import Assistant, Beep, Occasion, Report, Response, Signal
 from companion.table.live_game import LiveGame
@@ -27,12 +30,19 @@ def assistant_for(box: Box, notes: Notes, clock: Clock, game: LiveGame, occasion
     return IglooPopAssistant(game, box, notes, clock, is_resumed=occasion == "resumed")
 
 
+def _album_of(game: LiveGame, notes: Notes) -> Album:
+    name = f"looks at table {game.table_id}"
+    saved = (notes.get(name) or {}).get(game.id)
+    return Album(game.log, saved, lambda note: notes.set(name, {game.id: note}))
+
+
 class IglooPopAssistant(Assistant):
     """Keeps the half-entered claim and the latest reports' ids in a note, so a restart loses neither."""
 
     def __init__(self, game: LiveGame, box: Box, notes: Notes, clock: Clock, is_resumed: bool) -> None:
         self._game, self._box, self._clock = game, box, clock
-        self._check = check = Check(game.log, box.calibration, clock)
+        self._album, self._paints = _album_of(game, notes), Paints(notes, box.id)
+        self._check = check = Check(game.log, box.calibration, self._album, clock)
         has_giant_or_aid = check.state.options.giant or check.state.options.aids
         self._staking = Staking(game, check, box.calibration, notes, clock) if has_giant_or_aid else None
         self._learner = Learner(game, box.calibration.takes, check.hearing)
@@ -48,7 +58,9 @@ class IglooPopAssistant(Assistant):
 
     def observe(self, seen: object, report: Report) -> Response:
         if isinstance(seen, InView):
-            yield from self._dealer.see(seen.stickers)
+            self._check.overhead.note_cards()
+            if not self._check.looking.is_under_way:
+                yield from self._dealer.see(seen.stickers)
             return None
         seen = self._box.meaning(seen)
         if isinstance(seen, TagSeen | StickerShown):
@@ -67,15 +79,22 @@ class IglooPopAssistant(Assistant):
 
     def needs_station(self, seen: object) -> bool:
         match self._box.meaning(seen):
-            case CardTag() | Listen() | AboutClaim(kind="shake-again"):
+            case CardTag() | Listen() | Watch() | AboutClaim(kind="shake-again"):
                 return True
             case ColourTag():  # it goes on with the check, or asks for a shake
                 return self._check.card is not None or self._staking is not None
         return False
 
+    def picture_hints(self) -> Json:
+        return {"colours": self._game.log.header.colours, "hues": self._paints.hues}
+
+    def picture(self, name: str) -> bytes | None:
+        return self._album.pictures.get(name)
+
     def before_event(self, event: Json) -> None:
         if event.get("type") == "resolve":
             self._check.refuse_if_half_entered()
+            self._check.looking.refuse_if_unsure()
             if self._staking:
                 self._staking.refuse_if_unchecked()
         self._learner.before_event(event)
@@ -85,7 +104,10 @@ class IglooPopAssistant(Assistant):
         self._used_at = self._clock()
         if self._round != self._round_name:
             self._round, self._round_began = self._round_name, self._clock()
-        self._check.follow_game(claimed=event["type"] == "claim")
+        if event["type"] == "resolve":
+            scored = cast(IglooPop, self._game.log.moves[-1].before)
+            self._paints.learn(self._check.looking.taught_hues(scored))
+        self._check.follow_game(event["type"])
         if self._staking:
             self._staking.follow_game()
         self._save()
@@ -101,7 +123,9 @@ class IglooPopAssistant(Assistant):
             waiting = sentence("The game is waiting for {name}'s shake.", name=name)
             return Signal("listening", True, self._round, waiting, self._used_at)
         checking = sentence("The game is checking the igloos.") if check.is_under_way else None
-        return Signal(check.light, check.is_listening, self._round, checking, self._used_at)
+        return Signal(
+            check.light, check.is_listening, self._round, checking, self._used_at, check.looking.is_watching
+        )
 
     @property
     def _round_name(self) -> str:
@@ -114,11 +138,13 @@ class IglooPopAssistant(Assistant):
         return report.id in self._report_ids
 
     def _is_outdated(self, seen: object, report: Report) -> bool:
-        """A shake from an earlier round is dropped in silence, and anything else is refused."""
+        """A station's shake or picture of an earlier round is dropped in silence. The rest is refused."""
         if report.round == self._round:
             return False
         if report.sender.role != "station":
             raise Illegal("stale")
+        if isinstance(seen, Pictured):
+            return True
         if report.at < self._round_began and not isinstance(seen, MeasuredShake):
             raise Illegal("too-late")
         return report.at < self._round_began
@@ -138,7 +164,7 @@ class IglooPopAssistant(Assistant):
         try:
             while True:
                 event, round_before = next(response), self._round
-                yield {**event, "id": f"{report.id}.{self._game.log.revision - first}", "source": source}
+                yield {"source": source, **event, "id": f"{report.id}.{self._game.log.revision - first}"}
                 if self._round != round_before:
                     self._round_began = report.at  # so that what the station saw next still counts
         except StopIteration as done:

@@ -7,6 +7,7 @@ from pydantic import Field
 from companion.rules.igloo_pop.events import Face
 from companion.rules.schema import Strict
 from companion.station.reports import ColourTag, Plain, ShortText
+from companion.stickers.findings import TroubleKind
 
 Count = Annotated[int, Field(ge=2, le=13)]
 
@@ -30,6 +31,38 @@ class AboutClaim(Strict):
 
     kind: Literal["shake-again", "trust"]
     claim: int
+
+
+class Watch(Strict):
+    """Starts the check with the station's camera."""
+
+    kind: Literal["watch"]
+
+
+class Place(Strict):
+    """Says where an igloo of the picture is staked, and by whom."""
+
+    kind: Literal["place"]
+    igloo: Count
+    player: int
+    card: Face
+    card_copy: int = 1
+
+
+class NotStaked(Strict):
+    kind: Literal["not-staked"]
+    igloo: Count
+
+
+class Overlook(Strict):
+    """Says that this trouble hides no stake."""
+
+    kind: Literal["overlook"]
+    trouble: TroubleKind
+    spot: Annotated[tuple[float, float, float], Field(strict=False)] | None
+
+
+AboutLook = Watch | Place | NotStaked | Overlook
 
 
 class Listen(Strict):
@@ -62,5 +95,6 @@ class PhoneReport(Strict):
     id: ShortText
     round: ShortText
     observation: Annotated[
-        Plain | CardTag | ColourTag | IglooTag | AboutClaim | AboutStaking, Field(discriminator="kind")
+        Plain | CardTag | ColourTag | IglooTag | AboutClaim | AboutLook | AboutStaking,
+        Field(discriminator="kind"),
     ]

@@ -120,7 +120,10 @@ class Log:
 
     def standing_revisions(self) -> Iterator[int]:
         """Those of the moves, corrections and edits that can be undone, newest first."""
-        return (revision for revision in range(self.revision, 0, -1) if self._standing_parts(revision))
+        return (revision for revision in range(self.revision, 0, -1) if self.stands(revision))
+
+    def stands(self, revision: int) -> bool:
+        return bool(self._standing_parts(revision))
 
     def can_redo(self, revision: int) -> bool:
         return revision in self._undos

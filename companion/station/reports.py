@@ -10,6 +10,7 @@ from companion.rules.header import Colour
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
 from companion.sentence import Sentence
+from companion.stickers.findings import Photo
 from companion.words.language import retell
 
 if TYPE_CHECKING:
@@ -49,6 +50,10 @@ class ShakeSeen(Strict):
     final: bool
 
 
+class PictureTaken(Strict):
+    kind: Literal["picture"]
+
+
 class _Wording(Strict):
     """The template and facts of an English line, from which it can be translated."""
 
@@ -84,7 +89,7 @@ class StationReport(Strict):
     age: Annotated[float, Field(ge=0, le=1e6)]
     round: ShortText | None
     observation: Annotated[
-        Plain | TagSeen | StickerShown | ColourTag | ShakeSeen, Field(discriminator="kind")
+        Plain | TagSeen | StickerShown | ColourTag | ShakeSeen | PictureTaken, Field(discriminator="kind")
     ]
     devices: Annotated[dict[ShortText, DeviceStatus], Field(max_length=10)] = Field(default_factory=dict)
     lying: list[Annotated[tuple[int, float], Field(strict=False)]] = Field(
@@ -99,6 +104,13 @@ class InView:
     """The stickers that a camera sees lying on the table, each with the seconds since it last saw it."""
 
     stickers: list[tuple[int, float]]
+
+
+@dataclass(frozen=True)
+class Pictured:
+    id: str
+    photo: Photo
+    by_camera: bool  # the station's, and not a phone's
 
 
 @dataclass(frozen=True)

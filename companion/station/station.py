@@ -1,7 +1,9 @@
 """A table's station, or its several stations as one. Passes each report to the game, or to a borrower."""
 
 import contextlib
+from collections.abc import Mapping
 from pathlib import Path
+from typing import IO
 
 from companion.clock import Clock
 from companion.rules.refusals import Illegal, Refusal
@@ -9,8 +11,19 @@ from companion.rules.schema import Json
 from companion.station.loan import FOR_THE_GAME, OWNER, Borrower, Lender, Loan
 from companion.station.pairing import Pairing
 from companion.station.presence import Presence
-from companion.station.reports import InView, Plain, ShakeSeen, StationReport, measure_shake
+from companion.station.reports import (
+    InView,
+    Pictured,
+    PictureTaken,
+    Plain,
+    ShakeSeen,
+    StationReport,
+    measure_shake,
+)
 from companion.station.self_test import SelfTest
+from companion.stickers import BadPhoto
+from companion.stickers.findings import Photo
+from companion.stickers.photo_queue import PhotoQueue, look_at
 from companion.storage.disk import disk_health
 from companion.table.assistant import Beep, Report
 from companion.table.channel import Channel
@@ -21,12 +34,14 @@ from companion.words.language import sentence
 
 
 class Station:
-    def __init__(self, table: Table, pairing: Pairing | None, folder: Path, clock: Clock) -> None:
+    def __init__(
+        self, table: Table, pairing: Pairing | None, photos: PhotoQueue, folder: Path, clock: Clock
+    ) -> None:
         self.presence = Presence(clock)
         self.lender = Lender(table, clock)
         self.owner_channel = Channel(table.lock, lambda _: self._owner_view())
         self._table, self._lock, self._pairing = table, table.lock, pairing
-        self._folder, self._clock = folder, clock
+        self._photos, self._folder, self._clock = photos, folder, clock
         self._notice: Refusal | None = None
         self._noticed_at: object = None
 
@@ -34,7 +49,7 @@ class Station:
     def borrower(self) -> Borrower | None:
         return loan.borrower if (loan := self.lender.loan) else None
 
-    def answer(self, sent: StationReport, sender: Visitor, sound: bytes | None, motion: bytes | None) -> Json:
+    def answer(self, sent: StationReport, sender: Visitor, files: Mapping[str, bytes]) -> Json:
         """Acts on a station's report, and returns what that station should show and send."""
         report = Report(sent.id, sender, self._clock() - sent.age, sent.round)
         with self._lock.changing():
@@ -45,7 +60,7 @@ class Station:
             if sent.lying and not self.borrower:
                 with contextlib.suppress(Refusal):  # nobody did anything, so nobody is told
                     self._to_game(InView(sent.lying), report)
-        beep = self._act_on(sent.observation, report, sound, motion)
+        beep = self._act_on(sent.observation, report, files)
         return {"beep": beep, **self.signal(), **({"light": "pairing"} if pairing else {})}
 
     def stand_in(self, seen: object, report_id: str, round_name: str, phone: Visitor) -> None:
@@ -54,6 +69,12 @@ class Station:
             report = Report(report_id, phone, self._clock(), round_name)
             if self._for_game(seen, report) == "refused":
                 raise Illegal("station-taken")
+
+    def read_photo(self, file: bytes | IO[bytes]) -> Photo:
+        """Slow, so hold no lock."""
+        with self._lock.reading():
+            hints = self._table.assistant.picture_hints()
+        return self._photos.read(file, look_at, **hints)
 
     def lend_to_owner(self, borrower: Borrower) -> None:
         wish = sentence("The owner would like the station.")
@@ -74,6 +95,7 @@ class Station:
             return {
                 "light": "listening" if borrower else game.light,
                 "listening": borrower.is_listening if borrower else game.listening,
+                "watching": game.watching and not borrower,
                 "tracing": isinstance(borrower, SelfTest),
                 "round": game.round,
             }
@@ -102,16 +124,27 @@ class Station:
         # A press that is meant for the round must not make an owner.
         return self._pairing if is_awaited and not self._table.assistant.signal().doing else None
 
-    def _act_on(self, seen: object, report: Report, sound: bytes | None, motion: bytes | None) -> Beep | None:
+    def _act_on(self, seen: object, report: Report, files: Mapping[str, bytes]) -> Beep | None:
         """A station has no screen, so a refusal becomes a low beep there and a notice on the phones."""
         try:
             if isinstance(seen, ShakeSeen):
+                sound, motion = files.get("sound"), files.get("motion")
                 seen = measure_shake(seen, sound, motion) if self.signal()["listening"] else None
+            elif isinstance(seen, PictureTaken):
+                seen = self._pictured(report.id, files.get("picture", b""))
             return None if seen in (None, Plain(kind="heartbeat")) else self._pass_on(seen, report)
         except Refusal as refusal:
             with self._lock.changing():
                 self._notice, self._noticed_at = refusal, self._moment()
             return "refused"
+
+    def _pictured(self, name: str, jpeg: bytes) -> Pictured | None:
+        """A spoilt frame is dropped in silence, since the next will do."""
+        with contextlib.suppress(BadPhoto):
+            return (
+                Pictured(name, self.read_photo(jpeg), by_camera=True) if self.signal()["watching"] else None
+            )
+        return None
 
     def _pass_on(self, seen: object, report: Report) -> Beep | None:
         with self._lock.changing():

@@ -5,7 +5,17 @@ from typing import Literal, NamedTuple, TypeVar
 
 COUNTS = range(2, 14)
 SURE = 0.9
+# Each paint's hue in degrees, and how much that differs between boxes.
+USUAL_HUES = {
+    "red": (-1, 4),
+    "orange": (16, 5.5),
+    "yellow": (44, 11),
+    "green": (130, 22),
+    "blue": (-138, 13),
+    "violet": (-90, 20),
+}
 
+TroubleKind = Literal["no-igloo", "upright", "unread", "lone-thaler", "cropped", "igloo-missing"]
 _Choice = TypeVar("_Choice")
 
 
@@ -37,7 +47,7 @@ class SeenIgloo:
 class Trouble:
     """A sign that a staked igloo may have been missed."""
 
-    kind: Literal["no-igloo", "upright", "unread", "lone-thaler", "cropped", "igloo-missing"]
+    kind: TroubleKind
     spot: Spot | None = None
 
 
@@ -50,6 +60,15 @@ class Findings:
     @property
     def is_sure(self) -> bool:
         return not self.troubles and all(igloo.is_sure for igloo in self.igloos)
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A picture that has been read, with a copy that is small enough for the pages."""
+
+    findings: Findings
+    jpeg: bytes
+    shape: tuple[float, float]  # its width and height, as parts of the longer
 
 
 def likeliest(chances: dict[_Choice, float]) -> _Choice | None:

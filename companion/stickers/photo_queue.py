@@ -16,6 +16,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar, cast
 from companion.clock import Clock
 from companion.sentence import sentence
 from companion.stickers import BadPhoto
+from companion.stickers.findings import Photo
 
 if TYPE_CHECKING:
     from companion.stickers.photos import Picture
@@ -49,7 +50,7 @@ class PhotoQueue:
         """Returns `function(picture, **arguments)`, or raises `BadPhoto` or `TooManyPhotos`.
 
         A file is read only in its turn, and in pieces, so that waiting photos take no memory. The function
-        and its result are pickled, so this process imports their modules: see `sticker_ids`.
+        and its result are pickled, so this process imports their modules: see `look_at`.
         """
         if not self._places.acquire(blocking=False):
             raise TooManyPhotos
@@ -124,9 +125,10 @@ class PhotoQueue:
                 child.kill()
 
 
-def sticker_ids(picture: "Picture") -> list[int]:
-    """For `read`. The late import and the plain result keep OpenCV out of the server."""
-    from companion.stickers.reader import find_stickers
+def look_at(picture: "Picture", **hints: Any) -> Photo:
+    """For `read`. The late imports and the plain result keep OpenCV out of the server."""
+    from companion.stickers.look import read_table
+    from companion.stickers.photos import small_jpeg
 
-    # A front camera may save a mirror image without saying so, and no tag reads in a mirror.
-    return [seen.sticker for seen in find_stickers(picture) or find_stickers(picture[:, ::-1])]
+    height, width = (side / max(picture.shape) for side in picture.shape[:2])
+    return Photo(read_table(picture, **hints), small_jpeg(picture), (width, height))

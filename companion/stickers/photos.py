@@ -15,6 +15,7 @@ from companion.stickers import MAX_PHOTO_BYTES
 from companion.stickers import BadPhoto as BadPhoto
 
 LONGER_SIDE = 2600
+_ON_A_PAGE = 1600
 _LEAST_DRAFT = 2000
 _MAX_SIDE = 65_500  # as in JPEG. Each row and column costs memory, however thin the picture is
 
@@ -55,6 +56,13 @@ def decode_photo(data: bytes) -> Picture:
         raise BadPhoto(sentence("This is no JPEG, PNG, WebP, AVIF, BMP, TIFF or GIF picture.")) from None
     except _DAMAGE as error:
         raise BadPhoto(sentence("The photo is damaged: {error}.", error=error)) from None
+
+
+def small_jpeg(picture: Picture) -> bytes:
+    small, file = Image.fromarray(picture), io.BytesIO()
+    small.thumbnail((_ON_A_PAGE, _ON_A_PAGE), Image.Resampling.HAMMING)
+    small.save(file, "JPEG", quality=70)
+    return file.getvalue()
 
 
 def _pixels(data: bytes) -> Picture:

@@ -35,6 +35,7 @@ class Signal:
     round: str | None = None
     doing: str | None = None  # a sentence, for the others who want the station
     used_at: float = float("-inf")
+    watching: bool = False  # it wants the camera's pictures
 
 
 class Assistant:
@@ -46,6 +47,14 @@ class Assistant:
     def needs_station(self, seen: object) -> bool:
         """Whether the players want the station for the game, to go by this observation."""
         return False
+
+    def picture_hints(self) -> Json:
+        """What the reader of a picture should know."""
+        return {}
+
+    def picture(self, name: str) -> bytes | None:
+        """A JPEG that the view names."""
+        return None
 
     def before_event(self, event: Json) -> None:
         """May refuse the event, which the rules have not seen yet."""

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from companion.rules.refusals import Malformed, Refusal
+from companion.stickers.photo_queue import TooManyPhotos
 from companion.storage.errors import DISK_ERRORS, BackupError, NoRoom, NotFound, StorageError
 from companion.table.seats import NotYours
 from companion.web.access import application
@@ -23,6 +24,11 @@ _STATUSES = {Malformed: 400, NotYours: 403, NotFound: 404}
 @blueprint.app_errorhandler(Refusal)
 def refused(refusal: Refusal) -> ResponseReturnValue:
     return _error(explain(refusal, g.get("names", ())), refusal.code, _STATUSES.get(type(refusal), 409))
+
+
+@blueprint.app_errorhandler(TooManyPhotos)
+def too_many_photos(_: TooManyPhotos) -> ResponseReturnValue:
+    return _error(t("Other photos are being read. Try again in a moment."), "too-many-requests", 429)
 
 
 @blueprint.app_errorhandler(HTTPException)

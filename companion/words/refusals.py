@@ -85,6 +85,9 @@ REFUSALS = {
     "enough-shakes": sentence("More shaking will not help. Look underneath."),
     "no-estimate": sentence("The cradle has no guess for that igloo."),
     "igloo-done": sentence("That igloo has all its shakes. Go on to the next one."),
+    "look-unsure": sentence("The picture has left a question. Answer it first."),
+    "look-trouble": sentence("An igloo may be missing. Have a look, and press confirm again if none is."),
+    "just-changed": sentence("The screens have just changed. Have a look, then press confirm again."),
     "bad-photo": "{why}",
     "has-owner": sentence(
         "This box has an owner. To pair another phone, hold confirm while switching the box on."

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from companion.stickers.photos import decode_photo
-from companion.stickers.reader import Sighting, find_stickers
 from firmware.camera import Camera
-from firmware.card_spotter import CardSpotter
+from firmware.card_spotter import CardSpotter, Sighting
 from firmware.config import Pins
 from firmware.emulated.bench import Bench
 from firmware.emulated.process import EmulatedStation
@@ -49,7 +48,7 @@ def test_a_hung_camera_is_killed(monkeypatch):
     with contextlib.closing(Bench(Pins())) as bench:
         bench.show_camera(photograph([(5,)]))
         with contextlib.closing(Camera(bench.wiring.camera_command("auto"))) as camera:
-            assert [seen.sticker for seen in camera.read()] == [3]
+            assert [seen.sticker for seen in camera.read().cards] == [3]
             monkeypatch.setattr("firmware.camera.HUNG_SECONDS", 0.5)
             bench.show_camera(b"")
             with pytest.raises(DeviceError, match="hangs"):
@@ -65,7 +64,7 @@ def test_the_webcams_program_streams_what_opencv_captures(tmp_path):
     streamed = subprocess.run(
         [sys.executable, "-m", "firmware.webcam", tmp_path / "webcam.avi"], capture_output=True, check=True
     )
-    assert [seen.sticker for seen in find_stickers(decode_photo(streamed.stdout))] == [3, 20]
+    assert [tag.id for tag in find_tags(decode_photo(streamed.stdout))] == [3, 20]
 
 
 def test_the_camera_deals_takes_a_card_that_is_held_up_and_comes_back_when_replugged(serve):

@@ -14,7 +14,7 @@ from tests.shakes import shake
 def test_sound_leaves_the_station_during_the_check_and_only_then(serve, monkeypatch):
     server, signals, sent, stop = serve(), queue.SimpleQueue(), [], threading.Event()
     server.start_game(header())
-    link = Link(server.url, server.station_key, dict, signals.put)
+    link = Link(server.url, server.station_key, dict, bytes, signals.put)
     post = link._http.request
 
     def spy(method, url, fields):

@@ -20,7 +20,7 @@ class Box:
 
     def __init__(self, database: Database, box_id: int, data: Path) -> None:
         self.calibration = Calibration(data / BOXES / str(box_id))
-        self._database, self._id = database, box_id
+        self._database, self.id = database, box_id
         deck = database.value("SELECT deck FROM boxes WHERE id = ?", box_id)
         self.edited_deck: list[list[int]] | None = deck and json.loads(deck)
         rows = database.rows("SELECT uid, meaning FROM tags WHERE box_id = ?", box_id)
@@ -35,7 +35,7 @@ class Box:
         """None brings back the standard deck. Games already begun keep the deck in their header."""
         deck = [list(card.numbers) for card in build_deck(DEFAULT_DECK if faces is None else faces)]
         edited = None if deck == DEFAULT_DECK else deck
-        self._database.run("UPDATE boxes SET deck = ? WHERE id = ?", edited and json.dumps(edited), self._id)
+        self._database.run("UPDATE boxes SET deck = ? WHERE id = ?", edited and json.dumps(edited), self.id)
         self.edited_deck = edited
 
     def meaning(self, seen: object) -> object:
@@ -45,12 +45,12 @@ class Box:
         return self.tags.get(seen.uid, seen) if isinstance(seen, TagSeen) else seen
 
     def set_tag(self, uid: str, tag: Tag) -> None:
-        self._database.run("REPLACE INTO tags VALUES (?, ?, ?)", self._id, uid, tag.model_dump_json())
+        self._database.run("REPLACE INTO tags VALUES (?, ?, ?)", self.id, uid, tag.model_dump_json())
         self.tags[uid] = tag
 
     def forget_tags(self, tag: Tag) -> None:
         self._database.run(
-            "DELETE FROM tags WHERE box_id = ? AND meaning = ?", self._id, tag.model_dump_json()
+            "DELETE FROM tags WHERE box_id = ? AND meaning = ?", self.id, tag.model_dump_json()
         )
         self.tags = {uid: other for uid, other in self.tags.items() if other != tag}
 

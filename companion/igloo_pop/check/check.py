@@ -1,12 +1,16 @@
 """The check at the station: a card, a colour and a count, from any source, become a claim."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from typing import cast
 
 from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.check.hearing import Hearing, hear
-from companion.igloo_pop.observations import AboutClaim, CardTag, IglooTag
+from companion.igloo_pop.look.album import Album
+from companion.igloo_pop.look.looking import Looking
+from companion.igloo_pop.look.overhead import Overhead
+from companion.igloo_pop.observations import AboutClaim, AboutLook, CardTag, IglooTag
 from companion.rules.igloo_pop.cards import Card
 from companion.rules.igloo_pop.events import Deal
 from companion.rules.igloo_pop.resolution import Stake
@@ -14,7 +18,7 @@ from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import ColourTag, MeasuredShake, Plain
+from companion.station.reports import ColourTag, MeasuredShake, Pictured, Plain
 from companion.table.assistant import Response
 
 # One hand may pick up the cradle a moment before another presses the colour.
@@ -26,8 +30,10 @@ _RESULT_SECONDS = 5.0
 class Check:
     """The colour comes before the count. Otherwise an igloo shaken once more would pass for the next one."""
 
-    def __init__(self, log: Log, calibration: Calibration, clock: Clock) -> None:
+    def __init__(self, log: Log, calibration: Calibration, album: Album, clock: Clock) -> None:
         self.hearing = Hearing()
+        self.looking = Looking(log, album)
+        self.overhead = Overhead(log, self.looking, clock)
         self.card: Card | None = None
         self.player: int | None = None
         self.in_cradle: int | None = None  # the claim that further shakes, or a tag, are about
@@ -43,7 +49,7 @@ class Check:
 
     @property
     def is_under_way(self) -> bool:
-        return self.card is not None or bool(self.state.claimed)
+        return self.card is not None or bool(self.state.claimed) or self.looking.is_under_way
 
     @property
     def is_listening(self) -> bool:
@@ -55,7 +61,7 @@ class Check:
             return "idle"
         if self.player is not None:
             return "listening"
-        if self.hearing.questions(self.state.stakes):
+        if self.hearing.questions(self.state.stakes) or self.looking.is_unsure:
             return "question"
         return "checking" if self.is_under_way else "staking"
 
@@ -64,12 +70,16 @@ class Check:
         if isinstance(seen, MeasuredShake):
             is_awaited = self.is_listening and at >= self._check_began
             return (yield from self._shake(seen, at)) if is_awaited else None
+        if isinstance(seen, Pictured | AboutLook):
+            return (yield from self._look(seen))
         match seen:
             case CardTag():
                 card = self.state.find_card(seen.card, seen.card_copy)
                 unused = self._card_unused or card != self.card
                 self._choose_card(card, at)
                 self._card_unused = unused
+            case ColourTag() if self.card is None and (stake := self._answered_by(seen.colour)):
+                yield from self.looking.place(stake)
             case ColourTag() | IglooTag() if self.card is None:
                 raise Illegal("card-first")
             case ColourTag():
@@ -81,11 +91,15 @@ class Check:
             case AboutClaim():
                 yield from self._revisit(seen, at)
             case Plain(kind="cancel"):
+                if self.card is None:
+                    self.looking.watch(False)
                 self.card = self.card if self.player is not None else None
                 self.player = self.in_cradle = None
             case Plain(kind="take-back"):
                 yield from self._take_back()
                 return "taken-back"
+            case Plain(kind="confirm") if self._starts_watching(at):
+                self.looking.watch(True)
             case Plain(kind="confirm"):
                 yield from self._confirm(at)
                 return "resolved"
@@ -95,9 +109,11 @@ class Check:
         if self.player is not None:
             raise Illegal("half-entered", player=self.player)
 
-    def follow_game(self, claimed: bool = False) -> None:
-        """Drop whatever the latest event has made meaningless. `claimed` says that it was a claim."""
-        if claimed and (latest := self.state.claimed[-1]).card == self.card:
+    def follow_game(self, kind: str | None = None) -> None:
+        """Drop whatever the latest event, of that kind, has made meaningless."""
+        if self.state.round != self._round or (kind == "undo" and self.looking.look is None):
+            self.looking.watch(False)
+        if kind == "claim" and (latest := self.state.claimed[-1]).card == self.card:
             self._card_unused = False
             if latest.player == self.player:  # finished on a phone
                 self.player = None
@@ -124,11 +140,35 @@ class Check:
         self.follow_game()
 
     def view(self) -> Json:
-        return self.draft() | self.hearing.view(self.state.stakes)
+        return self.draft() | self.hearing.view(self.state.stakes) | {"look": self.looking.view()}
 
-    def _choose_card(self, card: Card, at: float) -> None:
+    def _look(self, seen: Pictured | AboutLook) -> Response:
+        self._refuse_if_over()
+        revision = self._log.revision
+        if not isinstance(seen, Pictured):
+            yield from self.looking.hear(seen)
+            return "tick"
+        if seen.by_camera:
+            yield from self.overhead.see(seen.photo, seen.id)
+        else:
+            yield from self.looking.see(seen.photo, seen.id, by_camera=False)
+        return "tick" if self._log.revision > revision else None
+
+    def _answered_by(self, colour: str) -> Stake | None:
+        colours: list[str] = list(self._log.header.colours)
+        return self.overhead.answer(colours.index(colour)) if colour in colours else None
+
+    def _starts_watching(self, pressed_at: float) -> bool:
+        """Not just after a round's end, when a double press would enter its igloos once more."""
+        is_staking = not self.is_under_way and self.state.ending is None
+        return is_staking and self.overhead.sees_table and pressed_at >= self._round_ended + _RESULT_SECONDS
+
+    def _refuse_if_over(self) -> None:
         if self.state.ending is not None:
             raise Illegal("game-over" if self.state.finished else "between-games")
+
+    def _choose_card(self, card: Card, at: float) -> None:
+        self._refuse_if_over()
         self._log.check({"type": "deal", "cards": [list(card.numbers)]})  # refuses a tenth card at once
         if self.card is None:
             self._check_began = at
@@ -140,7 +180,7 @@ class Check:
         colours: list[str] = list(self._log.header.colours)
         if colour not in colours:
             raise Illegal("colour-unseated", colour=colour)
-        self._log.check(_claim(self._draft(colours.index(colour)), None))  # has this player a thaler left?
+        self._log.check(self._draft(colours.index(colour)).as_claim())  # has this player a thaler left?
         self.player, self.in_cradle = colours.index(colour), None
 
     def _count(self, igloo: int) -> Iterator[Json]:
@@ -221,6 +261,10 @@ class Check:
             self.player = None
         elif self.card is not None and (self._card_unused or not self.state.claimed):
             self.card = None
+        elif whole_look := self.looking.undo():
+            yield whole_look
+        elif self.looking.is_watching and not self.state.claimed:
+            self.looking.watch(False)
         elif all(isinstance(move.event, Deal) for move in self._log.moves):
             raise Illegal("nothing-to-undo")
         else:
@@ -239,6 +283,7 @@ class Check:
         self.refuse_if_half_entered()
         if not self.state.claimed:
             raise Illegal("nothing-claimed")  # or a double press would pass a round
+        self.overhead.refuse_unless_ready(at)
         stakes = self.state.stakes
         if asked := self._stake(next(iter(self.hearing.questions(stakes)), None)):
             yield from self._put_in_cradle(asked, at)
@@ -250,25 +295,19 @@ class Check:
         yield {"type": "resolve"}
 
     def _enter(self, player: int, igloo: int | None) -> Generator[Json, None, int]:
-        claim = _claim(self._draft(player), igloo)
+        claim = self._draft(player, igloo).as_claim()
         self._log.check(claim)  # raised here, `_shake` can ignore a refusal until the shake is over
         yield claim
         self.player, self.in_cradle = None, self._log.revision
         return self._log.revision
 
-    def _draft(self, player: int) -> Stake:
-        return Stake(player, cast(Card, self.card), None)
+    def _draft(self, player: int, igloo: int | None = None) -> Stake:
+        return Stake(player, cast(Card, self.card), igloo)
 
     def _stake(self, claim: int | None) -> Stake | None:
         return next((stake for stake in self.state.stakes if stake.revision == claim), None)
 
 
-def _claim(stake: Stake, igloo: int | None, estimated: bool = False) -> Json:
-    event = {"type": "claim", "player": stake.player, "card": list(stake.card.numbers), "igloo": igloo}
-    if stake.card.copy > 1:
-        event["card_copy"] = stake.card.copy
-    return event | {"estimated": True} if estimated else event
-
-
 def _correction(stake: Stake, igloo: int | None, estimated: bool = False) -> Json:
-    return {"type": "correct", "target": stake.revision, "event": _claim(stake, igloo, estimated)}
+    claim = replace(stake, igloo=igloo, estimated=estimated).as_claim()
+    return {"type": "correct", "target": stake.revision, "event": claim}

@@ -23,6 +23,12 @@ class Stake:
     def is_true(self) -> bool:
         return self.igloo is not None and not self.estimated
 
+    def as_claim(self) -> Json:
+        event = {"type": "claim", "player": self.player, "card": list(self.card.numbers), "igloo": self.igloo}
+        if self.card.copy > 1:
+            event["card_copy"] = self.card.copy
+        return event | {"estimated": True} if self.estimated else event
+
     def view(self) -> Json:
         return {**asdict(self), "card": self.card.view()}
 

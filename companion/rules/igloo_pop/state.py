@@ -96,6 +96,10 @@ class IglooPop(NoSecrets):
         in_deck = Card(face, 1 if copy is None else copy) in self.deck
         raise Illegal("card-won" if in_deck else "no-such-card", card=list(face))
 
+    def claim_of(self, count: int | None) -> Stake | None:
+        """This round's claim of the igloo that is known to hold so many beads."""
+        return next((stake for stake in self.claimed if stake.is_true and stake.igloo == count), None)
+
     def _dealt(self, listed: Card) -> Card:
         """The copy that a deal's card stands for. Copies already face up are used first."""
         self.find_card(listed.numbers)

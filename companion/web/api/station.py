@@ -19,7 +19,7 @@ def take_report() -> ResponseReturnValue:
     request.max_content_length = MAX_UPLOAD_BYTES
     report = parse(StationReport, read_object(request.form["report"]))
     files = {name: file.read() for name, file in request.files.items()}
-    return station.answer(report, visitor(), files.get("sound"), files.get("motion"))
+    return station.answer(report, visitor(), files)
 
 
 @blueprint.get("/health")

@@ -7,16 +7,14 @@ from flask.typing import ResponseReturnValue
 
 from companion.igloo_pop.observations import PhoneReport
 from companion.rules.refusals import Malformed
-from companion.rules.schema import Strict, parse
+from companion.rules.schema import Json, Strict, parse
 from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
-from companion.station.reports import ShortText
+from companion.station.reports import Pictured, ShortText
 from companion.stickers import MAX_PHOTO_BYTES, BadPhoto
 from companion.stickers.ids import card_of
-from companion.stickers.photo_queue import TooManyPhotos, sticker_ids
 from companion.web.access import application, body, require_owner, require_player
 from companion.web.addresses import join_link, on_lan, qr_svg
 from companion.web.streaming.stream import stream
-from companion.words.language import t
 
 blueprint = Blueprint("table", __name__, url_prefix="/_table")
 
@@ -27,6 +25,11 @@ class _AboutLoan(Strict):
     type: Literal["ask", "withdraw", "hand-over", "keep"]
     user: ShortText
     asker: str = ""
+
+
+class _ForTheCheck(Strict):
+    id: ShortText
+    round: ShortText
 
 
 @blueprint.get("/<int:table_id>/stream")
@@ -68,18 +71,40 @@ def count_down(table_id: int) -> ResponseReturnValue:
     return {}
 
 
+@blueprint.post("/<int:table_id>/camera")
+def expect_photo(table_id: int) -> ResponseReturnValue:
+    require_player(table_id)
+    application().photos.warm_up()
+    return {}
+
+
 @blueprint.put("/<int:table_id>/photo")
 def read_photo(table_id: int) -> ResponseReturnValue:
-    """The photo is not kept."""
-    require_player(table_id)
+    """With an `id` and a `round`, its igloos go to the check. Without, nothing is said of them."""
+    table, who = application().tables.get(table_id), require_player(table_id)
+    named = {name: request.args[name] for name in _ForTheCheck.model_fields if name in request.args}
+    check = parse(_ForTheCheck, named) if named else None
+    station = application().stations[table.id]
     request.max_content_length = MAX_PHOTO_BYTES
     try:
-        cards = map(card_of, application().photos.read(request.stream, sticker_ids))
+        photo = station.read_photo(request.stream)
     except BadPhoto as error:
         raise Malformed("bad-photo", why=error.why) from None
-    except TooManyPhotos:
-        abort(429, t("Other photos are being read. Try again in a moment."))
-    return {"cards": [{"numbers": numbers, "copy": copy} for numbers, copy in filter(None, cards)]}
+    cards = filter(None, map(card_of, photo.findings.stickers))
+    answer: Json = {"cards": [{"numbers": numbers, "copy": copy} for numbers, copy in cards]}
+    if check:
+        station.stand_in(Pictured(check.id, photo, by_camera=False), check.id, check.round, who)
+        answer["igloos"] = len(photo.findings.igloos)
+    return answer
+
+
+@blueprint.get("/<int:table_id>/pictures/<name>.jpg")
+def picture(table_id: int, name: str) -> ResponseReturnValue:
+    """For players only, since it may show more of a home than its table."""
+    table, _ = application().tables.get(table_id), require_player(table_id)
+    with table.lock.reading():
+        jpeg = table.assistant.picture(name) or abort(404)
+    return Response(jpeg, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})
 
 
 @blueprint.get("/<int:table_id>/invite.svg")
