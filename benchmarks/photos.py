@@ -25,7 +25,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.served import Served
-from firmware.emulated.scenes import lay_out, photograph
+from firmware.emulated.tables import random_round
 
 CAP_MB, IN_TURN, AT_ONCE = 400, 16, 24
 ORDINARY = (4032, 3024)
@@ -53,8 +53,8 @@ def _saved(picture: Image.Image, kind: str, **options: Any) -> bytes:
 
 
 def _photo(kind: str, size: tuple[int, int], mode: str = "RGB", megabytes: int = 0, **options: Any) -> bytes:
-    """Nine cards, with zeros after the picture to make up the megabytes."""
-    picture = Image.open(io.BytesIO(photograph(lay_out(range(9))))).resize(size)
+    """A drawn table, with zeros after the picture to make up the megabytes."""
+    picture = Image.open(io.BytesIO(random_round(0, easy=True)[1].jpeg)).resize(size)
     picture = (
         Image.fromarray(np.asarray(picture) * np.uint16(257)) if mode == "I;16" else picture.convert(mode)
     )

@@ -1,68 +1,154 @@
-"""How many card stickers are read from drawn 1080p scenes, beside OpenCV's detector as it comes.
+"""How well whole tables are read from one photo, and what a 12-megapixel photo costs.
 
-python -m benchmarks.stickers [--scenes N] [--seed N]
+python -m benchmarks.stickers [FOLDER] [--seed N] [--rounds N] [--troubled N]
+
+FOLDER holds more photos, and an answers.jsonl with each one's `file`, `colours` and `claims`.
 """
 
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import click
 import cv2
 import numpy as np
 
-from companion.stickers.ids import STANDARD
-from companion.stickers.photos import Picture, decode_photo
-from companion.stickers.reader import FAMILY, find_stickers
-from firmware.emulated.scenes import lay_out, photograph
+from companion.cli.scan import summary
+from companion.stickers.look import read_table
+from companion.stickers.photos import decode_photo
+from companion.stickers.tags import FAMILIES
+from firmware.emulated.tables import TROUBLES, Drawn, random_round
 
-# A tag's side in pixels, and the most blur. A 20 mm tag is 49 pixels from 60 cm.
-CONDITIONS = ((48, 1.4), (48, 2.2), (32, 1.4), (24, 1.4))
-CARDS = 15
+Round = tuple[list[str], Drawn]
 
-
-def _stock(picture: Picture) -> set[int]:
-    corners, ids, _ = cv2.aruco.ArucoDetector(FAMILY).detectMarkers(picture)
-    return set(map(int, np.ravel(ids))) if corners else set()
-
-
-READERS: dict[str, Callable[[Picture], set[int]]] = {
-    "OpenCV as it comes": _stock,
-    "camera frame": lambda picture: {seen.sticker for seen in find_stickers(picture, thorough=False)},
-    "photo": lambda picture: {seen.sticker for seen in find_stickers(picture)},
+_COLUMNS = {
+    "Plain claims right": ("right", "plain"),
+    "Sure claims wrong": ("sure and wrong", "sure"),
+    "Clean rounds sure": ("clean and sure", "clean"),
+    "Sure rounds wrong": ("wrong rounds", "sure rounds"),
+    "Igloos missed in silence": ("silent", "igloos"),
 }
+_TWELVE_MEGAPIXELS = 1.75  # times a drawn phone photo: 4032 x 3024
+_TIMED = 8
+# A child's own peak, since the one that the kernel reports to a parent includes the parent's.
+_SCAN_AND_SAY_PEAK = """
+import atexit, pathlib, re
+from companion.cli import main
+status = pathlib.Path("/proc/self/status")
+atexit.register(lambda: print(re.findall(r"VmHWM:\\s+(\\d+)", status.read_text())[0]))
+main()
+"""
+
+
+def marks(result: dict[str, Any], truth: Sequence[dict[str, Any]]) -> Counter[str]:
+    """What one output of `igloo scan` got right and wrong. A clean round is one that hides nothing."""
+
+    def told(claim: dict[str, Any]) -> tuple[object, ...]:
+        return claim["igloo"], tuple(claim["card"] or ()), claim["colour"]
+
+    read, true = ({told(claim) for claim in claims} for claims in (result["claims"], truth))
+    plain = {told(claim) for claim in truth if not claim["hidden"]}
+    sure = {told(claim) for claim in result["claims"] if claim["sure"]}
+    missed = {claim["igloo"] for claim in truth} - {claim["igloo"] for claim in result["claims"]}
+    return Counter(
+        {
+            "plain": len(plain),
+            "right": len(plain & read),
+            "sure": len(sure),
+            "sure and wrong": len(sure - true),
+            "clean": int(plain == true),
+            "clean and sure": int(plain == true and result["sure"]),
+            "sure rounds": int(result["sure"]),
+            "wrong rounds": int(result["sure"] and read != true),
+            "igloos": len(true),
+            "silent": 0 if result["troubles"] else len(missed),
+        }
+    )
+
+
+def _row(name: str, rounds: Iterable[Round]) -> None:
+    total = Counter[str]()
+    for colours, drawn in rounds:
+        total += marks(summary(read_table(decode_photo(drawn.jpeg), colours)), drawn.claims)
+    cells = (f"{total[part]} of {total[whole]}" for part, whole in _COLUMNS.values())
+    click.echo(f"| {name} | {' | '.join(cells)} |")
+
+
+def _stored(folder: Path) -> Iterator[Round]:
+    for line in (folder / "answers.jsonl").read_text(encoding="utf-8").splitlines():
+        answer = json.loads(line)
+        yield answer["colours"], Drawn((folder / answer["file"]).read_bytes(), answer["claims"])
+
+
+def _stock(jpeg: bytes, _colours: list[str]) -> object:
+    """One family only, and decoded straight to grey, which is the cheapest way to use it."""
+    grey = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
+    return cv2.aruco.ArucoDetector(FAMILIES["card"]).detectMarkers(np.asarray(grey))
+
+
+def _ours(jpeg: bytes, colours: list[str]) -> object:
+    return read_table(decode_photo(jpeg), colours)
+
+
+def _seconds(reader: Callable[[bytes, list[str]], object], jpeg: bytes, colours: list[str]) -> float:
+    times = []
+    for _ in range(3):
+        began = time.process_time()
+        reader(jpeg, colours)
+        times.append(time.process_time() - began)
+    return statistics.median(times)
+
+
+def _megabytes(jpeg: bytes, colours: list[str]) -> float:
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(jpeg)
+        command = [
+            sys.executable,
+            "-c",
+            _SCAN_AND_SAY_PEAK,
+            "scan",
+            file.name,
+            "--colours",
+            ",".join(colours),
+        ]
+        return int(subprocess.check_output(command).split()[-1]) * 1024 / 1e6
+
+
+def _costs(seed: int) -> None:
+    times, peaks = [], []
+    for number in range(_TIMED):
+        colours, drawn = random_round(seed + number, overhead=False, scale=_TWELVE_MEGAPIXELS)
+        times.append([_seconds(reader, drawn.jpeg, colours) for reader in (_ours, _stock)])
+        peaks.append(_megabytes(drawn.jpeg, colours))
+    (ours, stock), ratios = np.mean(times, axis=0), [ours / stock for ours, stock in times]
+    click.echo(
+        f"\n{_TIMED} photos of 12 megapixels: {ours:.2f} s of CPU each, {ours / stock:.1f} times OpenCV's "
+        f"{stock:.2f} s ({min(ratios):.1f} to {max(ratios):.1f}). `igloo scan` peaks at {max(peaks):.0f} MB."
+    )
 
 
 @click.command(help=__doc__)
-@click.option("--scenes", default=40, show_default=True, help=f"For each condition, with {CARDS} cards each.")
-@click.option("--seed", default=0, show_default=True)
-def main(scenes: int, seed: int) -> None:
+@click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--seed", default=100_000, show_default=True, help="The reader was tuned on lower ones.")
+@click.option("--rounds", default=160, show_default=True, help="Drawn with no trouble.")
+@click.option("--troubled", default=15, show_default=True, help="Rounds drawn for each trouble.")
+def main(folder: Path | None, seed: int, rounds: int, troubled: int) -> None:
     cv2.setNumThreads(1)
-    chance = np.random.default_rng(seed)
-    invented, seconds = Counter[str](), dict.fromkeys(READERS, 0.0)
-    click.echo(f"| Tag, blur up to | {' | '.join(READERS)} |\n|---|---|---|---|")
-    for size, blur in CONDITIONS:
-        read = Counter[str]()
-        for scene in chance.integers(2**31, size=scenes).tolist():
-            stickers = chance.choice(STANDARD, CARDS, replace=False).tolist()
-            how = {
-                "tilt": chance.uniform(0, 35),
-                "blur": chance.uniform(blur / 2, blur),
-                "shade": chance.uniform(0.3, 0.75),
-            }
-            picture = decode_photo(photograph(lay_out(stickers, scene, size), scene, **how))
-            for name, reader in READERS.items():
-                began = time.process_time()
-                found = reader(picture)
-                seconds[name] += time.process_time() - began
-                read[name] += len(found & set(stickers))
-                invented[name] += len(found - set(stickers))
-        click.echo(
-            f"| {size} px, {blur} | {' | '.join(f'{read[name] / scenes / CARDS:.1%}' for name in READERS)} |"
-        )
-    click.echo(f"| Invented | {' | '.join(str(invented[name]) for name in READERS)} |")
-    stock = seconds["OpenCV as it comes"]
-    click.echo(f"| Time | {' | '.join(f'{spent / stock:.1f}x' for spent in seconds.values())} |")
+    click.echo(f"| Scenes | {' | '.join(_COLUMNS)} |\n|---|{'---|' * len(_COLUMNS)}")
+    if folder:
+        _row(folder.name, _stored(folder))
+    _row("drawn", map(random_round, range(seed, seed + rounds)))
+    for number, trouble in enumerate(TROUBLES):
+        first = seed + rounds + number * troubled
+        _row(trouble, (random_round(each, troubles=[trouble]) for each in range(first, first + troubled)))
+    _costs(seed)
 
 
 if __name__ == "__main__":

@@ -2,46 +2,109 @@
 
 import json
 import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from companion.stickers import MAX_PHOTO_BYTES
+from companion.rules.header import Colour
+from companion.stickers import MAX_PHOTO_BYTES, BadPhoto
+from companion.stickers.findings import Findings, SeenIgloo, likeliest
+from companion.stickers.ids import STANDARD, Numbers, card_of
+
+_COLOURS: tuple[str, ...] = get_args(Colour)
+_ADVICE = {
+    "no-igloo": "No overturned igloo is in sight.",
+    "upright": "An igloo is still upright by a card. Turn it over.",
+    "unread": "An overturned igloo's sticker cannot be read. Take the photo from above it.",
+    "lone-thaler": "A thaler lies by a card with no igloo. Lay it against its igloo.",
+    "cropped": "The table runs out of the picture. Step back.",
+    "igloo-missing": "Not all twelve igloos are in sight. Check that no staked one is hidden.",
+}
+
+
+def _colours(_context: click.Context, _option: click.Parameter, text: str | None) -> Sequence[str]:
+    if text is None:
+        return _COLOURS
+    names = [name.strip().lower() for name in text.split(",")]
+    for name in names:
+        if name not in _COLOURS:
+            raise click.BadParameter(f"{name!r} is no thaler's colour. Choose from {', '.join(_COLOURS)}.")
+    return list(dict.fromkeys(names))
 
 
 @click.command()
 @click.argument("photos", nargs=-1, required=True)
+@click.option(
+    "--colours", callback=_colours, metavar="red,green", help="The thalers in play. Any, if not given."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each photo.")
-def scan(photos: tuple[str, ...], as_json: bool) -> None:
-    """List the cards of the standard deck whose stickers show in each photo."""
+def scan(photos: tuple[str, ...], colours: Sequence[str], as_json: bool) -> None:
+    """Read each photo of a table: its cards, and each overturned igloo's card, count and thaler."""
     failed = False
     for photo in photos:
-        result = _scan(photo)
+        result = _scan(photo, colours)
         failed |= "error" in result
         if as_json:
             click.echo(json.dumps({"file": photo, **result}))
         elif "error" in result:
             click.echo(f"{photo}: {result['error']}", err=True)
         else:
-            click.echo(
-                f"{photo}: {', '.join('-'.join(map(str, card)) for card in result['cards']) or 'no card'}"
-            )
+            click.echo(f"{photo}: " + "\n  ".join(_lines(result)))
     sys.exit(failed)
 
 
-def _scan(photo: str) -> dict[str, Any]:
-    from companion.stickers.ids import STANDARD, card_of
-    from companion.stickers.photos import BadPhoto, decode_photo
-    from companion.stickers.reader import find_stickers
+def _scan(photo: str, colours: Sequence[str]) -> dict[str, Any]:
+    from companion.stickers.look import read_table
+    from companion.stickers.photos import decode_photo
 
     try:
         with Path(photo).open("rb") as file:
-            stickers = [seen.sticker for seen in find_stickers(decode_photo(file.read(MAX_PHOTO_BYTES + 1)))]
+            picture = decode_photo(file.read(MAX_PHOTO_BYTES + 1))
     except OSError as error:
         return {"error": f"Cannot read the file: {error.strerror}."}
     except BadPhoto as error:
         return {"error": str(error)}
-    # Without a deck to go by, a higher id is more likely someone else's tag than a card.
-    cards = [card[0] for sticker in stickers if sticker < STANDARD and (card := card_of(sticker))]
-    return {"cards": cards, "other_stickers": [sticker for sticker in stickers if sticker >= STANDARD]}
+    return summary(read_table(picture, colours))
+
+
+def summary(findings: Findings) -> dict[str, Any]:
+    """What `--json` prints of a photo."""
+    claims = [_claim(igloo) for igloo in findings.igloos]
+    return {
+        "cards": [card for sticker in findings.stickers if (card := _card(sticker))],
+        "other_stickers": [sticker for sticker in findings.stickers if not _card(sticker)],
+        "claims": claims,
+        "sure": not findings.troubles and all(claim["sure"] for claim in claims),
+        "troubles": [
+            {"kind": trouble.kind, "spot": trouble.spot and trouble.spot._asdict()}
+            for trouble in findings.troubles
+        ],
+    }
+
+
+def _claim(igloo: SeenIgloo) -> dict[str, Any]:
+    card = _card(likeliest(igloo.cards))
+    sure = igloo.is_sure and card is not None
+    return {"card": card, "igloo": igloo.count, "colour": likeliest(igloo.colours), "sure": sure}
+
+
+def _card(sticker: int | None) -> list[int] | None:
+    """Without a deck to go by, an id past the standard deck is more likely someone else's tag than a card."""
+    card = card_of(sticker) if sticker is not None and sticker < STANDARD else None
+    return list(card[0]) if card else None
+
+
+def _lines(result: dict[str, Any]) -> Iterator[str]:
+    yield ", ".join(map(_name, result["cards"])) or "no card"
+    for claim in result["claims"]:
+        card = f"card {_name(claim['card'])}" if claim["card"] else "an unknown card"
+        doubt = "" if claim["sure"] else " (not sure)"
+        yield f"igloo {claim['igloo']} on {card}, {claim['colour'] or 'no thaler seen'}{doubt}"
+    for kind in dict.fromkeys(trouble["kind"] for trouble in result["troubles"]):
+        yield _ADVICE[kind]
+
+
+def _name(card: Numbers) -> str:
+    return "-".join(map(str, card))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from companion.stickers.photos import Picture
 from companion.stickers.tags import Floats, Tag
@@ -44,8 +45,8 @@ class Card:
 def find_cards(view: TopView, tags: Sequence[Tag]) -> tuple[list[Card], Floats]:
     """The cards with these stickers, and points that look like parts of other cards.
 
-    A sticker may be in any corner, any way up, though most people stick them all alike. The cards settle their
-    size together by their edges, and then what their faces look like against this table.
+    A sticker may be in any corner, any way up, though most people stick them all alike. The cards settle
+    their size together by their edges, and then what their faces look like against this table.
     """
     if not tags:
         return [], np.zeros((0, 2))
@@ -128,7 +129,7 @@ def _lengths(edge: Field) -> Field:
 
 
 def _fit(long_sides: Field, short_sides: Field) -> Field:
-    def both(sides: Field, lengths: Floats, far: Floats) -> Field:
+    def both(sides: Field, lengths: NDArray[np.int_], far: NDArray[np.int_]) -> Field:
         reached = sides[lengths + _USUAL_NEAR - 3]
         return np.asarray(
             reached[:, far + 20]
@@ -151,7 +152,7 @@ def _likeness(view: TopView, outlines: Floats) -> Field:
 
 
 def _outside(view: TopView, outlines: Floats) -> Mask:
-    return ~cv2.dilate(_filled(view, outlines), np.ones((7, 7), np.uint8)).astype(bool) & view.clear
+    return np.asarray((cv2.dilate(_filled(view, outlines), np.ones((7, 7), np.uint8)) == 0) & view.clear)
 
 
 def _filled(view: TopView, outlines: Floats) -> Picture:

@@ -43,7 +43,7 @@ def paint_of(rgb: Floats, white: Floats) -> Floats:
 def likelihoods(paints: Floats, trust: Floats, colours: Sequence[str], learnt: Mapping[str, float]) -> Floats:
     """For each disc and colour, how much likelier that paint is for such a thaler than for anything else.
 
-    `trust` is each disc's chance of being a thaler. Those of one colour show what it looks like in this photo.
+    `trust` is each disc's chance of being a thaler. Those of one colour show how it looks in this photo.
     """
     hue, saturation, brightness = paints.T
     is_coloured, is_bright = _step(saturation, 0.33, 0.045), _step(brightness, 0.33, 0.05)
@@ -58,7 +58,7 @@ def likelihoods(paints: Floats, trust: Floats, colours: Sequence[str], learnt: M
 
 
 def _fits(hues: Floats, trust: Floats, usual: Floats) -> Floats:
-    """Averages over the hues that these paints may have in this box, by how well each set explains all discs."""
+    """Averages over the hues that these paints may have, by how well each set explains all the discs."""
     steps = np.array(list(itertools.product(_STEPS, repeat=len(usual))))
     means, scatter = usual[:, 0] + steps * usual[:, 1], np.maximum(_SCATTER * usual[:, 1], 2)
     off = (hues[:, None, None] - means + 180) % 360 - 180

@@ -1,6 +1,6 @@
 """What one look at the table found. It is plain data, so the server needs no OpenCV to use it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeVar
 
 COUNTS = range(2, 14)
@@ -16,10 +16,13 @@ class Spot(NamedTuple):
     y: float
     radius: float
 
+    def mirrored(self, width: float) -> "Spot":
+        return self._replace(x=round(width - self.x, 4))
+
 
 @dataclass(frozen=True)
 class SeenIgloo:
-    """Chances are by a card's sticker and by a colour. What they leave of 1 is the chance of "not in sight"."""
+    """Chances are by a card's sticker and by a colour. What they leave of 1 is for one not in sight."""
 
     count: int
     spot: Spot
@@ -50,6 +53,15 @@ class Findings:
     @property
     def is_sure(self) -> bool:
         return not self.troubles and all(igloo.is_sure for igloo in self.igloos)
+
+    def mirrored(self, width: float) -> "Findings":
+        """As in the photo's mirror image. Its `width` is a part of its longer side."""
+        igloos = (
+            replace(each, spot=each.spot.mirrored(width), thaler=each.thaler and each.thaler.mirrored(width))
+            for each in self.igloos
+        )
+        troubles = (replace(each, spot=each.spot and each.spot.mirrored(width)) for each in self.troubles)
+        return Findings(self.stickers, tuple(igloos), tuple(troubles))
 
 
 def likeliest(chances: dict[_Choice, float]) -> _Choice | None:

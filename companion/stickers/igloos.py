@@ -23,11 +23,11 @@ class Igloo:
 
 
 def igloo_radius(view: TopView, tags: Sequence[Tag]) -> float:
-    return float(_RADII_MM[sum(_rims(view, tag).max(axis=0) for tag in tags).argmax()])
+    return float(_RADII_MM[np.sum([_rims(view, tag).max(axis=0) for tag in tags], axis=0).argmax()])
 
 
 def _rims(view: TopView, tag: Tag) -> Field:
-    """How strong an edge lies on each circle round the sticker: by offset, since it is stuck by hand, and radius."""
+    """The edge on each circle round the sticker: by offset, since it is stuck by hand, and by radius."""
     rings = circle(np.zeros(2), np.arange(_RADII_MM[0] - 1, _RADII_MM[-1] + 1.5, 0.5), 24)
     points = tag_plane(tag, IGLOO_TAG_MM, (rings + _OFFSETS_MM[:, None, None]).reshape(-1, 24, 2))
     colours = sample(view.picture, points).reshape(len(_OFFSETS_MM), -1, 24, 3)

@@ -25,7 +25,16 @@ def read_table(
     picture: Picture, colours: Sequence[str] = ALL_COLOURS, hues: Mapping[str, float] | None = None
 ) -> Findings:
     """`colours` are the thalers in play, and `hues` what some of them were found to look like in this box."""
-    best = {(tag.kind, tag.id): tag for tag in reversed(find_tags(picture))}
+    if tags := find_tags(picture):
+        return _read(picture, tags, colours, hues or {})
+    # A front camera may save a mirror image without saying so, and no tag reads in a mirror.
+    flipped = np.ascontiguousarray(picture[:, ::-1])
+    findings = _read(flipped, find_tags(flipped), colours, hues or {})
+    return findings.mirrored((picture.shape[1] - 1) / max(picture.shape[:2]))
+
+
+def _read(picture: Picture, tags: list[Tag], colours: Sequence[str], hues: Mapping[str, float]) -> Findings:
+    best = {(tag.kind, tag.id): tag for tag in reversed(tags)}
     card_tags = [tag for tag in best.values() if tag.kind == "card"]
     igloo_tags = [tag for tag in best.values() if tag.kind == "igloo" and tag.id in COUNTS]
     stickers = tuple(sorted(tag.id for tag in card_tags))
@@ -34,7 +43,7 @@ def read_table(
     igloo_tags.sort(key=lambda tag: tag.id)
     view = TopView(picture, find_camera(card_tags or igloo_tags, picture.shape), [*card_tags, *igloo_tags])
     table = _Table(view, card_tags, igloo_tags)
-    return Findings(stickers, *table.read(colours, hues or {}))
+    return Findings(stickers, *table.read(colours, hues))
 
 
 class _Table:

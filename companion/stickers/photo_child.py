@@ -22,7 +22,7 @@ def main() -> None:
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
-    importlib.import_module("companion.stickers.reader")  # the slow part of warming up
+    importlib.import_module("companion.stickers.look")  # the slow part of warming up
     with contextlib.suppress(EOFError, BrokenPipeError), answers:
         while True:
             pickle.dump(_answer(sys.stdin.buffer), answers)

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from companion.stickers.photos import Picture
 
 Kind = Literal["card", "igloo"]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 FAMILIES: dict[Kind, cv2.aruco.Dictionary] = {
     "card": cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_APRILTAG_36h11),
@@ -23,7 +23,7 @@ _SIDE = 28  # pixels across a tag's black square when it is compared with the co
 _MARGIN = 2  # and of the white around it
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * _SIDE + _MARGIN - 0.5
 _PATCH = (_SIDE + 2 * _MARGIN,) * 2
-# Correlations with a code. Other things that are square stay under 0.65, and the next best code is 0.2 behind.
+# Correlations with a code. Other square things stay under 0.65, and the next best code is 0.2 behind.
 _WORTH_A_LOOK, _MATCHES, _LEAD = 0.5, 0.75, 0.08
 
 
@@ -48,7 +48,7 @@ def find_tags(picture: Picture, thorough: bool = True) -> list[Tag]:
     """OpenCV finds the squares. Its own reading of each cell as black or white fails on a blurred tag,
     so each square is instead compared with a blurred picture of every code.
     """
-    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
     tags: list[Tag] = []
     for quad in _squares(grey, thorough):
         centre = quad.mean(axis=0)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from companion.stickers.tags import Floats
-from companion.stickers.top_view import Field, TopView, circle, peaks, roundness, sample
+from companion.stickers.top_view import TopView, circle, peaks, roundness, sample
 
 _RADII_MM = np.arange(7.0, 12.5, 0.75)
 _REACH_MM = 62
@@ -56,7 +58,7 @@ def share_out(weights: Floats) -> Floats:
     return np.asarray(weights * free / (1 + (weights * free).sum(axis=1, keepdims=True)))
 
 
-def _around(image: Field, at: Floats) -> Field:
+def _around(image: NDArray[Any], at: Floats) -> NDArray[Any]:
     move = np.array([[1, 0, _REACH_MM - round(at[0])], [0, 1, _REACH_MM - round(at[1])]], float)
     source = image.view(np.uint8) if image.dtype == bool else image
     return np.asarray(cv2.warpAffine(source, move, (2 * _REACH_MM,) * 2, flags=cv2.INTER_NEAREST))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -47,7 +48,7 @@ class TopView:
 
     def locate(self, pixels: Floats, height: float = _LEVEL_MM) -> Floats:
         """Where on the table something stands that the photo shows there, at that height."""
-        return self._camera.on_table(pixels, height) - self._origin
+        return np.asarray(self._camera.on_table(pixels, height) - self._origin)
 
     def in_picture(self, points: Floats, height: float = _LEVEL_MM) -> Floats:
         return self._camera.in_picture(np.asarray(points) + self._origin, height)
@@ -86,10 +87,10 @@ def circle(centre: Floats, radius: float | Floats, points: int = 32) -> Floats:
     return np.asarray(centre + np.multiply.outer(radius, np.stack([np.cos(angles), np.sin(angles)], axis=1)))
 
 
-def sample(image: NDArray[np.generic], points: Floats) -> Field:
+def sample(image: NDArray[Any], points: Floats) -> Field:
     """The image at these points, which are in rows. Beyond it is 0."""
     source = image.view(np.uint8) if image.dtype == bool else image
-    return np.asarray(cv2.remap(source, np.asarray(points, np.float32), None, cv2.INTER_LINEAR), np.float32)  # type: ignore[call-overload]
+    return np.asarray(cv2.remap(source, np.asarray(points, np.float32), None, cv2.INTER_LINEAR), np.float32)
 
 
 def tag_plane(tag: Tag, side: float, points: Floats) -> Floats:

@@ -84,10 +84,10 @@ def card_face(card: Card, chance: Chance) -> Sheet:
     _write(face, " ".join(map(str, card.numbers)), complex(width / 2, row), 5, (60, 30, 150))
     cv2.rectangle(face, (0, 0), size, (225, 228, 230), 2 * _DOTS)
 
-    centre = (card.half + card.sticker.conjugate()) * _DOTS
+    middle = (card.half + card.sticker.conjugate()) * _DOTS
     if (sticker := sticker_of(card.numbers, card.copy)) is not None:
         tag = np.rot90(_tag(_CARD_TAGS, sticker, 8, CARD_TAG), card.quarter_turns)
-        _paste(face, np.pad(tag, (CARD_STICKER - CARD_TAG) * _DOTS // 2, constant_values=_PAPER), centre)
+        _paste(face, np.pad(tag, (CARD_STICKER - CARD_TAG) * _DOTS // 2, constant_values=_PAPER), middle)
     right, up = point(card.turn * card.half.real), point(1j * card.turn * card.half.imag)
     return Sheet(cv2.cvtColor(face, cv2.COLOR_BGR2BGRA), point(card.place), right, up)
 

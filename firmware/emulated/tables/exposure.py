@@ -31,7 +31,7 @@ def expose(picture: Array, chance: Chance, easy: bool, glare_at: Array | None, s
         far = np.hypot(streak.real / chance.uniform(0.15, 0.3), streak.imag / chance.uniform(0.03, 0.07))
         sheen += chance.uniform(0.65, 1.05) * np.exp(-(far**2))
     kept = cv2.cvtColor(cv2.resize((255 * (1 - sheen).clip(0)).astype(np.uint8), size), cv2.COLOR_GRAY2BGR)
-    picture = ~cv2.multiply(~picture, kept, scale=1 / 255)
+    picture = cv2.bitwise_not(cv2.multiply(cv2.bitwise_not(picture), kept, scale=1 / 255))
 
     if shaken:
         picture = cv2.filter2D(picture, -1, _shake(chance.uniform(0.003, 0.008) * width, chance))

@@ -58,7 +58,7 @@ class Layout:
         self.lens = aim(np.array([point(place) for place in outside]), chance, overhead, easy)
         self.unstaked: list[Igloo] = []
         for number in unstaked:
-            places = (tries / 2 * heading(chance) for tries in count(chance.integers(60)))
+            places = (tries / 2 * heading(chance) for tries in count(int(chance.integers(60))))
             self.unstaked.append(self._igloo(number, next(filter(self._has_room, places))))
 
     def card(self, numbers: tuple[int, ...], place: complex, turn: complex, copy: int = 1) -> Card:
@@ -104,7 +104,7 @@ class Layout:
             clear = abs(self.sizes.card) * 2 + chance.uniform(35, 70)
             places = (way * far for far in count(200, 5))
             home = next(place for place in places if all(abs(place - other) > clear for other in taken))
-            for _ in range(0 if self._easy else min(len(deck), chance.integers(3))):
+            for _ in range(0 if self._easy else min(len(deck), int(chance.integers(3)))):
                 self.won.append(self.card(deck.pop(), home + 12 * heading(chance), heading(chance)))
             for _ in range(chance.integers(3, 11)):
                 place = home + chance.uniform(5, 42) * heading(chance)
