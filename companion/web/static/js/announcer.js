@@ -31,10 +31,15 @@ export function isInSuspense() {
   return Boolean(document.querySelector("[data-suspense]"));
 }
 
+/** Before the game's end, only a round's show holds the headline back. */
+export function holdsHeadline(game) {
+  return game.finished ? isInSuspense() : Boolean(document.querySelector("[data-suspense=round]"));
+}
+
 /** Call it after every drawing. The first view after loading is old news. */
 export function announce({ game, table, check, countdown: asked }) {
   showWinner(Boolean(game?.finished));
-  if (game && !(game.finished && isInSuspense())) {
+  if (game && !holdsHeadline(game)) {
     const says = check?.staking?.giant?.says ?? "";
     const isNews = game.headline !== (headline ?? game.headline);
     const giant = says !== (boast ?? says) ? says : "";

@@ -15,6 +15,7 @@
  * @property {number[]} winners
  * @property {number[]} mine
  * @property {Request | null} request
+ * @property {{revision: number, says: string} | null} [latest] What an undo would take back.
  * @property {Record<string, any>} state The game's own.
  *
  * @typedef {object} Context

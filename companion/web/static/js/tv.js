@@ -1,6 +1,6 @@
 // The scoreboard for a screen across the room: big scores, the latest result, and the game's own picture.
 
-import { announce, isInSuspense, isSpeaking, toggleSpeech } from "./announcer.js";
+import { announce, holdsHeadline, isSpeaking, toggleSpeech } from "./announcer.js";
 import { followGame, gamePage, local, view } from "./current-game.js";
 import { h, render } from "./dom.js";
 import { fit } from "./fit.js";
@@ -18,7 +18,7 @@ function draw() {
   const strip = picture?.querySelector(".scores");
   strip?.remove();
   render(document.getElementById("picture"), picture && [...picture.childNodes]);
-  const game = view.game?.finished && isInSuspense() ? { ...view.game, winners: [], headline: "" } : view.game;
+  const game = view.game && holdsHeadline(view.game) ? { ...view.game, winners: [], headline: "" } : view.game;
   render(document.getElementById("standings"), game ? standings(game, strip) : giant());
   render(document.getElementById("headline"), game ? game.headline : t("No game yet"));
   fitAll();

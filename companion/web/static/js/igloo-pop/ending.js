@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { thaler } from "../pieces.js";
 import { crowned } from "../table.js";
 import { t, tn, together } from "../words.js";
+import { moves } from "./moves.js";
 
 const WHY = {
   "no-thalers": t("Someone has no thalers of their own left."),
@@ -17,11 +18,13 @@ const TIE = {
   shared: t("Points, cards and captured thalers are all tied."),
 };
 
-export function ending({ game }) {
+export function ending(context) {
+  const { game } = context;
   const { finished, state } = game;
   const long = state.long_game;
   const winners = finished ? game.winners : state.ending.winners;
   return crowned(game, winners, title(game, winners),
+    state.resolution && moves(context),
     h("p.small", {}, WHY[state.ending.why], " ",
       !(long && finished) && TIE[state.ending.decided_by], " ",
       !finished && t("The long game goes on until someone has {target}.", long)),

@@ -9,7 +9,8 @@ import { agreed } from "./agreed.js";
 import { claimList } from "./claims.js";
 import { ending } from "./ending.js";
 import { entry } from "./entry.js";
-import { resolution } from "./resolution.js";
+import { moves } from "./moves.js";
+import { show } from "./show.js";
 import { station } from "./station.js";
 import { foreseen } from "./waiting.js";
 
@@ -36,6 +37,8 @@ export default function iglooPop(shown) {
   // Once read, or once anyone goes on to the next round, the last round's story makes way.
   const begun = checking || staking?.asked != null || Boolean(giant?.latest);
   local.read ||= begun;
+  const showing = show(shown, begun);
+  if (showing) return showing;
   const telling = Boolean(state.resolution) && !begun && !(local.read && playing);
   const over = Boolean(state.ending);
   if (local.telling !== (telling || over)) scrollTo(0, 0);
@@ -48,16 +51,16 @@ export default function iglooPop(shown) {
 
   return [
     scores(context, { detail: (seat) => thalersLeft(state.seats[seat]) }),
+    over ? ending(context) : telling && moves(context),
     agreed(game),
-    !over && state.last_round && h("div.notice.row.centre", {}, t("Last round!"),
+    inRound && state.last_round && h("div.notice.row.centre", {}, t("Last round!"),
       playing && !checking && context.countDown && h("button.go", { onclick: context.countDown }, t("1, 2, 3, shake!"))),
     staking && isStaking && h("div.stack.aids", {}, extras.aids(context)),
     giant && !checking && extras.giant(context, isStaking),
-    over && ending(context),
     giant && !inRound && extras.thoughts(context),
     over ? notices([context.notice]) : station(context),
     giant && inRound && playing && h("div.stack.known", {}, extras.stakes(context, isStaking)),
-    inRound ? playing && !withGiant && entry(context) : resolution(game),
+    inRound && playing && !withGiant && entry(context),
     inRound ? claimList(context) : playing && h("button.quiet", { onclick: () => context.editRound({ round: state.round - 1 }) }, t("No, it was not like that")),
     playing && withGiant && context.countDown && !state.last_round && h("button", { onclick: context.countDown }, t("1, 2, 3, shake!")),
     playing && local.done && !checking && h("button.quiet", { onclick: () => set({ done: false }) }, t("Back to staking")),
