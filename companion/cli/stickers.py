@@ -11,7 +11,7 @@ import click
     "--paper", type=click.Choice(["a4", "letter"], case_sensitive=False), default="a4", show_default=True
 )
 def stickers(file: Path, paper: str) -> None:
-    """Write the standard deck's sticker sheet as a PDF. The owner's page has the one for an edited deck."""
+    """Write the stickers of the igloos and the standard deck as a PDF. An edited deck's are on the pages."""
     from companion.rules.igloo_pop.cards import DEFAULT_DECK
     from companion.stickers.sheet import sticker_sheet
 

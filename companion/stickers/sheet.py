@@ -1,63 +1,96 @@
-"""The printable sheet: a 20 mm tag on a 25 mm sticker for each card."""
+"""The printable sheet: a square sticker for each card, and a page of discs for the igloos."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-import cv2
-from PIL import Image, ImageDraw, ImageFont
-
+from companion.sentence import sentence
+from companion.stickers import CARD_TAG_MM, IGLOO_TAG_MM
 from companion.stickers.ids import Numbers, sticker_of
-from companion.stickers.reader import FAMILY
+from companion.stickers.patterns import Pattern, pattern_of
+from companion.stickers.pdf import Page, document
 
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 
-_DOTS_A_MM = 20  # so that a tag's cells, 2.5 mm each, are whole dots
-_TAG, _STICKER = 20, 25
-_COLUMNS, _ROWS = 6, 6
-_PITCH = (30, 36)
-_TOP = 40
+# In millimetres. The square and the disc are the smallest that leave a white cell all round their tags.
+_SQUARE, _DISC = 25, 34
+_WIDTH, _TOP = 180, 62  # of the stickers on a page
+_CARD_COLUMNS, _CARD_ROWS, _CARD_ROW_HEIGHT = 6, 6, 34
+_IGLOO_COLUMNS = 4
+_COUNTS = range(2, 14)
+
+_PRINTING = sentence("Print at 100%, not “fit to page”, on plain paper or matte sticker paper.")
+_GLUING = sentence("On plain paper, use a glue stick. No tape on top: it shines, and hides the pattern.")
+_FOR_CARDS = (
+    sentence("Stickers for the cards"),
+    _PRINTING,
+    sentence("Cut along the grey lines, and keep the white border. The numbers say which card it is for."),
+    sentence("Stick each square in a corner of its card’s face, clear of the numbers."),
+    _GLUING,
+)
+_FOR_IGLOOS = (
+    sentence("Stickers for the igloos"),
+    _PRINTING,
+    sentence("Cut just inside the grey circles, all alike, so that no edge gives an igloo away."),
+    sentence("Stick each disc under the igloo with that number, in the middle. Nothing may stick out."),
+    _GLUING,
+)
+
+Translate = Callable[[str], str]
 
 
-def sticker_sheet(cards: Sequence[tuple[Numbers, int]], paper: str) -> bytes:
+def sticker_sheet(cards: Sequence[tuple[Numbers, int]], paper: str, translate: Translate = str) -> bytes:
     """A PDF. Cards for which there is no sticker, such as a third copy, are left out."""
     stickers = [(sticker, card) for card in cards if (sticker := sticker_of(*card)) is not None]
-    per_page = _COLUMNS * _ROWS
-    first, *rest = (
-        _page(stickers[start : start + per_page], paper) for start in range(0, len(stickers), per_page)
-    )
-    pdf = io.BytesIO()
-    first.save(
-        pdf, "PDF", resolution=_DOTS_A_MM * 25.4, save_all=True, append_images=rest, title="Card stickers"
-    )
-    return pdf.getvalue()
+    per_page = _CARD_COLUMNS * _CARD_ROWS
+    pages = []
+    for start in range(0, len(stickers), per_page):
+        pages.append(_headed_page(paper, _FOR_CARDS, translate))
+        _draw_cards(pages[-1], stickers[start : start + per_page])
+    pages.append(_headed_page(paper, _FOR_IGLOOS, translate))
+    _draw_igloos(pages[-1])
+    return document(pages, translate(sentence("Stickers for Igloo Pop")))
 
 
-def _page(stickers: Sequence[tuple[int, tuple[Numbers, int]]], paper: str) -> Image.Image:
-    width, height = PAPERS[paper]
-    page = Image.new("1", (_dots(width), _dots(height)), 1)
-    pen, font = ImageDraw.Draw(page), ImageFont.load_default(_dots(4))
-    left = (width - _PITCH[0] * (_COLUMNS - 1) - _STICKER) / 2
-    advice = "Print at 100% (not 'fit to page') on matte sticker paper, and cut at the corner marks."
-    pen.text(
-        (_dots(left), _dots(16)), f"{advice}\nThis bar must measure 100 mm:", font=font, spacing=_dots(1.5)
-    )
-    pen.rectangle((_dots(left), _dots(29), _dots(left + 100) - 1, _dots(31)), fill=0)
-    for place, (sticker, (numbers, copy)) in enumerate(stickers):
-        x, y = left + place % _COLUMNS * _PITCH[0], _TOP + place // _COLUMNS * _PITCH[1]
-        tag = Image.fromarray(cv2.aruco.generateImageMarker(FAMILY, sticker, _dots(_TAG)))
-        page.paste(tag.convert("1"), (_dots(x + (_STICKER - _TAG) / 2), _dots(y + (_STICKER - _TAG) / 2)))
-        for corner_x, corner_y in (
-            (x, y),
-            (x + _STICKER, y),
-            (x, y + _STICKER),
-            (x + _STICKER, y + _STICKER),
-        ):
-            pen.line((_dots(corner_x - 1), _dots(corner_y), _dots(corner_x + 1), _dots(corner_y)), width=2)
-            pen.line((_dots(corner_x), _dots(corner_y - 1), _dots(corner_x), _dots(corner_y + 1)), width=2)
-        name = "-".join(map(str, numbers)) + (f" #{copy}" if copy > 1 else "")
-        pen.text((_dots(x + _STICKER / 2), _dots(y + _STICKER + 1)), name, font=font, anchor="ma")
+def _headed_page(paper: str, words: Sequence[str], translate: Translate) -> Page:
+    page = Page(*PAPERS[paper])
+    left = (page.width - _WIDTH) / 2
+    title, *steps = map(translate, words)
+    page.write(left, 20, title, 7, bold=True)
+    for number, step in enumerate(steps, start=1):
+        page.write(left, 23 + 5.5 * number, f"{number}. {step}", 3.7)
+    page.fill([(left, 51, 100, 2)])
+    page.write(left + 103, 53.2, translate(sentence("This bar must measure 100 mm.")), 3.7)
     return page
 
 
-def _dots(millimetres: float) -> int:
-    return round(millimetres * _DOTS_A_MM)
+def _draw_cards(page: Page, stickers: Sequence[tuple[int, tuple[Numbers, int]]]) -> None:
+    for place, (sticker, (numbers, copy)) in enumerate(stickers):
+        row, column = divmod(place, _CARD_COLUMNS)
+        x, top = _middle_of(page, column, _CARD_COLUMNS), _TOP + row * _CARD_ROW_HEIGHT
+        page.outline(x - _SQUARE / 2, top, _SQUARE, _SQUARE)
+        _draw_tag(page, x, top + _SQUARE / 2, pattern_of("card", sticker), CARD_TAG_MM)
+        name = "-".join(map(str, numbers)) + (f" #{copy}" if copy > 1 else "")
+        page.write_number(x, top + _SQUARE + 4.2, name, 4)
+
+
+def _draw_igloos(page: Page) -> None:
+    for place, count in enumerate(_COUNTS):
+        row, column = divmod(place, _IGLOO_COLUMNS)
+        x, y = _middle_of(page, column, _IGLOO_COLUMNS), _TOP + (row + 0.5) * _WIDTH / _IGLOO_COLUMNS
+        page.circle(x, y, _DISC / 2)
+        _draw_tag(page, x, y, pattern_of("igloo", count), IGLOO_TAG_MM)
+        # Upside down, a 6 would pass for a 9.
+        page.write_number(x, y + 15.4, f"{count}." if count in (6, 9) else str(count), 5.2)
+
+
+def _middle_of(page: Page, column: int, columns: int) -> float:
+    return (page.width - _WIDTH) / 2 + (column + 0.5) * _WIDTH / columns
+
+
+def _draw_tag(page: Page, x: float, y: float, pattern: Pattern, size: float) -> None:
+    cell = size / len(pattern)
+    page.fill(
+        (x - size / 2 + column * cell, y - size / 2 + row * cell, cell, cell)
+        for row, cells in enumerate(pattern)
+        for column, colour in enumerate(cells)
+        if colour == "#"
+    )

@@ -30,6 +30,7 @@ ROUTES = {
     "POST /_table/games/<game>/answer": PLAYERS,
     "GET /_words/fr/table.json": EVERYONE,
     "GET /tables/1/tv": EVERYONE,
+    "GET /tables/1/stickers-a4.pdf": EVERYONE,
     "GET /tables/1/previous": PLAYERS,
     "GET /tables/1/training": PLAYERS,
     "POST /_table/1/training": PLAYERS,

@@ -128,8 +128,6 @@ def test_no_route_gives_a_500(app):
             names = chance.sample(["table", "before", "after", "code", "language", "step", "game", "name"], 2)
             query = "&".join(f"{name}={chance.choice(ODD_IN_PATHS)}" for name in names)
             path, sent = re.sub(r"<.*?>", fill, rule.rule), damaged(chance.choice(bodies), chance)
-            if path.endswith("stickers-a4.pdf"):
-                continue  # slow, and it reads nothing
             if path.startswith("/_station/"):
                 who, body = app.station, {"data": {"report": json.dumps(sent)}}
             else:

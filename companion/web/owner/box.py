@@ -21,6 +21,7 @@ from companion.station.station import Station
 from companion.storage.errors import NotFound
 from companion.table.table import Table
 from companion.web.access import application, body, require_owner
+from companion.web.pages import stickers
 from companion.web.streaming.stream import stream
 from companion.words.language import t
 
@@ -127,10 +128,8 @@ def edit_deck() -> ResponseReturnValue:
 
 @blueprint.get("/<int:table_id>/stickers-<any(a4, letter):paper>.pdf")
 def print_stickers(paper: str) -> ResponseReturnValue:
-    from companion.stickers.sheet import sticker_sheet
-
-    cards = [(card.numbers, card.copy) for card in _box().deck]
-    return Response(sticker_sheet(cards, paper), mimetype="application/pdf")
+    """The sheet's earlier address. No page links to it."""
+    return stickers.sheet(_table().id, paper)
 
 
 @blueprint.post("/<int:table_id>/chore")

@@ -1,8 +1,9 @@
 // Igloo Pop's options. The Giant's level and a hearing aid stay on their player, since seats move during set-up.
 
 import { canHear } from "../cradle.js";
-import { h } from "../dom.js";
+import { h, page } from "../dom.js";
 import { choice, thaler } from "../pieces.js";
+import { stickerLinks } from "../sticker-links.js";
 import { t } from "../words.js";
 import { HINTS, LEVELS } from "./agreed.js";
 import { face } from "./face.js";
@@ -24,6 +25,8 @@ export default {
       choice(options.ending,
         [["last-round", t("One last round"), t("English rules")], ["stop", t("Stop at once"), t("French rules")]],
         (ending) => change({ ending }))),
+    h("details", {}, h("summary", {}, t("Print the stickers")),
+      h("div.stack", {}, h("p.small", {}, t("With stickers on the cards and igloos, one photo scores a round of Igloo Pop.")), stickerLinks(page.table))),
   ],
   header({ long_game, ending }, players, { deck }) {
     const seat = players.findIndex(({ level }) => level);

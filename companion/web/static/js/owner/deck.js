@@ -1,10 +1,11 @@
 // Making the deck match the cards in the box.
 
-import { h } from "../dom.js";
+import { h, page } from "../dom.js";
 import { COUNTS, card, cardButton, cardName, iglooButton, sameCard } from "../pieces.js";
+import { stickerLinks } from "../sticker-links.js";
 import { t, tn } from "../words.js";
 
-export function deck({ deck: cards, edited, local, set, base, request }) {
+export function deck({ deck: cards, edited, local, set, request }) {
   const save = async (kept) => {
     if (await request("PUT", "/deck", { cards: kept?.map(({ numbers }) => numbers) ?? null })) set({ card: null, numbers: [] });
   };
@@ -32,8 +33,7 @@ export function deck({ deck: cards, edited, local, set, base, request }) {
         t("Add"), numbers.length > 0 && card({ numbers }))),
     h("section.panel", {},
       h("h2", {}, t("Stickers for a camera")),
-      h("div.row", {}, Object.entries({ a4: t("A4 sheet"), letter: t("Letter sheet") }).map(([paper, label]) =>
-        h("a.button.grow", { href: `${base}/stickers-${paper}.pdf` }, label)))),
+      stickerLinks(page.table)),
     edited && h("button.quiet", { onclick: () => confirm(t("Forget your changes to the deck?")) && save(null) }, t("Back to the standard deck")),
   ];
 }
