@@ -17,7 +17,6 @@ const ALL_CARDS_MS = 5100;
 const SLOWEST_CARD_MS = 2000;
 const FLIGHT_MS = 550; // while the next card comes on
 const BOW_MS = 350;
-const IGLOOS_A_ROW = 4;
 const SPARKS = 10;
 
 /**
@@ -85,12 +84,20 @@ function gain(result, seat) {
   return (result.winner === seat ? result.card.points : 0) + taken - staked;
 }
 
+/** One row of igloos or two, whichever lets them be larger on this screen. @param {number} count */
+function arrange(count) {
+  const room = Math.max(3.5, 6 * innerWidth / innerHeight); // across the stage, in igloos of size 1
+  const [one, two] = [1, 2].map((rows) => {
+    const across = Math.ceil(count / rows);
+    return { rows, across, size: Math.min(1.4 / rows, room / across) };
+  });
+  return two.size > one.size ? two : one;
+}
+
 /** @param {CardResult} result @param {CardResult[]} earlier @param {Game} game */
 function scene({ card: shown, winner, thalers }, earlier, { players }) {
   const pile = earlier.filter((other) => other.winner === winner).length;
-  const rows = thalers.length > IGLOOS_A_ROW ? 2 : 1;
-  const across = Math.ceil(thalers.length / rows);
-  const size = Math.min(1.4 / rows, 3.5 / across);
+  const { rows, across, size } = arrange(thalers.length);
   const cheer = winner === null ? t("Nobody!") : players[winner].name;
   return h("span.scene", { style: `--order: ${earlier.length}; --size: ${size}`, "data-colour": winner !== null && players[winner].colour },
     winner !== null && h("span.rays", {}),
