@@ -113,6 +113,14 @@ class Phone:
                 self.tap(name, within="Enter a claim")
         expect(self.button(f"{count} beads", within="Enter a claim")).to_be_disabled()
 
+    def take_photo(self, jpeg):
+        with self.page.expect_file_chooser() as camera:
+            self.tap("Take a photo")
+        assert camera.value.element.get_attribute("capture") == "environment"
+        with self.page.expect_response(lambda answer: "/photo" in answer.url) as read:
+            camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": jpeg})
+        return read.value
+
     def shows(self, text):
         expect(self.page.locator("body")).to_contain_text(text, use_inner_text=True)
 

@@ -20,7 +20,7 @@ from flask import (
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from companion.demo import props
+from companion.demo import drawn, props
 from companion.demo.staked import StakedIgloos
 from companion.igloo_pop.box.enrolment import Enrolment
 from companion.igloo_pop.observations import Count, IglooTag
@@ -111,6 +111,16 @@ def look_at_table() -> ResponseReturnValue:
         "table": seen,
     }
     return {**view, "outputs": _do("outputs")}
+
+
+@_blueprint.get("/_demo/table.jpg")
+def drawn_table() -> ResponseReturnValue:
+    table = application().tables.first
+    require_player(table.id)
+    game = table.game
+    if game is None or not isinstance(state := game.log.state, IglooPop):
+        raise NotFound("not-found", thing="game")
+    return Response(drawn.photo(game.id, state, game.log.header.colours), mimetype="image/jpeg")
 
 
 @_blueprint.post("/_demo/hands")

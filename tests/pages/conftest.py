@@ -29,6 +29,9 @@ class Table:
             phone.request("PUT", self.path.replace("/api", "/_table") + "/seats", {"seats": seats})
         return phone
 
+    def tv(self):
+        return self._open_phone(f"{self.server.url}/tables/1/tv", width=1280, height=720)
+
 
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):

@@ -17,9 +17,21 @@ const pause = (seconds) => new Promise((resume) => setTimeout(resume, seconds * 
 function set(changes) {
   Object.assign(local, changes);
   render(document.getElementById("bench"),
+    drawnTable(),
     h("p.notice.hint", { role: "status" }, hint()),
     needsStation() && [cards(), village(), view.enrolling ? thalers() : panel(), more()],
     h("p.small", {}, t("The station's chips and every shake here are simulated. How well this cradle counts says nothing about real igloos.")));
+}
+
+function drawnTable() {
+  const { game, check, busy } = view.table;
+  const isShown = check && !check.staking && !busy && !game.state.ending;
+  return isShown && h("section.panel.drawn", { "data-key": "drawn", "aria-label": t("The table") },
+    h("h2", {}, check.look.picture ? t("Each claim is drawn on the photo. Tap “Who wins?” on the phone.")
+      : t("The players have staked, and turned their igloos over. Tap “Take a photo” on the phone.")),
+    h("img", { src: `/_demo/table.jpg?${encodeURIComponent(view.round)}`, alt: t("A drawn table, with nine cards and some overturned igloos") }),
+    h("button.to-phone", { onclick: showPhone }, t("To the phone")),
+    h("p.small", {}, t("Or play without a photo, at the emulated station below.")));
 }
 
 function needsStation() {
@@ -39,6 +51,7 @@ function hint() {
   if (game.finished) return t("The game is over. Play again on the phone!");
   if (game.state.ending) return t("Press confirm to start the next game.");
   if (local.shaking) return t("Shaking… watch the phone.");
+  if (check.look.picture) return t("Confirm scores the round too, once the phone has no question left.");
   if (check.staking && !check.card && !game.state.claims.length) return stakingHint(check.staking, game);
   if (check.player !== null && isHeldStaked()) return t("3. Pick an igloo that is not on a card yet, and shake it in the cradle.");
   if (check.player !== null) return t("3. Pick an igloo, and shake it in the cradle.");

@@ -21,6 +21,10 @@
  * @typedef {object} Context
  * @property {Game} game
  * @property {boolean} playing
+ * @property {any} check What the game's assistant adds, at a table.
+ * @property {object | null} station
+ * @property {string} round The name that the station's reports give this round.
+ * @property {(observation: object, how?: import("./entering.js").How) => Promise<object | null>} supply
  * @property {Record<string, any>} local What has been half chosen on this screen.
  * @property {(changes: Record<string, unknown>) => void} set Changes `local`, and draws again.
  * @property {(event: GameEvent, how?: import("./entering.js").How) => Promise<object | null>} play

@@ -81,9 +81,10 @@ export function crowned({ players }, winners, title, ...children) {
 /**
  * The bar at the foot: undo, redo, and the next step, which is the rematch once the game is over.
  * No `label` means no such button, and no `action` a disabled one.
+ * `beside` is one more button, a small one.
  * `undo` is `{says, action}` or null, for a game that takes back something other than the latest move.
  */
-export function bar(context, label, action, { loud = true, undo = undoLatest(context), redo = context.game.redo } = {}) {
+export function bar(context, label, action, { loud = true, undo = undoLatest(context), redo = context.game.redo, beside = null } = {}) {
   const { game, playing, rematch, newGame, play, waiting } = context;
   if (!playing) return false;
   if (game.finished) [label, action] = [rematch && t("Play again"), rematch];
@@ -96,6 +97,7 @@ export function bar(context, label, action, { loud = true, undo = undoLatest(con
       h("button.undo", { disabled: !undo, "data-means": undo?.target, onclick: undo?.action },
         h("span.row", {}, icon("undo"), t("Undo")), h("span.small.name", {}, undo?.says)),
       h("button.redo", { disabled: !redo, "aria-label": putBack || t("Put back"), onclick: () => play({ type: "redo", target: redo.revision }) }, icon("undo")),
+      beside,
       label && h("button", { class: loud && "go", disabled: !action, onclick: action || null }, label)),
   ];
 }

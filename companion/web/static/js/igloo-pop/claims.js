@@ -1,16 +1,16 @@
-// The round's claims so far. Tap one, then the right number, to fix it.
+// The round's claims so far. Tap one, then the right card, thaler or number, to fix it.
 
 import { canHear, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
-import { card, cardName, igloo, thaler } from "../pieces.js";
+import { card, cardButton, cardName, colourButton, igloo, sameCard, thaler } from "../pieces.js";
 import { takingBack } from "../table.js";
 import { t } from "../words.js";
 import { claimEvent } from "./entry.js";
 
-export function claimList(context) {
+export function claimList(context, isDrawn) {
   const { game, check, local, set, playing } = context;
-  const { claims } = game.state;
-  if (!claims.length) return !playing && h("p.panel.centre", {}, t("Round {round}: shake and stake!", game.state));
+  const claims = game.state.claims.filter((claim) => !isDrawn(claim, context));
+  if (!claims.length) return !playing && !check?.look.watching && !check?.look.picture && h("p.panel.centre", {}, t("Round {round}: shake and stake!", game.state));
   function fix(revision) {
     set({ fixing: revision });
     document.querySelector(".fixer")?.scrollIntoView({ block: "nearest" });
@@ -26,7 +26,7 @@ export function claimList(context) {
           card(claim.card), thaler(colour),
           h("span.grow", {}, h("div.name", {}, name), h("div.small", {}, standing(claim, check))),
           igloo(countLabel(claim, check))),
-        fixing && h("div.fixer", {}, fixer(claim, context)));
+        fixing && h("div.fixer", {}, repairs(claim, context)));
     })));
 }
 
@@ -34,12 +34,30 @@ export function describe(claim, { players }) {
   return t("{name}'s igloo on {card}", { name: players[claim.player].name, card: cardName(claim.card) });
 }
 
+/** One tap for another card that lies face up, another thaler or another count. */
+export function repairs(claim, context) {
+  const { game, set, play } = context;
+  function change(changes) {
+    const changed = { ...claim, ...changes };
+    const event = { ...claimEvent(changed, claim.igloo), ...(claim.estimated && { estimated: true }), round: game.state.round };
+    set({ fixing: null, marked: null });
+    play({ type: "correct", target: claim.revision, event }, { says: describe(changed, game) });
+  }
+  return [
+    h("div.cards", {}, game.state.cards.filter(({ face_up }) => face_up).map((offered) =>
+      cardButton(offered, { "aria-pressed": sameCard(offered, claim.card), onclick: () => change({ card: offered }) }))),
+    h("div.players", {}, game.players.map(({ name, colour }, player) =>
+      colourButton(colour, { "aria-pressed": player === claim.player, onclick: () => change({ player }) }, h("span.name", {}, name)))),
+    fixer(claim, context),
+  ];
+}
+
 /** The ways to settle or change a claim's count. */
 export function fixer(claim, { game, check, station, cradle, set, play, supply, editRound }) {
   const estimate = check?.estimates[claim.revision];
   const { round } = game.state;
   const act = (action) => () => {
-    set({ fixing: null });
+    set({ fixing: null, marked: null });
     action();
   };
   const change = (which, count) => ({ target: which.revision, event: { ...claimEvent(which, count), round } });
@@ -61,7 +79,7 @@ export function fixer(claim, { game, check, station, cradle, set, play, supply, 
     h("div.row.wrap.centre", {},
       shakeable && h("button.grow", { onclick: about("shake-again") }, t("Shake it again")),
       estimate && open && h("button.grow", { onclick: about("trust") }, t("Trust the cradle: {count}", estimate)),
-      !claim.waits && h("button.quiet", { onclick: act(() => editRound({ round, move: claim.revision })) }, t("Another card or thaler")),
+      !claim.waits && h("button.quiet", { onclick: act(() => editRound({ round, move: claim.revision })) }, t("Another card")),
       h("button.quiet", { onclick: act(takingBack({ play }, claim.revision, describe(claim, game)).action) }, t("Remove"))),
   ];
 }

@@ -4,7 +4,6 @@ import { canHear, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
 import { cardButton, cardName, colourButton, sameCard, thaler } from "../pieces.js";
 import { t } from "../words.js";
-import { photoButton } from "./photo.js";
 
 const FACE_UP = 9;
 
@@ -69,8 +68,7 @@ export function entry(context) {
     heading(3, t("How many beads?")),
     h("div.counts", {}, countPicker({ choose: claim, taken: trueCounts(state), disabled: step < 3 })),
     station?.online && h("button", { disabled: !card, onclick: handOver },
-      step === 3 && canHear(station) ? t("Shake it in the cradle") : t("Go on at the station")),
-    photoButton(context, chooseCard));
+      step === 3 && canHear(station) ? t("Shake it in the cradle") : t("Go on at the station")));
 }
 
 export function playerPicker({ players, state }, { chosen, disabled, choose }) {

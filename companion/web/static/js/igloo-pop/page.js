@@ -1,14 +1,17 @@
 // Igloo Pop's page: the scores, then whatever the round needs now.
 
+import { works } from "../cradle.js";
 import { h } from "../dom.js";
 import { load } from "../games.js";
 import { notices } from "../pieces.js";
 import { bar, scores } from "../table.js";
 import { t, tn } from "../words.js";
 import { agreed } from "./agreed.js";
+import { photoButton, photoStep } from "./camera.js";
 import { claimList } from "./claims.js";
 import { ending } from "./ending.js";
 import { entry } from "./entry.js";
+import { hint, isDrawn, look } from "./look.js";
 import { moves } from "./moves.js";
 import { show } from "./show.js";
 import { station } from "./station.js";
@@ -22,9 +25,9 @@ export default function iglooPop(shown) {
   const context = { ...shown, game: foreseen(shown.game, shown.waiting ?? []) };
   const { game, check, local, set, playing } = context;
   const { state } = game;
-  const checking = state.claims.length > 0 || Boolean(check?.card);
+  const checking = state.claims.length > 0 || Boolean(check?.card || check?.look.picture || check?.look.watching);
   if (local.round !== state.round) {
-    Object.assign(local, { round: state.round, card: null, player: null, entering: false, fixing: null, read: false, unfolded: false, weeding: false, done: false, told: null });
+    Object.assign(local, { round: state.round, card: null, player: null, entering: false, fixing: null, marked: null, read: false, unfolded: false, weeding: false, done: false, told: null });
   }
   if (check?.staking && !extras) {
     load("igloo-pop", "staking").then((loaded) => {
@@ -48,6 +51,10 @@ export default function iglooPop(shown) {
   // The Giant's cards and the check's would look alike, so only one of them shows at a time.
   const withGiant = Boolean(giant) && isStaking && giant.mood !== "deaf";
   const undo = giant && inRound && !checking && extras.undoStake(context);
+  // At a table that plays by pictures, the next thing to tap is always the camera.
+  const awaitsPicture = Boolean(check?.look.is_habit) && !over && !checking && !withGiant && !(telling && giant);
+  const step = withGiant ? toTheCheck(context) : awaitsPicture ? toThePicture(context) : nextStep(context, over, telling);
+  const camera = check && inRound && !(awaitsPicture && !works(context.station, "camera")) && photoButton(context, !withGiant);
 
   return [
     scores(context, { detail: (seat) => thalersLeft(state.seats[seat]) }),
@@ -58,18 +65,36 @@ export default function iglooPop(shown) {
     staking && isStaking && h("div.stack.aids", {}, extras.aids(context)),
     giant && !checking && extras.giant(context, isStaking),
     giant && !inRound && extras.thoughts(context),
+    playing && awaitsPicture && inRound && !local.card && hint(context),
+    inRound && check && look(context),
     over ? notices([context.notice]) : station(context),
     giant && inRound && playing && h("div.stack.known", {}, extras.stakes(context, isStaking)),
     inRound && playing && !withGiant && entry(context),
-    inRound ? claimList(context) : playing && h("button.quiet", { onclick: () => context.editRound({ round: state.round - 1 }) }, t("No, it was not like that")),
-    playing && withGiant && context.countDown && !state.last_round && h("button", { onclick: context.countDown }, t("1, 2, 3, shake!")),
+    playing && awaitsPicture && telling && h("button", { onclick: () => set({ read: true }) }, t("Next round")),
+    playing && awaitsPicture && inRound && state.last_round && h("button", { onclick: () => nobodyStaked(context) }, t("Nobody staked")),
+    inRound ? claimList(context, isDrawn) : playing && h("button.quiet", { onclick: () => context.editRound({ round: state.round - 1 }) }, t("No, it was not like that")),
+    playing && (withGiant || awaitsPicture) && context.countDown && !state.last_round && h("button", { onclick: context.countDown }, t("1, 2, 3, shake!")),
     playing && local.done && !checking && h("button.quiet", { onclick: () => set({ done: false }) }, t("Back to staking")),
-    playing && foot(context, withGiant ? toTheCheck(context) : nextStep(context, over, telling), undo),
+    playing && foot(context, step, undo || undoLook(context), camera),
   ];
 }
 
-function foot(context, [label, action, how], undo) {
-  return bar(context, label, action, { ...how, ...(undo && { undo }) });
+function foot(context, [label, action, how], undo, beside) {
+  return bar(context, label, action, { ...how, ...(undo && { undo }), beside });
+}
+
+function undoLook({ check, play }) {
+  const event = check?.look.undo;
+  const says = t("the picture's claims");
+  return event && { says, target: event.target[0], action: () => play(event, { says: t("Take back: {what}", { what: says }) }) };
+}
+
+function toThePicture(context) {
+  return works(context.station, "camera") ? [t("Check the igloos"), () => context.supply({ kind: "watch" })] : photoStep(context);
+}
+
+function nobodyStaked({ game, play }) {
+  return play({ type: "resolve", round: game.state.round, if_revision: game.revision }, { closes: true });
 }
 
 function toTheCheck({ check, set, supply }) {
@@ -85,17 +110,19 @@ function thalersLeft({ own }) {
   return h("span", { class: own <= 2 && "bad", title: t("Own thalers left") }, tn("{n} left", "{n} left", own));
 }
 
-function nextStep({ game, check, set, play, supply, countDown }, over, telling) {
+function nextStep(context, over, telling) {
+  const { game, check, set, play, supply, countDown } = context;
   const { round, claims, long_game, last_round } = game.state;
   if (game.finished) return [];
   if (over) return [t("Start game {game}", { game: long_game.game + 1 }), () => play({ type: "next-game", round }, { closes: true })];
   if (telling) return [t("Next round"), () => set({ read: true })];
+  if (check?.look.trouble || check?.look.questions?.length) return [t("Who wins?"), null, { loud: false }];
   if (claims.length) {
     const estimated = Object.keys(check?.estimates ?? {}).length > 0;
     return [t("Who wins?"), () => (estimated ? supply({ kind: "confirm" }, { closes: true }) : play({ type: "resolve", round }, { closes: true }))];
   }
-  if (check?.card) return [t("Who wins?"), null, { loud: false }];
+  if (check?.card || check?.look.watching) return [t("Who wins?"), null, { loud: false }];
   // A round without claims changes nothing, unless it is the last.
-  if (last_round) return [t("Nobody staked"), () => play({ type: "resolve", round, if_revision: game.revision }, { closes: true }), { loud: false }];
+  if (last_round) return [t("Nobody staked"), () => nobodyStaked(context), { loud: false }];
   return countDown ? [t("1, 2, 3, shake!"), countDown, { loud: false }] : [t("Who wins?"), null, { loud: false }];
 }

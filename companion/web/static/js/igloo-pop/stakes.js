@@ -6,7 +6,6 @@ import { card, cardButton, cardName, colourButton, igloo, sameCard, thaler } fro
 import { t, tn } from "../words.js";
 import { describe } from "./claims.js";
 import { enterClaim, trueCounts } from "./entry.js";
-import { photoButton } from "./photo.js";
 
 export function stakes(context, isStaking) {
   const { check, local } = context;
@@ -42,11 +41,10 @@ function dealing(context, missing) {
   const title = t("Which cards lie face up?");
   return h("section.panel", { "data-key": "dealing", "aria-label": title },
     h("h2", {}, title, h("span.small.round", { role: "status" }, missing > 0 && tn("{n} more", "{n} more", missing))),
-    h("p.small", {}, !missing ? t("Tap a card that is not on your table") : onPad ? t("Tap them on the pad, or here.") : t("Tap each one.")),
+    h("p.small", {}, !missing ? t("Tap a card that is not on your table") : onPad ? t("Tap them on the pad, or here.") : t("Take a photo, or tap each one.")),
     h("div.cards", {}, cards.filter((offered) => missing || offered.face_up).map((offered) =>
       cardButton(offered, { "aria-pressed": offered.face_up, onclick: () => turn(offered) }))),
-    missing ? photoButton(context, (seen) => seen.face_up || turn(seen))
-      : h("button.quiet", { onclick: () => set({ dealing: false }) }, t("They are all there")));
+    !missing && h("button.quiet", { onclick: () => set({ dealing: false }) }, t("They are all there")));
 }
 
 function telling({ game, local, set, supply }, known) {

@@ -26,7 +26,7 @@ function panel(context) {
   if (check?.player != null) content = awaitingCount(context);
   else if (asking) content = question(shown, context);
   else if (check?.card) content = [shown && verdict(shown, context), awaitingColour(context)];
-  else if (context.station.online && !busy && !isAwaited(check?.staking)) content = h("p.small.centre", {}, staking(context));
+  else if (context.station.online && !busy && !isAwaited(check?.staking) && !check?.look.watching && !check?.look.picture) content = h("p.small.centre", {}, staking(context));
 
   const news = [...troubles(context.station), !busy && notice, check?.player == null && coaching(check?.estimates[shown?.revision], !asking)];
   if (!content && !busy && !news.some(Boolean)) return null;
@@ -44,6 +44,7 @@ function isAwaited({ asked = null, giant } = {}) {
 }
 
 function staking({ station, game }) {
+  if (works(station, "camera") && works(station, "panel") && !game.state.claims.length) return t("Shake and stake! Press confirm to start the check.");
   let how = t("Choose a card below");
   if (works(station, "camera")) how = t("Hold a card up to the camera");
   if (works(station, "pad")) how = t("Tap a card on the pad");

@@ -1,0 +1,113 @@
+// The check from a picture: the hint before the first one, and then the picture with its claims.
+
+import { h, page } from "../dom.js";
+import { cardName, thaler } from "../pieces.js";
+import { stickerLinks } from "../sticker-links.js";
+import { t } from "../words.js";
+import { describe, repairs } from "./claims.js";
+import { doubt, placing } from "./doubts.js";
+import { wholePicture } from "./picture.js";
+
+/**
+ * @typedef {import("../context.js").Context} Context
+ * @typedef {import("./picture.js").Spot} Spot
+ * @typedef {{numbers: number[], copy: number}} Card
+ * @typedef {{revision: number, player: number, card: Card, igloo: number | null, estimated: boolean}} Claim
+ * @typedef {{igloo: number, picture: string, spot: Spot}} Seen
+ * @typedef {{igloo: number, why: string, card: Card | null, player: number | null, likely_cards: Card[]}} Question
+ *
+ * @typedef {object} Look
+ * @property {boolean} watching Whether the station's camera is.
+ * @property {string} picture The latest.
+ * @property {Record<string, [number, number]>} shapes Of the pictures that the server still has.
+ * @property {Seen[]} igloos
+ * @property {{kind: string, spot: Spot | null} | null} trouble
+ * @property {Question[]} questions
+ */
+
+/** Until this phone has read a table, or its holder has waved the hint away. @param {Context} context */
+export function hint({ set }) {
+  function understood() {
+    localStorage.setItem("knows-photos", "yes");
+    set({});
+  }
+  const title = t("One photo scores the round");
+  return !localStorage.getItem("knows-photos") && h("section.panel.layout", { "data-key": "hint", "aria-label": title },
+    h("div.row", {},
+      h("img", { src: "/static/js/igloo-pop/layout.svg", alt: "", width: 340, height: 200 }),
+      h("p.small.grow", {}, h("b", {}, title), " ", t("Turn each staked igloo over where it stands, and lay its thaler against it."))),
+    h("div.row", {},
+      h("details.grow", {}, h("summary", {}, t("Print the stickers")), stickerLinks(page.table)),
+      h("button", { onclick: understood }, t("Got it"))));
+}
+
+/** @param {Context} context */
+export function look(context) {
+  const { check, playing, supply } = context;
+  /** @type {Look} */
+  const { watching, picture, shapes, igloos, trouble, questions } = check.look;
+  if (!picture) {
+    return watching && h("section.panel.station", { "data-key": "watching" },
+      h("h2", {}, t("Turn each staked igloo over where it stands, and lay its thaler against it.")),
+      playing && h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Back to staking")));
+  }
+  const drawn = igloos.filter((seen) => seen.picture === picture);
+  const asked = igloos.find(({ igloo }) => igloo === questions[0]?.igloo);
+  const rings = [trouble ? trouble.spot : asked?.picture === picture ? asked.spot : null].filter((spot) => spot !== null);
+  const chosen = drawn.find(({ igloo }) => igloo === context.local.marked);
+  return [
+    doubt(context),
+    playing && shapes[picture] && h("section.panel.look", { "data-key": "look", "aria-label": t("Photo") },
+      wholePicture({ name: picture, shape: shapes[picture] }, drawn.map((seen) => marker(seen, context)), rings),
+      chosen ? mending(chosen, context) : h("p.small.centre", {}, t("Tap one to change it. Is one missing? Add it below."))),
+  ];
+}
+
+/** Whether the claim has a marker on this screen, and so needs no row in the list. @param {Claim} claim @param {Context} context */
+export function isDrawn(claim, { check, playing }) {
+  /** @type {Partial<Look>} */
+  const { picture = "", shapes, igloos = [] } = check?.look ?? {};
+  return playing && Boolean(shapes?.[picture]) && !claim.estimated && igloos.some((seen) => seen.picture === picture && seen.igloo === claim.igloo);
+}
+
+/** @param {number} count @param {Context} context @returns {Claim | undefined} */
+function claimOf(count, { game }) {
+  return game.state.claims.find((/** @type {Claim} */ claim) => claim.igloo === count && !claim.estimated);
+}
+
+/** @param {number} count @param {Context} context @returns {Question | undefined} */
+function questionOf(count, { check }) {
+  return check.look.questions.find((/** @type {Question} */ question) => question.igloo === count);
+}
+
+/** @param {Seen} seen @param {Context} context */
+function marker({ igloo, spot }, context) {
+  const { game, local, set } = context;
+  const [claim, question] = [claimOf(igloo, context), questionOf(igloo, context)];
+  const { card = null, player = null } = question ?? claim ?? {};
+  const isOpen = local.marked === igloo;
+  function open() {
+    set({ marked: isOpen ? null : igloo });
+    document.querySelector(".fixer")?.scrollIntoView({ block: "nearest" });
+  }
+  const standing = question ? t("not sure yet") : claim ? describe(claim, game) : t("not staked");
+  const attributes = {
+    class: question ? "unsure" : !claim && "unstaked",
+    "data-colour": player !== null && game.players[player].colour,
+    "data-means": igloo,
+    "aria-label": t("Igloo {count}: {standing}", { count: igloo, standing }),
+    "aria-expanded": isOpen,
+    onclick: open,
+  };
+  const button = h("button.marker", attributes,
+    h("span.row", {}, player !== null ? thaler(game.players[player].colour) : question && "?", h("b", {}, igloo)),
+    h("small", {}, card ? cardName({ numbers: card.numbers }) : question ? "?" : "–"));
+  return { spot, button };
+}
+
+/** @param {Seen} seen @param {Context} context */
+function mending({ igloo }, context) {
+  const [claim, question] = [claimOf(igloo, context), questionOf(igloo, context)];
+  const unknown = { igloo, why: "unsure", card: null, player: null, likely_cards: [] };
+  return h("div.fixer", { "data-key": igloo }, claim && !question ? repairs(claim, context) : placing(question ?? unknown, context));
+}
