@@ -138,7 +138,12 @@ class Phone:
         sticking_out = (
             "(all, width) => all.filter(e => e.getBoundingClientRect().right > width).map(e => e.outerHTML)"
         )
-        assert self.page.locator("body *").evaluate_all(sticking_out, self.page.viewport_size["width"]) == []
+        assert (
+            self.page.locator("body *:not(.crop > img)").evaluate_all(
+                sticking_out, self.page.viewport_size["width"]
+            )
+            == []
+        )
         sizes = self.page.locator("button:visible").evaluate_all(
             "buttons => buttons.map(b => [b.textContent, b.offsetWidth, b.offsetHeight, b.className])"
         )

@@ -17,8 +17,7 @@ _MOST_SECONDS = 60  # for one photo. Then the alarm kills the process, so that t
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
-    with contextlib.suppress(OSError):  # games come first, for the processor and when memory runs out
-        os.nice(10)
+    with contextlib.suppress(OSError):  # games come first when memory runs out
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer

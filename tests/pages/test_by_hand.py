@@ -176,16 +176,13 @@ def test_a_photo_of_the_table_deals_and_a_photo_of_one_card_chooses_it(serve, op
     phone = open_phone(serve().join_link)
     phone.start_game("Ada", "Ben")
 
-    def upload(data):
-        phone.page.get_by_label("Take a photo").set_input_files(
-            {"name": "p.jpg", "mimeType": "image/jpeg", "buffer": data}
-        )
-
-    upload(b"\0\0\0\x18ftypheic")
+    phone.take_photo(b"\0\0\0\x18ftypheic")
     phone.shows("Export it as JPEG")
-    upload(draw_table([*((count,) for count in range(7, 14)), (2, 3), (3, 4)], [], [], 0, easy=True).jpeg)
+    phone.take_photo(
+        draw_table([*((count,) for count in range(7, 14)), (2, 3), (3, 4)], [], [], 0, easy=True).jpeg
+    )
     expect(phone.page.locator(".cards button")).to_have_count(9)
-    upload(draw_table([], [], [], 0, easy=True, held=(2, 3)).jpeg)
+    phone.take_photo(draw_table([], [], [], 0, easy=True, held=(2, 3)).jpeg)
     expect(phone.button("Card 2-3")).to_have_attribute("aria-pressed", "true")
 
 

@@ -127,7 +127,9 @@ def test_twelve_markers_do_not_cover_each_other_on_a_small_phone(table):
         assert all(abs(one["x"] - b["x"]) >= 45 or abs(one["y"] - b["y"]) >= 43 for b in boxes[:at])
 
 
-def test_while_the_giant_wants_cards_a_photo_deals_and_gives_no_count_away(serve, calibrated_data, open_phone):
+def test_while_the_giant_wants_cards_a_photo_deals_and_gives_no_count_away(
+    serve, calibrated_data, open_phone
+):
     server = serve()
     path = server.start_game(header(3, giant={"seat": 1, "level": 1}))
     phone = open_phone(server.join_link, reduced_motion="reduce")

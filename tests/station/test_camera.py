@@ -1,19 +1,22 @@
 import contextlib
 import subprocess
 import sys
+import time
 
 import cv2
 import numpy as np
 import pytest
 
 from companion.stickers.photos import decode_photo
-from firmware.camera import Camera
+from companion.stickers.tags import find_tags
+from firmware.camera import Camera, Frame
 from firmware.card_spotter import CardSpotter, Sighting
 from firmware.config import Pins
 from firmware.emulated.bench import Bench
 from firmware.emulated.process import EmulatedStation
-from firmware.emulated.tables import draw_table
+from firmware.emulated.tables import Stake, draw_table
 from firmware.errors import DeviceError
+from firmware.shutter import Shutter
 from tests.records import header
 
 TABLE = [Sighting(sticker, 0.1 * sticker, 0.3, 0.025) for sticker in range(5)]
@@ -86,3 +89,41 @@ def test_the_camera_deals_takes_a_card_that_is_held_up_and_comes_back_when_replu
         station.do("show_camera", photograph(nine[1::2], held=(4, 5)))
         view = stream.until(lambda view: view["check"]["card"])
     assert (view["check"]["card"]["numbers"], view["game"]["revision"]) == ([4, 5], 1)
+
+
+def test_the_shutter_waits_for_a_change_to_come_to_rest_but_not_for_ever():
+    shutter = Shutter()
+
+    def picture_after(level, now):
+        shutter.see(Frame(b"%d" % level, [], np.full((2, 2, 3), level, np.uint8)), now)
+        return shutter.picture(now)
+
+    moments = [(0, 0), (5, 1), (50, 1.5), (100, 2), (101, 2.5), (150, 3), (200, 5), (250, 6)]
+    assert [picture_after(*each) for each in moments] == [b"0"] * 4 + [b"101", b"101", None, b"250"]
+
+
+def test_under_the_camera_two_presses_of_confirm_score_a_round(serve):
+    cards = [(count,) for count in range(2, 11)]
+    stakes = [Stake((3,), 3, "red"), Stake((8,), 9, "green")]
+
+    def table(*upright):
+        return draw_table(cards, stakes, ["red", "green"], 0, overhead=True, easy=True, upright=upright).jpeg
+
+    def counts(view):
+        return [claim["igloo"] for claim in view["game"]["state"]["claims"]]
+
+    server = serve()
+    server.start_game(header())
+    with (
+        contextlib.closing(EmulatedStation(server.url, server.station_key, camera=table(9))) as station,
+        server.listen("/_table/1/stream") as stream,
+    ):
+        assert counts(stream.until(lambda view: view["game"]["revision"] == 1)) == []
+        station.do("press", "confirm", False)
+        view = stream.until(counts)
+        assert (counts(view), view["check"]["look"]["trouble"]["kind"]) == ([3], "upright")
+        station.do("show_camera", table())
+        stream.until(lambda view: counts(view) == [3, 9])
+        time.sleep(1.1)  # a press must come after the screens have changed
+        station.do("press", "confirm", False)
+        assert stream.until(lambda view: view["game"]["state"]["round"] == 2)["game"]["scores"] == [13, 9]

@@ -96,8 +96,8 @@ def _covered(in_sight: set[Card], state: IglooPop) -> dict[Card, float]:
     known = state.face_up - in_sight
     unknown = max(0, min(FACE_UP, len(state.unwon)) - len(state.face_up | in_sight))
     others = set(state.unwon) - known - in_sight if unknown else set()
-    places = len(known) + unknown
-    return dict.fromkeys(known, 1 / places) | {card: unknown / places / len(others) for card in others}
+    shares = {card: 1.0 if card in known else unknown / len(others) for card in known | others}
+    return {card: share / (len(known) + unknown) for card, share in shares.items()}
 
 
 def _card_chances(igloo: SeenIgloo, covered: dict[Card, float], state: IglooPop) -> Chances:

@@ -1,0 +1,240 @@
+"""The check from a picture. The reader is left out: each test says what it found."""
+
+import uuid
+
+import pytest
+
+from companion.stickers.findings import Findings, Photo, SeenIgloo, Spot, Trouble
+from companion.stickers.ids import sticker_of
+from companion.stickers.photo_queue import PhotoQueue
+from tests.records import claim, deal, redo, resolve, undo
+
+CARDS = [(2,), (5,), (9,), (13,), (3, 4), (7, 8), (11, 12), (4, 5, 6), (8, 9, 10)]
+UPRIGHT = Trouble("upright", Spot(0.9, 0.5, 0.02))
+
+
+def seen(count, cards, colours, hue=None, x=None):
+    """A card or a colour alone is a sure one."""
+    cards, colours = ({each: 1.0} if not isinstance(each, dict) else each for each in (cards, colours))
+    spot = Spot(x or count / 20, 0.3, 0.02)
+    return SeenIgloo(count, spot, {sticker_of(card): p for card, p in cards.items()}, colours, spot, hue)
+
+
+class Eye:
+    def __init__(self, app):
+        self.app = app
+
+    def read(self, file, function, **hints):
+        self.hints = hints
+        return self.photo
+
+    def shows(self, *igloos, cards=CARDS, troubles=()):
+        self.photo = Photo(
+            Findings(tuple(map(sticker_of, cards)), igloos, tuple(troubles)), b"jpeg", (1, 0.75)
+        )
+
+    def photograph(self, *igloos, named=None, **more):
+        self.shows(*igloos, **more)
+        named = {"id": uuid.uuid4().hex, "round": self.app.view()["round"], **(named or {})}
+        return self.app.owner.put("/_table/1/photo", query_string=named, data=b"")
+
+    def film(self, *igloos, **more):
+        self.shows(*igloos, **more)
+        return self.app.report("picture", files={"picture": ("table.jpg", b"")})
+
+    def press(self, button, after=2):
+        self.app.wait(after)
+        return self.app.press(button, status={"lying": [[0, 0.1]]})
+
+    @property
+    def look(self):
+        return self.app.view()["check"]["look"]
+
+    def questions(self):
+        """Each igloo, why it is asked about, and what is asked."""
+        return [
+            (each["igloo"], each["why"], *(part for part in ("card", "player") if each[part] is None))
+            for each in self.look.get("questions", [])
+        ]
+
+
+def eye_of(app, monkeypatch, **options):
+    eye = Eye(app)
+    monkeypatch.setattr(PhotoQueue, "read", eye.read)
+    app.start_game(**options)
+    app.report("heartbeat")
+    return eye
+
+
+@pytest.fixture
+def eye(app, monkeypatch):
+    return eye_of(app, monkeypatch)
+
+
+def test_a_photo_is_one_event_and_a_repeat_or_a_late_one_adds_nothing(app, eye):
+    igloos, first = (
+        (seen(3, (3, 4), "red"), seen(9, (9,), "green")),
+        {"id": "a", "round": app.view()["round"]},
+    )
+    for _ in range(2):
+        assert eye.photograph(*igloos, named=first).json["igloos"] == 2
+    assert (app.view()["game"]["revision"], app.claims()) == (1, [(0, [3, 4], 3), (1, [9], 9)])
+    assert sum(card["face_up"] for card in app.view()["game"]["state"]["cards"]) == 9
+    assert app.play(resolve()).status_code == 201
+    assert eye.photograph(*igloos, named=first | {"id": "b"}).json["code"] == "stale"
+    assert (app.claims(), eye.look) == ([], {"watching": False, "is_habit": True})
+    app.play(resolve())
+    assert not eye.look["is_habit"]
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "asked"),
+    [
+        (seen(3, (3, 4), {"green": 0.6, "violet": 0.4}), []),  # right but lower: it goes home either way
+        (seen(7, (3, 4), {"green": 0.6, "violet": 0.4}), [(7, "unsure", "player")]),
+        (seen(7, {(2,): 0.6, (5,): 0.4}, "green"), []),  # lost on either
+        (seen(7, {(2,): 0.6, (3, 4): 0.4}, "green"), [(7, "unsure", "card")]),  # lost, or captured
+        (seen(7, {(2,): 0.6}, "green"), [(7, "unsure", "card")]),
+        (seen(7, {(2,): 0.95, (7, 8): 0.05}, "green"), []),
+        (seen(3, (3, 4), {}), [(3, "no-thaler", "player")]),
+        (seen(7, {}, {}), [(7, "no-card", "card", "player")]),
+    ],
+)
+def test_a_doubt_is_asked_about_only_if_it_could_change_the_result(app, eye, doubtful, asked):
+    eye.photograph(seen(4, (3, 4), "red"), doubtful)
+    assert eye.questions() == asked
+    assert app.play(resolve()).json.get("code") == ("look-unsure" if asked else None)
+
+
+def test_an_answer_can_be_undone_and_a_question_outlasts_a_restart(app, eye, open_app):
+    eye.photograph(seen(9, (9,), {"red": 0.6, "green": 0.4}), seen(5, (5,), {}))
+    both = [(5, "no-thaler", "player"), (9, "unsure", "player")]
+    app.supply("place", igloo=9, card=[9], player=0)  # the same as the guess
+    app.supply("place", igloo=5, card=[5], player=2)
+    assert (eye.questions(), app.claims()) == ([], [(0, [9], 9), (2, [5], 5)])
+    for expected in (both[:1], both, []):
+        app.play(undo())
+        assert eye.questions() == expected
+    app.play(redo())
+    app.close()
+    eye.app = open_app(app.data)
+    assert (eye.questions(), eye.look["shapes"]) == (both, {})
+
+
+def test_a_second_photo_adds_to_the_first_and_leaves_what_people_said(app, eye):
+    doubtful = seen(9, (9,), {"red": 0.6, "green": 0.4})
+    eye.photograph(seen(2, (2,), "red"), seen(3, (3, 4), "red"), seen(5, (5,), "red"), doubtful)
+    app.supply("place", igloo=3, card=[3, 4], player=1)
+    app.supply("not-staked", igloo=5)
+    first = app.claims()
+    eye.photograph(
+        seen(3, (3, 4), "red"), seen(5, (5,), "red"), seen(9, (9,), "green"), seen(13, (13,), "red")
+    )
+    assert sorted(app.claims()) == [(0, [2], 2), (0, [13], 13), (1, [3, 4], 3), (1, [9], 9)]
+    assert eye.questions() == []
+    app.play(eye.look["undo"])
+    assert (app.claims(), eye.questions()) == (first, [(9, "unsure", "player")])
+
+
+def test_a_trouble_holds_the_round_until_it_is_waved_away_or_its_igloo_is_added(app, eye):
+    eye.photograph(seen(2, (2,), "red"), troubles=[UPRIGHT, Trouble("cropped")])
+    assert app.play(resolve()).json["code"] == "look-unsure"
+    app.play(claim(1, [5], 5))
+    assert eye.look["trouble"] == {"kind": "cropped", "spot": None}
+    app.supply("overlook", trouble="cropped", spot=None)
+    assert app.play(resolve()).status_code == 201
+
+
+def test_a_covered_sticker_is_the_card_that_was_seen_before(app, eye):
+    eye.photograph(seen(9, {}, "red"), cards=CARDS[:2] + CARDS[3:])
+    assert eye.questions() == [(9, "no-card", "card")]
+    app.play(undo())
+    app.play(deal([9]))
+    eye.photograph(seen(9, {}, "red"), cards=CARDS[:2] + CARDS[3:])
+    assert (app.claims(), eye.questions()) == ([(0, [9], 9)], [])
+
+
+def test_a_won_card_takes_no_igloo_and_a_wrong_one_makes_way(app, eye):
+    for event in (claim(0, [7], 7), resolve(), deal([6], [8])):
+        app.play(event)
+    eye.photograph(seen(7, (7,), "red"), seen(2, {(7,): 0.3, (2,): 0.7}, "red"), cards=[*CARDS, (7,)])
+    assert (app.claims(), eye.questions()) == ([(0, [2], 2)], [(7, "no-card", "card")])
+    cards = app.view()["game"]["state"]["cards"]
+    assert {tuple(card["numbers"]) for card in cards if card["face_up"]} == set(CARDS)
+
+
+def test_more_stakes_than_thalers_are_asked_about(app, eye):
+    eye.photograph(*(seen(n, (2,), {"red": 0.95 if n == 6 else 0.99}) for n in range(2, 13)))
+    assert (len(app.claims()), eye.questions()) == (10, [(6, "too-many", "player")])
+    assert app.supply("place", igloo=6, card=[2], player=0).json["code"] == "no-thaler"
+
+
+def test_a_claim_by_hand_stands_unless_the_photo_is_sure_of_another(app, eye):
+    for count in (2, 5, 9):
+        app.play(claim(0, [count], count))
+    eye.photograph(seen(2, (2,), "red"), seen(5, (5,), {"green": 0.7}), seen(9, (9,), "green"))
+    assert [player for player, _, _ in app.claims()] == [0, 0, 0]
+    assert eye.questions() == [(9, "differs", "player")]
+
+
+def test_the_photos_count_labels_the_shakes_of_the_one_igloo_that_it_can_be(calibrated, monkeypatch):
+    app, eye = calibrated, eye_of(calibrated, monkeypatch)
+    before = set(app.box.calibration.takes.all)
+    for card, colour, count in (([9], "red", 9), ([5], "green", 4), ([5], "green", 12)):
+        app.tap(card=card)
+        app.press(colour)
+        app.shake(count)
+    eye.photograph(seen(8, (9,), "red"), seen(2, (5,), "green"), seen(7, (5,), "green"))
+    assert sorted(app.claims()) == [(0, [9], 8), (1, [5], 2), (1, [5], 7)]
+    assert [take.count for take in set(app.box.calibration.takes.all) - before] == [8]
+    app.play(undo())
+    assert set(app.box.calibration.takes.all) == before
+
+
+def test_a_box_learns_its_colours_from_corrections_but_not_from_a_stray_spot(app, eye, open_app):
+    eye.photograph(seen(2, (2,), "red", hue=-50), seen(5, (5,), "red", hue=-2), seen(9, (9,), "red", hue=5))
+    assert eye.hints == {"colours": ["red", "green", "violet"], "hues": {}}
+    app.supply("place", igloo=2, card=[2], player=2)
+    app.supply("place", igloo=9, card=[9], player=1)
+    app.play(resolve())
+    app.close()
+    eye.app = open_app(app.data)
+    eye.app.start_game()
+    eye.photograph()
+    assert eye.hints["hues"] == {"violet": -70}
+
+
+def test_only_players_see_the_picture(app, eye):
+    eye.photograph(seen(2, (2,), "red"), named={"id": "a"})
+    answers = [client.get("/_table/1/pictures/a.jpg") for client in (app.phone(), app.client())]
+    assert (answers[0].data, answers[1].status_code) == (b"jpeg", 401)
+
+
+def test_overhead_confirm_starts_the_check_and_confirm_scores_it(app, eye):
+    red, green = seen(2, (2,), "red"), seen(5, (5,), {})
+    assert (eye.film(red), app.claims(), app.signal["watching"]) == (None, [], False)
+    assert (eye.press("confirm"), app.signal["watching"]) == ("tick", True)
+    assert eye.press("confirm", after=0.2) == "refused"
+    assert eye.film(seen(2, (5,), "red", x=0.6), troubles=[UPRIGHT]) == "tick"
+    assert eye.film(red, green) == "tick"  # red's was still in the hand
+    assert (app.claims(), app.signal["light"]) == ([(0, [2], 2)], "question")
+    assert [eye.press("confirm"), eye.press("green"), eye.film(red, green)] == ["refused", "tick", None]
+    assert [eye.press("confirm"), eye.press("confirm", after=0.2)] == ["resolved", "refused"]
+    assert (app.view()["game"]["scores"], app.signal["watching"]) == ([13, 13, 10], False)
+
+
+def test_overhead_a_press_does_not_score_what_has_only_just_appeared_nor_pass_a_trouble_untold(app, eye):
+    eye.press("confirm")
+    eye.film(seen(2, (2,), "red"), troubles=[UPRIGHT])
+    for after, notice in ((0.3, "just changed"), (2, "may be missing"), (0.2, "just changed")):
+        assert eye.press("confirm", after) == "refused"
+        assert notice in app.view()["notice"]
+    assert eye.press("confirm") == "resolved"
+
+
+def test_overhead_one_take_back_undoes_all_its_pictures_and_ends_the_check(app, eye):
+    eye.press("confirm")
+    eye.film(seen(2, (2,), "red"))
+    eye.film(seen(2, (2,), "red"), seen(5, (5,), "green"))
+    assert eye.press("take-back") == "taken-back"
+    assert (app.claims(), app.signal["watching"], app.signal["light"]) == ([], False, "staking")
