@@ -61,9 +61,12 @@ class Served:
             raise RuntimeError(f"{response.status}: {response.read().decode()}")
         return response
 
+    def join_path(self) -> str:
+        return str(re.findall(r"/join/\w+", self.ask("GET", "/owner").decode())[0])
+
     def join(self) -> str:
         """Joins the table as a new phone, and returns its cookie."""
-        self.send("GET", re.findall(r"/join/\w+", self.ask("GET", "/owner").decode())[0], cookie="")
+        self.send("GET", self.join_path(), cookie="")
         with self.answer() as response:
             response.read()
             return response.headers["Set-Cookie"].partition(";")[0]

@@ -16,8 +16,19 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
+from firmware.emulated.tables import Stake, draw_table
+
 PICTURES = Path(__file__).parent / "pictures"
-WIDTH, HEIGHT, GAP = 390, 844, 16
+WIDTH, HEIGHT, GAP = 390, 664, 16
+PAUSE_MS = 800  # or the page takes two taps for a double one
+CARDS = [(2,), (9,), (11,), (12,), (13,), (4, 5), (7, 8), (2, 3, 4), (8, 9, 10)]
+STAKES = [
+    Stake((4, 5), 5, "red"),
+    Stake((4, 5), 6, "violet"),
+    Stake((12,), 11, "green"),
+    Stake((7, 8), 8, "green"),
+    Stake((2, 3, 4), 3, "violet"),
+]
 
 
 @contextmanager
@@ -35,19 +46,16 @@ def join_link() -> Iterator[str]:
 
 
 def tap(page: Page, name: str) -> None:
+    page.wait_for_timeout(PAUSE_MS)
     page.get_by_role("button", name=name).tap()
 
 
-def claim(page: Page, card: str | None, player: str, beads: int | None) -> None:
-    """Taps the card unless it is already chosen, then the thaler, then the number if one is given."""
+def claim(page: Page, card: str | None, player: str, beads: int) -> None:
+    """Taps the card unless it is already chosen, then the thaler, then the number."""
     entry = page.get_by_role("region", name="Enter a claim")
-    if card:
-        entry.get_by_role("button", name=f"Card {card}", exact=True).tap()
-    entry.get_by_role("button", name=player).tap()
-    if beads:
-        number = entry.get_by_role("button", name=f"{beads} beads", exact=True)
-        number.tap()
-        expect(number).to_be_disabled()
+    for name in filter(None, (card and f"Card {card}", player, f"{beads} beads")):
+        page.wait_for_timeout(PAUSE_MS)
+        entry.get_by_role("button", name=name, exact=True).tap()
 
 
 def screen(page: Page, showing: str) -> Image.Image:
@@ -63,7 +71,7 @@ def save(name: str, *screens: Image.Image) -> None:
     row = Image.new("RGB", (len(screens) * (WIDTH + GAP) - GAP, HEIGHT), "white")
     for place, picture in enumerate(screens):
         row.paste(picture, (place * (WIDTH + GAP), 0))
-    row.quantize(256, Image.Quantize.FASTOCTREE).save(PICTURES / f"{name}.png", optimize=True)
+    row.quantize(256).save(PICTURES / f"{name}.png", optimize=True)
 
 
 def play(page: Page) -> None:
@@ -77,22 +85,15 @@ def play(page: Page) -> None:
     save("start", setup, started, screen(page, "Log and corrections"))
     page.keyboard.press("Escape")
 
-    claim(page, "4-5", "Ada", 5)
-    claim(page, None, "Ben", 4)
-    claim(page, None, "Cleo", 6)
-    claim(page, "12", "Ben", None)
-    entering = screen(page, "How many beads?")
-    tap(page, "11 beads")
-    expect(page.locator(".claim")).to_have_count(4)
+    with page.expect_file_chooser() as camera:
+        tap(page, "Take a photo")
+    photo = draw_table(CARDS, STAKES, ["red", "green", "violet"], seed=0, easy=True).jpeg
+    camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo})
+    claims = screen(page, "Tap one to change it")
+    tap(page, "Igloo 11:")
+    fixing = screen(page, "Remove")
     tap(page, "Who wins?")
-    save("round", entering, screen(page, "Ada wins the card"))
-
-    tap(page, "Undo")
-    page.locator(".claim").last.tap()
-    fixing = screen(page, "On the cards")
-    page.get_by_role("region", name="Claims").get_by_role("button", name="12 beads", exact=True).tap()
-    expect(page.locator("body")).to_contain_text("Corrected")
-    tap(page, "Who wins?")
+    save("round", claims, screen(page, "Who takes what?"))
     tap(page, "Next round")
 
     # The game ends when Cleo has lost her last nine thalers.

@@ -43,6 +43,20 @@ def hints(demo, text):
     expect(demo.page.locator(".hint")).to_contain_text(text, timeout=300_000)  # it may be calibrating
 
 
+def test_a_visitor_first_scores_a_round_from_the_drawn_table(open_phone, address):
+    visitor = open_phone(address, width=1000, height=800)
+    phone = visitor.page.frame_locator("iframe")
+    expect(visitor.part("The table").locator("img")).to_be_in_viewport(ratio=1)
+    visitor.check_layout("demo-first")
+    phone.get_by_role("button", name="Take a photo").click()
+    expect(phone.locator(".marker")).to_have_count(7, timeout=120_000)  # the cradle is calibrating
+    expect(visitor.part("The table")).to_contain_text("Who wins?")
+    visitor.check_layout("demo-photo")
+    phone.get_by_role("button", name="Who wins?").click()
+    expect(phone.get_by_role("heading", name="Who takes what?")).to_be_visible()
+    post(visitor, "/api/games?table=1", FIRST_GAME)
+
+
 def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
     bench, phone = demo.page.locator("#bench"), demo.page.frame_locator("iframe")
 

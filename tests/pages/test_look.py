@@ -19,6 +19,10 @@ STAKES = (
     Stake((11, 12), 13, "red"),
 )
 SCORES = (12, 9, 13)
+NOTE_WHAT_IS_SENT = """() => {
+  const real = fetch;
+  fetch = (to, how) => (how?.body?.size && (window.sent = how.body.size), real(to, how));
+}"""
 
 
 @functools.cache
@@ -48,9 +52,7 @@ def test_two_taps_score_a_round_and_the_next_needs_no_more(table, phone):
     phone.check_layout("look-hint")
     large = io.BytesIO()
     Image.open(io.BytesIO(photo())).resize((4032, 3024)).save(large, "JPEG", quality=95)
-    phone.page.evaluate(
-        "{ const real = fetch; fetch = (to, how) => (how?.body?.size && (window.sent = how.body.size), real(to, how)) }; 0"
-    )
+    phone.page.evaluate(NOTE_WHAT_IS_SENT)
     phone.take_photo(large.getvalue())
     expect(markers(phone)).to_have_count(4)
     assert phone.page.evaluate("sent") < len(large.getvalue()) / 2
@@ -69,7 +71,7 @@ def test_a_claim_is_fixed_in_two_taps_and_added_in_three_and_one_undo_takes_back
     phone.take_photo(photo())
     phone.tap("Igloo 7:")
     phone.check_layout("look-fix")
-    phone.tap("Violet", within="Photo")
+    phone.part("Photo").get_by_role("button", name="Violet", exact=True).tap()
     expect(phone.button("Igloo 7: Violet's igloo on 3-4")).to_be_visible()
     phone.tap("Igloo 7:")
     phone.tap("Card 7-8", within="Photo")
@@ -77,7 +79,7 @@ def test_a_claim_is_fixed_in_two_taps_and_added_in_three_and_one_undo_takes_back
     phone.claim("5", "Green", 5)
     phone.shows_claims(1)
     assert claims(table) == {*STAKES, Stake((7, 8), 7, "violet"), Stake((5,), 5, "green")} - {STAKES[1]}
-    for what in ("Green's 5", "on 7-8", "on 3-4", "the picture's claims"):
+    for what in ("Green's 5", "on 7-8", "on 3-4", "the photo"):
         expect(phone.button("Undo")).to_contain_text(what)
         phone.tap("Undo")
     expect(phone.part("Photo")).to_have_count(0)

@@ -17,9 +17,9 @@ const FACE_UP = 9;
 
 /** @type {Record<string, string>} */
 const TROUBLES = {
-  upright: t("This igloo is still upright. If it was staked, turn it over."),
-  unread: t("This igloo's sticker cannot be read. Set it straight, out of any glare."),
-  "lone-thaler": t("This thaler has no igloo. If it was staked, lay it against its igloo."),
+  upright: t("An igloo is still upright. If it was staked, turn it over."),
+  unread: t("An igloo's sticker cannot be read. Set it straight, out of any glare."),
+  "lone-thaler": t("A thaler has no igloo. If it was staked, lay it against its igloo."),
   cropped: t("The table runs out of the picture. Get all the cards and igloos in."),
   "igloo-missing": t("Not all twelve igloos can be seen. Is a staked one hidden?"),
 };

@@ -59,7 +59,7 @@ export function look(context) {
     doubt(context),
     playing && shapes[picture] && h("section.panel.look", { "data-key": "look", "aria-label": t("Photo") },
       wholePicture({ name: picture, shape: shapes[picture] }, drawn.map((seen) => marker(seen, context)), rings),
-      chosen ? mending(chosen, context) : h("p.small.centre", {}, t("Tap one to change it. Is one missing? Add it below."))),
+      chosen ? mending(chosen, context) : h("p.small.centre", {}, t("Tap one to change it, or add one below."))),
   ];
 }
 

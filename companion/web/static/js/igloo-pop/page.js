@@ -85,7 +85,7 @@ function foot(context, [label, action, how], undo, beside) {
 
 function undoLook({ check, play }) {
   const event = check?.look.undo;
-  const says = t("the picture's claims");
+  const says = t("the photo");
   return event && { says, target: event.target[0], action: () => play(event, { says: t("Take back: {what}", { what: says }) }) };
 }
 
