@@ -85,7 +85,7 @@ def play(page: Page) -> None:
     tap(page, "11 beads")
     expect(page.locator(".claim")).to_have_count(4)
     tap(page, "Who wins?")
-    save("round", entering, screen(page, "Ada wins the card"))
+    save("round", entering, screen(page, "Who takes what?"))
 
     tap(page, "Undo")
     page.locator(".claim").last.tap()

@@ -122,6 +122,18 @@ class Phone:
     def shows_claims(self, number):
         expect(self.page.locator(".claim")).to_have_count(number)
 
+    def shows_takings(self, taker, cards=(), thalers=(), left=None):
+        """A row of the list that follows a round. `thalers` are colours."""
+        row = self.page.locator(".move, .boxed").filter(has_text=taker)
+        expect(row).to_be_visible()
+        for selector, attribute, wanted in (
+            (".card", "aria-label", cards),
+            (".coins .thaler", "data-colour", thalers),
+        ):
+            found = [piece.get_attribute(attribute) for piece in row.locator(selector).all()]
+            assert [name.removeprefix("Card ") for name in found] == list(wanted)
+        expect(row.locator(".left")).to_have_text([] if left is None else [str(left)])
+
     def scores(self):
         return [int(score) for score in self.page.locator(".score b").all_inner_texts()]
 

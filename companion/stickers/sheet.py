@@ -23,7 +23,7 @@ _FOR_CARDS = (
     sentence("Stickers for the cards"),
     _PRINTING,
     sentence("Cut along the grey lines, and keep the white border. The numbers say which card it is for."),
-    sentence("Stick each square in a corner of its card’s face, clear of the numbers."),
+    sentence("Stick each square in a corner of its card, on the front, clear of the numbers."),
     _GLUING,
 )
 _FOR_IGLOOS = (

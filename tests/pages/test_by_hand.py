@@ -28,10 +28,15 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
     ben.tap("Who wins?")
     for phone in (ada, ben):
         phone.shows_scores(13, 9, 9)
-        phone.shows("Ada wins the card: 2 points!")
+        phone.shows_takings("Ada +3", cards=["4-5"], thalers=["yellow", "violet"], left=10)
+        phone.shows_takings("Back in the box", thalers=["green"])
+        phone.tap("Ben", within="Round 1 explained")
         phone.shows("Ben is right too, but lower. The thaler comes back.")
+        phone.shows("Ben is wrong. The thaler leaves the game.")
+        phone.tap("Close")
+        phone.tap("Cleo", within="Round 1 explained")
         phone.shows("Cleo is wrong. Ada takes the thaler.")
-        phone.shows("Nobody was right. The card stays.")
+        phone.tap("Close")
     ada.check_layout("round")
 
     ada.tap("Undo the result of round 1")
@@ -70,7 +75,8 @@ def test_six_players_with_awkward_names_fit_a_small_phone(serve, open_phone, sch
     phone.shows_claims(2)
     phone.check_layout(f"small-{scheme}")
     phone.tap("Who wins?")
-    phone.shows("<b>bold</b> wins the card: 1 point!")
+    expect(phone.page.locator(".cheer")).to_have_text("<b>bold</b>")
+    phone.shows_takings("<b>bold</b> +2", cards=["10-11-12"], thalers=["yellow", "orange"], left=10)
     phone.check_layout(f"small-round-{scheme}")
 
 

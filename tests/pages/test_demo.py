@@ -107,7 +107,7 @@ def test_a_phone_is_taken_to_the_rounds_result_and_back(demo):
     hints(demo, "press confirm to end the round")
     on_bench(demo, "Confirm").click()
     phone = demo.page.frame_locator("iframe")
-    expect(phone.locator(".result")).to_be_in_viewport(ratio=1)
+    expect(phone.locator(".moves")).to_be_in_viewport(ratio=1)
     expect(phone.get_by_role("button", name="Next round")).to_be_in_viewport(ratio=1)
     demo.page.get_by_role("link", name="Back to the cards").click()
     expect(demo.page.locator("#bench .cards")).to_be_in_viewport(ratio=1)

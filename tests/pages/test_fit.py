@@ -66,7 +66,7 @@ def test_the_caption_of_six_winners_stays_above_the_scores(serve, open_phone):
     server = serve()
     game = server.start_game(header(NAMES[:6]))
     play(server, game, *TWELVE_CLAIMS)
-    phone = open_phone(server.join_link, **SMALL)
+    phone = open_phone(server.join_link, **SMALL, reduced_motion="reduce")
     phone.shows_claims(12)
     phone.page.clock.install()
     phone.page.clock.pause_at("2100-01-01")  # or the caption might go before it is measured
@@ -115,7 +115,7 @@ def test_the_tv_shows_every_explanation_and_every_name_whole(serve, open_phone):
     tv = open_phone("about:blank", **TV_SIZES[0], locale="fr", reduced_motion="reduce")
     for shown, (first, *events) in [
         (".claim >> nth=11", [header(NAMES[:6]), *TWELVE_CLAIMS]),
-        (".result >> nth=8", [header(NAMES[:6]), *TWELVE_CLAIMS, resolve()]),
+        (".moves .card >> nth=8", [header(NAMES[:6]), *TWELVE_CLAIMS, resolve()]),
         *((".winner", full_table(game)) for game in GAMES),
     ]:
         tv.go("about:blank")  # drawing every move would be slow

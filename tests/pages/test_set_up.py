@@ -58,3 +58,15 @@ def test_the_thalers_and_the_numbers_are_in_sight_once_a_card_is_chosen(table, w
             assert 0 <= box["y"] <= bar["y"] - box["height"], part
         phone.check_layout(f"claim-{width}")
         phone.page.get_by_role("button", name=card, exact=True).tap()
+
+
+def test_the_stickers_are_offered_at_the_door_and_at_set_up(serve, open_phone):
+    server = serve()
+    phone = open_phone(server.url, width=320, height=664, locale="fr")
+    sheet = phone.page.get_by_role("link", name="Feuille A4")
+    expect(sheet).to_have_attribute("href", "/tables/1/stickers-a4.pdf")
+    phone.check_layout("home", whole=True)
+    phone.go(server.join_link)
+    phone.page.get_by_text("Imprimer les autocollants").tap()
+    expect(sheet).to_have_attribute("href", "/tables/1/stickers-a4.pdf")
+    phone.check_layout("setup-stickers", whole=True)

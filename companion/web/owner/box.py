@@ -3,7 +3,7 @@
 import tempfile
 from typing import Annotated, Literal
 
-from flask import Blueprint, Response, abort, g, request, send_file
+from flask import Blueprint, abort, g, request, send_file
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
