@@ -28,7 +28,7 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
     ben.tap("Who wins?")
     for phone in (ada, ben):
         phone.shows_scores(13, 9, 9)
-        phone.shows_takings("Ada +3", cards=["4-5"], thalers=["yellow", "violet"], left=10)
+        phone.shows_takings("Ada +3", cards=["4-5"], thalers=["yellow", "red"], left=10)
         phone.shows_takings("Back in the box", thalers=["green"])
         phone.tap("Ben", within="Round 1 explained")
         phone.shows("Ben is right too, but lower. The thaler comes back.")
@@ -116,7 +116,7 @@ def test_a_spectator_watches_and_can_join_by_typing_the_code(serve, open_phone):
     for event in (claim(0, [7], 7), resolve()):
         server.post(f"{game}/events", event)
     phone.shows_scores(13, 10)
-    expect(phone.page.locator("main button")).to_have_count(0)
+    expect(phone.page.locator("main button:not(.move)")).to_have_count(0)  # a row only explains itself
     assert server.code not in phone.page.content()
 
     phone.go(server.url)

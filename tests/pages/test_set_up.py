@@ -65,7 +65,7 @@ def test_the_stickers_are_offered_at_the_door_and_at_set_up(serve, open_phone):
     phone = open_phone(server.url, width=320, height=664, locale="fr")
     sheet = phone.page.get_by_role("link", name="Feuille A4")
     expect(sheet).to_have_attribute("href", "/tables/1/stickers-a4.pdf")
-    phone.check_layout("home", whole=True)
+    phone.check_layout("home-stickers", whole=True)
     phone.go(server.join_link)
     phone.page.get_by_text("Imprimer les autocollants").tap()
     expect(sheet).to_have_attribute("href", "/tables/1/stickers-a4.pdf")
