@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -12,11 +14,13 @@ from companion.stickers.photos import Picture
 from companion.stickers.tags import Floats, Tag
 from companion.stickers.top_view import Field, Mask, TopView, sample
 
+CELL_MM = 2  # of the maps of what lies where
+_BLOCK = np.ones((3, 3), np.uint8)
 _REACH = 84
 # In millimetres from the sticker's centre: the two near edges, the far long edge, and the far short one.
-_NEAR, _ACROSS, _ALONG = slice(12, 20), np.arange(26, 54), np.arange(48, 80)
+_NEAR, _ACROSS, _ALONG = slice(12, 20), slice(26, 54), slice(48, 80)
 _USUAL_NEAR = 14
-_ASKEW = np.radians([-8, -4, 0, 4, 8])
+_ASKEW = np.radians([-5, 0, 5])
 _NO_EDGE = 0.3  # what a millimetre of outline costs, for an edge to make up
 _IN_PLAY = 9
 _FACE_EVIDENCE = 12.0
@@ -42,41 +46,59 @@ class Card:
         )
 
 
-def find_cards(view: TopView, tags: Sequence[Tag]) -> tuple[list[Card], Floats]:
-    """The cards with these stickers, and points that look like parts of other cards.
+@dataclass(frozen=True)
+class Spread:
+    """The cards on the table, with maps of a cell to each `CELL_MM`."""
+
+    cards: list[Card]
+    nameless: Floats  # points that look like parts of cards whose stickers were not read
+    covered: Picture  # 1 where a card lies
+    usual: Field  # how much of the bare table has the colour that is here
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether nine cards were read, with none so far out that it may be a won one."""
+        centres = np.array([card.centre for card in ring_of(self.cards)])
+        if len(centres) < _IN_PLAY:
+            return False
+        far = np.linalg.norm(centres - centres.mean(axis=0), axis=1)
+        return bool(far.max() < 1.3 * np.median(far))
+
+    def to_nameless(self, point: Floats) -> float:
+        """Only the inner part of such a card is marked. With all nine in sight, it is likely just the cloth."""
+        nearest = float(np.linalg.norm(self.nameless - point, axis=1).min(initial=np.inf))
+        return nearest + (14 if self.is_whole else -8)
+
+
+def find_cards(view: TopView, tags: Sequence[Tag]) -> Spread:
+    """The cards with these stickers.
 
     A sticker may be in any corner, any way up, though most people stick them all alike. The cards settle
     their size together by their edges, and then what their faces look like against this table.
     """
     if not tags:
-        return [], np.zeros((0, 2))
+        none = np.zeros((0, 4, 2))
+        return Spread([], np.zeros((0, 2)), _filled(view, none), _likeness(view, none)[1])
     outlines, fits = _by_edges(view, tags)
-    likeness = _likeness(view, outlines[np.arange(len(tags)), fits.argmax(axis=1)])
+    likeness, usual = _likeness(view, outlines[np.arange(len(tags)), fits.argmax(axis=1)])
     inner = np.mgrid[0.1:1:0.1, 0.1:1:0.1].reshape(2, -1).T
     points = outlines[:, :, :1] + inner @ (outlines[:, :, [1, 3]] - outlines[:, :, :1])
-    faces = sample((likeness - 0.5) * view.clear, points.reshape(-1, len(inner), 2)).mean(axis=1)
-    own = _chances(fits / _EVIDENCE_MM + _FACE_EVIDENCE * faces.reshape(fits.shape))
+    faces = sample((likeness - 0.5) * view.clear[::CELL_MM, ::CELL_MM], points / CELL_MM).mean(axis=2)
+    own = _chances(fits / _EVIDENCE_MM + _FACE_EVIDENCE * faces)
     chances = _chances(np.log(own + 1e-9) + np.log(own.sum(axis=0) - own + 0.25))
     order = np.argsort(-chances)
     cards = [Card(tag.id, outlines[n, order[n]], chances[n, order[n]]) for n, tag in enumerate(tags)]
-    weight = _outside(view, np.array([card.outlines[0] for card in cards])).astype(np.float32)
-    mostly = cv2.blur(likeness * weight, (17, 17)) / np.maximum(cv2.blur(weight, (17, 17)), 0.7)
-    return cards, np.argwhere(mostly[::2, ::2] > _CARD_LIKE)[:, ::-1] * 2.0
+    likeliest = np.array([card.outlines[0] for card in cards])
+    weight = _outside(view, likeliest).astype(np.float32)
+    is_card = cv2.blur(likeness * weight, (9, 9)) / np.maximum(cv2.blur(weight, (9, 9)), 0.7) > _CARD_LIKE
+    covered = _filled(view, likeliest) | cv2.dilate(is_card.view(np.uint8), _BLOCK, iterations=3)
+    return Spread(cards, np.argwhere(is_card)[:, ::-1] * float(CELL_MM), np.asarray(covered, np.uint8), usual)
 
 
 def ring_of(cards: Sequence[Card]) -> list[Card]:
     """The cards in play. Any more that are in the picture have been won, and lie further out."""
     middle = np.median([card.centre for card in cards] or [np.zeros(2)], axis=0)
     return sorted(cards, key=lambda card: np.hypot(*(card.centre - middle)))[:_IN_PLAY]
-
-
-def is_whole(ring: Sequence[Card]) -> bool:
-    """Whether there are nine, with none so far out that it may be a won one."""
-    if len(ring) < _IN_PLAY:
-        return False
-    centres = np.array([card.centre for card in ring])
-    far = np.linalg.norm(centres - centres.mean(axis=0), axis=1)
-    return bool(far.max() < 1.3 * np.median(far))
 
 
 def _chances(evidence: Floats) -> Floats:
@@ -88,8 +110,8 @@ def _by_edges(view: TopView, tags: Sequence[Tag]) -> tuple[Floats, Floats]:
     """By card and by way of lying: its corners, and how much of that outline is an edge."""
     frames, scores = map(np.array, zip(*(_outlines(view, tag) for tag in tags), strict=True))
     agreed = sum(cv2.dilate(each.max(axis=0), np.ones((3, 3), np.uint8)) for each in scores)
-    across, along = np.unravel_index(np.argmax(agreed), (len(_ACROSS), len(_ALONG)))
-    near, wide, long = -_USUAL_NEAR, _ACROSS[across], _ALONG[along]
+    across, along = np.unravel_index(np.argmax(agreed), scores.shape[2:])
+    near, wide, long = -_USUAL_NEAR, _ACROSS.start + across, _ALONG.start + along
     corners = np.array([(near, near, 1), (wide, near, 1), (wide, long, 1), (near, long, 1)])
     fits = scores[..., max(0, across - 3) : across + 4, max(0, along - 3) : along + 4].max(axis=(2, 3))
     fits = fits.reshape(len(tags), len(_ASKEW), -1)
@@ -100,63 +122,68 @@ def _by_edges(view: TopView, tags: Sequence[Tag]) -> tuple[Floats, Floats]:
 def _outlines(view: TopView, tag: Tag) -> tuple[Floats, Field]:
     """Each way that the card may lie, as two axes and an origin, and how well each size fits the edges."""
     a, b, c, d = corners = view.locate(tag.corners, 0)
-    right, down = b - a + c - d, d - a + c - b
+    right, down, centre = b - a + c - d, d - a + c - b, corners.mean(axis=0)
     turn = np.arctan2(right[1] - down[0], right[0] + down[1])
-    steps = np.arange(-_REACH, _REACH + 1.0)
+    cos, sin, _, clear = cv2.split(_window(view.edges, centre, turn))
+    facing = cv2.addWeighted(cos, np.cos(2 * turn), sin, np.sin(2 * turn), 0)
+    cubed = facing * facing * facing
+    both = np.dstack([(np.maximum(sign * cubed, 0) - _NO_EDGE) * clear for sign in (1, -1)]).astype(
+        np.float32
+    )
     frames, scores = [], []
-    for angle in turn + _ASKEW:
-        axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-        grid = corners.mean(axis=0) + steps[None, :, None] * axes[0] + steps[:, None, None] * axes[1]
-        facing = sample(view.edges, grid)[..., :2] @ np.array(
-            [np.cos(2 * angle), np.sin(2 * angle)], np.float32
-        )
-        clear = sample(view.clear, grid)
-        upright, level = ((np.maximum(sign * facing, 0) ** 3 - _NO_EDGE) * clear for sign in (1, -1))
+    for askew in _ASKEW:
+        axes, turned = _axes(turn + askew), _window(both, np.full(2, _REACH), askew)
+        columns, rows = np.cumsum(turned[..., 0], axis=0), np.cumsum(turned[..., 1].T, axis=0)
         for x, y in itertools.product((1, -1), repeat=2):
-            columns, rows = (each[::y, ::x][_REACH - 20 :, _REACH - 20 :] for each in (upright, level))
-            frames += [
-                [x * axes[0], y * axes[1], corners.mean(axis=0)],
-                [y * axes[1], x * axes[0], corners.mean(axis=0)],
+            frames += [[x * axes[0], y * axes[1], centre], [y * axes[1], x * axes[0], centre]]
+            upright, level = _sides(columns[::y, ::x], y), _sides(rows[::x, ::y], x)
+            scores += [
+                upright[_ALONG, _ACROSS].T + level[_ACROSS, _ALONG],
+                level[_ALONG, _ACROSS].T + upright[_ACROSS, _ALONG],
             ]
-            down, across = _lengths(columns), _lengths(rows.T)
-            scores += [_fit(down, across), _fit(across, down)]
     return np.array(frames), np.array(scores, np.float32)
 
 
-def _lengths(edge: Field) -> Field:
-    """How much edge each column has, from the card's near side down to each row."""
-    return np.cumsum(edge[20 - _USUAL_NEAR + 2 :], axis=0)
+def _axes(angle: float) -> Floats:
+    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
 
 
-def _fit(long_sides: Field, short_sides: Field) -> Field:
-    def both(sides: Field, lengths: NDArray[np.int_], far: NDArray[np.int_]) -> Field:
-        reached = sides[lengths + _USUAL_NEAR - 3]
-        return np.asarray(
-            reached[:, far + 20]
-            + reached[:, 20 - _NEAR.stop + 1 : 20 - _NEAR.start + 1].max(axis=1, keepdims=True)
-        )
-
-    return both(long_sides, _ALONG, _ACROSS).T + both(short_sides, _ACROSS, _ALONG)
+def _window(image: NDArray[Any], centre: Floats, angle: float) -> NDArray[Any]:
+    axes = _axes(angle)
+    move = np.column_stack([*axes, centre - _REACH * axes.sum(axis=0)])
+    return cv2.warpAffine(image, move, (2 * _REACH + 1,) * 2, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
-def _likeness(view: TopView, outlines: Floats) -> Field:
-    """For each pixel, the chance that its colour belongs to one of these cards rather than to the table."""
-    levels = (view.lab * np.array([1 / 10, 1 / 5, 1 / 5], np.float32)).astype(np.int32)
+def _sides(running: Field, sign: int) -> Field:
+    """How much edge two opposite sides have, by where they end and where the far one lies.
+
+    `running` holds the sums down each column, which count backwards if `sign` is -1.
+    """
+    lengths = sign * (running[_REACH - 1 :] - running[_REACH - _USUAL_NEAR + 1])
+    near = lengths[:, _REACH - _NEAR.stop + 1 : _REACH - _NEAR.start + 1].max(axis=1, keepdims=True)
+    return np.asarray(lengths[:, _REACH:] + near)
+
+
+def _likeness(view: TopView, outlines: Floats) -> tuple[Field, Field]:
+    """For each cell: the chance that its colour is a card's rather than the table's, and how much of the
+    table has that colour.
+    """
+    levels = view.lab[::CELL_MM, ::CELL_MM] // np.array([10, 5, 5], np.int32)
     bins = (levels[..., 0] * 52 + levels[..., 1]) * 52 + levels[..., 2]
-    inside = cv2.erode(_filled(view, outlines), np.ones((5, 5), np.uint8)).astype(bool) & view.clear
+    inside = (cv2.erode(_filled(view, outlines), _BLOCK) > 0) & view.clear[::CELL_MM, ::CELL_MM]
     on_cards, on_table = (
-        np.bincount(bins[where], minlength=13 * 52 * 52) / max(1, where.sum())
+        np.bincount(bins[where], minlength=13 * 52 * 52).astype(np.float32) / max(1, int(where.sum()))
         for where in (inside, _outside(view, outlines))
     )
-    return np.asarray((on_cards + 1e-5) / (on_cards + on_table + 2e-5), np.float32)[bins]
+    return ((on_cards + 1e-5) / (on_cards + on_table + 2e-5))[bins], on_table[bins]
 
 
 def _outside(view: TopView, outlines: Floats) -> Mask:
-    return np.asarray((cv2.dilate(_filled(view, outlines), np.ones((7, 7), np.uint8)) == 0) & view.clear)
+    return np.asarray((cv2.dilate(_filled(view, outlines), _BLOCK) == 0) & view.clear[::CELL_MM, ::CELL_MM])
 
 
 def _filled(view: TopView, outlines: Floats) -> Picture:
-    faces = np.zeros(view.clear.shape, np.uint8)
+    faces = np.zeros(view.clear[::CELL_MM, ::CELL_MM].shape, np.uint8)
     for outline in outlines:
-        cv2.fillConvexPoly(faces, outline.round().astype(np.int32), 1)
+        cv2.fillConvexPoly(faces, (outline / CELL_MM).round().astype(np.int32), 1)
     return faces

@@ -30,14 +30,14 @@ def whites_of(stickers: Floats) -> Floats:
     return np.asarray(np.percentile(stickers / tint, 90, axis=1).max(axis=1, keepdims=True) * tint)
 
 
-def paint_of(rgb: Floats, white: Floats) -> Floats:
-    """Hue, saturation and brightness against the stickers' white.
+def paints_of(rgb: Floats, white: Floats) -> Floats:
+    """For each row: hue, saturation and brightness against the stickers' white.
 
     Shade multiplies the light and sheen adds white to it. In linear light, neither changes the hue.
     """
-    red, green, blue = light = (rgb / np.maximum(white, 1)) ** 2.2
+    red, green, blue = light = (rgb / np.maximum(white, 1)).T ** 2.2
     hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue))
-    return np.array([hue, np.ptp(light) / (light.max() + 0.04), light.max()])
+    return np.column_stack([hue, np.ptp(light, axis=0) / (light.max(axis=0) + 0.04), light.max(axis=0)])
 
 
 def likelihoods(paints: Floats, trust: Floats, colours: Sequence[str], learnt: Mapping[str, float]) -> Floats:

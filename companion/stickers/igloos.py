@@ -7,12 +7,24 @@ import cv2
 import numpy as np
 
 from companion.stickers import IGLOO_TAG_MM
+from companion.stickers.circles import apart, fitted, likely_circles, rims, roundness, spokes
 from companion.stickers.tags import Floats, Tag
-from companion.stickers.top_view import Field, TopView, circle, peaks, roundness, sample, tag_plane
+from companion.stickers.top_view import Field, TopView, circle, sample, tag_plane
 
 _RADII_MM = np.arange(14.0, 30.0, 0.5)
 _OFFSETS_MM = np.mgrid[-3:3.1:1.5, -3:3.1:1.5].reshape(2, -1).T
-_ROUND_ENOUGH = 0.38
+_LEAST_IN_VIEW = 0.6
+_PATTERNED = 0.1
+_DOME_BIAS = -6.0
+_DOME_WEIGHTS = {
+    "rim": 8,
+    "loose rim": 20,
+    "hidden": -18,
+    "tint": -3,
+    "dark": -4,
+    "rough": -16,
+    "misfit": -22,
+}
 
 
 @dataclass(frozen=True)
@@ -20,10 +32,15 @@ class Igloo:
     at: Floats
     count: int | None = None
     is_upright: bool = False
+    evidence: float = np.inf  # the log odds that it is an igloo
 
 
-def igloo_radius(view: TopView, tags: Sequence[Tag]) -> float:
-    return float(_RADII_MM[np.sum([_rims(view, tag).max(axis=0) for tag in tags], axis=0).argmax()])
+def overturned(view: TopView, tags: Sequence[Tag]) -> tuple[list[Igloo], float]:
+    """The igloos with these stickers, and their radius. Also hides what they cover."""
+    edges = np.array([_rims(view, tag) for tag in tags])
+    size = edges.max(axis=1).sum(axis=0).argmax()
+    radius, offsets = float(_RADII_MM[size]), _OFFSETS_MM[edges[..., size].argmax(axis=1)]
+    return [_placed(view, *each, radius) for each in zip(tags, offsets, strict=True)], radius
 
 
 def _rims(view: TopView, tag: Tag) -> Field:
@@ -31,12 +48,11 @@ def _rims(view: TopView, tag: Tag) -> Field:
     rings = circle(np.zeros(2), np.arange(_RADII_MM[0] - 1, _RADII_MM[-1] + 1.5, 0.5), 24)
     points = tag_plane(tag, IGLOO_TAG_MM, (rings + _OFFSETS_MM[:, None, None]).reshape(-1, 24, 2))
     colours = sample(view.picture, points).reshape(len(_OFFSETS_MM), -1, 24, 3)
-    return np.asarray(np.sqrt(np.abs(colours[:, 4:] - colours[:, :-4]).sum(axis=-1)).mean(axis=2))
+    return np.asarray(np.sqrt(np.abs(colours[:, 4:] - colours[:, :-4]) @ np.ones(3, np.float32)).mean(axis=2))
 
 
-def overturned(view: TopView, tag: Tag, radius: float) -> Igloo:
-    """Also hides what it covers. It is taken for half a ball, as high as its radius."""
-    offset = _OFFSETS_MM[_rims(view, tag)[:, np.searchsorted(_RADII_MM, radius)].argmax()]
+def _placed(view: TopView, tag: Tag, offset: Floats, radius: float) -> Igloo:
+    """It is taken for half a ball, as high as its radius."""
     at = view.locate(tag_plane(tag, IGLOO_TAG_MM, offset), radius)
     rim = tag_plane(tag, IGLOO_TAG_MM, circle(offset, radius + 1.5))
     bowl = [
@@ -47,29 +63,44 @@ def overturned(view: TopView, tag: Tag, radius: float) -> Igloo:
 
 
 def without_stickers(view: TopView, radius: float, white: Floats) -> list[Igloo]:
-    """Pale, smooth and round things of an igloo's size, the roundest first.
+    """Pale, smooth and round things of an igloo's size, the likeliest first.
 
     One with a pattern in its middle is overturned.
     """
-    edges = np.asarray(cv2.resize(view.edges, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), np.float32)
-    clear = cv2.resize(view.clear.view(np.uint8), edges.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
-    field = np.max(
-        [roundness(edges, clear, radius * part / 2, least=0.55, width=0.6) for part in (0.9, 0.98, 1.06)],
-        axis=0,
-    )
-    found: list[Igloo] = []
-    for spot in peaks(field, _ROUND_ENOUGH, 9)[:60]:
-        at = spot * 2 + 0.5
-        rim, middle = (
-            circle(at, radius * np.array(parts)) for parts in ((0.55, 0.65, 0.75), (0.1, 0.25, 0.4))
+    circles, signs = dome_signs(view, radius, white)
+    evidence = _DOME_BIAS + sum(weight * signs[name] for name, weight in _DOME_WEIGHTS.items())
+    return [
+        Igloo(
+            circles[at, :2], is_upright=bool(signs["pattern"][at] < _PATTERNED), evidence=float(evidence[at])
         )
-        seen = sample(view.clear, rim) > 0.5
-        if seen.mean() < 0.5 or any(np.hypot(*(at - other.at)) < 1.4 * radius for other in found):
-            continue
-        colour = sample(view.rgb, rim)[seen] / white
-        tint = np.median(np.ptp(colour, axis=1) / (colour.max(axis=1) + 0.01))
-        inner = sample(view.rgb, middle).mean(axis=2)
-        pattern = np.abs(inner - np.roll(inner, 2, axis=1)).mean() / white.mean()
-        if tint < 0.33 and np.median(colour) > 0.5:
-            found.append(Igloo(at, is_upright=bool(pattern < 0.06)))
-    return found
+        for at in apart(circles, evidence, 1.3)
+        if evidence[at] > 0
+    ]
+
+
+def dome_signs(view: TopView, radius: float, white: Floats) -> tuple[Floats, dict[str, Floats]]:
+    circles = likely_circles(view, radius * np.array([0.97, 1.05, 1.13]), 400)
+    colour = np.median(sample(view.rgb, spokes(circles, 0.7 * circles[:, 2])), axis=1) / white
+    tint, brightness = np.ptp(colour, axis=1) / (colour.max(axis=1) + 0.01), colour.mean(axis=1)
+    (pale,) = np.nonzero((tint < 0.45) & (brightness > 0.35) & (sample(view.clear, circles[:, :2]) > 0))
+    pale = pale[:120]
+    circles = fitted(view, circles[pale], _LEAST_IN_VIEW, growth=1.0)
+    # From the side a dome is a little egg-shaped, so its rim may stray from the circle.
+    along, clear = rims(view, circles + np.array([0, 0, 1.2]) * np.array([-1, 0, 1])[:, None, None])
+    loose = along.max(axis=0).mean(axis=1) / np.maximum(clear[1].mean(axis=1), _LEAST_IN_VIEW)
+    flank = spokes(circles, np.outer([0.68, 0.8], circles[:, 2]))
+    seen = sample(view.clear, flank)
+    inner = sample(view.rgb, spokes(circles, np.outer([0.15, 0.3, 0.45], circles[:, 2]))).mean(axis=-1)
+    ripple = np.abs(2 * inner - np.roll(inner, 2, axis=2) - np.roll(inner, -2, axis=2))
+    lab = sample(view.lab, flank)
+    steps = np.abs(2 * lab - np.roll(lab, 1, axis=2) - np.roll(lab, -1, axis=2)).sum(axis=-1)
+    return circles, {
+        "rim": roundness(view, circles, _LEAST_IN_VIEW),
+        "loose rim": loose,
+        "hidden": 1 - seen.mean(axis=(0, 2)),
+        "tint": np.maximum(tint[pale] - 0.12, 0),
+        "dark": np.maximum(0.8 - brightness[pale], 0),
+        "rough": (np.minimum(steps, 20) * seen).sum(axis=(0, 2)) / (seen.sum(axis=(0, 2)) + 1) / 20,
+        "misfit": np.abs(circles[:, 2] / radius - 1.03),
+        "pattern": ripple.mean(axis=(0, 2)) / white.mean(),
+    }

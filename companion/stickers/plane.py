@@ -68,7 +68,10 @@ def find_camera(tags: Sequence[Tag], shape: tuple[int, ...]) -> Camera:
     for _ in range(12):
         now = errors(values)
         slopes = np.array([errors(values + step) - now for step in np.eye(4) * 1e-5]).T / 1e-5
-        values -= np.clip(np.linalg.lstsq(slopes, now)[0], -0.25, 0.25)
+        change = np.clip(np.linalg.lstsq(slopes, now)[0], -0.25, 0.25)
+        values -= change
+        if np.abs(change).max() < 0.003:
+            break
     return camera(values)
 
 

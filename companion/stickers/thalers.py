@@ -1,77 +1,129 @@
-"""Things beside the igloos that may be thalers: round, of one colour, and all of one size."""
+"""Things on the table that may be thalers: round, of one colour, all of one size, and not printed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from companion.stickers.cards import CELL_MM, Spread
+from companion.stickers.circles import apart, distances, fitted, likely_circles, rims, roundness, spokes
 from companion.stickers.tags import Floats
-from companion.stickers.top_view import TopView, circle, peaks, roundness, sample
+from companion.stickers.top_view import Field, TopView, sample
 
-_RADII_MM = np.arange(7.0, 12.5, 0.75)
-_REACH_MM = 62
+_RADII_MM = np.arange(6.5, 13, 1.5)
+_BESIDE_MM = 26  # from an igloo's rim to the centre of its thaler, at most
+_BY_EACH_IGLOO, _ELSEWHERE = 14, 110  # circles that get a closer look
+_LEAST_IN_VIEW = 0.45
 _SAME_COLOUR = 9.0  # in the top view's Lab
+_GREY = np.array([0, 128, 128], np.float32)
+_PATCH_MM = 70  # a player's thalers lie in a few such patches, and a cloth's dots in many
+
+# What each sign adds to the log odds of a thaler.
+_BIAS = -0.5
+_WEIGHTS = {
+    "rim": 10.0,  # an edge runs round it
+    "breaks": -7.0,  # and in places does not at all
+    "hidden": -2.0,  # an igloo covers part of it
+    "plain": 2.0,  # its face has one colour
+    "lines": -5.0,  # edges cross its face
+    "spills": -1.0,  # its colour goes on past the rim
+    "groove": 5.0,  # its side and its shadow make a dark line, which print lacks
+    "on card": -2.8,  # where there is art
+    "usual": -1.0,  # much of the table has its colour
+    "dots": -7.0,  # its like lies all over the table
+}
 
 
 @dataclass(frozen=True)
-class Disc:
-    at: Floats
+class Discs:
+    """A row for each."""
+
+    circles: Floats
     rgb: Floats
-    evidence: float  # the log odds that it is a thaler, by its shape alone
+    evidence: Floats  # the log odds that it is a thaler, whatever its place and its hue
+    signs: dict
 
 
-def thaler_radius(view: TopView, igloos: Sequence[Floats]) -> float:
-    """The size at which most igloos have something round beside them."""
-    edges, clear = (np.hstack([_around(image, at) for at in igloos]) for image in (view.edges, view.clear))
-    fits = [
-        roundness(edges, clear, radius, least=0.6).reshape(2 * _REACH_MM, len(igloos), -1).max(axis=(0, 2))
-        ** 2
-        for radius in _RADII_MM
-    ]
-    return float(_RADII_MM[np.sum(fits, axis=1).argmax()])
+def find_discs(view: TopView, spread: Spread, igloos: Floats) -> Discs:
+    """Looks at circles of any size first, to settle the thalers' size and to learn the cloth's dots."""
+    circles = fitted(view, _chosen(likely_circles(view, _RADII_MM), igloos), _LEAST_IN_VIEW, growth=0.6)
+    rim = roundness(view, circles, 1.0)
+    is_far = distances(circles, igloos).min(axis=1) > igloos[0, 2] + _BESIDE_MM
+    (far,) = np.nonzero(is_far & (rim > 0.45) & (sample(spread.covered, circles[:, :2] / CELL_MM) == 0))
+    dots = circles[far]
+    radius = _radius(_measured(view, spread, circles[~is_far], dots), igloos)
+    circles = fitted(view, _chosen(likely_circles(view, np.array([radius])), igloos), _LEAST_IN_VIEW)
+    discs = _measured(view, spread, circles, dots)
+    kept = apart(circles, discs.evidence, 1.0)
+    return Discs(
+        circles[kept], discs.rgb[kept], discs.evidence[kept], {k: v[kept] for k, v in discs.signs.items()}
+    )
 
 
-def find_discs(view: TopView, radius: float) -> list[Disc]:
-    """The likeliest first."""
-    field = roundness(view.edges, view.clear, radius, least=0.4)
-    measured = (_disc(view, at, radius, field[int(at[1]), int(at[0])]) for at in peaks(field, 0.35, 7)[:200])
-    discs: list[Disc] = []
-    for disc in sorted(filter(None, measured), key=lambda disc: -disc.evidence):
-        if all(np.hypot(*(disc.at - other.at)) > 1.2 * radius for other in discs):
-            discs.append(disc)
-    return discs
+def _chosen(circles: Floats, igloos: Floats) -> Floats:
+    gaps = distances(circles, igloos) - igloos[:, 2]
+    is_beside = gaps < _BESIDE_MM
+    is_chosen = (is_beside & (is_beside.cumsum(axis=0) <= _BY_EACH_IGLOO)).any(axis=1)
+    is_chosen[np.flatnonzero(~is_beside.any(axis=1))[:_ELSEWHERE]] = True
+    return np.asarray(circles[is_chosen])
 
 
-def share_out(weights: Floats) -> Floats:
-    """The chance that each igloo has each disc, given that no two have the same one.
-
-    `weights` are the odds against that igloo having no thaler in sight. This is belief propagation.
-    """
-    free = np.ones_like(weights)
-    for _ in range(30):
-        wanted = weights * free
-        claims = weights / (1 + wanted.sum(axis=1, keepdims=True) - wanted)
-        free = 1 / (1 + claims.sum(axis=0) - claims)
-    return np.asarray(weights * free / (1 + (weights * free).sum(axis=1, keepdims=True)))
+def _radius(discs: Discs, igloos: Floats) -> float:
+    """The size at which most igloos have a likely thaler beside them."""
+    radii = np.arange(_RADII_MM[0], _RADII_MM[-1], 0.25)
+    gaps = distances(igloos, discs.circles) - igloos[:, 2:] - discs.circles[:, 2]
+    odds = np.exp(np.minimum(discs.evidence, 6) - np.maximum(gaps, 0) / 4)
+    alike = np.exp(-(((discs.circles[:, 2:] - radii) / 0.6) ** 2) / 2)
+    return float(radii[np.log1p(odds @ alike).sum(axis=0).argmax()])
 
 
-def _around(image: NDArray[Any], at: Floats) -> NDArray[Any]:
-    move = np.array([[1, 0, _REACH_MM - round(at[0])], [0, 1, _REACH_MM - round(at[1])]], float)
-    source = image.view(np.uint8) if image.dtype == bool else image
-    return np.asarray(cv2.warpAffine(source, move, (2 * _REACH_MM,) * 2, flags=cv2.INTER_NEAREST))
+def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> Discs:
+    radii = circles[:, 2]
+    face = np.hstack(list(spokes(circles, np.outer([0.35, 0.7, 1], radii - 2.2))))
+    in_view, lab = sample(view.clear, face) > 0.5, sample(view.lab, face)
+    colour = _median(lab, in_view)
+    along, clear = rims(view, circles)
+    across = sample(view.lab, spokes(circles, radii + np.array([-1, 0, 1, 2, 3.5])[:, None]))
+    outside = sample(view.clear, spokes(circles, radii + 3.5))
+    groove = np.minimum(colour[:, :1], across[-1, ..., 0]) - across[:-1, ..., 0].min(axis=0)
+    on_card = _mean(sample(spread.covered, face / CELL_MM), in_view)
+    signs = {
+        "rim": roundness(view, circles, _LEAST_IN_VIEW),
+        "breaks": _mean(along < 0.12, clear),
+        "hidden": 1 - in_view.mean(axis=1),
+        "plain": _mean(_alike(lab, colour[:, None]), in_view),
+        "lines": _mean(sample(view.edges, face[:, :48])[..., 2], in_view[:, :48]),
+        "spills": _mean(_alike(across[-1], colour[:, None]), outside),
+        "groove": _mean(np.clip(groove / (3 + 0.1 * colour[:, :1]), 0, 1), outside),
+        "on card": on_card,
+        "usual": np.log1p(_mean(sample(spread.usual, face / CELL_MM), in_view) / 0.005),
+        "dots": _dottedness(view, circles, colour, dots) * (on_card < 0.9),
+    }
+    evidence = _BIAS + np.sum([weight * signs[name] for name, weight in _WEIGHTS.items()], axis=0)
+    return Discs(circles, _median(sample(view.rgb, face), in_view), evidence, signs)
 
 
-def _disc(view: TopView, at: Floats, radius: float, rim: float) -> Disc | None:
-    spokes = circle(at, np.array([0.25, 0.5, 0.75, 1]) * (radius - 2.2))
-    face = sample(view.clear, spokes) > 0.99
-    if face.sum() < 8:
-        return None
-    lab = sample(view.lab, spokes)[face]
-    # A shadow may fall across it, so only its colour must be even, and hardly its lightness.
-    off = np.linalg.norm((lab - np.median(lab, axis=0)) * [0.5, 1, 1], axis=-1)
-    plain = np.mean(1 / (1 + (off / _SAME_COLOUR) ** 4))
-    evidence = 16 * (rim - 0.58) + 6 * (plain - 0.9) - 8 * max(0.0, 0.4 - face.mean())
-    return Disc(at, np.median(sample(view.rgb, spokes)[face], axis=0), float(evidence))
+def _dottedness(view: TopView, circles: Floats, colours: Field, dots: Floats) -> Floats:
+    """1 for a disc whose like lies all over the table, away from the igloos."""
+    theirs = np.median(sample(view.lab, spokes(dots, dots[:, 2] / 2)), axis=1)
+    # A dot in an igloo's shadow is darker, and so less colourful.
+    shades = [(theirs - _GREY) * light + _GREY for light in (0.7, 0.85, 1.0)]
+    is_like = np.max([_alike(colours[:, None], shade) for shade in shades], axis=0) > 0.5
+    is_like &= np.abs(circles[:, 2:] - dots[:, 2]) < 2
+    patches = (dots[:, :2] // _PATCH_MM) @ [1, 1000]
+    spread = (is_like @ (patches[:, None] == np.unique(patches))).sum(axis=1)
+    return np.asarray(np.clip((spread - 4) / 4, 0, 1))
+
+
+def _alike(lab: Field, other: Field) -> Field:
+    """A shadow may fall across a thaler, so lightness hardly counts."""
+    off = np.square(lab - other) @ np.array([0.25, 1, 1], np.float32) / _SAME_COLOUR**2
+    return np.asarray(1 / (1 + off * off))
+
+
+def _mean(values: Floats, weights: Floats) -> Floats:
+    return np.asarray((values * weights).sum(axis=1) / (weights.sum(axis=1) + 0.5))
+
+
+def _median(colours: Field, in_view: Floats) -> Field:
+    ranked = np.sort(np.where(in_view[..., None], colours, 255), axis=1)
+    return np.asarray(ranked[np.arange(len(ranked)), in_view.sum(axis=1) // 2], np.float32)

@@ -18,7 +18,7 @@ Mask = NDArray[np.bool_]
 _LEVEL_MM = 2.0  # half way up a thaler, so that its outline is centred on it
 _AROUND_MM = 110  # beyond the outermost sticker
 _MOST_MM = 600  # from the middle
-_CLEAR_EDGE = 3.0  # in levels a millimetre: such an edge counts half
+_FAINT_EDGE, _CLEAR_EDGE = 1.2, 3.0  # levels a millimetre that count half, on a calm table and a busy one
 
 
 class TopView:
@@ -31,8 +31,12 @@ class TopView:
         width, height = (far - self._origin).astype(int)
         to_table = np.array([[1, 0, self._origin[0]], [0, 1, self._origin[1]], [0, 0, 1]])
         self._to_picture = np.linalg.inv(camera.from_picture(_LEVEL_MM)) @ to_table
-        shrink = min(1.0, 1.3 * camera.height / camera.focal)
-        small = cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        shrink = 1 / max(1, round(camera.focal / camera.height / 1.15))  # a whole factor is much quicker
+        small = (
+            picture
+            if shrink == 1
+            else cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        )
         warp = (
             np.array([[shrink, 0, shrink / 2 - 0.5], [0, shrink, shrink / 2 - 0.5], [0, 0, 1]])
             @ self._to_picture
@@ -58,27 +62,43 @@ class TopView:
         hidden = np.zeros(self.clear.shape, np.uint8)
         cv2.fillConvexPoly(hidden, cv2.convexHull(outline.round().astype(np.int32)), 1)
         self.clear &= hidden == 0
+        if "edges" in vars(self):
+            self.edges[hidden > 0] = 0
 
     @cached_property
-    def lab(self) -> Field:
+    def lab(self) -> Picture:
         """Lightness counts half, since shadows change it too."""
-        lab = cv2.cvtColor(cv2.GaussianBlur(self.rgb, (0, 0), 0.6), cv2.COLOR_RGB2Lab)
-        return np.asarray(lab * np.array([0.5, 1, 1], np.float32), np.float32)
+        lab = cv2.cvtColor(cv2.GaussianBlur(self.rgb, (3, 3), 0.6), cv2.COLOR_RGB2Lab)
+        return np.asarray(cv2.transform(lab, np.diag([0.5, 1, 1])), np.uint8)
 
     @cached_property
     def edges(self) -> Field:
-        """The cosine and sine of twice each edge's angle, and of four times, which tells angles more finely.
+        """The cosine and sine of twice each edge's angle, their length, and whether the place is in view.
 
-        Their length grows with the edge's strength towards 1, so a faint, whole outline beats a bold piece.
+        The length grows with the edge's strength towards 1, so a faint, whole outline beats a bold piece.
         """
-        dx, dy = (cv2.Sobel(self.lab, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-        xx, yy, xy = (cv2.transform(a * b, np.ones((1, 3))) for a, b in ((dx, dx), (dy, dy), (dx, dy)))
-        total = xx + yy + _CLEAR_EDGE**2
-        cos, sin = (xx - yy) / total, 2 * xy / total
-        length = cv2.magnitude(cos, sin) + 1e-6
-        return np.asarray(
-            cv2.merge([cos, sin, (cos * cos - sin * sin) / length, 2 * cos * sin / length]), np.float32
-        )
+        xx, yy, xy = np.zeros((3, *self.clear.shape), np.float32)
+        for channel in cv2.split(self.lab):
+            dx, dy = (cv2.Sobel(channel, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+            cv2.accumulateSquare(dx, xx)
+            cv2.accumulateSquare(dy, yy)
+            cv2.accumulateProduct(dx, dy, xy)
+        total, clear = xx + yy, self.clear.astype(np.float32)
+        grain = float(np.median(total[::7, ::7][self.in_photo[::7, ::7]]))
+        # The foot of a bold edge counts for little, which keeps edges thin.
+        crest = cv2.dilate(total, np.ones((3, 3), np.uint8))
+        scale = clear / (0.6 * total + 0.4 * crest + min(_FAINT_EDGE**2 + 2 * grain, _CLEAR_EDGE**2))
+        cos, sin = (xx - yy) * scale, 2 * xy * scale
+        return np.asarray(cv2.merge([cos, sin, cv2.magnitude(cos, sin), clear]), np.float32)
+
+    @cached_property
+    def edge_points(self) -> tuple[Field, Field, Field]:
+        """Where the edges are, which way they face, and how strong they are."""
+        at = np.flatnonzero(self.edges[..., 2] > 0.35)
+        cos, sin, strength, _ = self.edges.reshape(-1, 4)[at].T
+        angle = np.arctan2(sin, cos) / 2
+        places = np.array(np.divmod(at, self.clear.shape[1])[::-1], np.float32)
+        return places, np.array([np.cos(angle), np.sin(angle)]), np.ascontiguousarray(strength)
 
 
 def circle(centre: Floats, radius: float | Floats, points: int = 32) -> Floats:
@@ -88,9 +108,14 @@ def circle(centre: Floats, radius: float | Floats, points: int = 32) -> Floats:
 
 
 def sample(image: NDArray[Any], points: Floats) -> Field:
-    """The image at these points, which are in rows. Beyond it is 0."""
+    """The image at these points. Beyond it is 0."""
     source = image.view(np.uint8) if image.dtype == bool else image
-    return np.asarray(cv2.remap(source, np.asarray(points, np.float32), None, cv2.INTER_LINEAR), np.float32)
+    rows, shape = np.asarray(points, np.float32).reshape(-1, *points.shape[-2:]), points.shape[:-1]
+    if not rows.size:
+        return np.zeros(shape + image.shape[2:], np.float32)
+    return np.asarray(cv2.remap(source, rows, None, cv2.INTER_LINEAR), np.float32).reshape(
+        shape + image.shape[2:]
+    )
 
 
 def tag_plane(tag: Tag, side: float, points: Floats) -> Floats:
@@ -99,30 +124,3 @@ def tag_plane(tag: Tag, side: float, points: Floats) -> Floats:
     # Affine, since a small tag says too little about perspective to carry it beyond its edge.
     fit = np.linalg.lstsq(np.hstack([square, np.ones((4, 1))]), tag.corners)[0]
     return mapped(np.vstack([fit.T, [0, 0, 1]]), points)
-
-
-def roundness(edges: Field, clear: Mask, radius: float, least: float = 0.3, width: float = 0.8) -> Field:
-    """For each centre, how much of a circle's visible rim runs along an edge, from -1 to 1.
-
-    A rim of which less than `least` is visible counts as lacking the rest of that.
-    """
-    reach = int(radius + 2 * width + 1)
-    y, x = np.mgrid[-reach : reach + 1, -reach : reach + 1]
-    ring, angle = np.exp(-(((np.hypot(x, y) - radius) / width) ** 2) / 2), 2 * np.arctan2(y, x)
-    ring /= ring.sum()
-    seen = clear.astype(np.float32)
-    along = sum(
-        cv2.filter2D(edges[..., part] * seen, -1, ring * wave / 2, borderType=cv2.BORDER_CONSTANT)
-        for part, wave in enumerate((np.cos(angle), np.sin(angle), np.cos(2 * angle), np.sin(2 * angle)))
-    )
-    return np.asarray(
-        along / np.maximum(cv2.filter2D(seen, -1, ring, borderType=cv2.BORDER_CONSTANT), least), np.float32
-    )
-
-
-def peaks(field: Field, least: float, apart: int) -> Floats:
-    """The local maxima, highest first, as x and y."""
-    rows, columns = np.nonzero(
-        (field >= cv2.dilate(field, np.ones((apart, apart), np.uint8))) & (field > least)
-    )
-    return np.stack([columns, rows], axis=1)[np.argsort(-field[rows, columns])].astype(float)

@@ -1,0 +1,70 @@
+"""Which card and which thaler go with each overturned igloo."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from companion.stickers.circles import distances
+from companion.stickers.colours import likelihoods, paints_of
+from companion.stickers.findings import SeenIgloo
+from companion.stickers.pieces import Pieces
+from companion.stickers.tags import Floats
+
+BY_CARD_MM = 20.0  # between an igloo's rim and its card's edge, at most
+_NEARER_CARD_MM, _NEARER_THALER_MM = 3.0, 2.5  # so much nearer is e times as likely
+_NO_DOUBT = 8.0  # more evidence than this makes a disc no likelier than another
+_SURELY_A_THALER = 6.0
+
+
+def pair(pieces: Pieces, colours: Sequence[str], hues: Mapping[str, float]) -> tuple[list[SeenIgloo], Floats]:
+    """The igloos, and the circles of the thalers that are left over, the clearest first."""
+    discs, radius = pieces.discs, pieces.radius
+    apart = distances(pieces.circles, discs.circles)
+    paints = paints_of(discs.rgb, pieces.whites[apart.argmin(axis=0)])
+    fits = likelihoods(paints, 1 / (1 + np.exp(2 - discs.evidence)), colours, hues)
+    evidence = np.minimum(discs.evidence, _NO_DOUBT) + 0.7 * np.log(np.minimum(fits.sum(axis=1) / 2, 5))
+    gaps = apart - radius - discs.circles[:, 2]
+    astray = np.maximum(gaps - 2, 0) / _NEARER_THALER_MM + (np.maximum(gaps - 14, 0) / 3) ** 2
+    beneath = np.maximum(-gaps - 5, 0) / 4
+    has = share_out(np.exp(evidence - astray - beneath))
+    pieces.dbg = gaps, fits, paints
+    chances = has @ (fits / fits.sum(axis=1, keepdims=True))
+    igloos = []
+    for igloo, shares, by_colour in zip(pieces.igloos, has, chances, strict=True):
+        own = int(shares.argmax()) if shares.sum() > 0.5 else None
+        igloos.append(
+            SeenIgloo(
+                igloo.count or 0,
+                pieces.spot(igloo.at, radius, radius),
+                _card_chances(pieces, igloo.at),
+                dict(zip(colours, by_colour.round(4).tolist(), strict=True)),
+                None if own is None else pieces.spot(discs.circles[own, :2], discs.circles[own, 2]),
+                None if own is None else float(paints[own, 0]),
+            )
+        )
+    return igloos, discs.circles[(evidence > _SURELY_A_THALER) & (has.sum(axis=0) < 0.2)]
+
+
+def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:
+    """What is left of 1 is the chance of a card whose sticker was not read, or of none."""
+
+    def odds(distance: Floats) -> Floats:
+        return np.asarray(np.exp(-np.maximum(distance, -5) / _NEARER_CARD_MM))
+
+    named = {card.sticker: float(card.chances @ odds(card.distances(at))) for card in pieces.spread.cards}
+    unnamed = min(pieces.spread.to_nameless(at), pieces.radius + BY_CARD_MM + 8)
+    total = sum(named.values()) + float(odds(np.array(unnamed)))
+    return {sticker: round(odd / total, 4) for sticker, odd in named.items() if odd / total > 0.001}
+
+
+def share_out(weights: Floats) -> Floats:
+    """The chance that each igloo has each disc, given that no two have the same one.
+
+    `weights` are the odds against that igloo having no thaler in sight. This is belief propagation.
+    """
+    free = np.ones_like(weights)
+    for _ in range(30):
+        wanted = weights * free
+        claims = weights / (1 + wanted.sum(axis=1, keepdims=True) - wanted)
+        free = 1 / (1 + claims.sum(axis=0) - claims)
+    return np.asarray(weights * free / (1 + (weights * free).sum(axis=1, keepdims=True)))
