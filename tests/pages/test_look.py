@@ -48,7 +48,7 @@ def phone(table):
 
 
 def test_two_taps_score_a_round_and_the_next_needs_no_more(table, phone):
-    expect(phone.part("One photo scores the round")).to_be_in_viewport(ratio=1)
+    expect(phone.part("Hint")).to_be_in_viewport(ratio=1)
     phone.check_layout("look-hint")
     large = io.BytesIO()
     Image.open(io.BytesIO(photo())).resize((4032, 3024)).save(large, "JPEG", quality=95)
@@ -64,7 +64,7 @@ def test_two_taps_score_a_round_and_the_next_needs_no_more(table, phone):
     expect(phone.button("Take a photo")).to_be_in_viewport(ratio=1)
     phone.check_layout("look-result")
     phone.tap("Next round")
-    expect(phone.part("One photo scores the round")).to_have_count(0)
+    expect(phone.part("Hint")).to_have_count(0)
 
 
 def test_a_claim_is_fixed_in_two_taps_and_added_in_three_and_one_undo_takes_back_the_photo(table, phone):

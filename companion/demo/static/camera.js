@@ -7,8 +7,9 @@ async function shoot(event) {
   const input = /** @type {HTMLInputElement} */ (event.target);
   if (!input.matches("input[capture]")) return;
   event.preventDefault();
-  const roll = new DataTransfer();
-  roll.items.add(new File([await (await fetch("/_demo/table.jpg")).blob()], "table.jpg", { type: "image/jpeg" }));
+  const inside = /** @type {typeof window} */ (phone.contentWindow); // the page knows only its own kind of file
+  const [roll, jpeg] = [new inside.DataTransfer(), await (await fetch("/_demo/table.jpg")).blob()];
+  roll.items.add(new inside.File([jpeg], "table.jpg", { type: jpeg.type }));
   input.files = roll.files;
   input.dispatchEvent(new Event("change"));
 }

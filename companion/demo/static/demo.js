@@ -89,7 +89,7 @@ function thalers() {
 function cards() {
   const { game, check } = view.table;
   const deal = { type: "deal", cards: view.cards.map(({ numbers }) => numbers) };
-  return h("section.panel", {}, h("h2", {}, t("Cards: tap one on the pad")),
+  return h("section.panel", { id: "cards" }, h("h2", {}, t("Cards: tap one on the pad")),
     h("div.cards", {}, view.cards.map((card) => cardButton(card, { onclick: () => act({ type: "tap", uid: card.uid }) }))),
     check?.staking?.giant?.missing > 0 && !game.state.ending && !view.enrolling &&
       h("button.go", { onclick: () => send("POST", `/api/games/${game.id}/events`, deal) }, t("Show the Giant these cards")));

@@ -31,11 +31,10 @@ export function hint({ set }) {
     localStorage.setItem("knows-photos", "yes");
     set({});
   }
-  const title = t("One photo scores the round");
-  return !localStorage.getItem("knows-photos") && h("section.panel.layout", { "data-key": "hint", "aria-label": title },
+  return !localStorage.getItem("knows-photos") && h("section.panel.layout", { "data-key": "hint", "aria-label": t("Hint") },
     h("div.row", {},
       h("img", { src: "/static/js/igloo-pop/layout.svg", alt: "", width: 340, height: 200 }),
-      h("p.small.grow", {}, h("b", {}, title), " ", t("Turn each staked igloo over where it stands, and lay its thaler against it."))),
+      h("p.small.grow", {}, h("b", {}, t("One photo scores the round")), " ", t("Turn each staked igloo over where it stands, and lay its thaler against it."))),
     h("div.row", {},
       h("details.grow", {}, h("summary", {}, t("Print the stickers")), stickerLinks(page.table)),
       h("button", { onclick: understood }, t("Got it"))));
