@@ -29,7 +29,8 @@ SEEK = """(show, [cards, selector]) => {
   return [...show.querySelectorAll(selector)].map((piece) => {
     const { left, right } = piece.getBoundingClientRect();
     const seen = piece.checkVisibility({ opacityProperty: true });
-    return { seen, place: Math.floor((left + right) / 2 / innerWidth * show.style.getPropertyValue("--places")) };
+    const across = (left + right) / 2 / innerWidth;
+    return { seen, place: Math.floor(across * show.style.getPropertyValue("--places")) };
   });
 }"""
 
