@@ -22,7 +22,14 @@ TV = {"width": 1280, "height": 720}
 
 # Where the middle of each piece is, once the animations have played for so many cards.
 SEEK = """(show, [cards, selector]) => {
-  for (const animation of show.getAnimations({ subtree: true })) {
+  if (!show.held) {
+    // Animations ignore the stopped clock, and those that have ended are gone. Hiding starts them all again.
+    show.style.display = "none";
+    show.getBoundingClientRect();
+    show.style.display = "";
+    show.held = show.getAnimations({ subtree: true });
+  }
+  for (const animation of show.held) {
     animation.pause();
     animation.currentTime = cards * parseInt(show.style.getPropertyValue("--card"));
   }
