@@ -22,14 +22,22 @@ TV = {"width": 1280, "height": 720}
 
 # Where the middle of each piece is, once the animations have played for so many cards.
 SEEK = """(show, [cards, selector]) => {
-  for (const animation of show.getAnimations({ subtree: true })) {
+  if (!show.held) {
+    // Animations ignore the stopped clock, and those that have ended are gone. Hiding starts them all again.
+    show.style.display = "none";
+    show.getBoundingClientRect();
+    show.style.display = "";
+    show.held = show.getAnimations({ subtree: true });
+  }
+  for (const animation of show.held) {
     animation.pause();
     animation.currentTime = cards * parseInt(show.style.getPropertyValue("--card"));
   }
   return [...show.querySelectorAll(selector)].map((piece) => {
     const { left, right } = piece.getBoundingClientRect();
     const seen = piece.checkVisibility({ opacityProperty: true });
-    return { seen, place: Math.floor((left + right) / 2 / innerWidth * show.style.getPropertyValue("--places")) };
+    const across = (left + right) / 2 / innerWidth;
+    return { seen, place: Math.floor(across * show.style.getPropertyValue("--places")) };
   });
 }"""
 
