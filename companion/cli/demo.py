@@ -37,7 +37,7 @@ def _misfilling(context: click.Context, option: click.Parameter, text: str | Non
 )
 def demo(host: str, port: int, misfilled: dict[int, int]) -> None:
     """Play a game with an emulated station. It needs no hardware, and keeps nothing."""
-    from companion.demo import props
+    from companion.demo import drawn, props
     from companion.demo.pages import add_demo
     from firmware.emulated.process import EmulatedStation
 
@@ -50,7 +50,8 @@ def demo(host: str, port: int, misfilled: dict[int, int]) -> None:
         table = application.tables.first
         application.keys.note_owner()
         props.enrol_tags(application.boxes[table.id])
-        application.games.start(props.FIRST_GAME, table)
+        application.photos.warm_up()
+        drawn.photo(application.games.start(props.FIRST_GAME, table).log)  # now, so that no visitor waits
         station = EmulatedStation(server.local_address(), application.keys.add_station(table.id))
         add_demo(server.app, station)
         with server.running(), contextlib.closing(station):

@@ -2,28 +2,30 @@
 
 import functools
 import random
-from collections.abc import Sequence
+from typing import cast
 
 from companion.demo import props
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.state import IglooPop
+from companion.rules.log import Log
 from firmware.emulated.tables import Stake, draw_table
 
 _STAKED = 7
 _MISHEARD = (-1, 0, 0, 0, 1)
 
 
-def photo(game_id: str, state: IglooPop, colours: Sequence[str]) -> bytes:
+def photo(log: Log) -> bytes:
     """With the Giant or a hearing aid the visitor does the staking, so then it shows only the cards."""
-    cards = tuple(card.numbers for card in props.face_up(game_id, state))
+    state, colours = cast(IglooPop, log.state), log.header.colours
+    cards = tuple(card.numbers for card in props.face_up(props.SEED, state))
     thalers = [colour for colour, seat in zip(colours, state.seats, strict=True) for _ in range(seat.own)]
     is_staked = not state.options.giant and not state.options.aids
-    return _drawn(f"{game_id} {state.round}", cards, tuple(colours), tuple(thalers) if is_staked else ())
+    return _drawn(state.round, cards, tuple(colours), tuple(thalers) if is_staked else ())
 
 
 @functools.lru_cache(maxsize=2)
 def _drawn(
-    seed: str, cards: tuple[tuple[int, ...], ...], colours: tuple[str, ...], thalers: tuple[str, ...]
+    seed: int, cards: tuple[tuple[int, ...], ...], colours: tuple[str, ...], thalers: tuple[str, ...]
 ) -> bytes:
     chance, stakes = random.Random(seed), list[Stake]()
     owners = chance.sample(thalers, min(_STAKED, len(thalers))) if cards else []

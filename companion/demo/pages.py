@@ -97,7 +97,7 @@ def look_at_table() -> ResponseReturnValue:
         state = IglooPop.start(parse_header(props.FIRST_GAME))
     seen = table.channel.view(Viewpoint())
     is_enrolling = isinstance(application().stations[table.id].borrower, Enrolment)
-    cards = application().boxes[table.id].deck if is_enrolling else props.face_up(table.game.id, state)
+    cards = application().boxes[table.id].deck if is_enrolling else props.face_up(props.SEED, state)
     view = {
         "round": f"{table.game.id} {state.round}",
         "enrolling": is_enrolling,
@@ -118,9 +118,9 @@ def drawn_table() -> ResponseReturnValue:
     table = application().tables.first
     require_player(table.id)
     game = table.game
-    if game is None or not isinstance(state := game.log.state, IglooPop):
+    if game is None or not isinstance(game.log.state, IglooPop):
         raise NotFound("not-found", thing="game")
-    return Response(drawn.photo(game.id, state, game.log.header.colours), mimetype="image/jpeg")
+    return Response(drawn.photo(game.log), mimetype="image/jpeg")
 
 
 @_blueprint.post("/_demo/hands")

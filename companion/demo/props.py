@@ -17,6 +17,7 @@ from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SimulatedShake, simula
 
 TAKES_AN_IGLOO = 8
 SOUND_RATE = 48_000
+SEED = "demo"  # every game is dealt alike, so that each visitor first sees the same table
 # Or a misfilled igloo would repeat the very shakes of the one that rightly has so many beads.
 MISFILLED_SEEDS = 1_000_000
 
@@ -72,9 +73,9 @@ def calibrate(application: Application, stop: threading.Event) -> None:
             calibration.catch_up()  # or making more takes would hold up the first model
 
 
-def face_up(game_id: str, state: IglooPop) -> list[Card]:
+def face_up(seed: str, state: IglooPop) -> list[Card]:
     """The top nine of a shuffled deck, and first any that a phone has turned up."""
-    deck = random.Random(f"{game_id} {state.game}").sample(state.deck, len(state.deck))
+    deck = random.Random(f"{seed} {state.game}").sample(state.deck, len(state.deck))
     unwon = sorted((card for card in deck if card in state.unwon), key=lambda card: card not in state.face_up)
     return sorted(unwon[:FACE_UP], key=deck.index)
 

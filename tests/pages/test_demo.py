@@ -24,11 +24,16 @@ def address(tmp_path_factory):
 
 
 @pytest.fixture
-def demo(open_phone, address):
+def visitor(open_phone, address):
     visitor = open_phone(address, width=1000, height=900)
-    hints(visitor, "1. Listen")
     yield visitor
     post(visitor, "/api/games?table=1", FIRST_GAME)
+
+
+@pytest.fixture
+def demo(visitor):
+    hints(visitor, "1. Listen")
+    return visitor
 
 
 def post(demo, path, body):
@@ -43,8 +48,7 @@ def hints(demo, text):
     expect(demo.page.locator(".hint")).to_contain_text(text, timeout=300_000)  # it may be calibrating
 
 
-def test_a_visitor_first_scores_a_round_from_the_drawn_table(open_phone, address):
-    visitor = open_phone(address, width=1000, height=800)
+def test_a_visitor_first_scores_a_round_from_the_drawn_table(visitor):
     phone = visitor.page.frame_locator("iframe")
     expect(visitor.part("The table").locator("img")).to_be_in_viewport(ratio=1)
     visitor.check_layout("demo-first")
@@ -53,8 +57,7 @@ def test_a_visitor_first_scores_a_round_from_the_drawn_table(open_phone, address
     expect(visitor.part("The table")).to_contain_text("Who wins?")
     visitor.check_layout("demo-photo")
     phone.get_by_role("button", name="Who wins?").click()
-    expect(phone.get_by_role("heading", name="Who takes what?")).to_be_visible()
-    post(visitor, "/api/games?table=1", FIRST_GAME)
+    expect(phone.get_by_role("heading", name="Who takes what?")).to_be_visible(timeout=60_000)
 
 
 def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
