@@ -1,6 +1,5 @@
 """Which player's colour a thaler has, whatever the light."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,14 +7,14 @@ import numpy as np
 from companion.stickers.tags import Floats
 
 # Each paint's hue in degrees, and how much that differs between boxes. Neighbours are judged together.
-_FAMILIES: tuple[dict[str, tuple[float, float]], ...] = (
-    {"red": (-1, 4), "orange": (16, 5.5), "yellow": (44, 11)},
-    {"green": (130, 22)},
-    {"blue": (-138, 13), "violet": (-90, 20)},
+# After them comes the least brightness that they have in shade.
+_FAMILIES: tuple[tuple[dict[str, tuple[float, float]], float], ...] = (
+    ({"red": (-1, 3.5), "orange": (16, 5.5), "yellow": (45, 11)}, 0.11),
+    ({"green": (128, 16)}, 0.012),
+    ({"blue": (-138, 13), "violet": (-90, 20)}, 0.03),
 )
-ALL_COLOURS = (*(colour for family in _FAMILIES for colour in family), "black", "white")
-_SCATTER = 0.4  # of one paint within a photo, as a part of that difference
-_STEPS = np.linspace(-2.5, 2.5, 11)
+ALL_COLOURS = (*(colour for family, _ in _FAMILIES for colour in family), "black", "white")
+_DISTINCT = 7  # degrees between two paints, or players could not tell them apart
 _ODD = 0.01  # how often a thaler's hue is far off
 
 
@@ -37,7 +36,7 @@ def paints_of(rgb: Floats, white: Floats) -> Floats:
     """
     red, green, blue = light = (rgb / np.maximum(white, 1)).T ** 2.2
     hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue))
-    return np.column_stack([hue, np.ptp(light, axis=0) / (light.max(axis=0) + 0.04), light.max(axis=0)])
+    return np.column_stack([hue, np.ptp(light, axis=0) / (light.max(axis=0) + 0.025), light.max(axis=0)])
 
 
 def likelihoods(paints: Floats, trust: Floats, colours: Sequence[str], learnt: Mapping[str, float]) -> Floats:
@@ -46,27 +45,51 @@ def likelihoods(paints: Floats, trust: Floats, colours: Sequence[str], learnt: M
     `trust` is each disc's chance of being a thaler. Those of one colour show how it looks in this photo.
     """
     hue, saturation, brightness = paints.T
-    is_coloured, is_bright = _step(saturation, 0.33, 0.045), _step(brightness, 0.33, 0.05)
-    odds = {"black": 4 * (1 - is_coloured) * (1 - is_bright), "white": 2 * (1 - is_coloured) * is_bright}
-    for family in _FAMILIES:
-        usual = {name: family[name] for name in colours if name in family}
+    is_coloured, is_bright = _step(saturation, 0.36, 0.05), _step(brightness, 0.33, 0.05)
+    odds = {"black": 10 * (1 - is_coloured) * (1 - is_bright), "white": 4 * (1 - is_coloured) * is_bright}
+    for family, darkest in _FAMILIES:
+        usual = {name: family[name] for name in family if name in colours}
         known = {name: (learnt[name], spread * 0.6) for name, (_, spread) in usual.items() if name in learnt}
         if usual:
-            fits = _fits(hue, trust * is_coloured, np.array(list((usual | known).values())))
-            odds |= {name: is_coloured * fit for name, fit in zip(usual, fits.T, strict=True)}
+            may_be = is_coloured * _step(brightness, darkest, darkest / 5)
+            fits = _fits(hue, trust * may_be, list((usual | known).values()))
+            odds |= {name: may_be * fit for name, fit in zip(usual, fits, strict=True)}
     return np.stack([odds[name] + _ODD for name in colours], axis=1)
 
 
-def _fits(hues: Floats, trust: Floats, usual: Floats) -> Floats:
+def _fits(hues: Floats, trust: Floats, usual: list[tuple[float, float]]) -> Floats:
     """Averages over the hues that these paints may have, by how well each set explains all the discs."""
-    steps = np.array(list(itertools.product(_STEPS, repeat=len(usual))))
-    means, scatter = usual[:, 0] + steps * usual[:, 1], np.maximum(_SCATTER * usual[:, 1], 2)
-    off = (hues[:, None, None] - means + 180) % 360 - 180
-    fits = 140 / scatter * (1 + (off / scatter) ** 2 / 5) ** -3  # Student's t, against any hue at all
-    support = trust[:, None] * np.log(1 + fits.sum(axis=2))
-    weights = support.sum(axis=0) - support - (steps**2).sum(axis=1) / 2  # each disc is judged by the others
-    weights = np.exp(weights - weights.max(axis=1, keepdims=True))
-    return np.asarray(np.einsum("dp,dpc->dc", weights / weights.sum(axis=1, keepdims=True), fits))
+    grids = [np.linspace(-3, 3, min(21, int(3 * spread) | 1)) for _, spread in usual]
+    sets = np.indices([len(grid) for grid in grids]).reshape(len(grids), -1)
+    steps = np.array([grid[each] for grid, each in zip(grids, sets, strict=True)])
+    middles, spreads = np.array(usual).T
+    prior = -(steps**2).sum(axis=0) / 2
+    is_in_order = (np.diff(middles[:, None] + spreads[:, None] * steps, axis=0) > _DISTINCT).all(axis=0)
+    prior -= 5 * ~is_in_order
+    sets, prior = sets[:, prior > prior.max() - 6], prior[prior > prior.max() - 6]
+    fits = np.array(
+        [
+            _likeness(hues[:, None] - middle - spread * grid, _scatter(spread))[:, each]
+            for (middle, spread), grid, each in zip(usual, grids, sets, strict=True)
+        ]
+    )
+    support = trust[:, None].astype(np.float32) * np.log1p(fits.sum(axis=0))
+    weights = support.sum(axis=0) + prior.astype(np.float32) - support  # each disc is judged by the others
+    weights = np.exp(np.maximum(weights - weights.max(axis=1, keepdims=True), -40))
+    # The others may be art, so the hue that is usual for a paint is never ruled out.
+    weights = 0.9 * weights / weights.sum(axis=1, keepdims=True) + 0.1 * np.exp(prior) / np.exp(prior).sum()
+    return np.asarray(np.einsum("ds,cds->cd", weights.astype(np.float32), fits))
+
+
+def _scatter(spread: float) -> float:
+    """Of one paint's hue within a photo. Hues that differ more between boxes do so here too."""
+    return 1 + 0.15 * spread
+
+
+def _likeness(off: Floats, scatter: float) -> Floats:
+    """Against any hue at all. It is Student's t, as shade or a clipped highlight shifts a few hues far."""
+    turned = (off + 180) % 360 - 180
+    return np.asarray(132 / scatter * (1 + (turned / scatter) ** 2 / 3) ** -2, np.float32)
 
 
 def _step(values: Floats, middle: float, width: float) -> Floats:

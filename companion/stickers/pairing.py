@@ -42,7 +42,8 @@ def pair(pieces: Pieces, colours: Sequence[str], hues: Mapping[str, float]) -> t
                 None if own is None else float(paints[own, 0]),
             )
         )
-    return igloos, discs.circles[(evidence > _SURELY_A_THALER) & (has.sum(axis=0) < 0.2)]
+    is_spare = (evidence > _SURELY_A_THALER) & (has.sum(axis=0) < 0.2)
+    return igloos, discs.circles[is_spare]
 
 
 def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:
@@ -52,7 +53,9 @@ def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:
         return np.asarray(np.exp(-np.maximum(distance, -5) / _NEARER_CARD_MM))
 
     named = {card.sticker: float(card.chances @ odds(card.distances(at))) for card in pieces.spread.cards}
-    unnamed = min(pieces.spread.to_nameless(at), pieces.radius + BY_CARD_MM + 8)
+    unnamed = min(
+        pieces.spread.to_nameless(at), pieces.radius + BY_CARD_MM * (2 if pieces.spread.is_whole else 1)
+    )
     total = sum(named.values()) + float(odds(np.array(unnamed)))
     return {sticker: round(odd / total, 4) for sticker, odd in named.items() if odd / total > 0.001}
 

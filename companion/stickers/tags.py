@@ -12,16 +12,17 @@ from numpy.typing import NDArray
 from companion.stickers import codes
 from companion.stickers.codes import Kind as Kind
 from companion.stickers.photos import Picture
+from companion.stickers.squares import Quads, find_squares, squares_like
 
 Floats = NDArray[np.floating[Any]]
 
 FAMILIES = codes.FAMILIES
-Quads = NDArray[np.float32]
 
 # Correlations with a code. Other square things stay under 0.7, and the next best code is 0.2 behind.
 _WORTH_A_LOOK, _MATCHES, _LEAD = 0.55, 0.78, 0.07
 _MOST_LOOKS = 150  # in one pass, so that a picture full of squares takes no longer
-_SMALL_PICTURE, _SMALL_TAG = 1300, 27  # in pixels
+_SMALL_PICTURE = 1300  # in pixels
+_MANY, _CRISP = 10, 0.95  # so many tags that match so well show that the photo is sharp
 
 
 @dataclass(frozen=True)
@@ -46,38 +47,20 @@ def find_tags(picture: Picture, thorough: bool = True) -> list[Tag]:
     so each square is instead compared with a blurred picture of every code.
     """
     grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
-    tags = _with_more([], grey, _squares(grey, 1.0, 3, 1.0))
+    tags = _with_more([], grey, find_squares(grey, 1.0, 3, 1.0))
     if thorough:
-        # Sharpening parts a blurred tag from what is dark around it. Shrinking finds large and noisy ones.
-        passes = [(1.0, 9, 2.5), (0.5, 3, 1.0)]
-        is_small = bool(tags) and np.median([tag.size for tag in tags]) < _SMALL_TAG
-        if is_small or max(grey.shape) < _SMALL_PICTURE:
-            passes.append((min(2.0, 3200 / max(grey.shape)), 7, 2.0))
-        for each in passes:
-            tags = _with_more(tags, grey, _squares(grey, *each))
+        tags = _with_more(tags, grey, find_squares(grey, 0.5, 3, 1.0))  # large and noisy ones
+        if len(tags) < _MANY or np.median([tag.match for tag in tags]) < _CRISP:
+            tags = _with_more(tags, grey, find_squares(grey, 1.0, 9, 2.5))
+        if max(grey.shape) < _SMALL_PICTURE:
+            tags = _with_more(tags, grey, find_squares(grey, 2.0, 7, 2.0))
+        if tags:
+            cards = [tag for tag in tags if tag.kind == "card"]
+            models, known = (
+                np.array([tag.corners for tag in some], np.float32) for some in (cards or tags, tags)
+            )
+            tags = _with_more(tags, grey, squares_like(grey, models, known))
     return sorted(tags, key=lambda tag: (tag.kind, tag.id, -tag.match))
-
-
-def _squares(grey: Picture, scale: float, reach: int, sharpening: float) -> Quads:
-    if min(grey.shape) * scale < codes.SIDE:
-        return np.zeros((0, 4, 2), np.float32)
-    how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    calm = cv2.GaussianBlur(cv2.resize(grey, None, fx=scale, fy=scale, interpolation=how), (3, 3), reach / 6)
-    sharp = cv2.addWeighted(calm, 1 + sharpening, cv2.blur(calm, (reach + 2,) * 2), -sharpening, 0)
-    found, _, others = _detector(max(sharp.shape)).detectMarkers(sharp)
-    return np.asarray((np.reshape([*found, *others], (-1, 4, 2)) + 0.5) / scale - 0.5, np.float32)
-
-
-def _detector(longer_side: int) -> cv2.aruco.ArucoDetector:
-    settings = cv2.aruco.DetectorParameters()
-    settings.minMarkerPerimeterRate = 52 / longer_side
-    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = 19
-    settings.adaptiveThreshConstant = 10
-    # The sticker's white edge is a second square around the tag; merging the two loses the tag.
-    settings.minMarkerDistanceRate = 0.02
-    settings.polygonalApproxAccuracyRate = 0.06
-    settings.perspectiveRemovePixelPerCell = 2
-    return cv2.aruco.ArucoDetector(FAMILIES["igloo"], settings)
 
 
 def _with_more(known: list[Tag], grey: Picture, quads: Quads) -> list[Tag]:

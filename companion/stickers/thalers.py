@@ -18,15 +18,16 @@ _GREY = np.array([0, 128, 128], np.float32)
 _PATCH_MM = 70  # a player's thalers lie in a few such patches, and a cloth's dots in many
 
 # What each sign adds to the log odds of a thaler.
-_BIAS = -0.5
+_BIAS = -2.4
 _WEIGHTS = {
     "rim": 10.0,  # an edge runs round it
     "breaks": -7.0,  # and in places does not at all
     "hidden": -2.0,  # an igloo covers part of it
-    "plain": 2.0,  # its face has one colour
+    "sliver": -30.0,  # or nearly all
+    "plain": 4.0,  # its face has one colour
     "lines": -5.0,  # edges cross its face
     "spills": -1.0,  # its colour goes on past the rim
-    "groove": 5.0,  # its side and its shadow make a dark line, which print lacks
+    "groove": 6.0,  # its side and its shadow make a dark line, which print lacks
     "on card": -2.8,  # where there is art
     "usual": -1.0,  # much of the table has its colour
     "dots": -7.0,  # its like lies all over the table
@@ -90,10 +91,11 @@ def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> D
         "rim": roundness(view, circles, _LEAST_IN_VIEW),
         "breaks": _mean(along < 0.12, clear),
         "hidden": 1 - in_view.mean(axis=1),
+        "sliver": np.maximum(0.25 - in_view.mean(axis=1), 0),
         "plain": _mean(_alike(lab, colour[:, None]), in_view),
         "lines": _mean(sample(view.edges, face[:, :48])[..., 2], in_view[:, :48]),
         "spills": _mean(_alike(across[-1], colour[:, None]), outside),
-        "groove": _mean(np.clip(groove / (3 + 0.1 * colour[:, :1]), 0, 1), outside),
+        "groove": np.minimum(_mean(np.clip(groove / (3 + 0.1 * colour[:, :1]), 0, 1), outside), 0.35),
         "on card": on_card,
         "usual": np.log1p(_mean(sample(spread.usual, face / CELL_MM), in_view) / 0.005),
         "dots": _dottedness(view, circles, colour, dots) * (on_card < 0.9),

@@ -23,18 +23,26 @@ def find_troubles(pieces: Pieces, spare: Floats) -> Iterator[Trouble]:
     for other in pieces.others:
         is_beside = np.linalg.norm(lone[:, :2] - other.at, axis=1) < pieces.radius + lone[:, 2] + 10
         if _is_staked(pieces, other, has_thaler=bool(is_beside.any())):
-            yield Trouble("upright" if other.is_upright else "unread", pieces.spot(other.at, pieces.radius))
+            spot = pieces.spot(other.at, pieces.radius)
+            if _is_cut(pieces, other.at, pieces.radius / 2):
+                yield Trouble("cropped", spot)
+            else:
+                yield Trouble("upright" if other.is_upright else "unread", spot)
             lone = lone[~is_beside]
 
     missing = len(COUNTS) - len(pieces.igloos) - len(pieces.others)
-    # With every igloo in sight, a thaler further from its card is likely just its owner's last.
-    reach = 2 * pieces.radius + BY_CARD_MM if missing else BY_CARD_MM
-    staked = [thaler for thaler in lone if _to_card(pieces, thaler[:2]) < reach]
-    for thaler in staked[: max(missing, 1)]:
+    # With every igloo in sight, a disc on a card is likely art, and one far off its owner's last thaler.
+    least, most = (-np.inf, 2 * pieces.radius + BY_CARD_MM) if missing else (-3, BY_CARD_MM)
+    staked = [thaler for thaler in lone if least < _to_card(pieces, thaler[:2]) < most]
+    for thaler in staked[: missing or int(pieces.spread.is_whole)]:
         yield Trouble("lone-thaler", pieces.spot(thaler[:2], thaler[2]))
     if missing:
-        margins = np.array([circle(card.centre, _AROUND_CARD_MM) for card in pieces.ring]).reshape(-1, 32, 2)
-        yield Trouble("cropped" if (sample(pieces.view.in_photo, margins) < 0.5).any() else "igloo-missing")
+        is_cropped = any(_is_cut(pieces, card.centre, _AROUND_CARD_MM) for card in pieces.ring)
+        yield Trouble("cropped" if is_cropped else "igloo-missing")
+
+
+def _is_cut(pieces: Pieces, centre: Floats, radius: float) -> bool:
+    return bool(sample(pieces.view.in_photo, circle(centre, radius)).min() < 0.5)
 
 
 def _is_staked(pieces: Pieces, igloo: Igloo, has_thaler: bool) -> bool:
