@@ -57,12 +57,14 @@ class Spread:
 
     @cached_property
     def is_whole(self) -> bool:
-        """Whether nine cards were read, with none so far out that it may be a won one."""
+        """Whether nine cards were read, with no gap, and none so far out that it may be a won one."""
         centres = np.array([card.centre for card in ring_of(self.cards)])
         if len(centres) < _IN_PLAY:
             return False
-        far = np.linalg.norm(centres - centres.mean(axis=0), axis=1)
-        return bool(far.max() < 1.3 * np.median(far))
+        places = (centres - centres.mean(axis=0)) @ [1, 1j]
+        in_turn = places[np.argsort(np.angle(places))]
+        far, steps = np.abs(places), np.abs(in_turn - np.roll(in_turn, 1))
+        return bool(far.max() < 1.4 * np.median(far) and steps.max() < 1.55 * np.median(steps))
 
     def to_nameless(self, point: Floats) -> float:
         """Only the inner part of such a card is marked. With all nine in sight, it is likely just the cloth."""

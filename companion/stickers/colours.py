@@ -34,7 +34,8 @@ def paints_of(rgb: Floats, white: Floats) -> Floats:
 
     Shade multiplies the light and sheen adds white to it. In linear light, neither changes the hue.
     """
-    red, green, blue = light = (rgb / np.maximum(white, 1)).T ** 2.2
+    unclipped = np.where(rgb > 250, 1.07 * rgb, rgb)  # a guess at what the camera cut off
+    red, green, blue = light = (unclipped / np.maximum(white, 1)).T ** 2.2
     hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue))
     return np.column_stack([hue, np.ptp(light, axis=0) / (light.max(axis=0) + 0.025), light.max(axis=0)])
 
@@ -46,7 +47,7 @@ def likelihoods(paints: Floats, trust: Floats, colours: Sequence[str], learnt: M
     """
     hue, saturation, brightness = paints.T
     is_coloured, is_bright = _step(saturation, 0.36, 0.05), _step(brightness, 0.33, 0.05)
-    odds = {"black": 10 * (1 - is_coloured) * (1 - is_bright), "white": 4 * (1 - is_coloured) * is_bright}
+    odds = {"black": 10 * (1 - is_coloured) * (1 - is_bright), "white": 7 * (1 - is_coloured) * is_bright}
     for family, darkest in _FAMILIES:
         usual = {name: family[name] for name in family if name in colours}
         known = {name: (learnt[name], spread * 0.6) for name, (_, spread) in usual.items() if name in learnt}

@@ -11,8 +11,8 @@ from companion.stickers.pieces import Pieces
 from companion.stickers.tags import Floats
 
 BY_CARD_MM = 20.0  # between an igloo's rim and its card's edge, at most
-_NEARER_CARD_MM, _NEARER_THALER_MM = 3.0, 2.5  # so much nearer is e times as likely
-_NO_DOUBT = 8.0  # more evidence than this makes a disc no likelier than another
+_NEARER_CARD_MM, _NEARER_THALER_MM = 3.0, 2.0  # so much nearer is e times as likely
+_NO_DOUBT = 9.0  # more evidence than this makes a disc no likelier than another
 _SURELY_A_THALER = 6.0
 
 
@@ -22,9 +22,11 @@ def pair(pieces: Pieces, colours: Sequence[str], hues: Mapping[str, float]) -> t
     apart = distances(pieces.circles, discs.circles)
     paints = paints_of(discs.rgb, pieces.whites[apart.argmin(axis=0)])
     fits = likelihoods(paints, 1 / (1 + np.exp(2 - discs.evidence)), colours, hues)
-    evidence = np.minimum(discs.evidence, _NO_DOUBT) + 0.7 * np.log(np.minimum(fits.sum(axis=1) / 2, 5))
+    # On a card the colour counts for more, as it is often all that tells a thaler from round art.
+    by_paint = (0.6 + 0.5 * discs.signs["on card"]) * np.log(fits.sum(axis=1) / 10)
+    evidence = np.minimum(discs.evidence + by_paint, _NO_DOUBT)
     gaps = apart - radius - discs.circles[:, 2]
-    astray = np.maximum(gaps - 2, 0) / _NEARER_THALER_MM + (np.maximum(gaps - 14, 0) / 3) ** 2
+    astray = np.maximum(gaps - 4, 0) / _NEARER_THALER_MM + (np.maximum(gaps - 14, 0) / 3) ** 2
     beneath = np.maximum(-gaps - 5, 0) / 4
     has = share_out(np.exp(evidence - astray - beneath))
     pieces.dbg = gaps, fits, paints
@@ -54,7 +56,7 @@ def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:
 
     named = {card.sticker: float(card.chances @ odds(card.distances(at))) for card in pieces.spread.cards}
     unnamed = min(
-        pieces.spread.to_nameless(at), pieces.radius + BY_CARD_MM * (2 if pieces.spread.is_whole else 1)
+        pieces.spread.to_nameless(at), pieces.radius + BY_CARD_MM * (2 if pieces.spread.is_whole else 0.7)
     )
     total = sum(named.values()) + float(odds(np.array(unnamed)))
     return {sticker: round(odd / total, 4) for sticker, odd in named.items() if odd / total > 0.001}

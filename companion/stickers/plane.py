@@ -11,6 +11,8 @@ from companion.stickers import CARD_TAG_MM, IGLOO_TAG_MM
 from companion.stickers.tags import Floats, Tag
 
 _USUAL_FOCAL = 0.78  # of the longer side: a phone's main lens, and the Pi's camera
+_FROM, _TO = [0, 1, 2, 3, 0, 1], [1, 2, 3, 0, 2, 3]  # a square's sides and diagonals, by their corners
+_LENGTHS = np.sqrt([1, 1, 1, 1, 2, 2])
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,7 @@ def find_camera(tags: Sequence[Tag], shape: tuple[int, ...]) -> Camera:
 
     def errors(values: Floats) -> Floats:
         flat = camera(values).on_table(corners)
-        sides, diagonals = (np.linalg.norm(flat - np.roll(flat, n, axis=1), axis=2) for n in (1, 2))
-        off = np.hstack([sides - side, diagonals - side * 2**0.5]).ravel()
+        off = (np.linalg.norm(flat[:, _FROM] - flat[:, _TO], axis=2) - side * _LENGTHS).ravel()
         # A curled card counts for less. Seen from straight above, the stickers say nothing of the lens.
         return np.array([*(off / np.sqrt(1 + np.abs(off) / 0.3)), values[2], *(values[:2] * 0.3)])
 

@@ -18,19 +18,18 @@ _GREY = np.array([0, 128, 128], np.float32)
 _PATCH_MM = 70  # a player's thalers lie in a few such patches, and a cloth's dots in many
 
 # What each sign adds to the log odds of a thaler.
-_BIAS = -2.4
+_BIAS = -1.4
 _WEIGHTS = {
-    "rim": 10.0,  # an edge runs round it
-    "breaks": -7.0,  # and in places does not at all
-    "hidden": -2.0,  # an igloo covers part of it
+    "rim": 9.5,  # an edge runs round it
+    "breaks": -9.0,  # and in places does not at all
+    "hidden": -2.5,  # an igloo covers part of it
     "sliver": -30.0,  # or nearly all
-    "plain": 4.0,  # its face has one colour
-    "lines": -5.0,  # edges cross its face
-    "spills": -1.0,  # its colour goes on past the rim
-    "groove": 6.0,  # its side and its shadow make a dark line, which print lacks
-    "on card": -2.8,  # where there is art
+    "plain": 3.0,  # its face has one colour
+    "lines": -4.0,  # edges cross its face
+    "groove": 8.0,  # its side and its shadow make a dark line, which print lacks
+    "on card": -3.6,  # where there is art
     "usual": -1.0,  # much of the table has its colour
-    "dots": -7.0,  # its like lies all over the table
+    "dots": -6.0,  # its like lies all over the table
 }
 
 
@@ -86,6 +85,8 @@ def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> D
     across = sample(view.lab, spokes(circles, radii + np.array([-1, 0, 1, 2, 3.5])[:, None]))
     outside = sample(view.clear, spokes(circles, radii + 3.5))
     groove = np.minimum(colour[:, :1], across[-1, ..., 0]) - across[:-1, ..., 0].min(axis=0)
+    grooved = _mean(np.clip(groove / (3 + 0.1 * colour[:, :1]), 0, 1), outside)
+    is_black = np.linalg.norm(colour - _GREY, axis=1) < 32  # too dark for a darker line to show
     on_card = _mean(sample(spread.covered, face / CELL_MM), in_view)
     signs = {
         "rim": roundness(view, circles, _LEAST_IN_VIEW),
@@ -94,8 +95,7 @@ def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> D
         "sliver": np.maximum(0.25 - in_view.mean(axis=1), 0),
         "plain": _mean(_alike(lab, colour[:, None]), in_view),
         "lines": _mean(sample(view.edges, face[:, :48])[..., 2], in_view[:, :48]),
-        "spills": _mean(_alike(across[-1], colour[:, None]), outside),
-        "groove": np.minimum(_mean(np.clip(groove / (3 + 0.1 * colour[:, :1]), 0, 1), outside), 0.35),
+        "groove": np.clip(grooved, 0.2 * is_black, 0.35),
         "on card": on_card,
         "usual": np.log1p(_mean(sample(spread.usual, face / CELL_MM), in_view) / 0.005),
         "dots": _dottedness(view, circles, colour, dots) * (on_card < 0.9),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.stickers.photos import Picture
-from companion.stickers.plane import Camera, mapped
+from companion.stickers.plane import Camera
 from companion.stickers.tags import Floats, Tag
 
 Field = NDArray[np.float32]
@@ -59,11 +59,10 @@ class TopView:
 
     def hide(self, outline: Floats) -> None:
         """Marks as hidden what lies within the hull of these points."""
-        hidden = np.zeros(self.clear.shape, np.uint8)
-        cv2.fillConvexPoly(hidden, cv2.convexHull(outline.round().astype(np.int32)), 1)
-        self.clear &= hidden == 0
+        hull = cv2.convexHull(outline.round().astype(np.int32))
+        cv2.fillConvexPoly(self.clear.view(np.uint8), hull, 0)
         if "edges" in vars(self):
-            self.edges[hidden > 0] = 0
+            cv2.fillConvexPoly(self.edges, hull, (0, 0, 0, 0))
 
     @cached_property
     def lab(self) -> Picture:
@@ -122,5 +121,4 @@ def tag_plane(tag: Tag, side: float, points: Floats) -> Floats:
     """The pixels of points that are given in millimetres from the tag's centre, in its own plane."""
     square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * side / 2
     # Affine, since a small tag says too little about perspective to carry it beyond its edge.
-    fit = np.linalg.lstsq(np.hstack([square, np.ones((4, 1))]), tag.corners)[0]
-    return mapped(np.vstack([fit.T, [0, 0, 1]]), points)
+    return np.asarray(points @ (square.T @ tag.corners / side**2) + tag.centre)
