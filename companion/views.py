@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
-from companion.rules.amendments import Redo, Rename, Undo
+from companion.rules.amendments import Correct, Edit, Redo, Rename, Undo
 from companion.rules.game import Game
 from companion.rules.log import Log
 from companion.rules.moves import Move, revision_of
@@ -48,10 +48,9 @@ def undo_view(log: Log, viewpoint: Viewpoint) -> Json:
 
     # As in any editor, redo is offered only until something new is entered.
     run = takewhile(lambda revision: log.entries[revision - 1].targets, range(log.revision, 0, -1))
-    return {
-        "latest": newest(log.standing_revisions(), says),
-        "redo": newest(filter(log.can_redo, run), _undone),
-    }
+    if latest := newest(log.standing_revisions(), says):
+        latest["is_correction"] = isinstance(log.entries[latest["revision"] - 1].event, Correct | Edit)
+    return {"latest": latest, "redo": newest(filter(log.can_redo, run), _undone)}
 
 
 def says(log: Log, revision: int, viewpoint: Viewpoint) -> str:

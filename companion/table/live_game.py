@@ -103,7 +103,10 @@ class LiveGame:
             return self.log.check(event, partial(self.seats.require, sender))
         except Broken as broken:
             if later := self.log.move(broken.facts.get("revision", 0)):  # players know it by its words
-                broken.facts["entry"] = says_move(self.log, later, self.seats.viewpoint(sender))
+                viewpoint, seat = self.seats.viewpoint(sender), self.log.state.secret_of(later.event)
+                broken.facts["entry"] = says_move(self.log, later, viewpoint)
+                if seat is not None and viewpoint.hides(seat):
+                    broken.facts["ask"] = self.log.header.names[seat]
             raise
 
     def preview(self, event: Json, sender: Visitor) -> Json:

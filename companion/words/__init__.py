@@ -32,7 +32,12 @@ def explain(refusal: Refusal, names: Sequence[str] = ()) -> str:
     for fact in ("thing", "colour"):
         if facts.get(fact) in TERMS:
             facts[fact] = t(TERMS[facts[fact]])
-    return t(REFUSALS.get(refusal.code) or sentences()[refusal.code], **facts)
+    why = t(REFUSALS.get(refusal.code) or sentences()[refusal.code], **facts)
+    if "ask" in facts:
+        return why + " " + t("Ask {name} to take that entry back, then try again.", name=facts["ask"])
+    if "entry" in refusal.facts:
+        return why + " " + t("To change both, use “Correct a round” in the menu.")
+    return why
 
 
 def sentences() -> dict[str, str]:

@@ -88,6 +88,18 @@ def test_the_final_count_shows_the_board_and_its_tools_together(serve, open_phon
             assert covered(phone, f".square, {tools} button") == []
 
 
+def test_a_short_phone_tells_like_names_apart_and_shows_the_tile_that_it_asks_about(table):
+    places = [igloo_igloo_tables.move("place", "d1", player=n % 4) for n in range(12)]
+    names = ["Maximilienne", "Maximilien", *NAMES[:2]]
+    table.start(igloo_igloo_tables.header(names), igloo_igloo_tables.SET_UP, *places)
+    phone = table.phone(**SMALL | {"height": 568})
+    kept = phone.page.locator(".score .parts > :nth-child(2)")
+    assert kept.evaluate_all("all => all.map((each) => each.dataset.letters)") == ["nne", "ien", "ont", "uis"]
+    assert covered(phone, ".score .parts > :nth-child(2)") == []
+    phone.page.locator("[data-square=d3]").tap()
+    assert covered(phone, ".square.selected, .asking button") == []
+
+
 def test_a_round_of_icecool2_is_no_wider_than_the_phone(serve, open_phone):
     server = serve()
     game = server.start_game(icecool2_records.header(NAMES))

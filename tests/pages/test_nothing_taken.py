@@ -39,16 +39,22 @@ def test_a_final_count_takes_in_the_moves_made_since_on_another_phone(table):
     assert [each["catch"] for each in table.view()["state"]["tribes"]] == [[2], [1]]
 
 
-def test_another_phones_count_leaves_this_phones_draft(table):
+def test_another_phones_count_or_refereed_game_leaves_this_phones_draft(table):
     table.start(igloos.header(NAMES))
     phone = table.phone()
-    for name in ("Final count", "Catches"):
+    for name in ("Final count", "Tribes", "b2", "Catches"):
         phone.tap(name)
     phone.tap("Add an animal worth 2", within="Ann's catch")
     table.play(tally("", tribe(), tribe(catch=[4])))
     phone.shows("Ben wins!")
     table.play(undo())
-    phone.shows_scores(2, 0)
+    phone.shows_scores(3, 0)
+    phone.tap("Ice")
+    for events, way_out in [(OPENING[:2], "Back to the game"), ([undo(), undo()], "Cancel the count")]:
+        table.play(*events)
+        phone.shows(way_out)
+        expect(phone.page.locator("[data-ground=ice]")).to_have_count(1)
+        phone.shows_scores(3, 0)
 
 
 def test_play_again_uses_the_deck_that_was_edited_meanwhile(serve, open_phone):

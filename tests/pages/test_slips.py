@@ -110,14 +110,16 @@ def test_card_5_entered_for_6_and_a_balloon_that_makes_a_pop(table):
     assert table.view()["state"]["seats"][0]["spent"] == [6]
 
 
-def test_a_balloon_that_breaks_a_pop(table):
+def test_a_balloon_that_breaks_a_pop_and_one_undo_of_that_correction(table):
     table.start(balloons.header(NAMES), *balloon_round("rrrr", pop(0, "r", 0, 0)))
-    phone = table.phone()
+    phone = table.phone(0)
     edit_round(phone, back=1)
     change(phone, "Ada: 4 balloons in column 1", "Balloon 2", "blue")
     phone.tap("Remove that pop")
     phone.tap("Apply")
     phone.shows_scores(0, 0)
+    phone.tap("Undo Corrected")
+    phone.shows_scores(2, 0)
 
 
 def test_undoing_an_extra_flick_leaves_the_cards_unknown(table):
@@ -156,6 +158,16 @@ def test_removing_what_follows_asks_the_phone_with_a_secret_and_one_undo_brings_
     ada.shows("Round 1 of 4")
     ada.tap("Undo Removed")
     ben.shows_scores("?", "3+?")
+
+
+def test_an_undo_that_another_phones_secret_stands_in_the_way_of_says_whom_to_ask(table):
+    table.start(icecool2.header(2), *icecool2.fish(1), *icecool2.cards(1, 3))
+    ada = table.phone(0)
+    ada.tap("Undo Ben takes a fish")
+    expect(ada.part("Not entered")).to_contain_text("Ask Ben to take that entry back, then try again.")
+    table.play(undo())
+    ada.tap("Try again")
+    ada.shows_scores(0, 0)
 
 
 def test_the_log_puts_back_an_old_undo_and_names_the_seat_that_the_phone_had_then(table):

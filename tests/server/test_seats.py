@@ -128,9 +128,13 @@ def test_a_look_at_another_table_does_not_lose_the_seat_but_a_new_code_does(tabl
     assert table.seen(table.ben) == ([], 0)
 
 
-def test_a_refusal_names_the_entry_in_its_way_but_not_its_secret(table):
+def test_a_refusal_names_the_entry_in_its_way_and_what_to_do_but_no_secret(table):
     said = table.ada.post(f"{table.path}/events", json=undo(1)).json["error"]
-    assert said == "That would spoil a later entry (A secret of Ben): Ben has no card left to enter."
+    assert said == (
+        "That would spoil a later entry (A secret of Ben): Ben has no card left to enter. "
+        "Ask Ben to take that entry back, then try again."
+    )
+    assert "Correct a round" in table.ben.post(f"{table.path}/events", json=undo(1)).json["error"]
 
 
 def test_a_link_to_a_record_with_secrets_leads_to_a_page(table):

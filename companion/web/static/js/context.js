@@ -15,7 +15,7 @@
  * @property {number[]} winners
  * @property {number[]} mine
  * @property {Request | null} request
- * @property {{revision: number, says: string} | null} [latest] What an undo would take back.
+ * @property {{revision: number, says: string, is_correction: boolean} | null} [latest] What an undo would take back.
  * @property {Record<string, any>} state The game's own.
  *
  * @typedef {object} Context
@@ -29,7 +29,14 @@
  * @property {(changes: Record<string, unknown>) => void} set Changes `local`, and draws again.
  * @property {(event: GameEvent, how?: import("./entering.js").How) => Promise<object | null>} play
  * @property {(method: string, what: string, body?: object, complain?: (why: string) => void) => Promise<any>} fetchAbout
- * @property {(start: {round?: number, move?: number, late?: GameEvent}) => void} editRound
+ * @property {{event: GameEvent, says: string}[]} waiting The events that are held up in the outbox.
+ * @property {(start: EditStart) => void} editRound
+ *
+ * @typedef {object} EditStart
+ * @property {number} [round] By default that of the latest change not yet applied, or else the last.
+ * @property {number} [move]
+ * @property {GameEvent} [late] An event to add to that round.
+ * @property {() => void} [onAdded] Called once `late` is safe among the changes.
  *
  * @typedef {{target?: number, before?: number | null, event: GameEvent | null}} Change One of an edit's.
  * @typedef {{move: number, event: GameEvent | null, says: string}} Move Its `event` is null if it is a secret.

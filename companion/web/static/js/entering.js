@@ -12,7 +12,8 @@ export function enterEvent(game, event, how) {
 }
 
 /**
- * Someone who sees nothing happen taps again, so a repeat of the entry that is still on its way adds nothing.
+ * Someone who sees nothing happen taps again, so a repeat of the entry that is still on its way adds nothing,
+ * and a repeat of one that was refused tries that again.
  * @param {string} game @param {string} path @param {Record<string, any>} body @param {How} [how]
  */
 export async function enter(game, path, body, how) {
@@ -20,12 +21,14 @@ export async function enter(game, path, body, how) {
   const newest = entries().at(-1);
   const entry = { game, path, body: { id: newId(), ...body }, says, ...how };
   const isRepeat = newest?.path === path && JSON.stringify({ ...newest.body, id: entry.body.id }) === JSON.stringify(entry.body);
+  if (isRepeat && newest.refusal) return post({ ...entry, body: newest.body });
   return isRepeat && !repeats ? null : post(entry);
 }
 
-/** That game's events which have had to wait, less any that a later one takes back. @param {string} game */
+/** That game's events which have had to wait, less any that a later one takes back, and that one. @param {string} game */
 export function waitingEvents(game) {
   const waiting = entries().filter((entry) => entry.game === game && entry.waited && !entry.refusal && entry.body.type);
-  const undone = waiting.filter(({ body }) => body.type === "undo").map(({ body }) => body.target);
-  return waiting.filter(({ body }) => !undone.includes(body.id)).map(({ body, says }) => ({ event: body, says }));
+  const undos = waiting.filter(({ body }) => body.type === "undo" && waiting.some((other) => other.body.id === body.target));
+  const moot = undos.flatMap(({ body }) => [body.id, body.target]);
+  return waiting.filter(({ body }) => !moot.includes(body.id)).map(({ body, says }) => ({ event: body, says }));
 }

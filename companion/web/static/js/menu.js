@@ -3,6 +3,8 @@
 import { isSpeaking, toggleSpeech } from "./announcer.js";
 import { h, page, render } from "./dom.js";
 import { load } from "./games.js";
+import { showWithLink } from "./link.js";
+import { tellApart } from "./names.js";
 import { t } from "./words.js";
 
 const menu = document.getElementById("menu");
@@ -28,7 +30,9 @@ export function drawMenu(latest = context) {
     game && h("a.button", { href: `/api/games/${game.id}/record` }, t("Save this game's record")));
   if (sheet.open && shownFor !== game?.id) sheet.close();
   if (sheet.open) {
-    render(sheet, h("div.panel", {}, showing(context), h("button.go", { onclick: () => sheet.close() }, t("Back to the game"))));
+    const panel = h("div.panel", {}, showing(context), h("button.go", { onclick: () => sheet.close() }, t("Back to the game")));
+    tellApart(panel, game.players);
+    render(sheet, panel);
   }
 }
 
@@ -37,8 +41,12 @@ function speech() {
   drawMenu();
 }
 
-async function open(prepare) {
-  [shownFor, showing] = [context.game.id, await prepare()];
+function open(prepare) {
+  showWithLink(prepare, show, (shown) => sheet.open && showing === shown);
+}
+
+function show(shown) {
+  [shownFor, showing] = [context.game.id, shown];
   sheet.replaceChildren();
   sheet.showModal();
   drawMenu();

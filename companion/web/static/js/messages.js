@@ -12,7 +12,9 @@ export function messages(context) {
   const waiting = entries().filter((entry) => entry.waited && !entry.quiet);
   const refused = waiting.find((entry) => entry.refusal);
   return [
-    refused ? refusal(refused, waiting.length - 1, context) : waiting.length > 0 && outbox(waiting),
+    refused ? refusal(refused, waiting.filter((entry) => !entry.refusal).length, context) : waiting.length > 0 && outbox(waiting),
+    context.local.edit?.length > 0 && !context.local.setup &&
+      h("button.unapplied", { "data-key": "edit", onclick: () => context.editRound({}) }, t("A correction does not count yet. Finish it")),
     context.playing && context.game?.request && request(context.game, context.game.request),
   ];
 }
@@ -27,13 +29,11 @@ function outbox(waiting) {
 /** @param {import("./outbox.js").Entry} entry @param {number} behind @param {Context} context */
 function refusal(entry, behind, { game, editRound }) {
   const { id, source: _, ...event } = entry.body;
-  const isLate = isOvertaken(entry) && entry.game === game?.id && event.round;
+  // Whatever it was refused for, its round may have ended since.
+  const isLate = entry.game === game?.id && event.round && (isOvertaken(entry) || event.round < game.state.round || game.finished);
   const drop = () => amend(id, null);
   const again = (/** @type {object} */ changes) => amend(id, { refusal: undefined, body: { ...entry.body, ...changes } });
-  function addLate() {
-    drop();
-    editRound({ round: event.round, late: { type: event.type, ...event } });
-  }
+  const addLate = () => editRound({ round: event.round, late: { type: event.type, ...event }, onAdded: drop });
   return h("section.panel", { "data-key": id, "aria-label": t("Not entered") },
     h("b", {}, t("Not entered: {what}", { what: entry.says })),
     h("p.notice", { role: "alert" }, entry.refusal?.error),

@@ -1,11 +1,10 @@
 // What this phone has entered and the server has not taken yet. It goes out in order, and outlives a reload.
 
 import { toast } from "./dom.js";
+import { RETRY_MS, SLOW_MS, linkIsUp, pause } from "./link.js";
 import { request } from "./server.js";
 
 const KEY = "outbox";
-const RETRY_MS = 700;
-const SLOW_MS = 700;
 // After an outage, whatever ends a round lets the other phones' entries arrive first.
 const GIVE_WAY_MS = 2500;
 const OVERTAKEN = ["other-round", "game-over"];
@@ -19,7 +18,7 @@ const OVERTAKEN = ["other-round", "game-over"];
  * @property {boolean} [closes] Whether it ends a round.
  * @property {boolean} [quiet] Nobody tapped for it, so nobody is told if it is refused.
  * @property {boolean} [waited]
- * @property {{error: string, code: string}} [refusal] It stays, and holds up the rest, until someone decides.
+ * @property {{error: string, code: string}} [refusal] It stays until someone decides.
  */
 
 /** @type {Map<string, (answer: object | null) => void>} */
@@ -49,7 +48,7 @@ export function entries() {
 /** @param {Entry} entry @returns {Promise<object | null>} The server's answer, or null if it refused. */
 export function post(entry) {
   const { id } = entry.body;
-  const waited = isDown || entries().some((other) => other.waited);
+  const waited = isDown || entries().some((other) => other.waited && !other.refusal);
   write([...entries().filter((other) => other.body.id !== id), { ...entry, waited }]);
   if (waited) onChange();
   else setTimeout(() => amend(id, { waited: true }), SLOW_MS);
@@ -79,10 +78,21 @@ function write(all) {
   localStorage.setItem(KEY, JSON.stringify(all));
 }
 
+/**
+ * The rules judge each event by itself, so it may pass one that was refused. Only a round's end keeps its place,
+ * and a step of a check at the station, which is no event.
+ */
+function nextToSend() {
+  const all = entries();
+  const at = all.findIndex((entry) => !entry.refusal);
+  const isHeldUp = at > 0 && all.slice(0, at + 1).some(({ closes, body }) => closes || !body.type);
+  return isHeldUp ? undefined : all[at];
+}
+
 async function sendAll() {
   if (isSending) return;
   isSending = true;
-  for (let [next] = entries(); next && !next.refusal; [next] = entries()) await deliver(next);
+  for (let next = nextToSend(); next; next = nextToSend()) await deliver(next);
   isSending = false;
   for (const resolve of callers.values()) resolve(null);
   callers.clear();
@@ -99,12 +109,14 @@ async function deliver(entry) {
   }
   if (!outcome) return waitForLink();
   const refusal = outcome.ok ? undefined : outcome.answer;
-  const [now, ...later] = entries();
+  const unsent = entries().filter((other) => !other.refusal);
+  const undo = refusal && unsent.find(({ body }) => body.type === "undo" && body.target === id);
+  if (undo) amend(undo.body.id, null);
   const isLate = refusal && isOvertaken({ ...entry, refusal });
-  const isMoot = entry.quiet || (entry.closes && isLate);
-  // Someone who has only just tapped needs no more than the reason.
-  const stays = refusal && !isMoot && (now?.waited || later.length > 0 || isLate);
-  if (refusal && !stays && !entry.quiet) toast(refusal.error);
+  const isMoot = entry.quiet || undo || (entry.closes && isLate);
+  // Someone who has only just tapped needs no more than the reason, unless there is something to do about it.
+  const stays = refusal && !isMoot && (unsent[0]?.waited || unsent.length > 1 || isLate || refusal.code === "breaks-later");
+  if (refusal && !stays && !entry.quiet && !undo) toast(refusal.error);
   amend(id, stays ? { refusal, waited: true } : null);
   callers.get(id)?.(outcome.ok ? outcome.answer : null);
   callers.delete(id);
@@ -114,13 +126,7 @@ async function waitForLink() {
   isDown = true;
   write(entries().map((entry) => ({ ...entry, waited: true })));
   onChange();
-  const probe = () => fetch("/static/icon.svg", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(3000) });
-  do await pause(RETRY_MS);
-  while (!(await probe().catch(() => null)));
+  await pause(RETRY_MS);
+  await linkIsUp();
   [isDown, backAt] = [false, Date.now()];
-}
-
-/** @param {number} milliseconds @returns {Promise<void>} */
-function pause(milliseconds) {
-  return new Promise((resume) => setTimeout(resume, milliseconds));
 }

@@ -6,8 +6,10 @@ import { h, page, render, toast } from "./dom.js";
 import { keepDrafts, recallDrafts } from "./drafts.js";
 import { enter, enterEvent, waitingEvents } from "./entering.js";
 import { wear } from "./games.js";
+import { holdWhileWaiting } from "./holding.js";
 import { drawMenu, editRound } from "./menu.js";
 import { messages } from "./messages.js";
+import { tellApart } from "./names.js";
 import { startOutbox } from "./outbox.js";
 import { giant, notices } from "./pieces.js";
 import { send } from "./server.js";
@@ -31,7 +33,10 @@ function draw() {
     render(main, page.playing ? setup(local.setup, view, set) : waiting(), notices([view.notice]));
   } else if (gamePage) {
     wear(view.game.game);
-    render(main, gamePage(context));
+    const drawn = h("div", {}, gamePage(context));
+    if (gamePage.holdsWhileWaiting) holdWhileWaiting(drawn, context);
+    tellApart(drawn, view.game.players);
+    render(main, [...drawn.childNodes]);
   }
   if (page.playing && (gamePage || !view.game)) keepDrafts(id, local, ["setup", "edit", ...(gamePage?.drafts ?? [])]);
   render(document.getElementById("warnings"), notices(view.warnings ?? []));

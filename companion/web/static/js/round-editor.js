@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { keyed, verdict } from "./edit-verdict.js";
+import { needsLink } from "./link.js";
 import { newId } from "./server.js";
 import { t, tn } from "./words.js";
 
@@ -17,11 +18,11 @@ import { t, tn } from "./words.js";
 /**
  * Returns the function that draws the sheet. The changes are kept in `local.edit` until they are applied.
  * @param {import("./context.js").Edits & {fields: (event: GameEvent, game: object) => Field[]}} edits The game's own.
- * @param {{round?: number, move?: number, late?: GameEvent}} start `late` is an event to add to that round.
+ * @param {import("./context.js").EditStart} start
  * @param {() => void} draw
  * @param {() => void} close
  */
-export function roundEditor(edits, { round: wanted, move: firstOpen, late }, draw, close) {
+export function roundEditor(edits, { round: wanted, move: firstOpen, late, onAdded }, draw, close) {
   /** @type {Round | null} */
   let shown = null;
   /** @type {string | number | undefined} */
@@ -62,7 +63,10 @@ export function roundEditor(edits, { round: wanted, move: firstOpen, late }, dra
     const answer = await context.fetchAbout("GET", `round?number=${wanted ?? ""}`);
     if (!answer || asked !== roundAsked) return;
     [shown, wanted] = [answer, answer.round];
-    if (late) add(answer, late, t("A late entry"));
+    if (late) {
+      add(answer, late, t("A late entry"));
+      onAdded?.();
+    }
     late = undefined;
     draw();
     if (firstOpen) document.querySelector(".editor")?.parentElement?.scrollIntoView({ block: "center" });
@@ -144,13 +148,16 @@ export function roundEditor(edits, { round: wanted, move: firstOpen, late }, dra
 
   return (/** @type {Context} */ latest) => {
     context = latest;
+    wanted ??= changes().at(-1)?.round;
     fetchRound();
     tryOut();
     const round = shown;
-    if (!round) return h("h1", {}, t("Correct a round"));
+    const outage = h("div.in-outage", {}, needsLink());
+    if (!round) return [outage, h("h1", {}, t("Correct a round"))];
     const step = (/** @type {number} */ to, /** @type {string} */ sign, /** @type {string} */ label) =>
       h("button", { disabled: to < 1 || to > round.rounds, "aria-label": label, onclick: () => goTo(to) }, sign);
     return [
+      outage,
       h("div.row", { "data-repeats": true },
         step(round.round - 1, "‹", t("The round before")),
         h("h1.grow", {}, t("Round {round}", round)),

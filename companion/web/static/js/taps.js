@@ -23,9 +23,9 @@ let before = null;
 /** @type {WeakMap<Element, number>} */
 const heldUntil = new WeakMap();
 
-/** The control that was tapped last: its words, and whether it is one to tap again and again. */
+/** The control that was tapped last: its words, whether it is one to tap again and again, and where the finger was. */
 export function lastTap() {
-  return { says: last.control ? labelOf(last.control) : "", repeats: Boolean(last.control?.closest("[data-repeats]")) };
+  return { says: last.control ? labelOf(last.control) : "", repeats: Boolean(last.control?.closest("[data-repeats]")), y: last.y };
 }
 
 /**

@@ -13,6 +13,7 @@ import { lightFuses, popping } from "./pops.js";
 import { askedSeat, look, nextSeat, noteChanges, undo } from "./turns.js";
 
 page.drafts = ["group"];
+page.holdsWhileWaiting = true;
 
 export default function page(context) {
   const { game, local, playing } = context;
@@ -30,7 +31,7 @@ export default function page(context) {
     game.finished && !seated ? ending(context) : order(game),
     seatPicker(context),
     h("div.stack", { "data-key": Boolean(seated) }, seated ? turn(context, shown) : boards(context, [...game.players.keys()])),
-    bar(context, null, null, { undo: undo(context) }),
+    bar(context, null, null, game.latest?.is_correction ? {} : { undo: undo(context) }),
   ];
 }
 

@@ -71,7 +71,7 @@ function popByChoice({ game, play }, seat, series) {
 function popByForce({ game, play }, seat, envelope) {
   const { series, change } = game.state.seats[seat];
   // Being overtaken by an undo is nothing to complain of, and the series stays on the screen as a button.
-  return play({ ...popEvent(game, seat, series[0]), id: `pop-after-${change.revision}`, ...envelope }, { quiet: true });
+  return play({ ...popEvent(game, seat, series[0]), id: `pop-after-${change.revision}`, ...envelope }, { says: t("{name}'s pop", game.players[seat]), quiet: true });
 }
 
 async function popNow(context, seat) {

@@ -5,6 +5,7 @@ import { icon } from "../pieces.js";
 import { isUncovered, secret, takingBack } from "../table.js";
 import { t, tn } from "../words.js";
 import { card, times } from "./art.js";
+import { queues } from "./waiting.js";
 
 export const VALUES = [1, 2, 3];
 
@@ -40,7 +41,8 @@ function openHand(context, seat) {
 }
 
 /** It comes before the cards, so that it stays put while they grow in number. */
-export function entry({ game, play }, player, onEnter) {
+export function entry(context, player, onEnter) {
+  const { game, play } = context;
   const { unnamed } = game.state.hands[player];
   return h("div.row.enter", {},
     h("div.grow", {},
@@ -50,6 +52,7 @@ export function entry({ game, play }, player, onEnter) {
       "aria-label": t("Enter a {value}", { value }),
       "data-repeats": true,
       disabled: !unnamed,
+      ...queues(context, "card", player, unnamed),
       onclick: () => (onEnter?.(), play({ type: "card", player, value }, { says: cardOf(game, player) })),
     }, card(value))));
 }

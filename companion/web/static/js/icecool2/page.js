@@ -9,6 +9,8 @@ import { race } from "./race.js";
 import { reveal } from "./reveal.js";
 import { round } from "./round.js";
 
+page.holdsWhileWaiting = true;
+
 export default function page(context) {
   const { game, local } = context;
   if (game.state.mode === "race") return race(context);

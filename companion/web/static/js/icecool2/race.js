@@ -5,6 +5,7 @@ import { thaler } from "../pieces.js";
 import { bar, scores, winner } from "../table.js";
 import { t, tn, together } from "../words.js";
 import { fishes, flag, penguin } from "./art.js";
+import { queues } from "./waiting.js";
 
 export function race(context) {
   const { game } = context;
@@ -21,7 +22,8 @@ export function race(context) {
   ];
 }
 
-function teamPanel({ game, playing, sends }, { players, fish, fish_left, arrived, last_turn, may_arrive }) {
+function teamPanel(context, { players, fish, fish_left, arrived, last_turn, may_arrive }) {
+  const { game, playing, sends } = context;
   const [player] = players;
   const name = together(players.map((seat) => game.players[seat].name));
   const taken = tn("{n} fish taken", "{n} fish taken", fish);
@@ -33,7 +35,7 @@ function teamPanel({ game, playing, sends }, { players, fish, fish_left, arrived
       (arrived || last_turn) && h("span.chip", {}, arrived && flag(), arrived ? t("Made it!") : t("Last turn!"))),
     h("div.row", {},
       entering
-        ? h("button.take", { "aria-label": `${t("Fish for {name}", { name })}, ${taken}`, "data-repeats": true, disabled: !fish_left, ...sends({ type: "fish", player }, { says: t("Fish for {name}", { name }) }) },
+        ? h("button.take", { "aria-label": `${t("Fish for {name}", { name })}, ${taken}`, "data-repeats": true, disabled: !fish_left, ...queues(context, "fish", player, fish_left), ...sends({ type: "fish", player }, { says: t("Fish for {name}", { name }) }) },
           fishes(fish, fish_left), t("Fish!"))
         : h("div.take", { role: "img", "aria-label": taken }, fishes(fish, fish_left)),
       entering && h("button.goal", { disabled: !may_arrive, class: may_arrive && "ready", ...sends({ type: "arrive", player }) }, flag(), t("Both in the goal!"))),

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { thaler } from "../pieces.js";
 import { t, tn, together } from "../words.js";
 import { fishes, idCard, penguin, times } from "./art.js";
+import { queues } from "./waiting.js";
 
 export function round(context) {
   const { game } = context;
@@ -54,6 +55,7 @@ function runnerRow(context, runner) {
     const catcher = game.players[by];
     return h("button.catch", {
       "aria-label": t("Caught! {catcher} catches {name}", { catcher: catcher.name, name }),
+      ...queues(context, "catch", player, 1),
       ...enters(context, { type: "catch", player, by }),
     }, catchers.length > 1 ? thaler(catcher.colour) : idCard(colour), caught ? t("Again!") : t("Caught!"));
   }
@@ -68,6 +70,7 @@ function runnerRow(context, runner) {
         "aria-label": `${t("Fish for {name}", { name })}, ${taken}`,
         "data-repeats": true,
         disabled: !fish_left,
+        ...queues(context, "fish", player, fish_left),
         ...enters(context, { type: "fish", player }, t("Fish for {name}", { name })),
       }, fishes(fish, fish_left), t("Fish!"))
       : h("div.take", { role: "img", "aria-label": taken }, fishes(fish, fish_left)),

@@ -2,7 +2,7 @@
 
 import { toast } from "../dom.js";
 import { t } from "../words.js";
-import { merged } from "./merge.js";
+import { hasMovedOn, merged } from "./merge.js";
 
 const UNDOS = 100;
 
@@ -10,7 +10,7 @@ const UNDOS = 100;
 export function draftOf({ game, local }) {
   const { draft } = local;
   const board = boardOf(game);
-  if (!draft || JSON.stringify(draft.board) === JSON.stringify(board)) return draft;
+  if (!draft || !hasMovedOn(draft.board, board)) return draft;
   const merge = (each) => ({ ...each, tally: merged(each.tally, draft.board ?? board, board) });
   if (draft.board && draft.open) toast(t("The count now has the moves that were made meanwhile."));
   return (local.draft = { ...merge(draft), past: draft.past.map(merge), board });

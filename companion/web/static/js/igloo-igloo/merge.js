@@ -3,6 +3,15 @@
 /** @typedef {{ice: string[], tribes: {inuit: string[], igloos: string[], catch: number[]}[]}} Board */
 
 /**
+ * Only moves count. A board with no ice is from before the referee's set-up, and a draft of it is of a game played apart.
+ * @param {Board | null} was
+ * @param {Board} now
+ */
+export function hasMovedOn(was, now) {
+  return !was || (was.ice.length > 0 && now.ice.length > 0 && JSON.stringify(was) !== JSON.stringify(now));
+}
+
+/**
  * @param {Board} draft
  * @param {Board} was The game's board when the draft was last in step with it.
  * @param {Board} now

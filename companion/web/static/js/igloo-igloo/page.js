@@ -5,13 +5,18 @@ import { t } from "../words.js";
 import { board } from "./board.js";
 import { finalCount } from "./count.js";
 import { draftOf, newDraft } from "./draft.js";
+import { keepSquareInSight } from "./in-sight.js";
 import { referee } from "./referee.js";
 import { islands, result, strip } from "./score.js";
 import { start } from "./start.js";
+import { namingMoves } from "./waiting.js";
 
 page.drafts = ["draft", "setUp", "moment", "pick"];
+page.holdsWhileWaiting = true;
 
-export default function page(context) {
+export default function page(shown) {
+  const context = namingMoves(shown);
+  keepSquareInSight(context);
   const { game, playing } = context;
   if (game.finished) return ending(context);
   const draft = playing && draftOf(context);
