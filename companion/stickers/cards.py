@@ -53,7 +53,7 @@ class Spread:
     cards: list[Card]
     nameless: Floats  # points that look like parts of cards whose stickers were not read
     covered: Picture  # 1 where a card lies
-    usual: Field  # how much of the bare table has the colour that is here
+    usual: Floats  # how much of the bare table has the colour that is here
 
     @cached_property
     def is_whole(self) -> bool:
@@ -67,7 +67,7 @@ class Spread:
         return bool(far.max() < 1.4 * np.median(far) and steps.max() < 1.55 * np.median(steps))
 
     def to_nameless(self, point: Floats) -> float:
-        """Only the inner part of such a card is marked. With all nine in sight, it is likely just the cloth."""
+        """Only such a card's inner part is marked. With all nine in sight, it is likely just the cloth."""
         nearest = float(np.linalg.norm(self.nameless - point, axis=1).min(initial=np.inf))
         return nearest + (14 if self.is_whole else -8)
 
@@ -93,7 +93,7 @@ def find_cards(view: TopView, tags: Sequence[Tag]) -> Spread:
     likeliest = np.array([card.outlines[0] for card in cards])
     weight = _outside(view, likeliest).astype(np.float32)
     is_card = cv2.blur(likeness * weight, (9, 9)) / np.maximum(cv2.blur(weight, (9, 9)), 0.7) > _CARD_LIKE
-    covered = _filled(view, likeliest) | cv2.dilate(is_card.view(np.uint8), _BLOCK, iterations=3)
+    covered = np.maximum(_filled(view, likeliest), cv2.dilate(is_card.view(np.uint8), _BLOCK, iterations=3))
     return Spread(cards, np.argwhere(is_card)[:, ::-1] * float(CELL_MM), np.asarray(covered, np.uint8), usual)
 
 
@@ -166,7 +166,7 @@ def _sides(running: Field, sign: int) -> Field:
     return np.asarray(lengths[:, _REACH:] + near)
 
 
-def _likeness(view: TopView, outlines: Floats) -> tuple[Field, Field]:
+def _likeness(view: TopView, outlines: Floats) -> tuple[Floats, Floats]:
     """For each cell: the chance that its colour is a card's rather than the table's, and how much of the
     table has that colour.
     """

@@ -49,7 +49,7 @@ def rims(view: TopView, circles: Floats) -> tuple[Field, Field]:
 
 
 def roundness(view: TopView, circles: Floats, least: float) -> Field:
-    """How much of each visible rim is an edge. With less than `least` in view, the rest of that is lacking."""
+    """How much of each visible rim is an edge. It is judged as if at least `least` of it were in view."""
     along, clear = rims(view, circles)
     return np.asarray(along.mean(axis=-1) / np.maximum(clear.mean(axis=-1), least))
 

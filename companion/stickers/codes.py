@@ -33,7 +33,7 @@ _MOST_SQUARES = 2000
 def picture_of(code: int) -> Levels:
     kind, number, turns = NAMES[code]
     tag = FAMILIES[kind].generateImageMarker(number, 2 * SIDE)
-    framed = cv2.copyMakeBorder(tag, *[2 * _MARGIN] * 4, cv2.BORDER_CONSTANT, value=255)
+    framed = np.pad(tag, 2 * _MARGIN, constant_values=255)
     shrunk = cv2.resize(framed, (PATCH, PATCH), interpolation=cv2.INTER_AREA)
     return np.ascontiguousarray(np.rot90(cv2.GaussianBlur(shrunk, (5, 5), 0.9), turns), np.float32)
 
@@ -52,7 +52,7 @@ def glance(grey: Picture, quads: Levels) -> tuple[NDArray[np.intp], Levels]:
     best, match = np.zeros(len(quads), np.intp), np.zeros(len(quads), np.float32)
     for start in range(0, len(quads), _MOST_SQUARES):
         points = shares @ quads[start : start + _MOST_SQUARES]
-        flat = cv2.remap(grey, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        flat = cv2.remap(grey, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         patches = flat.reshape(-1, _COARSE, _COARSE).astype(np.float32)
         # A checked cloth has hundreds of dark squares, but they are blank inside.
         inside = patches[:, 4:-4, 4:-4].std(axis=(1, 2))

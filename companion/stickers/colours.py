@@ -4,16 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from companion.stickers.findings import USUAL_HUES
 from companion.stickers.tags import Floats
 
-# Each paint's hue in degrees, and how much that differs between boxes. Neighbours are judged together.
-# After them comes the least brightness that they have in shade.
-_FAMILIES: tuple[tuple[dict[str, tuple[float, float]], float], ...] = (
-    ({"red": (-1, 3.5), "orange": (16, 5.5), "yellow": (45, 11)}, 0.11),
-    ({"green": (128, 16)}, 0.012),
-    ({"blue": (-138, 13), "violet": (-90, 20)}, 0.03),
-)
-ALL_COLOURS = (*(colour for family, _ in _FAMILIES for colour in family), "black", "white")
+# Neighbours in hue, which are judged together, and the least brightness that they have in shade.
+_FAMILIES = ((("red", "orange", "yellow"), 0.11), (("green",), 0.012), (("blue", "violet"), 0.03))
+ALL_COLOURS = (*USUAL_HUES, "black", "white")
 _DISTINCT = 7  # degrees between two paints, or players could not tell them apart
 _ODD = 0.01  # how often a thaler's hue is far off
 
@@ -49,7 +45,7 @@ def likelihoods(paints: Floats, trust: Floats, colours: Sequence[str], learnt: M
     is_coloured, is_bright = _step(saturation, 0.36, 0.05), _step(brightness, 0.33, 0.05)
     odds = {"black": 10 * (1 - is_coloured) * (1 - is_bright), "white": 7 * (1 - is_coloured) * is_bright}
     for family, darkest in _FAMILIES:
-        usual = {name: family[name] for name in family if name in colours}
+        usual = {name: USUAL_HUES[name] for name in family if name in colours}
         known = {name: (learnt[name], spread * 0.6) for name, (_, spread) in usual.items() if name in learnt}
         if usual:
             may_be = is_coloured * _step(brightness, darkest, darkest / 5)

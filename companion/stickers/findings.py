@@ -7,10 +7,10 @@ COUNTS = range(2, 14)
 SURE = 0.9
 # Each paint's hue in degrees, and how much that differs between boxes.
 USUAL_HUES = {
-    "red": (-1, 4),
+    "red": (-1, 3.5),
     "orange": (16, 5.5),
-    "yellow": (44, 11),
-    "green": (130, 22),
+    "yellow": (45, 11),
+    "green": (128, 16),
     "blue": (-138, 13),
     "violet": (-90, 20),
 }

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from companion.stickers import IGLOO_TAG_MM
@@ -67,8 +66,8 @@ def without_stickers(view: TopView, radius: float, white: Floats) -> list[Igloo]
 
     One with a pattern in its middle is overturned.
     """
-    circles, signs = dome_signs(view, radius, white)
-    evidence = _DOME_BIAS + sum(weight * signs[name] for name, weight in _DOME_WEIGHTS.items())
+    circles, signs = _dome_signs(view, radius, white)
+    evidence = _DOME_BIAS + np.sum([weight * signs[name] for name, weight in _DOME_WEIGHTS.items()], axis=0)
     return [
         Igloo(
             circles[at, :2], is_upright=bool(signs["pattern"][at] < _PATTERNED), evidence=float(evidence[at])
@@ -78,7 +77,7 @@ def without_stickers(view: TopView, radius: float, white: Floats) -> list[Igloo]
     ]
 
 
-def dome_signs(view: TopView, radius: float, white: Floats) -> tuple[Floats, dict[str, Floats]]:
+def _dome_signs(view: TopView, radius: float, white: Floats) -> tuple[Floats, dict[str, Floats]]:
     circles = likely_circles(view, radius * np.array([0.97, 1.05, 1.13]), 400)
     colour = np.median(sample(view.rgb, spokes(circles, 0.7 * circles[:, 2])), axis=1) / white
     tint, brightness = np.ptp(colour, axis=1) / (colour.max(axis=1) + 0.01), colour.mean(axis=1)

@@ -23,13 +23,12 @@ def pair(pieces: Pieces, colours: Sequence[str], hues: Mapping[str, float]) -> t
     paints = paints_of(discs.rgb, pieces.whites[apart.argmin(axis=0)])
     fits = likelihoods(paints, 1 / (1 + np.exp(2 - discs.evidence)), colours, hues)
     # On a card the colour counts for more, as it is often all that tells a thaler from round art.
-    by_paint = (0.6 + 0.5 * discs.signs["on card"]) * np.log(fits.sum(axis=1) / 10)
+    by_paint = (0.6 + 0.5 * discs.on_card) * np.log(fits.sum(axis=1) / 10)
     evidence = np.minimum(discs.evidence + by_paint, _NO_DOUBT)
     gaps = apart - radius - discs.circles[:, 2]
     astray = np.maximum(gaps - 4, 0) / _NEARER_THALER_MM + (np.maximum(gaps - 14, 0) / 3) ** 2
     beneath = np.maximum(-gaps - 5, 0) / 4
     has = share_out(np.exp(evidence - astray - beneath))
-    pieces.dbg = gaps, fits, paints
     chances = has @ (fits / fits.sum(axis=1, keepdims=True))
     igloos = []
     for igloo, shares, by_colour in zip(pieces.igloos, has, chances, strict=True):

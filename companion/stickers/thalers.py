@@ -7,7 +7,7 @@ import numpy as np
 from companion.stickers.cards import CELL_MM, Spread
 from companion.stickers.circles import apart, distances, fitted, likely_circles, rims, roundness, spokes
 from companion.stickers.tags import Floats
-from companion.stickers.top_view import Field, TopView, sample
+from companion.stickers.top_view import Field, Mask, TopView, sample
 
 _RADII_MM = np.arange(6.5, 13, 1.5)
 _BESIDE_MM = 26  # from an igloo's rim to the centre of its thaler, at most
@@ -40,7 +40,7 @@ class Discs:
     circles: Floats
     rgb: Floats
     evidence: Floats  # the log odds that it is a thaler, whatever its place and its hue
-    signs: dict
+    on_card: Floats  # how much of it
 
 
 def find_discs(view: TopView, spread: Spread, igloos: Floats) -> Discs:
@@ -54,15 +54,13 @@ def find_discs(view: TopView, spread: Spread, igloos: Floats) -> Discs:
     circles = fitted(view, _chosen(likely_circles(view, np.array([radius])), igloos), _LEAST_IN_VIEW)
     discs = _measured(view, spread, circles, dots)
     kept = apart(circles, discs.evidence, 1.0)
-    return Discs(
-        circles[kept], discs.rgb[kept], discs.evidence[kept], {k: v[kept] for k, v in discs.signs.items()}
-    )
+    return Discs(circles[kept], discs.rgb[kept], discs.evidence[kept], discs.on_card[kept])
 
 
 def _chosen(circles: Floats, igloos: Floats) -> Floats:
     gaps = distances(circles, igloos) - igloos[:, 2]
     is_beside = gaps < _BESIDE_MM
-    is_chosen = (is_beside & (is_beside.cumsum(axis=0) <= _BY_EACH_IGLOO)).any(axis=1)
+    is_chosen = np.asarray((is_beside & (is_beside.cumsum(axis=0) <= _BY_EACH_IGLOO)).any(axis=1))
     is_chosen[np.flatnonzero(~is_beside.any(axis=1))[:_ELSEWHERE]] = True
     return np.asarray(circles[is_chosen])
 
@@ -101,7 +99,7 @@ def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> D
         "dots": _dottedness(view, circles, colour, dots) * (on_card < 0.9),
     }
     evidence = _BIAS + np.sum([weight * signs[name] for name, weight in _WEIGHTS.items()], axis=0)
-    return Discs(circles, _median(sample(view.rgb, face), in_view), evidence, signs)
+    return Discs(circles, _median(sample(view.rgb, face), in_view), evidence, on_card)
 
 
 def _dottedness(view: TopView, circles: Floats, colours: Field, dots: Floats) -> Floats:
@@ -122,10 +120,10 @@ def _alike(lab: Field, other: Field) -> Field:
     return np.asarray(1 / (1 + off * off))
 
 
-def _mean(values: Floats, weights: Floats) -> Floats:
+def _mean(values: Floats | Mask, weights: Floats | Mask) -> Floats:
     return np.asarray((values * weights).sum(axis=1) / (weights.sum(axis=1) + 0.5))
 
 
-def _median(colours: Field, in_view: Floats) -> Field:
+def _median(colours: Field, in_view: Mask) -> Field:
     ranked = np.sort(np.where(in_view[..., None], colours, 255), axis=1)
     return np.asarray(ranked[np.arange(len(ranked)), in_view.sum(axis=1) // 2], np.float32)

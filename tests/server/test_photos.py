@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from companion.stickers import BadPhoto
+from companion.stickers.findings import Findings, Photo
 from companion.stickers.photo_queue import IDLE_SECONDS, PLACES, PhotoQueue
 
 PHOTOS = Path(__file__).parents[1] / "stickers" / "photos"
@@ -76,7 +77,7 @@ def test_a_photo_beyond_the_queue_is_refused_without_waiting(app, monkeypatch):
     def stopped(*_):
         began.set()
         may_end.wait()
-        return []
+        return Photo(Findings((), (), ()), b"", (1, 1))
 
     def put():
         return app.client(app.parts.keys.owner_key).put("/_table/1/photo?language=fr", data=CLEAN)

@@ -8,8 +8,8 @@ from PIL import ExifTags, Image
 
 from companion.cli import main
 from companion.stickers.ids import card_of, sticker_of
+from companion.stickers.look import read_table
 from companion.stickers.photos import decode_photo
-from companion.stickers.reader import find_stickers
 from firmware.emulated.tables import draw_table
 
 PHOTO = draw_table([(4, 5), (7,), card_of(76)[0]], [], [], 0, overhead=True, easy=True).jpeg
@@ -41,7 +41,7 @@ def test_sticker_ids_are_those_that_were_promised():
 def test_tilted_blurred_and_shaded_cards_are_all_read_and_none_invented(seed):
     stickers = list(range(seed * 11, seed * 11 + 11))
     photo = draw_table([card_of(sticker)[0] for sticker in stickers], [], [], seed).jpeg
-    assert [seen.sticker for seen in find_stickers(decode_photo(photo))] == stickers
+    assert list(read_table(decode_photo(photo)).stickers) == stickers
 
 
 @pytest.mark.parametrize(
