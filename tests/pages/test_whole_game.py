@@ -145,7 +145,7 @@ def test_a_whole_game_from_microphone_pad_and_buttons_to_two_phones(
     assert replayed["finished"]
     for phone in phones:
         phone.shows_scores(*replayed["scores"])
-        expect(phone.part("Result").get_by_role("heading")).to_contain_text(
+        expect(phone.part("Result").get_by_role("heading", level=1)).to_contain_text(
             replayed["players"][replayed["winners"][0]]
         )
     print(f"\n{dict(game.tally)}\nphones: {[phone.scores() for phone in phones]}\nigloo replay: {replayed}")
