@@ -112,6 +112,7 @@ class Player:
 
     def _enter(self, stake: Stake) -> None:
         entry = self._part("Enter a claim")
+        entry.wait_for()
         if entry.get_by_role("button", name=_label(stake.card), exact=True, pressed=False).count():
             self._tap(_label(stake.card), entry)
         self._tap(_NAMES[stake.player], entry)

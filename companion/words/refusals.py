@@ -87,6 +87,9 @@ REFUSALS = {
     "igloo-done": sentence("That igloo has all its shakes. Go on to the next one."),
     "look-unsure": sentence("The picture has left a question. Answer it first."),
     "look-trouble": sentence("An igloo may be missing. Have a look, and press confirm again if none is."),
+    "same-table": sentence(
+        "That round has been scored. Move the pieces as the list says, and play the next."
+    ),
     "just-changed": sentence("The screens have just changed. Have a look, then press confirm again."),
     "bad-photo": "{why}",
     "has-owner": sentence(

@@ -116,6 +116,15 @@ def test_a_missing_thaler_is_asked_about_on_every_phone(table, phone):
     phone.shows_scores(10, 10, 13)
 
 
+def test_a_covered_card_can_be_named_although_nine_others_are_in_sight(table, phone):
+    stake = Stake((6,), 6, "red")
+    phone.take_photo(draw_table([*CARDS, (6,)], [stake], COLOURS, 0, easy=True, troubles=["covered"]).jpeg)
+    phone.tap("My card is not here", within="Question")
+    phone.tap("Card 6", within="Question")
+    expect(phone.button("Igloo 6: Red's igloo on 6")).to_be_visible()
+    assert claims(table) == {stake}
+
+
 def test_twelve_markers_do_not_cover_each_other_on_a_small_phone(table):
     colours = ("red", "green", "violet", "black", "yellow", "orange")
     stakes = tuple(Stake(CARDS[4 + count % 5], count, colours[count % 6]) for count in range(2, 14))

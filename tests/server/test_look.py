@@ -163,6 +163,32 @@ def test_a_won_card_takes_no_igloo_and_a_wrong_one_makes_way(app, eye):
     assert {tuple(card["numbers"]) for card in cards if card["face_up"]} == set(CARDS)
 
 
+def test_an_igloo_can_be_put_on_a_tenth_card_when_one_of_the_nine_in_sight_is_not_in_play(app, eye):
+    eye.photograph(seen(2, (2,), "red"), seen(6, {}, "green"))
+    app.supply("place", igloo=6, card=[6], player=1)
+    assert (app.claims(), eye.questions()) == ([(0, [2], 2), (1, [6], 6)], [])
+    app.play(undo())
+    assert eye.questions() == [(6, "no-card", "card")]
+
+
+def test_an_igloo_that_was_waved_away_without_a_thaler_comes_back_with_one(app, eye):
+    eye.photograph(seen(2, (2,), "red"), seen(5, (5,), {}))
+    app.supply("not-staked", igloo=5)
+    eye.photograph(seen(2, (2,), "red"), seen(5, (5,), {}))
+    assert (app.claims(), eye.questions()) == ([(0, [2], 2)], [])
+    eye.photograph(seen(2, (2,), "red"), seen(5, (5,), "green"))
+    assert app.claims() == [(0, [2], 2), (1, [5], 5)]
+
+
+def test_a_table_that_was_just_scored_is_not_entered_again(app, eye):
+    won, lost = seen(2, (2,), "red"), seen(7, (5,), "green")
+    eye.photograph(won, lost)
+    app.play(resolve())
+    assert (eye.photograph(won, lost).json["code"], app.claims()) == ("same-table", [])
+    eye.photograph(lost)  # the same mistake twice
+    assert app.claims() == [(1, [5], 7)]
+
+
 def test_more_stakes_than_thalers_are_asked_about(app, eye):
     eye.photograph(*(seen(n, (2,), {"red": 0.95 if n == 6 else 0.99}) for n in range(2, 13)))
     assert (len(app.claims()), eye.questions()) == (10, [(6, "too-many", "player")])

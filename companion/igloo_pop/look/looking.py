@@ -10,7 +10,7 @@ from typing import Literal, cast
 from companion.igloo_pop.look.album import Album, Look
 from companion.igloo_pop.look.doubts import Question, about_claim, about_unclaimed
 from companion.igloo_pop.look.placing import Placing
-from companion.igloo_pop.look.sightings import Sighting, cards_in_play, sightings
+from companion.igloo_pop.look.sightings import Sighting, cards_in_play, shows_last_round, sightings
 from companion.igloo_pop.observations import AboutLook, NotStaked, Overlook, Place, Watch
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.resolution import Stake
@@ -55,6 +55,8 @@ class Looking:
         if not photo.findings.igloos:
             return
         state, earlier = self._state, self.look
+        if shows_last_round(photo.findings, state):
+            raise Illegal("same-table")
         spell = earlier if by_camera and earlier and earlier.by_camera else None
         igloos = self._with_earlier(photo, picture, earlier, same_camera=spell is not None)
         guesses = (self._news(igloo) for igloo in sorted(igloos, key=lambda igloo: -igloo.confidence))
@@ -100,7 +102,7 @@ class Looking:
 
     def place(self, stake: Stake) -> Iterator[Json]:
         """A person's word on an igloo of the picture."""
-        placing = Placing(self._log, [stake], ())
+        placing = Placing(self._log, [stake], [stake.card])
         if not placing.placed:
             raise cast(Illegal, placing.refusal)
         change, *more = placing.changes

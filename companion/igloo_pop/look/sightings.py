@@ -36,6 +36,10 @@ class Sighting:
     def confidence(self) -> float:
         return _best(self.cards) * _best(self.seats)
 
+    @property
+    def is_whole(self) -> bool:
+        return likely(self.cards) is not None and likely(self.seats) is not None
+
     def is_unsure_of(self, seat: int) -> bool:
         return self.seats.get(seat, 0) < SURE
 
@@ -45,7 +49,9 @@ class Sighting:
 
     def after(self, earlier: "Sighting", same_camera: bool) -> "Sighting":
         """What the two pictures show together. Where they differ, the players have moved a piece."""
-        later = replace(self, since=earlier.since, is_settled=earlier.is_settled)
+        # "Not staked", said of an igloo with no thaler or card, no longer holds once it has both.
+        is_settled = earlier.is_settled and (earlier.is_whole or not self.is_whole)
+        later = replace(self, since=earlier.since, is_settled=is_settled)
         if same_camera and math.dist(self.spot[:2], earlier.spot[:2]) > self.spot.radius:
             return later
         return replace(
@@ -68,6 +74,18 @@ def given_by_hand(chances: Chances, choice: int) -> Chances:
 
 def cards_in_play(stickers: Iterable[int], state: IglooPop) -> set[Card]:
     return {card for sticker in stickers if (card := _in_play(sticker, state))}
+
+
+def shows_last_round(findings: Findings, state: IglooPop) -> bool:
+    """Whether most igloos stand where they were just scored, one of them on a card that was won."""
+    results = state.resolution.cards if state.resolution else ()
+    scored = {thaler.igloo: result for result in results for thaler in result.thalers}
+    unmoved = [
+        result
+        for igloo in findings.igloos
+        if (result := scored.get(igloo.count)) and _card(likely(igloo.cards)) == result.card
+    ]
+    return 2 * len(unmoved) > len(findings.igloos) and any(each.winner is not None for each in unmoved)
 
 
 def sightings(
@@ -110,8 +128,13 @@ def _card_chances(igloo: SeenIgloo, covered: dict[Card, float], state: IglooPop)
 
 
 def _in_play(sticker: int, state: IglooPop) -> Card | None:
-    card = card_of(sticker)
-    return Card(*card) if card and Card(*card) in state.unwon else None
+    card = _card(sticker)
+    return card if card in state.unwon else None
+
+
+def _card(sticker: int | None) -> Card | None:
+    card = None if sticker is None else card_of(sticker)
+    return Card(*card) if card else None
 
 
 def _best(chances: Chances) -> float:

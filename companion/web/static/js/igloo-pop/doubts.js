@@ -55,6 +55,7 @@ export function placing(question, context, close) {
   const key = `${game.state.round} ${igloo}`;
   /** @type {Card | null} */
   const card = question.card ?? (local.placing?.key === key ? local.placing.card : null);
+  const offers = offered(game.state.cards, likely, local.unlisted === key);
   /** @param {object} answer @param {string} says */
   function send(answer, says) {
     set({ placing: null, marked: null });
@@ -71,17 +72,21 @@ export function placing(question, context, close) {
     playing && (card
       ? h("div.players", {}, game.players.map(({ name, colour }, seat) =>
         colourButton(colour, { onclick: () => place(card, seat) }, h("span.name", {}, name))))
-      : h("div.cards", {}, offered(game.state.cards, likely).map((each) =>
+      : h("div.cards", {}, offers.map((each) =>
         cardButton(each, { class: likely.some((other) => sameCard(other, each)) && "likely", onclick: () => chooseCard(each) })))),
     playing && h("div.row.centre", {},
+      !card && offers.length < game.state.cards.length && h("button.quiet", { onclick: () => set({ unlisted: key }) }, t("My card is not here")),
       card && !question.card && h("button.quiet", { onclick: () => set({ placing: null }) }, t("Another card")),
       h("button.quiet", { onclick: () => send({ kind: "not-staked" }, t("It was not staked")) }, t("It was not staked"))));
 }
 
-/** The likely ones, then those that lie face up, then any other that it can be. @param {(Card & {face_up: boolean})[]} cards @param {Card[]} likely */
-function offered(cards, likely) {
+/**
+ * The likely ones, then those that lie face up, then any other that it can be.
+ * @param {(Card & {face_up: boolean})[]} cards @param {Card[]} likely @param {boolean} isUnlisted The nine known are wrong.
+ */
+function offered(cards, likely, isUnlisted) {
   const rest = cards.filter((card) => !likely.some((other) => sameCard(other, card)));
-  const isWhole = cards.filter((card) => card.face_up).length === FACE_UP;
+  const isWhole = !isUnlisted && cards.filter((card) => card.face_up).length === FACE_UP;
   return [...likely, ...rest.filter((card) => card.face_up), ...rest.filter((card) => !card.face_up && !isWhole)];
 }
 
