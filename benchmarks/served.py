@@ -45,6 +45,10 @@ class Served:
         self.process.terminate()
         self.process.communicate()
 
+    def hang_up(self) -> None:
+        """The next request connects afresh, as it must after a long pause."""
+        self._connection.close()
+
     def ask(self, method: str, path: str, body: Any = None, cookie: str | None = None) -> bytes:
         """Sends a request as the owner, or as the phone with that cookie, and returns the answer."""
         self.send(method, path, body, cookie)

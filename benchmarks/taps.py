@@ -22,6 +22,7 @@ from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
+from companion.rules.schema import Json
 from firmware.emulated import tables
 
 _COLOURS = ["red", "green", "violet"]
@@ -54,12 +55,12 @@ class Player:
     def __init__(self, page: Page, server: Served) -> None:
         self.tally = Counter[str]()
         self._page, self._server = page, server
-        self._game = "/api/games/" + json.loads(server.ask("POST", "/api/games?table=1", FIRST_GAME))["id"]
+        self._game = "/api/games/" + self._ask("POST", "/api/games?table=1", FIRST_GAME)["id"]
         page.reload()
 
     @property
     def scores(self) -> list[int]:
-        return list(json.loads(self._server.ask("GET", self._game))["scores"])
+        return list(self._ask("GET", self._game)["scores"])
 
     def by_taps(self, stakes: list[Stake]) -> None:
         if self.tally["rounds"]:
@@ -125,8 +126,12 @@ class Player:
         self.tally["rounds"] += 1
 
     def _claims(self) -> list[Stake]:
-        claims = json.loads(self._server.ask("GET", self._game))["state"]["claims"]
+        claims = self._ask("GET", self._game)["state"]["claims"]
         return [Stake(each["player"], Card(tuple(each["card"]["numbers"])), each["igloo"]) for each in claims]
+
+    def _ask(self, method: str, path: str, body: Json | None = None) -> Json:
+        self._server.hang_up()
+        return dict(json.loads(self._server.ask(method, path, body)))
 
     def _marker(self, stake: Stake) -> Locator:
         return self._page.get_by_role("button", name=f"Igloo {stake.igloo}:")

@@ -93,7 +93,7 @@ def test_an_upright_igloo_holds_the_round_up_until_a_second_photo_shows_it(table
     phone.take_photo(photo(upright=(9,)))
     expect(phone.part("Question")).to_contain_text("still upright")
     expect(phone.page.locator(".crop img")).to_be_visible()
-    expect(phone.button("Who wins?")).to_be_disabled()
+    expect(phone.button("Who wins?")).to_have_count(0)
     phone.check_layout("look-upright")
     tv.shows("still upright")
     tv.shows_claims(3)
@@ -123,6 +123,16 @@ def test_a_covered_card_can_be_named_although_nine_others_are_in_sight(table, ph
     phone.tap("Card 6", within="Question")
     expect(phone.button("Igloo 6: Red's igloo on 6")).to_be_visible()
     assert claims(table) == {stake}
+
+
+def test_a_photo_waits_for_the_link(phone):
+    phone.page.context.set_offline(True)
+    with phone.page.expect_file_chooser() as camera:
+        phone.tap("Take a photo")
+    camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo()})
+    phone.shows("This needs the link")
+    phone.page.context.set_offline(False)
+    expect(markers(phone)).to_have_count(4)
 
 
 def test_twelve_markers_do_not_cover_each_other_on_a_small_phone(table):

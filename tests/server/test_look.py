@@ -127,13 +127,21 @@ def test_a_second_photo_adds_to_the_first_and_leaves_what_people_said(app, eye):
     app.supply("place", igloo=3, card=[3, 4], player=1)
     app.supply("not-staked", igloo=5)
     first = app.claims()
-    eye.photograph(
-        seen(3, (3, 4), "red"), seen(5, (5,), "red"), seen(9, (9,), "green"), seen(13, (13,), "red")
-    )
+    later = seen(3, (3, 4), "red"), seen(5, (5,), "red"), seen(9, (9,), "green"), seen(13, (13,), "red")
+    eye.photograph(*later, troubles=[Trouble("cropped")])
     assert sorted(app.claims()) == [(0, [2], 2), (0, [13], 13), (1, [3, 4], 3), (1, [9], 9)]
     assert eye.questions() == []
     app.play(eye.look["undo"])
     assert (app.claims(), eye.questions()) == (first, [(9, "unsure", "player")])
+
+
+def test_a_claim_that_a_later_picture_of_the_whole_table_lacks_is_asked_about(app, eye):
+    eye.photograph(seen(2, (2,), "red"), seen(5, (5,), "red"), seen(9, (9,), "red"))
+    eye.photograph(seen(2, (2,), "red"))
+    assert eye.questions() == [(5, "gone", "player"), (9, "gone", "player")]
+    app.supply("not-staked", igloo=5)
+    app.supply("place", igloo=9, card=[9], player=0)
+    assert (eye.questions(), app.claims()) == ([], [(0, [2], 2), (0, [9], 9)])
 
 
 def test_a_trouble_holds_the_round_until_it_is_waved_away_or_its_igloo_is_added(app, eye):

@@ -14,7 +14,7 @@ from companion.stickers.findings import SURE
 _WORTH_ASKING = 0.02  # the chance of another result
 _WORTH_OFFERING = 0.05
 
-Why = Literal["unsure", "differs", "no-card", "no-thaler", "too-many"]
+Why = Literal["unsure", "differs", "no-card", "no-thaler", "too-many", "gone"]
 
 
 @dataclass(frozen=True)

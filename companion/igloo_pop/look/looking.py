@@ -144,7 +144,9 @@ class Looking:
             claim = state.claim_of(igloo.count)
             if claim is None:
                 questions.append(None if igloo.is_settled else about_unclaimed(igloo, state))
-            elif (author := self._author(claim, igloo)) != "after":
+            elif (author := self._author(claim, igloo)) == "look" and igloo.is_gone:
+                questions.append(Question(igloo, "gone", state.deck.index(claim.card), None))
+            elif author != "after":
                 questions.append(about_claim(igloo, claim, author == "before", state))
         return list(filter(None, questions))
 
@@ -206,6 +208,7 @@ class Looking:
         merged = [each.after(old.pop(each.count), same_camera) if each.count in old else each for each in new]
         # With every igloo accounted for, one that has no claim and no longer shows was turned by mistake.
         rest = [each for each in old.values() if each.is_settled or photo.findings.troubles]
+        rest = rest if photo.findings.troubles else [replace(each, is_gone=True) for each in rest]
         rest = [replace(each, picture=picture) for each in rest] if same_camera else rest
         return sorted(merged + rest, key=lambda igloo: igloo.count)
 

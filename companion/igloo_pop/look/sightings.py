@@ -31,6 +31,7 @@ class Sighting:
     seats: Chances
     since: int  # the game's revision when a picture first showed it
     is_settled: bool = False  # it has had a claim, or a person said that it was not staked
+    is_gone: bool = False  # a later picture accounts for every igloo, and this one is not staked in it
 
     @property
     def confidence(self) -> float:

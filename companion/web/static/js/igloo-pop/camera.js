@@ -1,6 +1,7 @@
 // The one photo button: it opens the phone's camera, and sends the picture to be read.
 
 import { h, page, toast } from "../dom.js";
+import { linkIsUp, SLOW_MS } from "../link.js";
 import { icon, sameCard } from "../pieces.js";
 import { newId, request, send } from "../server.js";
 import { t } from "../words.js";
@@ -46,6 +47,9 @@ export function takePhoto(context, isCheck) {
     set({ reading: true });
     const stalled = setTimeout(() => set({ reading: false }), STALLED_MS);
     const query = new URLSearchParams(isCheck ? { id: newId(), round } : {});
+    const waiting = setTimeout(toast, SLOW_MS, t("This needs the link to the table. It will go on as soon as that is back."));
+    await linkIsUp();
+    clearTimeout(waiting);
     const answer = await send("PUT", `/_table/${page.table}/photo?${query}`, await shrink(photo), toast, RETRIES);
     clearTimeout(stalled);
     set({ reading: false });

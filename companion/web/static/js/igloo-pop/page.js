@@ -53,8 +53,12 @@ export default function iglooPop(shown) {
   const undo = giant && inRound && !checking && extras.undoStake(context);
   // At a table that plays by pictures, the next thing to tap is always the camera.
   const awaitsPicture = Boolean(check?.look.is_habit) && !over && !checking && !withGiant && !(telling && giant);
-  const step = withGiant ? toTheCheck(context) : awaitsPicture ? toThePicture(context) : nextStep(context, over, telling);
-  const camera = check && inRound && !(awaitsPicture && !works(context.station, "camera")) && photoButton(context, !withGiant);
+  const wantsPhoto = awaitsPicture ? !works(context.station, "camera") : Boolean(check?.look.trouble) && !check.look.watching;
+  const step = withGiant ? toTheCheck(context)
+    : wantsPhoto ? photoStep(context)
+    : awaitsPicture ? [t("Check the igloos"), () => context.supply({ kind: "watch" })]
+    : nextStep(context, over, telling);
+  const camera = check && inRound && !wantsPhoto && photoButton(context, !withGiant);
 
   return [
     scores(context, { detail: (seat) => thalersLeft(state.seats[seat]) }),
@@ -87,10 +91,6 @@ function undoLook({ check, play }) {
   const event = check?.look.undo;
   const says = t("the photo");
   return event && { says, target: event.target[0], action: () => play(event, { says: t("Take back: {what}", { what: says }) }) };
-}
-
-function toThePicture(context) {
-  return works(context.station, "camera") ? [t("Check the igloos"), () => context.supply({ kind: "watch" })] : photoStep(context);
 }
 
 function nobodyStaked({ game, play }) {
