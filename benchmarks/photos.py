@@ -56,7 +56,9 @@ def _photo(kind: str, size: tuple[int, int], mode: str = "RGB", megabytes: int =
     """A drawn table, with zeros after the picture to make up the megabytes."""
     picture = Image.open(io.BytesIO(random_round(0, easy=True)[1].jpeg)).resize(size)
     picture = (
-        Image.fromarray(np.asarray(picture) * np.uint16(257)) if mode == "I;16" else picture.convert(mode)
+        Image.fromarray(np.asarray(picture.convert("L")) * np.uint16(257))
+        if mode == "I;16"
+        else picture.convert(mode)
     )
     return _saved(picture, kind, **options).ljust(megabytes * 1_000_000, b"\0")
 

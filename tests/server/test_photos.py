@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from companion.stickers import BadPhoto
+from companion.stickers import MAX_PHOTO_BYTES, BadPhoto
 from companion.stickers.findings import Findings, Photo
 from companion.stickers.photo_queue import IDLE_SECONDS, PLACES, PhotoQueue
 
@@ -39,6 +39,14 @@ def test_photos_as_people_bring_them_read_the_same(app):
     for photo in PHOTOS.iterdir():
         cards = app.owner.put("/_table/1/photo", data=photo.read_bytes()).json["cards"]
         assert [card["numbers"] for card in cards] == [[7], [4, 5], [6, 7, 8]], photo.name
+
+
+def test_a_photo_of_exactly_the_limit_is_read_and_a_longer_one_refused(app):
+    def put(length):
+        photo = CLEAN.ljust(length, b"\0")
+        return app.owner.put("/_table/1/photo", data=photo, environ_overrides={"wsgi.input_terminated": True})
+
+    assert [put(MAX_PHOTO_BYTES + more).status_code for more in (0, 1)] == [200, 413]
 
 
 def test_a_function_gets_the_picture_and_its_arguments(app):

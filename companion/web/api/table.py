@@ -1,9 +1,10 @@
 """The private routes of a table's page."""
 
-from typing import Literal
+from typing import IO, Literal, cast
 
 from flask import Blueprint, Response, abort, g, request, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.wsgi import LimitedStream
 
 from companion.igloo_pop.observations import PhoneReport
 from companion.rules.refusals import Malformed
@@ -86,8 +87,10 @@ def read_photo(table_id: int) -> ResponseReturnValue:
     check = parse(_ForTheCheck, named) if named else None
     station = application().stations[table.id]
     request.max_content_length = MAX_PHOTO_BYTES
+    # The request's own stream refuses the read that finds the end of a body of exactly the limit.
+    body = LimitedStream(request.stream, request.content_length or 0)
     try:
-        photo = station.read_photo(request.stream)
+        photo = station.read_photo(cast(IO[bytes], body))
     except BadPhoto as error:
         raise Malformed("bad-photo", why=error.why) from None
     cards = filter(None, map(card_of, photo.findings.stickers))
