@@ -60,7 +60,7 @@ def claim(page: Page, card: str | None, player: str, beads: int) -> None:
 
 def screen(page: Page, showing: str) -> Image.Image:
     """A screenshot, once the passing caption has gone and the guard against double taps has let go."""
-    expect(page.locator("body")).to_contain_text(showing, use_inner_text=True)
+    expect(page.locator("body")).to_contain_text(showing, use_inner_text=True, timeout=20_000)
     expect(page.locator("#caption")).to_be_empty(timeout=20_000)
     page.wait_for_timeout(1000)
     return Image.open(io.BytesIO(page.screenshot(animations="disabled")))
@@ -82,7 +82,7 @@ def play(page: Page) -> None:
     tap(page, "Start the game")
     started = screen(page, "Which card?")
     tap(page, "Invite & more")
-    save("start", setup, started, screen(page, "Log and corrections"))
+    save("start", setup, started, screen(page, "Scan to join"))
     page.keyboard.press("Escape")
 
     with page.expect_file_chooser() as camera:
