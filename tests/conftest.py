@@ -14,13 +14,19 @@ from tests.shakes import write_calibration
 def pytest_addoption(parser):
     parser.addoption("--shakes", help="Play the whole game with this set of recordings, not simulated ones.")
     parser.addoption(
-        "--thorough", action="store_true", help="More random games, and axe-core on every screen."
+        "--thorough",
+        action="store_true",
+        help="The long tests, more random games, and axe-core on every screen.",
     )
     parser.addoption("--screenshots", help="Save the pages' screenshots in this folder.")
 
 
-def pytest_collection_modifyitems(items):
-    """The longest test mostly waits for sound to play, so it should begin while there is other work."""
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--thorough"):
+        for item in items:
+            if item.get_closest_marker("long"):
+                item.add_marker(pytest.mark.skip(reason="It runs with --thorough."))
+    # The longest test mostly waits for sound to play, so it should begin while there is other work.
     items.sort(key=lambda item: item.path.name != "test_whole_game.py")
 
 
@@ -93,6 +99,7 @@ def browser():
     arguments = [
         "--host-resolver-rules=MAP igloo.test 127.0.0.1, MAP * ~NOTFOUND",
         "--disable-background-networking",
+        "--disable-gpu",  # which is otherwise emulated, at great cost
     ]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=arguments)

@@ -38,6 +38,7 @@ _CLOCK = """{
 class Phone:
     def __init__(self, browser, url, screenshots, thorough, width=390, height=844, **settings):
         screen = {"width": width, "height": height}
+        settings = {"reduced_motion": "reduce", **settings}  # drawing each frame is slow without a GPU
         context = browser.new_context(viewport=screen, has_touch=True, is_mobile=width < 600, **settings)
         context.set_default_timeout(15_000)
         context.add_init_script(_CLOCK)

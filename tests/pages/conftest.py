@@ -23,7 +23,7 @@ class Table:
         return self.server.get(self.path).json()
 
     def phone(self, *seats, **screen):
-        phone = self._open_phone(self.server.join_link, **{"reduced_motion": "reduce", **screen})
+        phone = self._open_phone(self.server.join_link, **screen)
         phone.page.locator(".scores").wait_for()
         if seats:
             phone.request("PUT", self.path.replace("/api", "/_table") + "/seats", {"seats": seats})

@@ -48,12 +48,10 @@ def types(server, game):
 
 def test_a_game_from_the_first_card_to_the_winner(serve, open_phone):
     server = serve()
-    ada = open_phone(server.join_link, reduced_motion="reduce")
+    ada = open_phone(server.join_link)
     ada.start_game("Ada", "<b>李", game="Balloon Pop", options=["Bonus points"])
     ada.tap("Ada", within="Seats")
-    li = seated(
-        server, open_phone, "<b>李", width=320, height=568, color_scheme="dark", reduced_motion="reduce"
-    )
+    li = seated(server, open_phone, "<b>李", width=320, height=568, color_scheme="dark")
 
     ada.tap("Card 9")
     li.tap("Card 10")
@@ -103,7 +101,7 @@ def test_a_game_from_the_first_card_to_the_winner(serve, open_phone):
 def test_a_lone_series_pops_once_and_undo_takes_back_the_whole_turn(serve, open_phone):
     server = serve()
     game = start(server, upright(0, 9, "Rbbb", 0), upright(1, 9, "rgby", 0), bid(0, 10))
-    ada = seated(server, open_phone, "Ada", reduced_motion="reduce")
+    ada = seated(server, open_phone, "Ada")
     twin = copy.copy(ada)
     twin.page = ada.page.context.new_page()
     twin.go(ada.page.url)

@@ -60,6 +60,7 @@ def test_a_visitor_first_scores_a_round_from_the_drawn_table(visitor):
     expect(phone.get_by_role("heading", name="Who takes what?")).to_be_visible(timeout=60_000)
 
 
+@pytest.mark.long
 def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
     bench, phone = demo.page.locator("#bench"), demo.page.frame_locator("iframe")
 

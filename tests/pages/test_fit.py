@@ -66,7 +66,7 @@ def test_the_caption_of_six_winners_stays_above_the_scores(serve, open_phone):
     server = serve()
     game = server.start_game(header(NAMES[:6]))
     play(server, game, *TWELVE_CLAIMS)
-    phone = open_phone(server.join_link, **SMALL, reduced_motion="reduce")
+    phone = open_phone(server.join_link, **SMALL)
     phone.shows_claims(12)
     phone.page.clock.install()
     phone.page.clock.pause_at("2100-01-01")  # or the caption might go before it is measured
@@ -115,7 +115,7 @@ def test_a_phone_that_was_scrolled_down_shows_the_winner(serve, open_phone, game
     first, *events, last = full_table(game)
     path = server.start_game(first)
     play(server, path, *events)
-    phone = open_phone(server.join_link, **SMALL, reduced_motion="reduce")
+    phone = open_phone(server.join_link, **SMALL)
     expect(phone.page.locator(".score").first).to_be_visible()
     phone.page.evaluate("document.body.style.minHeight = '2000px'; scrollTo(0, 2000)")
     play(server, path, last)
@@ -124,7 +124,7 @@ def test_a_phone_that_was_scrolled_down_shows_the_winner(serve, open_phone, game
 
 def test_the_tv_shows_every_explanation_and_every_name_whole(serve, open_phone):
     server = serve()
-    tv = open_phone("about:blank", **TV_SIZES[0], locale="fr", reduced_motion="reduce")
+    tv = open_phone("about:blank", **TV_SIZES[0], locale="fr")
     for shown, (first, *events) in [
         (".claim >> nth=11", [header(NAMES[:6]), *TWELVE_CLAIMS]),
         (".moves .card >> nth=8", [header(NAMES[:6]), *TWELVE_CLAIMS, resolve()]),

@@ -35,7 +35,7 @@ def enter(phone, *values):
 
 def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     server = serve()
-    ada, ben = open_phone(server.join_link), open_phone(server.join_link, reduced_motion="reduce")
+    ada, ben = open_phone(server.join_link), open_phone(server.join_link)
     ada.start_game("Ada", "Ben", game="ICECOOL2")
     ada.tap("Ada", within="Seats")
     ben.tap("Ben", within="Seats")
@@ -96,9 +96,7 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
 def test_eight_share_a_small_phone_in_french(server, open_phone):
     game = server.start_game(header(AWKWARD_NAMES))
     post(server, game, *fish(4, 3), catch(5, 0))
-    phone = open_phone(
-        server.join_link, width=320, height=640, locale="fr", color_scheme="dark", reduced_motion="reduce"
-    )
+    phone = open_phone(server.join_link, width=320, height=640, locale="fr", color_scheme="dark")
     phone.page.locator("[data-key=seats] > button").tap()
     phone.tap("李 attrape O'Neil")
     expect(phone.page.get_by_role("img", name="李 et O'Neil")).to_be_visible()
@@ -147,7 +145,7 @@ def test_spectators_see_no_card_and_a_tournament_needs_none(server, open_phone):
 
 
 def test_a_race_from_its_teams_to_a_shared_win(serve, open_phone):
-    phone = open_phone(serve().join_link, width=320, reduced_motion="reduce")
+    phone = open_phone(serve().join_link, width=320)
     phone.start_game(
         "Ada", "Ben", "Cleo", "Dan", game="ICECOOL2", options=["Race", "3 teams", "1", "Ben", "Dan"]
     )

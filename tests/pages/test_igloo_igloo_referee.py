@@ -3,6 +3,7 @@
 import random
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from companion.rules import replay
@@ -32,10 +33,11 @@ def do(phone, *steps):
             phone.page.locator(f"main button:not(.square){named}").tap()
 
 
+@pytest.mark.long
 def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, open_phone):
     server = serve()
     game = server.start_game(header(["Ada", "Ben"]))
-    phone = open_phone(server.join_link, reduced_motion="reduce")
+    phone = open_phone(server.join_link)
 
     def send(*events):
         for event in events:

@@ -153,7 +153,7 @@ def test_while_the_giant_wants_cards_a_photo_deals_and_gives_no_count_away(
 ):
     server = serve()
     path = server.start_game(header(3, giant={"seat": 1, "level": 1}))
-    phone = open_phone(server.join_link, reduced_motion="reduce")
+    phone = open_phone(server.join_link)
     expect(phone.part("Which cards lie face up?")).to_be_visible()
     assert phone.take_photo(photo()).json().keys() == {"cards"}
     expect(phone.part("Tell the Giant of a stake")).to_be_visible()

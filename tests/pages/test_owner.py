@@ -41,6 +41,7 @@ def on_a_french_phone(open_phone, english):
     )
 
 
+@pytest.mark.long
 def test_the_wizard_resumes_redoes_a_bad_take_and_ends_with_a_picture_a_wrong_igloo_and_a_try(
     open_box, open_phone, calibrated_data
 ):

@@ -140,7 +140,7 @@ def test_no_more_cards_are_drawn_than_the_pile_has(table, deck, advice):
 
 
 def test_six_players_and_twelve_claims_fit_every_screen(table, open_phone):
-    french = {"locale": "fr", "reduced_motion": "reduce"}
+    french = {"locale": "fr"}
     table.start(header(NAMES[:6]), ROUND[0])
     phone, tv = table.phone(width=320, height=664, **french), watching(table, open_phone, **french)
     for name, claims in FULL_ROUNDS.items():

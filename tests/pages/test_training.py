@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 from playwright.sync_api import expect
 
 from firmware.emulated.process import EmulatedStation
@@ -9,6 +10,7 @@ from tests.pages.test_sharing import shake_when_listening
 from tests.shakes import shake
 
 
+@pytest.mark.long
 def test_a_child_plays_a_match_at_the_cradle_and_by_ear_alone(serve, open_phone):
     server = serve()
     phone = open_phone(server.join_link, width=320, height=640)
