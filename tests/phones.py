@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 expect.set_options(timeout=15_000)
 
+MOVING = {"reduced_motion": "no-preference"}
+
 _AXE = resources.files("axe_playwright_python").joinpath("axe.min.js").read_text()
 # Half-way through a fade, any text has too little contrast. Lesser rules are not run, to save their time.
 _SERIOUS_FINDINGS = """async () => {

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from firmware.emulated.tables import draw_table
+from tests.phones import MOVING
 from tests.records import claim, deal, header, lose_all_thalers, resolve
 
 AWKWARD_NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>bold</b>", "Maximiliana-Josephine the Third"]
@@ -67,7 +68,7 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_six_players_with_awkward_names_fit_a_small_phone(serve, open_phone, scheme):
-    phone = open_phone(serve().join_link, width=320, height=568, color_scheme=scheme)
+    phone = open_phone(serve().join_link, width=320, height=568, color_scheme=scheme, **MOVING)
     phone.start_game(*AWKWARD_NAMES)
     expect(phone.page.locator(".score .name")).to_have_text(AWKWARD_NAMES)
     phone.claim("10-11-12", "<b>bold</b>", 12)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from firmware.emulated.process import EmulatedStation
 from tests.pages.test_sharing import shake_when_listening
+from tests.phones import MOVING
 from tests.records import deal, header
 from tests.shakes import shake
 
@@ -14,7 +15,7 @@ def test_a_phone_hands_a_claim_to_the_cradle_is_coached_and_sees_the_chances_mov
     serve, open_phone, calibrated_data
 ):
     server = serve()
-    phone = open_phone(server.join_link)
+    phone = open_phone(server.join_link, **MOVING)
     phone.start_game("Ada", "Ben")
     with contextlib.closing(EmulatedStation(server.url, server.station_key)) as station:
         phone.shows("Shake and stake!")

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.phones import MOVING
 from tests.processes import Served
 from tests.rules.icecool2_records import END, cards, catch, duel, fish, header
 
@@ -35,7 +36,7 @@ def enter(phone, *values):
 
 def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     server = serve()
-    ada, ben = open_phone(server.join_link), open_phone(server.join_link)
+    ada, ben = open_phone(server.join_link, **MOVING), open_phone(server.join_link)
     ada.start_game("Ada", "Ben", game="ICECOOL2")
     ada.tap("Ada", within="Seats")
     ben.tap("Ben", within="Seats")

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.pages.test_fit import CUT_OFF, NAMES, TWELVE_CLAIMS, covered
+from tests.phones import MOVING
 from tests.records import claim, deal, header, lose_all_thalers, redo, resolve, undo
 
 PLAYERS = header(["Ada", "Ben", "Cleo"])
@@ -17,7 +18,6 @@ FULL_ROUNDS = {
     ],
     "the game ends": [*lose_all_thalers(0)[:-1], claim(1, [12], 12), claim(2, [11], 13)],
 }
-MOVING = {"reduced_motion": "no-preference"}
 TV = {"width": 1280, "height": 720}
 
 # Where the middle of each piece is, once the animations have played for so many cards.
@@ -50,7 +50,7 @@ def with_a_stopped_clock(screen):
 
 
 def watching(table, open_phone, **screen):
-    tv = open_phone(f"{table.server.url}/tables/1/tv", **TV, **screen)
+    tv = open_phone(f"{table.server.url}/tables/1/tv", **TV, **MOVING | screen)
     expect(tv.page.locator(".claim").first).to_be_visible()
     return tv
 
@@ -140,7 +140,7 @@ def test_no_more_cards_are_drawn_than_the_pile_has(table, deck, advice):
 
 
 def test_six_players_and_twelve_claims_fit_every_screen(table, open_phone):
-    french = {"locale": "fr"}
+    french = {"locale": "fr", "reduced_motion": "reduce"}
     table.start(header(NAMES[:6]), ROUND[0])
     phone, tv = table.phone(width=320, height=664, **french), watching(table, open_phone, **french)
     for name, claims in FULL_ROUNDS.items():
