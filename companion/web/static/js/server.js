@@ -1,10 +1,10 @@
 // Talking to the server: requests that say why they failed, and a stream that mends itself.
 
 import { toast } from "./dom.js";
+import { pause, RETRY_MS } from "./link.js";
 import { t } from "./words.js";
 
 const SILENCE_MS = 4500; // the server pings every two seconds
-const RETRY_MS = 700;
 const ATTEMPT_MS = 1500;
 const RETRIES = 30;
 
@@ -37,7 +37,7 @@ export async function send(method, path, body = {}, complain = toast, retries = 
       complain(outcome.answer.error);
       return null;
     }
-    if (retries) await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    if (retries) await pause(RETRY_MS);
   }
   complain(t("That did not reach the table. Please try again."));
   return null;

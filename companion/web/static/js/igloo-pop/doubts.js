@@ -4,6 +4,7 @@ import { works } from "../cradle.js";
 import { h } from "../dom.js";
 import { cardButton, colourButton, sameCard } from "../pieces.js";
 import { t, tn } from "../words.js";
+import { FACE_UP } from "./entry.js";
 import { crop } from "./picture.js";
 
 /**
@@ -12,8 +13,6 @@ import { crop } from "./picture.js";
  * @typedef {import("./look.js").Look} Look
  * @typedef {import("./look.js").Question} Question
  */
-
-const FACE_UP = 9;
 
 /** @type {Record<string, string>} */
 const TROUBLES = {

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { cardButton, cardName, colourButton, sameCard, thaler } from "../pieces.js";
 import { t } from "../words.js";
 
-const FACE_UP = 9;
+export const FACE_UP = 9;
 
 export function entry(context) {
   const { game, local, set, play, station } = context;

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { fit } from "../fit.js";
 import { card, icon, igloo, thaler } from "../pieces.js";
 import { t, tn } from "../words.js";
+import { FACE_UP } from "./entry.js";
 
 /**
  * @typedef {import("../context.js").Context} Context
@@ -14,7 +15,6 @@ import { t, tn } from "../words.js";
  * @typedef {number | null} Taker A seat, or null for the box.
  */
 
-const FACE_UP = 9;
 const SEEN_AT_A_GLANCE = 3;
 
 /** @param {Context} context */
