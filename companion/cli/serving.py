@@ -46,8 +46,8 @@ def when_told_to_stop() -> threading.Event:
         signal.signal(ending, lambda *_: None)
 
     def wait_for_signal() -> None:
-        bell.recv(1)
-        stop.set()
+        while bell.recv(1):  # it stays open, or a second Ctrl+C would print a traceback
+            stop.set()
 
     threading.Thread(target=wait_for_signal, daemon=True).start()
     return stop

@@ -1,4 +1,6 @@
 import stat
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -90,3 +92,17 @@ def test_the_boxs_own_station_cannot_be_locked_out(app, open_app):
     app.close()
     (app.data / "igloo.sqlite3").unlink()
     assert open_app(app.data).station.get("/_station/health").status_code == 200
+
+
+def test_a_second_ctrl_c_prints_no_traceback():
+    script = """
+import signal, time
+from companion.cli.serving import when_told_to_stop
+
+stop = when_told_to_stop()
+for _ in range(2):
+    signal.raise_signal(signal.SIGINT)
+    stop.wait()
+    time.sleep(0.1)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr == b""
