@@ -7,6 +7,7 @@ Recordings go through the station's shake detector and the table's check, answer
 
 import csv
 import functools
+import os
 import random
 import tempfile
 import time
@@ -24,6 +25,7 @@ from companion.beads.features import measure
 from companion.beads.recording import Motion, Recording, Sound, read_recording
 from companion.demo.props import FIRST_GAME, card_tag, face_up
 from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.look.album import Album
@@ -78,7 +80,9 @@ def stakes_of(state: IglooPop, chance: random.Random) -> Iterator[tuple[Card, in
 
 def play_round(log: Log, calibration: Calibration, hand: HandsShakes, chance: random.Random) -> Counter[str]:
     """All igloos are shaken first; then the table looks under those that it is asked about, one by one."""
-    check, tally, truth = Check(log, calibration, Album(log), time.monotonic), Counter[str](), {}
+    no_springboard = Springboard(Path(os.devnull), time.monotonic)
+    check = Check(log, calibration, no_springboard, Album(log), time.monotonic)
+    tally, truth = Counter[str](), {}
 
     def observe(seen: object) -> bool:
         try:
@@ -94,7 +98,7 @@ def play_round(log: Log, calibration: Calibration, hand: HandsShakes, chance: ra
         shake_id = uuid.uuid4().hex
         for report in chance.choice(hand[count]):
             observe(replace(report, id=shake_id))
-        if check.player is not None:  # the shake was refused
+        if check.claiming.player is not None:  # the shake was refused
             observe(IglooTag(igloo=count))
             tally["questions"] += 1
         truth[check.state.claimed[-1].revision] = Stake(seat, card, count)
@@ -103,12 +107,12 @@ def play_round(log: Log, calibration: Calibration, hand: HandsShakes, chance: ra
         log.play({"type": "resolve"})
         return tally
 
-    judgement = check.hearing.judgement(check.state.stakes)
+    judgement = check.clues.judgement(check.state.stakes)
     guesses = judgement.settlement if judgement else {}
     guessed = [replace(stake, igloo=guesses.get(claim, stake.igloo)) for claim, stake in truth.items()]
     before = check.state
     while not observe(Plain(kind="confirm")):
-        assert observe(IglooTag(igloo=cast(int, truth[cast(int, check.in_cradle)].igloo)))
+        assert observe(IglooTag(igloo=cast(int, truth[cast(int, check.claiming.at_station)].igloo)))
         tally["questions"] += 1
 
     def holdings(stakes: Sequence[Stake]) -> object:

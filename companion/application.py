@@ -24,7 +24,7 @@ class Application:
         self, data: DataFolder, backups: BackupService, photos: PhotoQueue, owner_key: str, clock: Clock
     ) -> None:
         self.database, self.alerts, self.backups = data.database, data.alerts, backups
-        self.photos = photos
+        self.photos, self.clock = photos, clock
         self.keys = Keys(data, owner_key)
         self.pairing = Pairing(self.keys, clock)
         self.history = History(data.database)
@@ -36,7 +36,7 @@ class Application:
         def equip(table: Table) -> None:
             pairing = None if self.stations else self.pairing  # only at the first table, the server's own
             station = Station(table, pairing, photos, data.path, clock)
-            box = Box(self.database, table.box_id, data.path)
+            box = Box(self.database, table.box_id, data.path, clock)
             trainer = Trainer(table, station, box, Logbook(self.database, table.id), clock)
             table.assistants["igloo-pop"] = partial(assistant_for, box, data.notes, clock)
             table.channel.extras += [station.view, box.view]

@@ -43,6 +43,7 @@ class Jobs:
         rating_model()  # slow to import, and the first game to end would do so inside its transaction
         for table_id, box in list(self._runtime.application.boxes.items()):
             with self._guarded(f"fit the model of table {table_id}"):
+                box.springboard.catch_up()
                 box.calibration.catch_up()
 
     @contextlib.contextmanager

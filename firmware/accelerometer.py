@@ -23,7 +23,7 @@ _SILENT_POLLS = 25
 _RATE_POLLS = 25
 _SLOW_BUS = sentence("Set dtparam=i2c_arm_baudrate=400000 in config.txt, and reboot.")
 _WIRES = sentence(
-    "Check its four wires, keep them under 50 cm, and check accelerometer_address in the config."
+    "Check its four wires, keep them under 50 cm, and check its AD0 pin against the address in the config."
 )
 
 # Boards sold as an MPU6050 often carry one of the others, which have the same registers.

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -10,7 +10,7 @@ from companion.sentence import Failure
 
 SYSTEM_FILE = Path("/etc/igloo/station.toml")
 
-Device = Literal["accelerometer", "microphone", "pad", "panel", "camera"]
+Device = Literal["accelerometer", "springboard", "microphone", "pad", "panel", "camera"]
 DEVICES: tuple[Device, ...] = get_args(Device)
 
 _Colour = Literal["red", "green", "violet", "black", "yellow", "orange", "blue", "white"]
@@ -47,7 +47,21 @@ class Config(BaseModel):
     microphone: str = ""
     camera: Literal["auto", "pi", "usb"] = "auto"
     accelerometer_address: Literal[0x68, 0x69] = 0x68
+    springboard_address: Literal[0x68, 0x69] = 0x69
     pins: Pins = Pins()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _other_chip_at_other_address(cls, given: dict[str, Any]) -> dict[str, Any]:
+        moved = given.get("accelerometer_address") == 0x69 or given.get("springboard_address") == 0x68
+        return {"accelerometer_address": 0x69, "springboard_address": 0x68} | given if moved else given
+
+    @model_validator(mode="after")
+    def _no_address_twice(self) -> Self:
+        has_both = self.without.isdisjoint(("accelerometer", "springboard"))
+        if has_both and self.accelerometer_address == self.springboard_address:
+            raise ValueError("accelerometer_address and springboard_address must differ")
+        return self
 
     @model_validator(mode="after")
     def _no_pin_twice(self) -> Self:

@@ -17,8 +17,10 @@ from firmware.health import Health
 from firmware.microphone import Microphone
 from firmware.pad import Pad
 from firmware.panel import Panel
+from firmware.ring_detector import DetectedRing
 from firmware.shake_detector import DetectedShake
 from firmware.shutter import Shutter
+from firmware.springboard import Springboard
 from firmware.watch import Watch
 from firmware.wiring import Wiring
 
@@ -34,8 +36,10 @@ class Devices:
         config: Config,
         observe: Callable[..., None],
         when_shaken: Callable[[DetectedShake], None],
+        when_rung: Callable[[DetectedRing], None],
     ) -> None:
         self.cradle = Cradle(when_shaken)
+        self.springboard = Springboard(when_rung)
         self.cards = CardSpotter()
         self.shutter = Shutter()
         self.panel: Watch[Panel] = Watch(
@@ -57,10 +61,11 @@ class Devices:
                 absent_retry_seconds=45.0,  # each try starts a program
             ),
             self.cradle.watch("microphone", lambda: Microphone(wiring.sound(), config.microphone)),
-            # Last, so that its FIFO does not overflow while the others open.
+            # Last, so that their FIFOs do not overflow while the others open.
             self.cradle.watch(
                 "accelerometer", lambda: Accelerometer(wiring.i2c(), config.accelerometer_address)
             ),
+            self.springboard.watch(lambda: Accelerometer(wiring.i2c(), config.springboard_address)),
         ]
         self.watches = [watch for watch in watches if watch.name not in config.without]
         self._observe = observe

@@ -16,7 +16,9 @@ import soundfile
 import urllib3
 
 from companion.sentence import Failure
+from firmware.ring_detector import RATE, DetectedRing
 from firmware.shake_detector import DetectedShake
+from firmware.track import Samples
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +44,7 @@ class _Observation:
     round: str | None  # as the server last named it, so that it can tell a stale observation
     shake: DetectedShake | None = None
     picture: bytes | None = None
+    ring: DetectedRing | None = None
     # Sent again with each retry, so that the server acts on it once.
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -75,6 +78,10 @@ class Link:
         if self._signal.listening:
             what = {"kind": "shake", "shake": shake.id, "final": shake.final}
             self._outbox.put(_Observation(what, shake.began, self._signal.round, shake))
+
+    def send_ring(self, ring: DetectedRing) -> None:
+        if self._signal.listening or self._signal.tracing:
+            self._outbox.put(_Observation({"kind": "ring"}, ring.began, self._signal.round, ring=ring))
 
     def run(self, stop: threading.Event) -> None:
         observation = None
@@ -118,6 +125,8 @@ class Link:
         fields: dict[str, Any] = {"report": json.dumps(report), **_files(observation.shake)}
         if observation.picture:
             fields["picture"] = ("table.jpg", observation.picture)
+        if observation.ring:
+            fields["motion"] = ("ring.csv", _log_of(observation.ring.motion, RATE))
         try:
             reply = self._http.request("POST", f"{self._server}/_station/reports", fields=fields)
         except urllib3.exceptions.HTTPError:
@@ -157,8 +166,11 @@ def _files(shake: DetectedShake | None) -> dict[str, tuple[str, bytes]]:
         soundfile.write(sound, shake.sound, shake.sound_rate, format="FLAC", subtype="PCM_16")
         files["sound"] = ("shake.flac", sound.getvalue())
     if shake is not None and shake.motion is not None:
-        motion = io.BytesIO()
-        rows = np.column_stack([np.arange(len(shake.motion)) / shake.motion_rate, shake.motion])
-        np.savetxt(motion, rows, fmt="%.4f", delimiter=",", header="t,ax,ay,az", comments="")
-        files["motion"] = ("shake.csv", motion.getvalue())
+        files["motion"] = ("shake.csv", _log_of(shake.motion, shake.motion_rate))
     return files
+
+
+def _log_of(motion: Samples, rate: int) -> bytes:
+    log, rows = io.BytesIO(), np.column_stack([np.arange(len(motion)) / rate, motion])
+    np.savetxt(log, rows, fmt="%.4f", delimiter=",", header="t,ax,ay,az", comments="")
+    return log.getvalue()

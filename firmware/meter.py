@@ -43,8 +43,9 @@ _WARNINGS = {
 
 
 class Meter:
-    def __init__(self, sensor: str, full_scale: float) -> None:
+    def __init__(self, sensor: str, full_scale: float, minds_clipping: bool = True) -> None:
         self.gaps = 0
+        self._minds_clipping = minds_clipping
         self._sensor = sensor
         self._full_scale = full_scale
         self._blocks: deque[tuple[float, int]] = deque(maxlen=_WINDOW_BLOCKS)
@@ -63,7 +64,7 @@ class Meter:
         if swing:
             self._flat_limit = _GATED_BLOCKS
         # One sharp click may touch the limit; a clipped shake stays there.
-        if np.count_nonzero(abs(block) > 0.995 * self._full_scale) >= 3:
+        if self._minds_clipping and np.count_nonzero(abs(block) > 0.995 * self._full_scale) >= 3:
             self._trouble = ("clips", arrived)
 
     def gap(self, now: float) -> None:

@@ -22,7 +22,7 @@ _PAIRING_SECONDS = 600.0
 class Station:
     def __init__(self, wiring: Wiring, config: Config, server: str, key: str) -> None:
         self._link = Link(server, key, self._status, self._picture, self._on_signal)
-        self.devices = Devices(wiring, config, self._observe, self._link.send_shake)
+        self.devices = Devices(wiring, config, self._observe, self._link.send_shake, self._link.send_ring)
         self._tracing = False
         self._switching_off = False
         self._pairing_until = float("-inf")
@@ -51,7 +51,8 @@ class Station:
         return all(since is None or time.monotonic() - since < _HUNG_SECONDS for since in began)
 
     def _status(self) -> dict[str, Any]:
-        now, meters = time.monotonic(), self.devices.cradle.meters
+        now = time.monotonic()
+        meters = self.devices.cradle.meters | {"springboard": self.devices.springboard.meter}
         return {
             "devices": {name: health.report() for name, health in self.devices.health().items()},
             "lying": list(self.devices.cards.lying(now).items()),

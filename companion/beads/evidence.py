@@ -1,4 +1,4 @@
-"""Combines shakes into counts: for one igloo shaken several times, or for a round's igloos.
+"""Combines shakes and rings into counts: for one igloo, or for a round's igloos.
 
 Each shake gives a reading on the scale of log(count). A hand shifts all its readings by one unknown amount,
 so every sum here runs over a grid of shifts.
@@ -18,6 +18,7 @@ from companion.beads.recording import COUNTS
 # because they share the model's errors.
 _SURE_ALONE = 0.91
 _SURE_POOLED = 0.97
+_SURE_WEIGHED = 0.99
 
 _Floats = NDArray[np.float64]
 _Ints = NDArray[np.int64]
@@ -29,6 +30,8 @@ _SHIFTS = np.sinh(np.linspace(-2.4, 2.4, 25))
 _SHIFT_PRIOR = np.gradient(_SHIFTS) * (1 + _SHIFTS**2 / _HAND_TAILS) ** (-(_HAND_TAILS + 1) / 2)
 # The share of a shake's variance that repeats for the same hand and igloo.
 _REPEATED = 0.2
+# And of a ring's: the errors of the calibration and of the drift.
+_REPEATED_RING = 0.5
 
 
 @dataclass(frozen=True)
@@ -47,23 +50,29 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Weight:
+    """What one ring of the springboard says of the count. No hand shifts it."""
+
+    chances: tuple[float, ...]
+
+
+Clue = Evidence | Weight
+
+
+@dataclass(frozen=True)
 class Estimate:
     count: int
     sure: bool
     probabilities: dict[int, float]
 
 
-def same(shakes: Sequence[Evidence]) -> Estimate:
-    """The count of one igloo, from one or more shakes by one hand."""
-    probabilities = _SHIFT_PRIOR @ _likelihood(shakes)
-    return _estimate(
-        int(probabilities.argmax()), probabilities / probabilities.sum(), _is_one_clear_shake(shakes)
-    )
+def same(clues: Sequence[Clue]) -> Estimate:
+    """The count of one igloo, from its rings and its shakes by one hand."""
+    probabilities = _SHIFT_PRIOR @ _likelihood(clues)
+    return _estimate(int(probabilities.argmax()), probabilities / probabilities.sum(), _least_sure([clues]))
 
 
-def distinct(
-    igloos: Sequence[Sequence[Evidence]], known: Sequence[int | None] | None = None
-) -> list[Estimate]:
+def distinct(igloos: Sequence[Sequence[Clue]], known: Sequence[int | None] | None = None) -> list[Estimate]:
     """The counts of different igloos of one box, shaken by one hand. `known` pins some of them."""
     likelihoods = _likelihoods(igloos, known)
     ahead = _ways_ahead(likelihoods)
@@ -76,15 +85,13 @@ def distinct(
             behind[after] += ways
             marginals[igloo, index] = np.vdot(ways, ahead[after])
     marginals /= marginals.sum(axis=1, keepdims=True)
-    alone = len(igloos) == 1 and _is_one_clear_shake(igloos[0])
+    least = _least_sure(igloos)
     return [
-        _estimate(index, row, alone) for index, row in zip(_most_right(marginals), marginals, strict=True)
+        _estimate(index, row, least) for index, row in zip(_most_right(marginals), marginals, strict=True)
     ]
 
 
-def draw(
-    igloos: Sequence[Sequence[Evidence]], known: Sequence[int | None] | None, n: int, seed: int
-) -> _Ints:
+def draw(igloos: Sequence[Sequence[Clue]], known: Sequence[int | None] | None, n: int, seed: int) -> _Ints:
     """`n` rows of counts, one column an igloo, drawn exactly from the posterior that `distinct` sums up."""
     likelihoods = _likelihoods(igloos, known)
     ahead = _ways_ahead(likelihoods)
@@ -103,30 +110,36 @@ def draw(
     return counts
 
 
-def _is_one_clear_shake(shakes: Sequence[Evidence]) -> bool:
-    """Whether this is one shake in a quiet room. Loud rooms cause most errors at `_SURE_ALONE`."""
-    return len(shakes) == 1 and "too-loud" not in shakes[0].advice
+def _least_sure(igloos: Sequence[Sequence[Clue]]) -> float:
+    clues = [clue for igloo in igloos for clue in igloo]
+    shakes = [clue for clue in clues if isinstance(clue, Evidence)]
+    if len(shakes) < len(clues):
+        return _SURE_WEIGHED
+    # Loud rooms cause most errors at `_SURE_ALONE`.
+    return _SURE_ALONE if len(shakes) == 1 and "too-loud" not in shakes[0].advice else _SURE_POOLED
 
 
-def _estimate(index: int, probabilities: _Floats, alone: bool) -> Estimate:
+def _estimate(index: int, probabilities: _Floats, least_sure: float) -> Estimate:
     by_count = dict(zip(COUNTS, probabilities.tolist(), strict=True))
-    sure = bool(probabilities[index] >= (_SURE_ALONE if alone else _SURE_POOLED))
-    return Estimate(COUNTS[index], sure, by_count)
+    return Estimate(COUNTS[index], bool(probabilities[index] >= least_sure), by_count)
 
 
-def _likelihood(shakes: Sequence[Evidence]) -> _Floats:
-    """How well each shift (rows) and count (columns) explains the shakes of one igloo."""
+def _likelihood(clues: Sequence[Clue]) -> _Floats:
+    """How well each shift (rows) and count (columns) explains the shakes and rings of one igloo."""
+    shakes = [clue for clue in clues if isinstance(clue, Evidence)]
     total = np.zeros((len(_SHIFTS), len(COUNTS)))
     for shake in shakes:
         spreads = np.array(shake.spreads)
         misses = (shake.reading - shake.hand_spread * _SHIFTS[:, None] - shake.centres) / spreads
         total -= (_SHAKE_TAILS + 1) / 2 * np.log1p(misses**2 / _SHAKE_TAILS) + np.log(spreads)
     total /= 1 + _REPEATED * (len(shakes) - 1)
+    if rings := [clue.chances for clue in clues if isinstance(clue, Weight)]:
+        total += np.log(rings).sum(axis=0) / (1 + _REPEATED_RING * (len(rings) - 1))
     # The floor keeps a product of twelve above zero, however the shakes contradict each other.
     return np.asarray(np.exp(np.maximum(total - total.max(), -50)))
 
 
-def _likelihoods(igloos: Sequence[Sequence[Evidence]], known: Sequence[int | None] | None) -> list[_Floats]:
+def _likelihoods(igloos: Sequence[Sequence[Clue]], known: Sequence[int | None] | None) -> list[_Floats]:
     if len(igloos) > len(COUNTS):
         raise BeadsError(f"A box has {len(COUNTS)} different igloos, not {len(igloos)}")
     pins = [None] * len(igloos) if known is None else known
@@ -134,8 +147,8 @@ def _likelihoods(igloos: Sequence[Sequence[Evidence]], known: Sequence[int | Non
     if len(set(pinned) & set(COUNTS)) < len(pinned):
         raise BeadsError(f"Known counts must all differ and lie between 2 and 13, unlike {pinned}")
     return [
-        _likelihood(shakes) * (1 if count is None else np.equal(COUNTS, count))
-        for shakes, count in zip(igloos, pins, strict=True)
+        _likelihood(clues) * (1 if count is None else np.equal(COUNTS, count))
+        for clues, count in zip(igloos, pins, strict=True)
     ]
 
 

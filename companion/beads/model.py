@@ -1,18 +1,18 @@
 """The model: fitted to labelled takes, saved as JSON, and used to count new shakes."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Literal, Self
+from collections.abc import Sequence
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import pydantic
 
-from companion.beads.errors import BeadsError, CountsMissing, NotAShake
+from companion.beads.errors import BeadsError, NotAShake
 from companion.beads.evidence import Evidence
 from companion.beads.features import ACCELEROMETER, FEATURE_SET, MICROPHONE, Measurement
 from companion.beads.habits import NEWEST_STROKE, Habits
-from companion.beads.recording import COUNTS
+from companion.beads.model_file import ModelFile
+from companion.beads.recording import COUNTS, require_every_count
 from companion.beads.review import Doubt, Report, Take, fit_for, review
 from companion.beads.sound import Rattle
 from companion.beads.stroke import Stroke
@@ -27,15 +27,13 @@ _TOO_LOUD = 1.0
 _STRANGEST_HEARD, _STRANGEST_FELT = 10.0, 40.0
 
 
-class _Header(pydantic.BaseModel, frozen=True):
-    format: Literal["igloo-model"]
-    version: pydantic.PositiveInt
-    feature_set: pydantic.PositiveInt = FEATURE_SET
-
-
-class Model(_Header, frozen=True):
+class Model(ModelFile, frozen=True):
     """How to count one box's igloos in one cradle."""
 
+    NEWEST: ClassVar[dict[str, int]] = {"version": _VERSION, "feature_set": FEATURE_SET}
+
+    format: Literal["igloo-model"]
+    feature_set: pydantic.PositiveInt = FEATURE_SET
     views: list[View] = pydantic.Field(min_length=1)
     habits: Habits
     report: Report
@@ -55,25 +53,6 @@ class Model(_Header, frozen=True):
     def beat_hz(self) -> float:
         """The calibration's typical stroke rate: the beat to shake to."""
         return self.habits.beat_hz
-
-    def save(self, path: Path) -> None:
-        try:
-            path.write_text(self.model_dump_json() + "\n", encoding="utf-8")
-        except OSError as error:
-            raise BeadsError(f"{path}: cannot write the model: {error.strerror}") from error
-
-    @classmethod
-    def load(cls, path: Path) -> "Model":
-        try:
-            text = path.read_text(encoding="utf-8-sig")
-            header = _Header.model_validate_json(text)
-            if header.version > _VERSION or header.feature_set > FEATURE_SET:
-                raise BeadsError(f"{path}: the model is from a newer version; upgrade, or calibrate again")
-            return cls.model_validate_json(text)
-        except OSError as error:
-            raise BeadsError(f"{path}: cannot read the model: {error.strerror}") from error
-        except ValueError as error:
-            raise BeadsError(f"{path}: not a model, or a damaged one; `igloo calibrate` makes one") from error
 
     def hear(self, measurement: Measurement) -> Evidence | NotAShake:
         """What one recording says about the count, or why it says nothing."""
@@ -132,13 +111,6 @@ class Model(_Header, frozen=True):
         if np.hypot(self.habits.discord(shake.rattle), reading.strangeness / strangest) > 1:
             return NotAShake.because("unfamiliar")
         return None
-
-
-def require_every_count(counts: Iterable[int], lack: str) -> None:
-    """Raise unless every count from 2 to 13 is there. The message starts with `lack`."""
-    if missing := sorted(set(COUNTS) - set(counts)):
-        listed = "any count" if len(missing) == len(COUNTS) else f"{', '.join(map(str, missing))} beads"
-        raise CountsMissing(f"{lack} of {listed}; every count from 2 to 13 is needed", missing)
 
 
 def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:

@@ -1,6 +1,7 @@
 """Recordings: a sound file, an accelerometer log, or both under one stem."""
 
 import io
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -9,7 +10,7 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
-from companion.beads.errors import BeadsError, BeyondLimits
+from companion.beads.errors import BeadsError, BeyondLimits, CountsMissing
 from companion.beads.motion_log import format_log, parse_log
 
 MAX_SECONDS = 30
@@ -75,12 +76,12 @@ def write_recording(stem: Path, recording: Recording) -> None:
         stem.with_name(f"{stem.name}.csv").write_bytes(format_log(motion.samples, motion.rate))
 
 
-def find_takes(folder: Path) -> list[tuple[int, Path]]:
+def find_takes(folder: Path, counts: Container[int] = COUNTS) -> list[tuple[int, Path]]:
     """The count and one path for each recording in `folder`/<count>/."""
     takes: dict[tuple[int, Path], Path] = {}
     try:
         for igloo in folder.iterdir():
-            if igloo.name.isdecimal() and int(igloo.name) in COUNTS and igloo.is_dir():
+            if igloo.name.isdecimal() and int(igloo.name) in counts and igloo.is_dir():
                 for path in sorted(igloo.iterdir()):
                     # Hidden files include the ._take.wav that macOS leaves beside each take.wav.
                     if _is_recording(path) and not path.name.startswith("."):
@@ -88,6 +89,13 @@ def find_takes(folder: Path) -> list[tuple[int, Path]]:
     except OSError as error:
         raise BeadsError(f"{error.filename}: {error.strerror}") from error
     return [(count, path) for (count, _), path in sorted(takes.items())]
+
+
+def require_every_count(counts: Iterable[int], lack: str) -> None:
+    """Raise unless every count from 2 to 13 is there. The message starts with `lack`."""
+    if missing := sorted(set(COUNTS) - set(counts)):
+        listed = "any count" if len(missing) == len(COUNTS) else f"{', '.join(map(str, missing))} beads"
+        raise CountsMissing(f"{lack} of {listed}; every count from 2 to 13 is needed", missing)
 
 
 def _is_recording(path: Path) -> bool:

@@ -1,5 +1,7 @@
 """`igloo calibrate`: learn one box's igloos from labelled recordings."""
 
+import dataclasses
+import json
 from pathlib import Path
 
 import click
@@ -19,21 +21,67 @@ from companion.beads.errors import BeadsError
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one line of JSON.")
 def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool) -> None:
-    """Learn to count beads from the recordings in FOLDER/2 to FOLDER/13."""
-    import dataclasses
-    import json
+    """Learn to count beads from the recordings in FOLDER/2 to FOLDER/13.
 
+    They are a springboard's rings if FOLDER/0 holds rings of the empty board, and otherwise shakes.
+    """
+    from companion.beads.recording import find_takes, require_every_count
+    from companion.beads.springboard.board import LOADS
+    from companion.beads.springboard.folder import holds_rings
+
+    found = find_takes(folder, LOADS)
+    require_every_count((count for count, _ in found), f"{folder} has no recordings")
+    if sensors != "microphone" and holds_rings(found):
+        _from_rings(found, model_path, as_json)
+    else:
+        _from_shakes([take for take in found if take[0]], model_path, sensors, as_json)
+
+
+def _from_rings(found: list[tuple[int, Path]], model_path: Path, as_json: bool) -> None:
+    from companion.beads.springboard.fitting import fit_board
+    from companion.beads.springboard.folder import read_rings
+    from companion.beads.springboard.line import summary
+
+    board = fit_board(read_rings(found))
+    board.save(model_path)
+    line = summary(board)
+    for take in board.left_out:
+        click.echo(f"Warning: {take.name}: {take.message}", err=True)
+    for igloo in line["misfilled"]:
+        click.echo(
+            f"Warning: igloo {igloo['count']} is {igloo['grade'].replace('-', ' ')} filled wrongly: "
+            f"beside the others, it weighs like {igloo['weighs_like']}. Check the number underneath.",
+            err=True,
+        )
+    for pair in line["alike"]:
+        click.echo(
+            "Warning: igloos {counts[0]} and {counts[1]} weigh alike. To part them, stick paper dots under "
+            "igloo {add_to}, about {beads:g} of a bead's weight, and calibrate again.".format(**pair),
+            err=True,
+        )
+    if as_json:
+        doubtful = [dataclasses.asdict(take) for take in board.left_out]
+        click.echo(
+            json.dumps({"model": str(model_path), "sensors": ["springboard"], "doubtful": doubtful} | line)
+        )
+        return
+    click.echo(f"Calibrated the springboard, which rings at {line['hertz']} Hz, and wrote {model_path}.")
+    click.echo(
+        "Weights in beads: " + ", ".join(f"{count}: {beads:.1f}" for count, beads in line["beads"].items())
+    )
+    click.echo(f"One ring strays by about {line['scatter']:.2f} of a bead.")
+
+
+def _from_shakes(found: list[tuple[int, Path]], model_path: Path, sensors: str | None, as_json: bool) -> None:
     from rich.console import Console
     from rich.progress import track
 
     from companion.beads.features import measure
-    from companion.beads.model import fit, require_every_count
-    from companion.beads.recording import find_takes, read_recording
+    from companion.beads.model import fit
+    from companion.beads.recording import read_recording
     from companion.beads.review import Take
 
     takes = []
-    found = find_takes(folder)
-    require_every_count((count for count, _ in found), f"{folder} has no recordings")
     console = Console(stderr=True)
     for count, path in track(found, "Listening", console=console):
         try:

@@ -1,20 +1,19 @@
-"""`igloo count`: how many beads are in a recorded shake."""
+"""`igloo count`: how many beads are in a recorded shake or ring."""
 
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from companion.beads.errors import BeadsError, BeyondLimits, NotAShake
+from companion.beads.springboard.errors import NotARing
 
 if TYPE_CHECKING:
-    from companion.beads.evidence import Estimate, Evidence
-    from companion.beads.model import Model
-
-    _Heard = Evidence | NotAShake | BeadsError
+    from companion.beads.evidence import Clue, Estimate
 
 _Line = dict[str, Any]
 
@@ -36,22 +35,24 @@ _SAYINGS = {
 @click.option(
     "--model", "model_path", required=True, type=click.Path(path_type=Path), help="From `igloo calibrate`."
 )
-@click.option("--same", "one_igloo", is_flag=True, help="The files are shakes of one igloo: give one answer.")
+@click.option("--same", "one_igloo", is_flag=True, help="The files are of one igloo: give one answer.")
 @click.option("--distinct", "one_box", is_flag=True, help="The files are different igloos, by one hand.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bool, as_json: bool) -> None:
-    """Count the beads in each recorded shake."""
-    from companion.beads.model import Model
+    """Count the beads in each recorded shake, or in each ring of a springboard in the order recorded."""
+    from companion.beads.model_file import read_model_file
+    from companion.beads.springboard.board import FORMAT
 
     if one_igloo and one_box:
         raise click.ClickException("--same and --distinct cannot both be true of the files; choose one")
-    model = Model.load(model_path)
+    are_rings = read_model_file(model_path).get("format") == FORMAT
+    readings = (_weigh if are_rings else _hear)(files, model_path)
     if one_igloo:
-        lines = [_one_igloo(files, model)]
+        lines = [_one_igloo(readings)]
     elif one_box:
-        lines = _one_box(files, model)
+        lines = [line for igloos in _rounds(readings) for line in _one_box(igloos)]
     else:
-        lines = [_line(file, _hear(file, model)) for file in files]
+        lines = [_line(reading) for reading in readings]
 
     for line in lines:
         click.echo(json.dumps(line) if as_json else _for_a_person(line))
@@ -59,57 +60,104 @@ def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bo
         raise click.ClickException(errors[0] + (f" (and {len(errors) - 1} more)" if errors[1:] else ""))
 
 
-def _hear(file: str, model: Model) -> _Heard:
+@dataclass(frozen=True)
+class _Reading:
+    about: _Line  # its file, and a ring's frequency
+    clue: Clue | None = None
+    why_not: NotAShake | NotARing | BeadsError | None = None
+
+
+def _hear(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
     from companion.beads.features import measure
+    from companion.beads.model import Model
     from companion.beads.recording import read_recording
 
-    try:
-        return model.hear(measure(read_recording(Path(file)), to_learn=False))
-    except BeyondLimits as error:
-        return NotAShake("beyond-limits", str(error))
-    except BeadsError as error:
-        return error
+    model = Model.load(model_path)
+
+    def hear(file: str) -> _Reading:
+        try:
+            heard = model.hear(measure(read_recording(Path(file)), to_learn=False))
+        except BeadsError as error:
+            return _Reading({"file": file}, why_not=error)
+        return _Reading({"file": file}, *((None, heard) if isinstance(heard, NotAShake) else (heard,)))
+
+    return [hear(file) for file in files]
 
 
-def _one_igloo(files: tuple[str, ...], model: Model) -> _Line:
-    from companion.beads.evidence import Evidence, same
+def _weigh(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
+    from companion.beads.recording import read_recording
+    from companion.beads.springboard.board import Board
+    from companion.beads.springboard.ring import Ring, read_ring
+    from companion.beads.springboard.sitting import weigh_sitting
 
-    heard = {file: _hear(file, model) for file in files}
-    # Naming both files of a pair, as `*` does, must not count its evidence twice.
-    shakes = list(dict.fromkeys(shake for shake in heard.values() if isinstance(shake, Evidence)))
-    left_out = [_line(file, shake) for file, shake in heard.items() if not isinstance(shake, Evidence)]
-    line = _counted(same(shakes), shakes) if shakes else left_out[0]
+    board = Board.load(model_path)
+    rings: dict[int, Ring | NotARing] = {}
+    readings: dict[int, _Reading] = {}
+    for place, file in enumerate(files):
+        try:
+            rings[place] = read_ring(read_recording(Path(file)))
+        except BeadsError as error:
+            readings[place] = _Reading({"file": file}, why_not=error)
+    for (place, ring), weight in zip(rings.items(), weigh_sitting(board, list(rings.values())), strict=True):
+        about = {"file": files[place], "hertz": round(ring.hertz, 5) if isinstance(ring, Ring) else None}
+        readings[place] = _Reading(about, *((None, weight) if isinstance(weight, NotARing) else (weight,)))
+    return [readings[place] for place in sorted(readings)]
+
+
+def _different_clues(readings: list[_Reading]) -> list[Clue]:
+    """Naming both files of a pair, as `*` does, must not count its evidence twice."""
+    return list(dict.fromkeys(reading.clue for reading in readings if reading.clue))
+
+
+def _one_igloo(readings: list[_Reading]) -> _Line:
+    from companion.beads.evidence import same
+
+    files, clues = [reading.about["file"] for reading in readings], _different_clues(readings)
+    left_out = list({each.about["file"]: _line(each) for each in readings if not each.clue}.values())
+    first = next((reading.about for reading in readings if reading.clue), None)
+    line = first | _counted(same(clues), clues) | {"file": files[0]} if first else left_out[0]
     error = next(({"error": other["error"]} for other in left_out if "error" in other), {})
-    return {"file": files[0]} | line | {"files": files, "shakes": len(shakes), "left_out": left_out} | error
+    return line | {"files": files, "shakes": len(clues), "left_out": left_out} | error
 
 
-def _one_box(files: tuple[str, ...], model: Model) -> list[_Line]:
-    from companion.beads.evidence import Evidence, distinct
+def _rounds(readings: list[_Reading]) -> list[list[_Reading]]:
+    """A ring of the empty board begins a new one."""
+    rounds: list[list[_Reading]] = [[]]
+    for reading in readings:
+        if reading.why_not == NotARing.because("empty"):
+            rounds.append([])
+        rounds[-1].append(reading)
+    return rounds
 
-    heard = [_hear(file, model) for file in files]
-    # Both files of a pair are one igloo, and give equal evidence.
-    shakes = list(dict.fromkeys(shake for shake in heard if isinstance(shake, Evidence)))
-    estimates = dict(zip(shakes, distinct([[shake] for shake in shakes]), strict=True))
+
+def _one_box(readings: list[_Reading]) -> list[_Line]:
+    from companion.beads.evidence import distinct
+
+    clues = _different_clues(readings)
+    estimates = dict(zip(clues, distinct([[clue] for clue in clues]), strict=True))
     return [
-        {"file": file} | _counted(estimates[shake], [shake])
-        if isinstance(shake, Evidence)
-        else _line(file, shake)
-        for file, shake in zip(files, heard, strict=True)
+        reading.about | _counted(estimates[reading.clue], [reading.clue]) if reading.clue else _line(reading)
+        for reading in readings
     ]
 
 
-def _line(file: str, heard: _Heard) -> _Line:
+def _line(reading: _Reading) -> _Line:
     from companion.beads.evidence import same
 
-    uncounted = {"file": file, "count": None, "sure": False}
-    if isinstance(heard, BeadsError):
-        return uncounted | {"reason": str(heard), "code": "unreadable", "error": str(heard)}
-    if isinstance(heard, NotAShake):
-        return uncounted | {"reason": heard.message, "code": heard.code}
-    return {"file": file} | _counted(same([heard]), [heard])
+    uncounted, why = reading.about | {"count": None, "sure": False}, reading.why_not
+    if reading.clue:
+        return reading.about | _counted(same([reading.clue]), [reading.clue])
+    if isinstance(why, NotAShake | NotARing):
+        return uncounted | {"reason": why.message, "code": why.code}
+    if isinstance(why, BeyondLimits):
+        return uncounted | {"reason": str(why), "code": "beyond-limits"}
+    return uncounted | {"reason": str(why), "code": "unreadable", "error": str(why)}
 
 
-def _counted(estimate: Estimate, shakes: list[Evidence]) -> _Line:
+def _counted(estimate: Estimate, clues: list[Clue]) -> _Line:
+    from companion.beads.evidence import Evidence
+
+    shakes = [clue for clue in clues if isinstance(clue, Evidence)]
     advice = list(dict.fromkeys(word for shake in shakes for word in shake.advice))
     warnings = list(dict.fromkeys(word for shake in shakes for word in shake.warnings))
     return {

@@ -50,14 +50,19 @@ def demo(host: str, port: int, misfilled: dict[int, int]) -> None:
         table = application.tables.first
         application.keys.note_owner()
         props.enrol_tags(application.boxes[table.id])
+        props.calibrate_springboard(application.boxes[table.id])
         application.photos.warm_up()
         drawn.photo(application.games.start(props.FIRST_GAME, table).log)  # now, so that no visitor waits
-        station = EmulatedStation(server.local_address(), application.keys.add_station(table.id))
+        station = EmulatedStation(
+            server.local_address(), application.keys.add_station(table.id), springboard=True
+        )
         add_demo(server.app, station)
         with server.running(), contextlib.closing(station):
             click.echo(f"Open {server.local_address()}/demo to play. Ctrl-C ends the demo.")
             for igloo, beads in misfilled.items():
-                click.echo(f"Igloo {igloo} holds {beads}. See the owner's page, under Cradle, tags and deck.")
+                click.echo(
+                    f"Igloo {igloo} holds {beads}. See the owner's page, under Counting, tags and deck."
+                )
             if server.address() != server.local_address():
                 print_invitation(application, server)
             props.calibrate(application, stop)

@@ -59,7 +59,17 @@ class _Shake(Strict):
     count: Count
 
 
-_ACTIONS: dict[str, type[_Tap | _Press | _Shake]] = {"tap": _Tap, "press": _Press, "shake": _Shake}
+class _Ring(Strict):
+    type: Literal["ring"]
+    count: Count | Literal[0]
+
+
+_ACTIONS: dict[str, type[_Tap | _Press | _Shake | _Ring]] = {
+    "tap": _Tap,
+    "press": _Press,
+    "shake": _Shake,
+    "ring": _Ring,
+}
 
 
 def add_demo(app: Flask, station: EmulatedStation) -> None:
@@ -133,16 +143,25 @@ def act() -> ResponseReturnValue:
             if button not in ("confirm", *Pins().colours):
                 raise NotFound("not-found", thing="button")
             _do("press", button, hold)
+        case _Ring(count=count):
+            if count:
+                _pick_up(count)
+            _do("ring", motion := props.ring(count))
+            return {"seconds": len(motion) / 1000}
         case _Shake(count=count):
-            seen = application().tables.first.channel.view(Viewpoint())
-            if count in _staked.elsewhere(seen):
-                abort(409, t("That igloo is already on a card. Pick another."))
-            _staked.note_shake(seen, count)
+            _pick_up(count)
             seed = next(_seeds)
             shake = props.shake(count, seed)
             _do("shake", shake.sound, shake.motion)
             return {"rattle": url_for(".rattle", count=count, seed=seed), "seconds": len(shake.motion) / 1000}
     return {}
+
+
+def _pick_up(count: int) -> None:
+    seen = application().tables.first.channel.view(Viewpoint())
+    if count in _staked.elsewhere(seen):
+        abort(409, t("That igloo is already on a card. Pick another."))
+    _staked.note_shake(seen, count)
 
 
 @_blueprint.get("/_demo/rattle/<int:count>/<int:seed>.wav")

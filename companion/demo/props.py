@@ -1,19 +1,25 @@
-"""The demo's copy of the game: tagged cards, twelve sealed igloos, and a calibration."""
+"""The demo's copy of the game: tagged cards, twelve sealed igloos, and their calibrations."""
 
 import itertools
 import random
 import threading
 
+import numpy as np
+from numpy.typing import NDArray
+
 from companion.application import Application
+from companion.beads.motion_log import format_log
 from companion.beads.recording import Motion, Recording, Sound
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.calibration import LEAST_TAKES
+from companion.igloo_pop.box.ring_wizard import STEPS
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.observations import CardTag, IglooTag, Tag
 from companion.rules.header import FORMAT, VERSION
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.state import IglooPop
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SimulatedShake, simulate
+from firmware.emulated.springboard import RATE, EmulatedSpringboard
 
 TAKES_AN_IGLOO = 8
 SOUND_RATE = 48_000
@@ -34,6 +40,7 @@ FIRST_GAME = {
 
 # The beads that an igloo really holds, where its sticker is wrong. A process has one demo.
 misfilled: dict[int, int] = {}
+_springboard = EmulatedSpringboard(seed=3, bead_millimetres=5.5)
 
 
 def uid_of(tag: Tag) -> str:
@@ -56,6 +63,16 @@ def shake(count: int, seed: int) -> SimulatedShake:
     if count in misfilled:
         count, seed = misfilled[count], seed + MISFILLED_SEEDS
     return simulate(count, DEMO_BOX, DEMO_HAND, seed, seconds=3.0)
+
+
+def ring(count: int) -> NDArray[np.float64]:
+    """A press of the springboard with that igloo on it, or with none for 0."""
+    extra = (misfilled.get(count, count) - count) * _springboard.bead
+    return _springboard.ring(count, extra=extra, seconds=2.3)
+
+
+def calibrate_springboard(box: Box) -> None:
+    box.springboard.stored.replace([(count, format_log(ring(count), RATE)) for count in STEPS])
 
 
 def calibrate(application: Application, stop: threading.Event) -> None:

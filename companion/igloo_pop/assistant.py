@@ -8,7 +8,7 @@ from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.paints import Paints
 from companion.igloo_pop.box.takes_from_play import Learner
 from companion.igloo_pop.check.check import Check
-from companion.igloo_pop.check.hearing import Hearing
+from companion.igloo_pop.check.clues import Clues
 from companion.igloo_pop.dealer import Dealer
 from companion.igloo_pop.look.album import Album
 from companion.igloo_pop.observations import AboutClaim, AboutStaking, CardTag, Listen, Watch
@@ -16,17 +16,27 @@ from companion.igloo_pop.staking import Staking
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import ColourTag, InView, MeasuredShake, Pictured, StickerShown, TagSeen
+from companion.station.reports import (
+    ColourTag,
+    InView,
+    MeasuredRing,
+    MeasuredShake,
+    Pictured,
+    StickerShown,
+    TagSeen,
+)
 from companion.storage.notes import Notes
 from companion.table.assistant import Assistant, Beep, Occasion, Report, Response, Signal
 from companion.table.live_game import LiveGame
 from companion.views import Viewpoint
 from companion.words.language import sentence
 
+_SENSORS: dict[type, str] = {MeasuredShake: "cradle", MeasuredRing: "springboard"}
+
 
 def assistant_for(box: Box, notes: Notes, clock: Clock, game: LiveGame, occasion: Occasion) -> Assistant:
     if occasion == "earlier":
-        return Learner(game, box.calibration.takes, Hearing())
+        return Learner(game, box.calibration.takes, Clues(box.springboard))
     return IglooPopAssistant(game, box, notes, clock, is_resumed=occasion == "resumed")
 
 
@@ -42,10 +52,10 @@ class IglooPopAssistant(Assistant):
     def __init__(self, game: LiveGame, box: Box, notes: Notes, clock: Clock, is_resumed: bool) -> None:
         self._game, self._box, self._clock = game, box, clock
         self._album, self._paints = _album_of(game, notes), Paints(notes, box.id)
-        self._check = check = Check(game.log, box.calibration, self._album, clock)
+        self._check = check = Check(game.log, box.calibration, box.springboard, self._album, clock)
         has_giant_or_aid = check.state.options.giant or check.state.options.aids
         self._staking = Staking(game, check, box.calibration, notes, clock) if has_giant_or_aid else None
-        self._learner = Learner(game, box.calibration.takes, check.hearing)
+        self._learner = Learner(game, box.calibration.takes, check.clues)
         self._dealer = Dealer(game.log, clock)
         self._notes, self._note = notes, f"check at table {game.table_id}"
         self._report_ids: deque[str] = deque(maxlen=20)
@@ -53,7 +63,8 @@ class IglooPopAssistant(Assistant):
         # After a restart nobody knows when the round began, so only reports that name it are believed.
         self._round_began = float("inf") if is_resumed else clock()
         if (saved := notes.get(self._note)) and saved["round"] == self._round:
-            check.resume(saved["draft"])
+            check.claiming.resume(saved["draft"])
+            check.follow_game()
             self._report_ids.extend(saved["taken"])
 
     def observe(self, seen: object, report: Report) -> Response:
@@ -82,7 +93,7 @@ class IglooPopAssistant(Assistant):
             case CardTag() | Listen() | Watch() | AboutClaim(kind="shake-again"):
                 return True
             case ColourTag():  # it goes on with the check, or asks for a shake
-                return self._check.card is not None or self._staking is not None
+                return self._check.claiming.card is not None or self._staking is not None
         return False
 
     def picture_hints(self) -> Json:
@@ -93,7 +104,7 @@ class IglooPopAssistant(Assistant):
 
     def before_event(self, event: Json) -> None:
         if event.get("type") == "resolve":
-            self._check.refuse_if_half_entered()
+            self._check.claiming.refuse_if_half_entered()
             self._check.looking.refuse_if_unsure()
             if self._staking:
                 self._staking.refuse_if_unchecked()
@@ -133,19 +144,19 @@ class IglooPopAssistant(Assistant):
 
     def _is_repeat(self, report: Report) -> bool:
         if report.id not in self._report_ids and self._game.log.has_seen({"id": f"{report.id}.0"}):
-            self._check.player = None  # the server stopped between storing the event and noting it
+            self._check.claiming.player = None  # the server stopped between storing the event and noting it
             return True
         return report.id in self._report_ids
 
     def _is_outdated(self, seen: object, report: Report) -> bool:
-        """A station's shake or picture of an earlier round is dropped in silence. The rest is refused."""
+        """What a station sensed in an earlier round is dropped in silence. A press or a tag is refused."""
         if report.round == self._round:
             return False
         if report.sender.role != "station":
             raise Illegal("stale")
         if isinstance(seen, Pictured):
             return True
-        if report.at < self._round_began and not isinstance(seen, MeasuredShake):
+        if report.at < self._round_began and type(seen) not in _SENSORS:
             raise Illegal("too-late")
         return report.at < self._round_began
 
@@ -158,7 +169,7 @@ class IglooPopAssistant(Assistant):
 
     def _stamped(self, response: Response, seen: object, report: Report) -> Response:
         """Gives each event its source, and an id made from the report's."""
-        at_station = "cradle" if isinstance(seen, MeasuredShake) else "station"
+        at_station = _SENSORS.get(type(seen), "station")
         source = at_station if report.sender.role == "station" else "phone"
         first = self._game.log.revision
         try:
@@ -173,7 +184,7 @@ class IglooPopAssistant(Assistant):
             response.close()
 
     def _save(self) -> None:
-        draft = self._check.draft()
+        draft = self._check.claiming.draft()
         if draft["card"] or self._report_ids:  # a table with no station pays for no second write
             self._notes.set(
                 self._note, {"round": self._round, "draft": draft, "taken": list(self._report_ids)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from companion.igloo_pop.check.hearing import Heard
+from companion.igloo_pop.check.clues import Heard
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.events import Aid
 from companion.rules.refusals import Illegal

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
-from companion.igloo_pop.check.check import EARLY_SHAKE_SECONDS, Check
-from companion.igloo_pop.check.hearing import hear
+from companion.igloo_pop.check.check import Check
+from companion.igloo_pop.check.clues import hear
+from companion.igloo_pop.check.counting import EARLY_SHAKE_SECONDS
 from companion.igloo_pop.giant.seat import GiantSeat, Noted
 from companion.igloo_pop.hearing_aid import HearingAids
 from companion.igloo_pop.observations import CardTag, Forget, IglooTag, Listen, Tell
@@ -164,8 +165,8 @@ class Staking:
         """A card whose known stakes are all one player's needs no colour."""
         check = self._check
         beep = yield from check.observe(seen, report.at)
-        if self._giant and isinstance(seen, CardTag) and check.player is None:
-            players = {noted.player for noted in self._giant.unchecked if noted.card == check.card}
+        if self._giant and isinstance(seen, CardTag) and check.claiming.player is None:
+            players = {noted.player for noted in self._giant.unchecked if noted.card == check.claiming.card}
             if len(players) == 1:
                 yield from check.observe(ColourTag(colour=self._log.header.colours[players.pop()]), report.at)
         return beep

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from companion.beads.errors import BeadsError
+from companion.beads.springboard.errors import NotARing
 from companion.rules.header import Colour
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
@@ -16,6 +17,7 @@ from companion.words.language import retell
 if TYPE_CHECKING:
     from companion.beads.features import Measurement
     from companion.beads.recording import Recording
+    from companion.beads.springboard.ring import Ring
 
 ShortText = Annotated[str, Field(min_length=1, max_length=64)]
 _Line = Annotated[str, Field(max_length=500)]
@@ -48,6 +50,10 @@ class ShakeSeen(Strict):
     kind: Literal["shake"]
     shake: ShortText
     final: bool
+
+
+class RingSeen(Strict):
+    kind: Literal["ring"]
 
 
 class PictureTaken(Strict):
@@ -89,7 +95,8 @@ class StationReport(Strict):
     age: Annotated[float, Field(ge=0, le=1e6)]
     round: ShortText | None
     observation: Annotated[
-        Plain | TagSeen | StickerShown | ColourTag | ShakeSeen | PictureTaken, Field(discriminator="kind")
+        Plain | TagSeen | StickerShown | ColourTag | ShakeSeen | RingSeen | PictureTaken,
+        Field(discriminator="kind"),
     ]
     devices: Annotated[dict[ShortText, DeviceStatus], Field(max_length=10)] = Field(default_factory=dict)
     lying: list[Annotated[tuple[int, float], Field(strict=False)]] = Field(
@@ -133,3 +140,19 @@ def measure_shake(seen: ShakeSeen, sound: bytes | None, motion: bytes | None) ->
         if seen.final:
             raise Illegal("shake-lost") from None
         return None
+
+
+@dataclass(frozen=True)
+class MeasuredRing:
+    log: bytes
+    ring: "Ring | NotARing"
+
+
+def measure_ring(log: bytes) -> MeasuredRing:
+    from companion.beads.recording import decode_recording
+    from companion.beads.springboard.ring import read_ring
+
+    try:
+        return MeasuredRing(log, read_ring(decode_recording(None, log)))
+    except BeadsError:
+        return MeasuredRing(log, NotARing.because("too-short"))

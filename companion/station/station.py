@@ -16,8 +16,10 @@ from companion.station.reports import (
     Pictured,
     PictureTaken,
     Plain,
+    RingSeen,
     ShakeSeen,
     StationReport,
+    measure_ring,
     measure_shake,
 )
 from companion.station.self_test import SelfTest
@@ -130,6 +132,8 @@ class Station:
             if isinstance(seen, ShakeSeen):
                 sound, motion = files.get("sound"), files.get("motion")
                 seen = measure_shake(seen, sound, motion) if self.signal()["listening"] else None
+            elif isinstance(seen, RingSeen):
+                seen = measure_ring(files.get("motion", b""))
             elif isinstance(seen, PictureTaken):
                 seen = self._pictured(report.id, files.get("picture", b""))
             return None if seen in (None, Plain(kind="heartbeat")) else self._pass_on(seen, report)

@@ -4,7 +4,11 @@ from collections.abc import Sequence
 
 from companion.words.language import sentence, t, together
 
-_SENSORS = {"cradle": sentence("by the cradle"), "camera": sentence("by the camera")}
+_SENSORS = {
+    "cradle": sentence("by the cradle"),
+    "springboard": sentence("by the springboard"),
+    "camera": sentence("by the camera"),
+}
 _ROLES = {
     "station": sentence("at the station"),
     "phone": sentence("on a phone"),

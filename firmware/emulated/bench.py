@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from companion.sentence import sentence
 from firmware.config import Pins
-from firmware.emulated.mpu6050 import EmulatedMpu6050
+from firmware.emulated.mpu6050 import EmulatedMpu6050, SharedBus
 from firmware.emulated.pn532 import EmulatedPn532
 from firmware.emulated.sound_device import EmulatedSound
 from firmware.errors import DeviceError
@@ -23,7 +23,9 @@ from firmware.wiring import Wiring, sound_system
 
 class Bench:
     def __init__(self, pins: Pins, real_sound: bool = False) -> None:
-        self.accelerometer = EmulatedMpu6050()
+        self.accelerometer, self.springboard = EmulatedMpu6050(), EmulatedMpu6050(address=0x69)
+        self.springboard.plugged_in = False
+        i2c = SharedBus(self.accelerometer, self.springboard)
         self.pad = EmulatedPn532()
         self.microphone = EmulatedSound()
         self.factory = MockFactory(pin_class=MockPWMPin)
@@ -36,7 +38,7 @@ class Bench:
         self._folder = tempfile.TemporaryDirectory(prefix="igloo-camera-")
         self._view = Path(self._folder.name, "view.jpg")
         self.wiring = Wiring(
-            i2c=lambda: self.accelerometer,
+            i2c=lambda: i2c,
             spi=lambda: self.pad,
             pins=lambda: self.factory,
             sound=sound_system if real_sound else lambda: self.microphone,
@@ -79,6 +81,10 @@ class Bench:
         """Start a shake: sound at 48 kHz and motion at 1 kHz."""
         self.accelerometer.move(motion)
         self.microphone.play(sound)
+
+    def ring(self, motion: NDArray[np.floating]) -> None:
+        """Start a press of the springboard: motion at 1 kHz. Then it lies still."""
+        self.springboard.move(np.vstack([motion, motion.mean(axis=0)]))
 
     def plug(self, device: str, plugged_in: bool) -> None:
         getattr(self, device).plugged_in = plugged_in

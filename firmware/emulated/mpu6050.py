@@ -18,8 +18,11 @@ _GRAVITY = 9.80665
 class EmulatedMpu6050:
     """Its FIFO fills by the clock, from whatever motion is playing."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic, identity: int = _ADDRESS) -> None:
+    def __init__(
+        self, clock: Callable[[], float] = time.monotonic, identity: int = _ADDRESS, address: int = _ADDRESS
+    ) -> None:
         """Any other `identity` is a substitute: half the FIFO, and no divisor while the filter is off."""
+        self.address = address
         self.speed = 1.0  # of its own clock
         self.bus_hertz: float | None = None  # when set, a read takes as long as on the wire
         self._identity = identity
@@ -79,7 +82,7 @@ class EmulatedMpu6050:
             time.sleep(9 * (size + 3) / self.bus_hertz)
 
     def _begin(self, address: int) -> None:
-        if address != _ADDRESS or not self.plugged_in:
+        if address != self.address or not self.plugged_in:
             raise OSError(errno.EIO, "Remote I/O error")
         self._sample()
 
@@ -125,3 +128,19 @@ class EmulatedMpu6050:
         if len(self._fifo) > self._fifo_bytes:
             del self._fifo[: -self._fifo_bytes]
             registers[_INT_STATUS] |= 0x10
+
+
+class SharedBus:
+    """Several chips on one pair of wires. Whoever holds the bus holds every chip."""
+
+    def __init__(self, *chips: EmulatedMpu6050) -> None:
+        self._chips = {chip.address: chip for chip in chips}
+        self.try_lock, self.unlock = chips[0].try_lock, chips[0].unlock
+        for chip in chips:
+            chip._bus_lock = chips[0]._bus_lock
+
+    def __getattr__(self, transfer: str) -> Callable[..., None]:
+        """Each of `writeto`, `readfrom_into` and `writeto_then_readfrom` begins with the address."""
+        return lambda address, *more, **limits: getattr(self._chips[address], transfer)(
+            address, *more, **limits
+        )

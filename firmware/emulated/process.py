@@ -18,11 +18,12 @@ class EmulatedStation:
         config: Config | None = None,
         real_sound: bool = False,
         camera: bytes | None = None,
+        springboard: bool = False,
     ) -> None:
         """`camera` is the JPEG that it first sees, if it has one."""
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        arguments = (far_end, server, key, config or Config(), real_sound, camera)
+        arguments = (far_end, server, key, config or Config(), real_sound, camera, springboard)
         self._process = context.Process(target=_run, args=arguments, daemon=True)
         self._process.start()
         far_end.close()
@@ -41,7 +42,13 @@ class EmulatedStation:
 
 
 def _run(
-    pipe: Connection, server: str, key: str, config: Config, real_sound: bool, camera: bytes | None
+    pipe: Connection,
+    server: str,
+    key: str,
+    config: Config,
+    real_sound: bool,
+    camera: bytes | None,
+    springboard: bool,
 ) -> None:
     # Ctrl-C reaches the whole process group; this process ends when its pipe closes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -49,6 +56,7 @@ def _run(
     from firmware.station import Station
 
     bench = Bench(config.pins, real_sound)
+    bench.plug("springboard", springboard)
     if camera:
         bench.show_camera(camera)
     stop = threading.Event()

@@ -148,7 +148,7 @@ def test_a_long_game_goes_on_to_its_next_game(serve, open_phone):
 def test_the_owner_edits_the_deck_and_the_next_game_plays_with_it(serve, open_phone):
     server = serve()
     owner = open_phone(server.owner_link)
-    owner.page.get_by_role("link", name="Cradle, tags and deck").tap()
+    owner.page.get_by_role("link", name="Counting, tags and deck").tap()
     owner.tap("Deck")
     owner.tap("Card 13")
     owner.tap("Take out 13")

@@ -26,7 +26,7 @@ def open_box(serve, open_phone):
                 contextlib.closing(EmulatedStation(server.url, server.station_key))
             )
             owner = open_phone(server.owner_link)
-            owner.page.get_by_role("link", name="Cradle, tags and deck").tap()
+            owner.page.get_by_role("link", name="Counting, tags and deck").tap()
             owner.page.wait_for_url("**/owner/tables/1")
             return station, owner
 

@@ -8,6 +8,7 @@ import uuid
 
 from companion.beads.evidence import Evidence, same
 from companion.beads.features import measure
+from companion.beads.motion_log import format_log
 from companion.igloo_pop.observations import CardTag, IglooTag
 from companion.jobs import Jobs
 from companion.runtime import open_runtime
@@ -118,6 +119,11 @@ class App(contextlib.ExitStack):
         made = shake(count, seed)
         cut = DetectedShake("", 0.0, final, made.sound, 48_000, made.motion if motion else None, 1000)
         return self.report("shake", _files(cut), shake=shake_id or uuid.uuid4().hex, final=final, **more)
+
+    def ring(self, motion, **more):
+        """The press and the ring take their time."""
+        self.now += 3
+        return self.report("ring", {"motion": ("ring.csv", format_log(motion, 1000))}, **{"age": 1.6, **more})
 
     def seed_heard_as(self, count, sure, after=99):
         """A shake of that igloo that the cradle gets right, and is sure of or torn about."""

@@ -77,6 +77,7 @@ ROUTES = {
     "DELETE /_owner/tables/1/takes/7/name": OWNER,
     "DELETE /_owner/tables/1/takes": OWNER,
     "GET /_owner/tables/1/takes.zip": OWNER,
+    "GET /_owner/tables/1/rings.zip": OWNER,
     "GET /owner/tables/1": OWNER,
     "GET /": EVERYONE,
     "GET /join": EVERYONE,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from companion.storage import disk
-from firmware.config import Config, Pins
+from firmware.config import DEVICES, Config, Pins
 from firmware.emulated.bench import Bench
 from firmware.emulated.process import EmulatedStation
 from firmware.errors import DeviceError
@@ -104,7 +104,7 @@ def test_clipping_silence_and_gaps_are_warned_of_until_they_stop(sensor):
 def test_the_command_on_a_machine_with_no_devices_says_what_each_lacks(tmp_path):
     result = igloo("doctor", "--data", tmp_path, "--microphone", "no such name")
     lines = {line.split()[1]: line for line in result.stdout.splitlines()}
-    assert lines.keys() == {"panel", "pad", "camera", "microphone", "accelerometer", "power", "disk"}
+    assert lines.keys() == {*DEVICES, "power", "disk"}
     assert "there is no I2C bus: Only a Raspberry Pi" in lines["accelerometer"]
     assert result.stderr == ""
 

@@ -4,6 +4,7 @@ import { beat } from "/static/js/cradle.js";
 import { h, page, render } from "/static/js/dom.js";
 import { COLOUR_NAMES, cardButton, colourButton, igloo } from "/static/js/pieces.js";
 import { send } from "/static/js/server.js";
+import { board } from "/static/js/springboard.js";
 import { t } from "/static/js/words.js";
 
 const LETTERS = "ABCDEFGHIJKL";
@@ -20,7 +21,7 @@ function set(changes) {
     drawnTable(),
     h("p.notice.hint", { role: "status" }, hint()),
     needsStation() && [cards(), village(), view.enrolling ? thalers() : panel(), more()],
-    h("p.small", {}, t("The station's chips and every shake here are simulated. How well this cradle counts says nothing about real igloos.")));
+    h("p.small", {}, t("The station's chips, and every shake and ring here, are simulated. How well it counts says nothing about real igloos.")));
 }
 
 function drawnTable() {
@@ -42,20 +43,20 @@ function hint() {
   const { station, cradle, check, game, busy } = view.table;
   if (view.enrolling) return t("Find the piece that the phone asks for, and tap its tag here. Then press Done on the phone.");
   if (isOnOwnersTab("tags")) return t("Choose a card, an igloo or a thaler on the phone, to give it its tag.");
-  if (busy && isOnOwnersTab("test")) return t("Press a button, tap a card or shake an igloo here. The phone shows what the station notices.");
-  if (!needsStation()) return t("This game needs no station: play it on the phone. Only Igloo Pop uses the cradle, the pad and the buttons.");
+  if (busy && isOnOwnersTab("test")) return t("Press a button or the board, tap a card or shake an igloo here. The phone shows what the station notices.");
+  if (!needsStation()) return t("This game needs no station: play it on the phone. Only Igloo Pop uses it.");
   if (!station?.online) return t("The station is starting…");
   if (!cradle && !busy) return t("The cradle is learning these igloos from simulated shakes. Listen to a few meanwhile.");
   if (busy && isTraining()) return t("Ear training: pick an igloo, shake it in the cradle, and follow the phone.");
   if (busy) return t("The owner's page is using the station. Turn on the numbers to find the igloo that it asks for.");
   if (game.finished) return t("The game is over. Play again on the phone!");
   if (game.state.ending) return t("Press confirm to start the next game.");
-  if (local.shaking) return t("Shaking… watch the phone.");
+  if (local.shaking) return t("Counting… watch the phone.");
   if (check.look.picture) return t("Confirm scores the round too, once the phone has no question left.");
   if (check.staking && !check.card && !game.state.claims.length) return stakingHint(check.staking, game);
-  if (check.player !== null && isHeldStaked()) return t("3. Pick an igloo that is not on a card yet, and shake it in the cradle.");
-  if (check.player !== null) return t("3. Pick an igloo, and shake it in the cradle.");
-  if (check.questions.length) return t("The cradle is not sure. Shake again, or look underneath and tap the number on the phone.");
+  if (check.player !== null && check.needs_zero) return t("3. Press the empty board to zero it. Or pick an igloo, and shake it in the cradle.");
+  if (check.player !== null) return t("3. Pick an igloo that is not on a card yet. Weigh it on the board, or shake it in the cradle.");
+  if (check.questions.length) return t("The station is not sure. Try again, or look underneath and tap the number on the phone.");
   if (game.state.claims.length) return t("Press a colour for this card's next igloo, tap another card, or press confirm to end the round.");
   if (check.card) return t("2. Press the colour of the thaler that was staked.");
   return t("1. Listen to an igloo, guess its beads, and tap a card that fits on the NFC pad.");
@@ -132,7 +133,10 @@ function village() {
           play(`/_demo/rattle/${count}/${Date.now() % 1000}.wav`);
         },
       }, igloo(label(place))))),
-    h("button.go", using(() => shake(held)), t("Shake it in the cradle"), local.shaking && beat(view.table.cradle?.beat_hz, label(local.held))),
+    h("div.row.wrap", {},
+      h("button.go.grow", using(() => ring(held.count)), t("Weigh it on the board"), board(held ? label(local.held) : "?")),
+      h("button.grow", { disabled: local.shaking, onclick: () => ring(0) }, t("Press the empty board"))),
+    h("button", using(() => shake(held)), t("Shake it in the cradle"), local.shaking === "cradle" && beat(view.table.cradle?.beat_hz, label(local.held))),
     h("div.row", {},
       h("button.grow", using(() => set({ looked: local.looked.add(local.held) })), t("Look underneath")),
       h("button.grow", using(() => tapIgloo(held)), t("Tap its hidden tag"))));
@@ -152,12 +156,19 @@ function panel() {
 }
 
 async function shake({ count }) {
-  set({ shaking: true, used: local.used.add(local.held) });
+  set({ shaking: "cradle", used: local.used.add(local.held) });
   const started = await act({ type: "shake", count });
   if (started) {
     play(started.rattle);
     await pause(started.seconds + 0.4);
   }
+  set({ shaking: false });
+}
+
+async function ring(count) {
+  set({ shaking: "board", used: count ? local.used.add(local.held) : local.used });
+  const started = await act({ type: "ring", count });
+  if (started) await pause(started.seconds + 0.2);
   set({ shaking: false });
 }
 

@@ -1,11 +1,14 @@
-"""A box: one copy of Igloo Pop, with its deck, its NFC tags and its calibration."""
+"""A box: one copy of Igloo Pop, with its deck, its NFC tags and its calibrations."""
 
 import json
+import time
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.observations import CardTag, Tag
 from companion.rules.igloo_pop.cards import DEFAULT_DECK, Card, build_deck
 from companion.rules.schema import Json
@@ -18,8 +21,9 @@ from companion.storage.file_names import BOXES
 class Box:
     """Change it only under its table's lock."""
 
-    def __init__(self, database: Database, box_id: int, data: Path) -> None:
+    def __init__(self, database: Database, box_id: int, data: Path, clock: Clock = time.monotonic) -> None:
         self.calibration = Calibration(data / BOXES / str(box_id))
+        self.springboard = Springboard(data / BOXES / str(box_id) / "springboard", clock)
         self._database, self.id = database, box_id
         deck = database.value("SELECT deck FROM boxes WHERE id = ?", box_id)
         self.edited_deck: list[list[int]] | None = deck and json.loads(deck)
@@ -58,7 +62,7 @@ class Box:
         """For anyone, so it holds no tags."""
         model = self.calibration.model
         cradle = model and {"beat_hz": model.beat_hz, "sensors": sorted(model.sensors)}
-        return {"deck": self.edited_deck, "cradle": cradle}
+        return {"deck": self.edited_deck, "cradle": cradle, "weighs": self.springboard.board is not None}
 
     def owner_view(self) -> Json:
         return self.view() | {
@@ -66,6 +70,7 @@ class Box:
             "edited": self.edited_deck is not None,
             "tags": [tag.model_dump() for tag in self.tags.values()],
             "calibration": self.calibration.view(),
+            "springboard": self.springboard.view(),
         }
 
 

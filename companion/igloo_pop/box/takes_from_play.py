@@ -4,7 +4,7 @@ import logging
 import re
 
 from companion.igloo_pop.box.takes import TakeId, Takes
-from companion.igloo_pop.check.hearing import Heard, Hearing
+from companion.igloo_pop.check.clues import Clues, Heard
 from companion.rules.igloo_pop.events import Claim
 from companion.rules.schema import Json
 from companion.table.assistant import Assistant
@@ -21,14 +21,14 @@ _LEARNT_PREFIXES = ("game", TRAINING_PREFIX)
 class Learner(Assistant):
     """Keeps a game's takes in step with its claims. It is all the assistant that an earlier game needs."""
 
-    def __init__(self, game: LiveGame, takes: Takes, hearing: Hearing) -> None:
-        self._log, self._takes, self._hearing = game.log, takes, hearing
+    def __init__(self, game: LiveGame, takes: Takes, clues: Clues) -> None:
+        self._log, self._takes, self._clues = game.log, takes, clues
         # A take's name says which claim it came from, which is all that an undo needs after a restart.
         self._prefix = f"game{game.id}-"
         self._counts_before: dict[int, int | None] = {}
 
     def before_event(self, event: Json) -> None:
-        claims = (*self._kept().values(), *self._hearing.shakes())
+        claims = (*self._kept().values(), *self._clues.shakes())
         self._counts_before = {claim: self._true_count(claim) for claim in claims}
 
     def after_event(self, event: Json) -> None:
@@ -40,7 +40,7 @@ class Learner(Assistant):
                 if claim in changed:
                     relabel_take(self._takes, take, changed[claim])
             for claim, count in changed.items():
-                for number, heard in enumerate(self._hearing.shakes().get(claim, ()), start=1):
+                for number, heard in enumerate(self._clues.shakes().get(claim, ()), start=1):
                     if count is not None:
                         keep_take(self._takes, TakeId(count, f"{self._prefix}{claim}x{number}"), heard)
         except OSError as error:

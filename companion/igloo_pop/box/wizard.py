@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.box.takes import TakeId
-from companion.igloo_pop.check.hearing import hear
+from companion.igloo_pop.check.clues import hear
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json

@@ -1,4 +1,4 @@
-"""What the cradle makes of a round: each igloo's likeliest count, and which are worth asking a person about.
+"""What the station makes of a round: each igloo's likeliest count, and which are worth asking a person about.
 
 Only right-or-wrong and the order on a card decide a round, so an unsure count often does not matter. Likely
 sets of counts are drawn and put through the rules; a question is asked where they disagree.
@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from companion.beads.evidence import Estimate, Evidence, distinct, draw
+from companion.beads.evidence import Clue, Estimate, distinct, draw
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 
 # The chance of a wrong result that a round may be resolved with. The aim is 1%, but real shakes are far off
@@ -34,26 +34,26 @@ class Judgement:
 
 
 def judge(
-    stakes: Sequence[Stake], evidence: Mapping[int, Sequence[Evidence]], trusted: Collection[int] = ()
+    stakes: Sequence[Stake], clues: Mapping[int, Sequence[Clue]], trusted: Collection[int] = ()
 ) -> Judgement:
     """`trusted` claims keep the estimate that they have, because a person chose not to look."""
-    shakes = [evidence.get(stake.revision, ()) for stake in stakes]
+    igloos = [clues.get(stake.revision, ()) for stake in stakes]
     known = [
         stake.igloo if stake.is_true or stake.revision in trusted or not heard else None
-        for stake, heard in zip(stakes, shakes, strict=True)
+        for stake, heard in zip(stakes, igloos, strict=True)
     ]
-    guessed = [i for i, count in enumerate(known) if count is None and shakes[i]]
-    estimates = [replace(e, sure=e.probabilities[e.count] >= SURE) for e in distinct(shakes, known)]
-    draws = draw(shakes, known, _DRAWS, seed=0)
+    guessed = [i for i, count in enumerate(known) if count is None and igloos[i]]
+    estimates = [replace(e, sure=e.probabilities[e.count] >= SURE) for e in distinct(igloos, known)]
+    draws = draw(igloos, known, _DRAWS, seed=0)
 
     cards = sorted({stake.card for stake in stakes})
     on_card = [[i for i, stake in enumerate(stakes) if stake.card == card] for card in cards]
     results = [_results([stakes[i] for i in group], draws[:, group]) for group in on_card]
     upsets = np.array([result != np.bincount(result).argmax() for result in results])
 
-    # Always asked: an igloo that nobody shook, and one that lost its count, which may be a claim made twice.
+    # Always asked: an igloo with no clue, and one that lost its count, which may be a claim made twice.
     questions = [
-        i for i, count in enumerate(known) if count is None and (stakes[i].displaced or not shakes[i])
+        i for i, count in enumerate(known) if count is None and (stakes[i].displaced or not igloos[i])
     ]
     pending = list(np.argsort(-upsets.sum(axis=1), kind="stable"))
     while pending and upsets[pending].any(axis=0).mean() > DOUBT:

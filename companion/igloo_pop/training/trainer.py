@@ -8,7 +8,7 @@ from companion.clock import Clock
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.box.takes_from_play import TRAINING_PREFIX, keep_take, relabel_take
-from companion.igloo_pop.check.hearing import hear
+from companion.igloo_pop.check.clues import hear
 from companion.igloo_pop.observations import IglooTag
 from companion.igloo_pop.training.logbook import Attempt, Logbook
 from companion.igloo_pop.training.progress import scored

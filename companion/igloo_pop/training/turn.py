@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from companion.igloo_pop.check.hearing import Heard
+from companion.igloo_pop.check.clues import Heard
 from companion.igloo_pop.training.logbook import Attempt, Source
 from companion.igloo_pop.training.progress import scored
 from companion.rules.refusals import Refusal

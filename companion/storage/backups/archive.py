@@ -27,7 +27,9 @@ _MAX_FILES = 100_000
 _MAX_JSON_BYTES = 64_000
 _BLOCK_BYTES = 256_000
 _IN_A_BOX = re.compile(
-    rf"{BOXES}/\d{{1,9}}/calibration/(format\.json|\d\d?/[^./\\\0][^/\\\0]{{0,200}}\.(flac|csv))", re.ASCII
+    rf"{BOXES}/\d{{1,9}}/(springboard/\d{{1,9}}\.zip|"
+    r"calibration/(format\.json|\d\d?/[^./\\\0][^/\\\0]{0,200}\.(flac|csv)))",
+    re.ASCII,
 )
 # What a Mac adds when it zips again the download that it has unzipped.
 _LITTER = re.compile(r"__MACOSX/.*|(.*/)?\.DS_Store|.*/")

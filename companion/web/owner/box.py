@@ -9,6 +9,7 @@ from pydantic import Field
 
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.enrolment import Enrolment
+from companion.igloo_pop.box.ring_wizard import RingTrial, RingWizard
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.box.wizard import Trial, Wizard
 from companion.igloo_pop.observations import Count, Tag
@@ -54,19 +55,27 @@ class _Redo(Strict):
     take: str
 
 
+class _RingStep(Strict):
+    """Names the step that the screen showed, so that a repeat does nothing."""
+
+    type: Literal["keep-ring", "redo-ring"]
+    step: str
+
+
 class _Simple(Strict):
-    type: Literal["trial", "self-test", "confirm", "stop"]
+    type: Literal["trial", "rings", "ring-trial", "self-test", "confirm", "stop"]
 
 
 class _Label(Strict):
     count: Count
 
 
-_ORDERS: dict[str, type[_Calibrate | _Tags | _Redo | _Simple]] = {
+_ORDERS: dict[str, type[_Calibrate | _Tags | _Redo | _RingStep | _Simple]] = {
     "take-back": _Redo,
     "wizard": _Calibrate,
     **dict.fromkeys(("tags", "forget-tags"), _Tags),
-    **dict.fromkeys(("trial", "self-test", "confirm", "stop"), _Simple),
+    **dict.fromkeys(("keep-ring", "redo-ring"), _RingStep),
+    **dict.fromkeys(("trial", "rings", "ring-trial", "self-test", "confirm", "stop"), _Simple),
 }
 
 
@@ -146,6 +155,16 @@ def direct_station() -> ResponseReturnValue:
             case _Redo():
                 if isinstance(wizard := station.borrower, Wizard) and wizard.last_take == order.take:
                     station.press_for_owner(Plain(kind="take-back"))
+            case _RingStep():
+                if isinstance(rings := station.borrower, RingWizard) and rings.step == order.step:
+                    station.press_for_owner(
+                        Plain(kind="confirm" if order.type == "keep-ring" else "take-back")
+                    )
+            case _Simple(type="rings"):
+                if not isinstance(station.borrower, RingWizard):
+                    station.lend_to_owner(RingWizard(box.springboard, application().clock))
+            case _Simple(type="ring-trial"):
+                station.lend_to_owner(RingTrial(box.springboard, application().clock))
             case _Simple(type="confirm"):
                 station.press_for_owner(Plain(kind="confirm"))
             case _Simple(type="trial"):
@@ -185,3 +204,10 @@ def export_takes() -> ResponseReturnValue:
     _box().calibration.takes.export(archive)
     archive.seek(0)
     return send_file(archive, "application/zip", as_attachment=True, download_name="igloo-shakes.zip")
+
+
+@blueprint.get("/<int:table_id>/rings.zip")
+def export_rings() -> ResponseReturnValue:
+    if (path := _box().springboard.stored.path) is None:
+        raise NotFound("not-found", thing="take")
+    return send_file(path.absolute(), as_attachment=True, download_name="igloo-rings.zip", max_age=0)

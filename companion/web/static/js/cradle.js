@@ -6,6 +6,7 @@ import { t } from "./words.js";
 
 export const PARTS = {
   accelerometer: t("Motion sensor"),
+  springboard: t("Springboard"),
   microphone: t("Microphone"),
   pad: t("NFC pad"),
   panel: t("Buttons"),

@@ -36,3 +36,7 @@ export function needsLink() {
 export function pause(milliseconds) {
   return new Promise((resume) => setTimeout(resume, milliseconds));
 }
+
+export function isLinked() {
+  return Boolean(document.getElementById("link-down")?.hidden);
+}

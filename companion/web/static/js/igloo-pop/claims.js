@@ -3,6 +3,7 @@
 import { canHear, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
 import { card, cardButton, cardName, colourButton, igloo, sameCard, thaler } from "../pieces.js";
+import { canWeigh } from "../springboard.js";
 import { takingBack } from "../table.js";
 import { t } from "../words.js";
 import { claimEvent } from "./entry.js";
@@ -53,7 +54,8 @@ export function repairs(claim, context) {
 }
 
 /** The ways to settle or change a claim's count. */
-export function fixer(claim, { game, check, station, cradle, set, play, supply, editRound }) {
+export function fixer(claim, context) {
+  const { game, check, station, cradle, set, play, supply, editRound } = context;
   const estimate = check?.estimates[claim.revision];
   const { round } = game.state;
   const act = (action) => () => {
@@ -69,7 +71,8 @@ export function fixer(claim, { game, check, station, cradle, set, play, supply, 
   }
   const about = (kind) => act(() => supply({ kind, claim: claim.revision }));
   const open = claim.igloo === null;
-  const shakeable = (open || claim.estimated) && cradle && canHear(station) && !(open && check.in_cradle === claim.revision);
+  const weighs = canWeigh(context) && !estimate?.shakes;
+  const again = (open || claim.estimated) && (weighs || (cradle && canHear(station))) && !(open && check.in_cradle === claim.revision);
   return [
     countPicker({
       estimate,
@@ -77,14 +80,16 @@ export function fixer(claim, { game, check, station, cradle, set, play, supply, 
       choose: (count) => act(() => choose(count))(),
     }),
     h("div.row.wrap.centre", {},
-      shakeable && h("button.grow", { onclick: about("shake-again") }, t("Shake it again")),
-      estimate && open && h("button.grow", { onclick: about("trust") }, t("Trust the cradle: {count}", estimate)),
+      again && h("button.grow", { onclick: about("shake-again") }, weighs ? t("Weigh it again") : t("Shake it again")),
+      estimate && open && h("button.grow", { onclick: about("trust") }, estimate.rings ? t("Trust the board: {count}", estimate) : t("Trust the cradle: {count}", estimate)),
       !claim.waits && h("button.quiet", { onclick: act(() => editRound({ round, move: claim.revision })) }, t("Another card")),
       h("button.quiet", { onclick: act(takingBack({ play }, claim.revision, describe(claim, game)).action) }, t("Remove"))),
   ];
 }
 
 function countLabel(claim, check) {
+  const estimate = check?.estimates[claim.revision];
+  if (estimate?.rings && estimate.sure) return estimate.count;
   if (claim.igloo !== null) return claim.estimated ? `${claim.igloo}?` : claim.igloo;
   const settled = check?.estimates[claim.revision] && !check.questions.includes(claim.revision);
   return settled ? `${check.estimates[claim.revision].count}?` : "?";
@@ -92,6 +97,8 @@ function countLabel(claim, check) {
 
 function standing(claim, check) {
   if (claim.waits) return t("waiting for the link");
-  if (claim.igloo !== null) return claim.estimated ? t("counted by the cradle") : "";
+  const estimate = check?.estimates[claim.revision];
+  if (estimate?.rings && estimate.sure) return t("weighed on the board");
+  if (claim.igloo !== null) return !claim.estimated ? "" : estimate?.shakes ? t("counted by the cradle") : t("counted by the station");
   return countLabel(claim, check) === "?" ? t("needs a count") : t("close enough for this card");
 }

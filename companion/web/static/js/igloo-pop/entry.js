@@ -1,8 +1,10 @@
 // Entering a claim on this phone: card, thaler, count. The card stays chosen for its next igloo.
 
-import { canHear, countPicker } from "../cradle.js";
+import { canHear, countPicker, works } from "../cradle.js";
 import { h } from "../dom.js";
+import { isLinked } from "../link.js";
 import { cardButton, cardName, colourButton, sameCard, thaler } from "../pieces.js";
+import { canWeigh } from "../springboard.js";
 import { t } from "../words.js";
 
 export const FACE_UP = 9;
@@ -10,14 +12,16 @@ export const FACE_UP = 9;
 export function entry(context) {
   const { game, local, set, play, station } = context;
   const { state } = game;
+  // With a springboard and no pad, the phone gives the card, and the station asks for the rest.
+  const onlyCards = canWeigh(context) && !works(station, "pad") && isLinked() && !context.check.look.picture;
   // One igloo must not be entered twice, here and at the station.
-  if (context.check?.card && !local.card && !local.unfolded) {
+  if (!onlyCards && context.check?.card && !local.card && !local.unfolded) {
     return h("button", { "data-key": "folded", onclick: () => set({ unfolded: true }) }, t("Enter another igloo on this phone"));
   }
   // When all nine that lie face up are known, no other card can be meant.
   const faceUp = state.cards.filter((card) => card.face_up);
   const cards = faceUp.length === FACE_UP ? faceUp : state.cards;
-  const card = cards.find((offered) => sameCard(offered, local.card));
+  const card = cards.find((offered) => sameCard(offered, onlyCards ? context.check.card : local.card));
   const player = card ? local.player : null;
   const step = !card ? 1 : player === null ? 2 : 3;
   const heading = (number, text, more) =>
@@ -27,6 +31,10 @@ export function entry(context) {
     if (local.weeding) {
       set({ weeding: false });
       play({ type: "turn-down", card: chosen.numbers, card_copy: chosen.copy, round: state.round });
+      return;
+    }
+    if (onlyCards) {
+      handOver(chosen, null);
       return;
     }
     // On a short screen the other cards have made way, and a tap on the one that is left brings them back.
@@ -46,14 +54,14 @@ export function entry(context) {
     document.querySelector(".cards").scrollIntoView({ block: "nearest" });
   }
 
-  async function handOver() {
+  async function handOver(card, player) {
     set({ card: null, player: null, unfolded: false });
     const taken = await context.supply({ kind: "card", card: card.numbers, card_copy: card.copy });
     if (taken && player !== null) await context.supply({ kind: "colour", colour: game.players[player].colour });
     scrollTo(0, 0);
   }
 
-  return h("section.panel", { "data-key": "entry", class: card && local.entering && !local.weeding && "entering", "aria-label": t("Enter a claim") },
+  return h("section.panel", { "data-key": "entry", class: card && !onlyCards && local.entering && !local.weeding && "entering", "aria-label": t("Enter a claim") },
     heading(1, local.weeding ? t("Tap a card that is not on your table") : t("Which card?"), h("span.small.round", {}, roundName(state))),
     h("div.cards", {}, cards.map((offered) =>
       cardButton(offered, { "aria-pressed": offered === card, onclick: () => chooseCard(offered) },
@@ -63,12 +71,15 @@ export function entry(context) {
     h("span.small.refold", {}, t("Tap it to choose another card."))),
     cards.length < state.cards.length && h("button.quiet.weed", { onclick: () => set({ weeding: !local.weeding }) },
       local.weeding ? t("They are all there") : t("My card is not here")),
-    heading(2, t("Whose thaler?")),
-    playerPicker(game, { chosen: player, disabled: !card, choose: (seat) => goOn({ player: seat }) }),
-    heading(3, t("How many beads?")),
-    h("div.counts", {}, countPicker({ choose: claim, taken: trueCounts(state), disabled: step < 3 })),
-    station?.online && h("button", { disabled: !card, onclick: handOver },
-      step === 3 && canHear(station) ? t("Shake it in the cradle") : t("Go on at the station")));
+    !onlyCards && [
+      heading(2, t("Whose thaler?")),
+      playerPicker(game, { chosen: player, disabled: !card, choose: (seat) => goOn({ player: seat }) }),
+      heading(3, t("How many beads?")),
+      h("div.counts", {}, countPicker({ choose: claim, taken: trueCounts(state), disabled: step < 3 })),
+      station?.online && h("button", { disabled: !card, onclick: () => handOver(card, player) },
+        step === 3 && canWeigh(context) ? t("Weigh it on the board")
+          : step === 3 && canHear(station) ? t("Shake it in the cradle") : t("Go on at the station")),
+    ]);
 }
 
 export function playerPicker({ players, state }, { chosen, disabled, choose }) {

@@ -4,6 +4,7 @@ import { beat, canHear, coaching, countPicker, troubles, works } from "../cradle
 import { h } from "../dom.js";
 import { askForTheGame, requestToAnswer, whoHasIt } from "../loan.js";
 import { card, igloo, notices, thaler } from "../pieces.js";
+import { EMPTY_PRESS, board, canWeigh } from "../springboard.js";
 import { t } from "../words.js";
 import { describe, fixer } from "./claims.js";
 import { playerPicker, trueCounts } from "./entry.js";
@@ -59,35 +60,48 @@ function awaitingColour({ game, check, station, playing, supply }) {
   ];
 }
 
-function awaitingCount({ game, check, station, cradle, busy, playing, supply }) {
+function awaitingCount(context) {
+  const { game, check, station, cradle, busy, playing, supply } = context;
   const { name, colour } = game.players[check.player];
+  const weighs = canWeigh(context);
   const counts = cradle && canHear(station) && !busy;
+  const [says, picture] = weighs && check.needs_zero ? [EMPTY_PRESS, board(null)]
+    : weighs ? [t("Thaler out! Put {name}'s igloo on the board, and press", { name }), board("?")]
+    : counts ? [t("Shake {name}'s igloo to this beat", { name }), beat(cradle.beat_hz)]
+    : [t("How many beads has {name}?", { name })];
   return [
-    h("h2", {}, card(check.card), thaler(colour),
-      h("span.grow", {}, counts ? t("Shake {name}'s igloo to this beat", { name }) : t("How many beads has {name}?", { name })),
-      counts && beat(cradle.beat_hz)),
+    h("h2", {}, card(check.card), thaler(colour), h("span.grow", {}, says), picture),
     playing && [
-      h("p.small", {}, counts ? t("Or look underneath, and tap the number.") : uncounted(station, cradle)),
+      h("p.small", {}, weighs || counts ? t("Or look underneath, and tap the number.") : uncounted(context)),
       countPicker({ taken: trueCounts(game.state), choose: (count) => supply({ kind: "igloo", igloo: count }) }),
       h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Cancel")),
     ],
   ];
 }
 
-function uncounted(station, cradle) {
-  return [canHear(station) && !cradle && t("The cradle is not calibrated yet."), " ", t("Look underneath, and tap the number.")];
+function uncounted({ station, cradle, weighs }) {
+  const why = works(station, "springboard") ? !weighs && t("The springboard is not calibrated yet.")
+    : canHear(station) && !cradle && t("The cradle is not calibrated yet.");
+  return [why, " ", t("Look underneath, and tap the number.")];
 }
 
 function question(claim, context) {
   const { game, check, cradle, playing } = context;
   const estimate = check?.estimates[claim.revision];
   const which = describe(claim, game);
-  const shaking = estimate && !context.busy && check.in_cradle === claim.revision;
+  const atStation = estimate && !context.busy && check.in_cradle === claim.revision;
+  const shaking = atStation && estimate.shakes > 0;
+  // A third ring seldom parts two igloos that weigh alike.
+  const pressing = atStation && !shaking && estimate.rings < 2 && canWeigh(context);
+  const hint = shaking ? t("Keep shaking, or look underneath and tap the number.")
+    : atStation && check.needs_zero ? t("Press the empty board, or look underneath and tap the number.")
+    : pressing ? t("Is the thaler out? Press again, or look underneath and tap the number.")
+    : t("Look underneath, and tap the number.");
   return [
     h("h2", {}, card(claim.card), thaler(game.players[claim.player].colour),
       h("span.grow", {}, estimate ? t("{which}: not sure yet", { which }) : t("{which}: how many beads?", { which })),
       shaking && beat(cradle?.beat_hz)),
-    h("p.small", {}, shaking ? t("Keep shaking, or look underneath and tap the number.") : t("Look underneath, and tap the number.")),
+    h("p.small", {}, hint),
     playing ? fixer(claim, context) : estimate && countPicker({ estimate }),
   ];
 }

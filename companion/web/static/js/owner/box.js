@@ -1,6 +1,6 @@
 // The owner's page for one table's box.
 
-import { troubles } from "../cradle.js";
+import { troubles, works } from "../cradle.js";
 import { h, page, render } from "../dom.js";
 import { isTaken, requestToAnswer, whoHasIt } from "../loan.js";
 import { notices } from "../pieces.js";
@@ -8,10 +8,12 @@ import { follow, send } from "../server.js";
 import { t } from "../words.js";
 import { calibration } from "./calibration.js";
 import { deck } from "./deck.js";
+import { rings } from "./rings.js";
 import { selfTest } from "./self-test.js";
 import { tags } from "./tags.js";
 
 const TABS = {
+  board: { label: t("Springboard"), draw: rings },
   cradle: { label: t("Cradle"), draw: calibration },
   tags: { label: t("Tags"), draw: tags },
   deck: { label: t("Deck"), draw: deck },
@@ -31,7 +33,7 @@ function set(changes) {
       h("button", { "aria-pressed": tab === local.tab, onclick: () => turnTo(tab) }, label))),
     requestToAnswer(view.loan, "owner"),
     whoHasIt(view.loan, "owner", h("p.small", {}, t("Whatever you start here asks for the station first."))),
-    page.simulated && h("p.notice", {}, t("This is the demo: its devices and shakes are simulated. The accuracy shown here says nothing about real igloos.")),
+    page.simulated && h("p.notice", {}, t("This is the demo: its devices, shakes and rings are simulated. The accuracy shown here says nothing about real igloos.")),
     h("div", { "data-key": local.tab, style: "display: contents" },
       TABS[local.tab].draw({ ...view, local, set, base, request, order })),
     local.tab !== "test" && notices(troubles(view.station)));
@@ -46,7 +48,8 @@ function turnTo(tab) {
 follow(`${base}/stream`, (message) => {
   const first = !view;
   view = message;
-  set(first ? { tab: { tags: "tags", "self-test": "test" }[view.chore?.kind] ?? "cradle" } : {});
+  const tabs = { tags: "tags", "self-test": "test", wizard: "cradle", trial: "cradle", rings: "board", "ring-trial": "board" };
+  set(first ? { tab: tabs[view.chore?.kind] ?? (works(view.station, "springboard") ? "board" : "cradle") } : {});
 });
 
 // Leaving gives the station back to the game. The wizard goes on, as a phone may sleep between shakes.

@@ -14,7 +14,7 @@ const HEADINGS = {
 const PRESSES = { confirm: t("confirm"), "take-back": t("take back") };
 const DECADES = 4; // a trace spans from a ten-thousandth of the sensor's range to all of it
 
-export function selfTest({ health, chore, order }) {
+export function selfTest({ health, chore, notice, order }) {
   if (!health) return h("button.go", { onclick: () => order({ type: "self-test" }) }, t("Test the box"));
   return [
     notices([!health.online && t("No station is reporting. Is it switched on, with at least one device? `igloo doctor` on its machine tells more.")]),
@@ -22,12 +22,28 @@ export function selfTest({ health, chore, order }) {
       h("h2", {}, t("Try it")),
       h("p.small", {}, t("Press each button, tap a tag, hold up a card, shake the cradle. The light should blink white, and the buzzer answer. The game waits meanwhile.")),
       h("p", { role: "status" }, chore.seen.map(describe).join(", ") || t("Nothing yet."))),
-    Object.entries(health.parts).map(([name, part]) =>
+    Object.entries(judged(health.parts, chore.board)).map(([name, part]) =>
       h("section.panel", { "data-key": name, "aria-label": PARTS[name] },
         h("h2", {}, part.state !== "absent" && icon(part.state === "working" ? "right" : "wrong"), HEADINGS[part.state](PARTS[name] ?? name)),
         part.says && h("p.small", {}, part.says),
         part.fix && h(part.state === "absent" ? "p.small" : "p.notice", {}, part.fix),
-        health.traces[name] && part.state !== "failed" && trace(health.traces[name]))),
+        health.traces[name] && part.state !== "failed" && trace(health.traces[name]),
+        name === "springboard" && ["working", "warning"].includes(part.state) && inspection(chore.board, notice))),
+  ];
+}
+
+function judged(parts, { findings }) {
+  return findings.some(({ fix }) => fix) ? { ...parts, springboard: { ...parts.springboard, state: "warning" } } : parts;
+}
+
+function inspection({ presses, needed, findings }, notice) {
+  return [
+    h("p", {}, t("To judge the board, press it {needed} times empty, and wait for the beep each time.", { needed })),
+    h("div.dots", { role: "img", "aria-label": t("{presses} of {needed} presses", { presses, needed }) },
+      Array.from({ length: needed }, (_, index) => h("span", { class: index < presses && "done" }))),
+    notices([notice]),
+    h("ul.findings", {}, findings.map(({ says, fix }) =>
+      h("li", {}, h("p.row", {}, icon(fix ? "wrong" : "right"), says), fix && h("p.notice", {}, fix)))),
   ];
 }
 

@@ -1,20 +1,22 @@
-"""The shakes that the cradle has heard for each claim, and what they add up to."""
+"""The shakes and rings of each claim, and what they add up to."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from companion.beads.errors import NotAShake
 from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.springboard import Rung, Springboard
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.station.reports import MeasuredShake
 
 if TYPE_CHECKING:
-    from companion.beads.evidence import Evidence
+    from companion.beads.evidence import Clue, Evidence
     from companion.igloo_pop.check.judgement import Judgement
 
 MAX_SHAKES = 6
+_MAX_RINGS = 4
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,22 @@ def hear(shake: MeasuredShake, calibration: Calibration) -> Heard:
 class _Igloo:
     round: int
     shakes: dict[str, Heard] = field(default_factory=dict)
+    rings: list[Rung] = field(default_factory=list)
     trusted: bool = False
 
+    @property
+    def clues(self) -> list["Clue"]:
+        clues = [*(heard.evidence for heard in self.shakes.values()), *(rung.weight for rung in self.rings)]
+        return [clue for clue in clues if clue]
 
-class Hearing:
+
+class Clues:
     """In memory only: a shake reaches the disk if, and when, its true count is known."""
 
-    def __init__(self) -> None:
+    def __init__(self, springboard: Springboard) -> None:
+        self._springboard = springboard
         self._igloos: dict[int, _Igloo] = {}
-        self._judged: tuple[tuple[Stake, ...], Judgement] | None = None
+        self._judged: tuple[object, Judgement] | None = None
 
     def shakes(self) -> dict[int, list[Heard]]:
         return {claim: list(igloo.shakes.values()) for claim, igloo in self._igloos.items()}
@@ -51,12 +60,22 @@ class Hearing:
     def claim_of(self, shake_id: str) -> int | None:
         return next((claim for claim, igloo in self._igloos.items() if shake_id in igloo.shakes), None)
 
-    def add(self, claim: int, round_number: int, heard: Heard) -> None:
+    def add_shake(self, claim: int, round_number: int, heard: Heard) -> None:
         """A later report of a shake replaces the earlier, which it contains."""
         igloo = self._igloos.setdefault(claim, _Igloo(round_number))
         if len(igloo.shakes.keys() | {heard.shake.id}) > MAX_SHAKES:
             raise Illegal("enough-shakes")
         igloo.shakes[heard.shake.id] = heard
+        self._judged = None
+
+    def rings_of(self, claim: int) -> list[Rung]:
+        return self._igloos[claim].rings if claim in self._igloos else []
+
+    def add_ring(self, claim: int, round_number: int, rung: Rung) -> None:
+        """It replaces those of another weight, which were made with a thaler in, or of another igloo."""
+        igloo = self._igloos.setdefault(claim, _Igloo(round_number))
+        alike = [other for other in igloo.rings if other.pitch.is_like(rung.pitch)]
+        igloo.rings = [*alike, rung][-_MAX_RINGS:]
         self._judged = None
 
     def trust(self, claim: int) -> None:
@@ -67,17 +86,17 @@ class Hearing:
         self._igloos = {claim: igloo for claim, igloo in self._igloos.items() if igloo.round >= round_number}
 
     def judgement(self, stakes: tuple[Stake, ...]) -> "Judgement | None":
-        """None when no claim of the round rests on the cradle."""
-        evidence = {
-            claim: [h.evidence for h in heard if h.evidence] for claim, heard in self.shakes().items()
-        }
-        if not any(evidence.get(stake.revision) and not stake.is_true for stake in stakes):
+        """None when no claim of the round rests on a shake or a ring."""
+        known = {stake.revision: stake.igloo if stake.is_true else None for stake in stakes}
+        self._springboard.learn({rung: known[claim] for claim in known for rung in self.rings_of(claim)})
+        clues = {claim: igloo.clues for claim, igloo in self._igloos.items()}
+        if not any(clues.get(stake.revision) and not stake.is_true for stake in stakes):
             return None
-        if self._judged is None or self._judged[0] != stakes:
+        if self._judged is None or self._judged[0] != (stakes, self._springboard.changes):
             from companion.igloo_pop.check.judgement import judge
 
             trusted = [claim for claim, igloo in self._igloos.items() if igloo.trusted]
-            self._judged = (stakes, judge(stakes, evidence, trusted))
+            self._judged = ((stakes, self._springboard.changes), judge(stakes, clues, trusted))
         return self._judged[1]
 
     def questions(self, stakes: tuple[Stake, ...]) -> tuple[int, ...]:
@@ -91,12 +110,13 @@ class Hearing:
         estimates = {}
         for claim, estimate in judgement.estimates.items() if judgement else ():
             shakes = list(self._igloos[claim].shakes.values())
-            last = shakes[-1].evidence
+            last = shakes[-1].evidence if shakes else None
             estimates[claim] = {
                 "count": estimate.count,
                 "sure": estimate.sure,
                 "probabilities": {count: round(p, 3) for count, p in estimate.probabilities.items()},
                 "shakes": len(shakes),
+                "rings": len(self.rings_of(claim)),
                 "advice": list(last.advice) if last else [],
                 "warnings": list(last.warnings) if last else [],
             }

@@ -1,0 +1,101 @@
+"""The claim that is being put together at the station: first its card, then its colour, then its count."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from typing import cast
+
+from companion.rules.igloo_pop.cards import Card
+from companion.rules.igloo_pop.resolution import Stake
+from companion.rules.igloo_pop.state import IglooPop
+from companion.rules.log import Log
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json
+
+
+class Claiming:
+    """The colour comes before the count. Otherwise an igloo shaken once more would pass for the next one."""
+
+    def __init__(self, log: Log) -> None:
+        self.card: Card | None = None
+        self.player: int | None = None
+        self.at_station: int | None = None  # the claim that further shakes, rings or a tag are about
+        self.asked_again = False  # whether that igloo was called back, or has just been entered
+        self.card_unused = False  # chosen, with no claim on it since
+        self.began_at = self.colour_at = float("-inf")
+        self._log = log
+
+    @property
+    def state(self) -> IglooPop:
+        return cast(IglooPop, self._log.state)
+
+    def stake(self, claim: int | None) -> Stake | None:
+        return next((stake for stake in self.state.stakes if stake.revision == claim), None)
+
+    def refuse_if_over(self) -> None:
+        if self.state.ending is not None:
+            raise Illegal("game-over" if self.state.finished else "between-games")
+
+    def refuse_if_half_entered(self) -> None:
+        if self.player is not None:
+            raise Illegal("half-entered", player=self.player)
+
+    def choose_card(self, card: Card, at: float) -> None:
+        self.refuse_if_over()
+        self._log.check({"type": "deal", "cards": [list(card.numbers)]})  # refuses a tenth card at once
+        if self.card is None:
+            self.began_at = at
+        if card != self.card:
+            # The colour was that of an igloo on the other card.
+            self.player, self.card_unused = None, True
+        self.card, self.at_station = card, None
+
+    def choose_colour(self, colour: str, at: float) -> None:
+        colours: list[str] = list(self._log.header.colours)
+        if colour not in colours:
+            raise Illegal("colour-unseated", colour=colour)
+        self._log.check(self._claim(colours.index(colour)))  # has this player a thaler left?
+        self.player, self.at_station, self.colour_at = colours.index(colour), None, at
+
+    def count(self, igloo: int) -> Iterator[Json]:
+        if self.player is not None:
+            yield from self.enter(self.player, igloo)
+        elif (stake := self.stake(self.at_station)) and not stake.is_true:
+            yield correction(stake, igloo)
+        else:
+            raise Illegal("colour-first")
+
+    def enter(self, player: int, igloo: int | None) -> Generator[Json, None, int]:
+        claim = self._claim(player, igloo)
+        self._log.check(claim)  # raised here, a refusal can be ignored until a shake is over
+        yield claim
+        self.player, self.at_station, self.asked_again = None, self._log.revision, False
+        return self._log.revision
+
+    def call_back(self, stake: Stake, at: float) -> Iterator[Json]:
+        """That claim's igloo is to be counted again."""
+        self.refuse_if_half_entered()
+        self.choose_card(stake.card, at)
+        self.at_station, self.card_unused, self.asked_again = stake.revision, False, True
+        if stake.igloo is not None:
+            yield correction(stake, None)
+
+    def draft(self) -> Json:
+        return {
+            "card": self.card and self.card.view(),
+            "player": self.player,
+            "in_cradle": self.at_station,
+            "card_unused": self.card_unused,
+        }
+
+    def resume(self, draft: Json) -> None:
+        self.card = draft["card"] and Card(tuple(draft["card"]["numbers"]), draft["card"]["copy"])
+        self.player, self.at_station = draft["player"], draft["in_cradle"]
+        self.card_unused = draft["card_unused"]
+
+    def _claim(self, player: int, igloo: int | None = None) -> Json:
+        return Stake(player, cast(Card, self.card), igloo).as_claim()
+
+
+def correction(stake: Stake, igloo: int | None, estimated: bool = False) -> Json:
+    claim = replace(stake, igloo=igloo, estimated=estimated).as_claim()
+    return {"type": "correct", "target": stake.revision, "event": claim}
