@@ -1,29 +1,39 @@
-# make            the five parts, in stl/. Sizes go in SET: make SET="igloo_diameter=44 squeeze=1"
+# make            the printed parts, in stl/. Sizes go in SET: make SET="igloo_diameter=44 squeeze=1"
 # make pictures   the pictures of the models; needs xvfb and pngquant
 # make wiring     the wiring diagram, from the station's default pins
 
 PYTHON ?= ../.venv/bin/python
 SCAD := openscad --hardwarnings $(addprefix -D,$(SET))
+SPRINGBOARD := nest frame
+# The springboard's bought parts, for the tests.
+BOUGHT := jaws spacers moving-screws stops base-board
 CRADLE := cradle cover
 SENSOR_IGLOO := base bowl lid
 
 # Centre, rotation and distance.
+CAMERA_springboard := -36,0,-5,62,0,28,450
+CAMERA_springboard-side := -34,0,30,90,0,0,265 --projection=ortho
+CAMERA_springboard-wood := -36,0,20,58,0,25,270
 CAMERA_cradle := 24,0,4,58,0,325,200
 CAMERA_cradle-open := 32,0,14,30,0,20,215
 CAMERA_sensor-igloo := -44,0,8,42,0,0,300
 CAMERA_sensor-igloo-section := 0,0,20,90,0,90,125 --projection=ortho
-SCENES := cradle cradle-open sensor-igloo sensor-igloo-section
+SCENES := springboard springboard-side springboard-wood cradle cradle-open sensor-igloo sensor-igloo-section
 
-.PHONY: parts pictures wiring $(CRADLE) $(SENSOR_IGLOO) $(SCENES:%=picture-%)
+.PHONY: parts pictures wiring $(SPRINGBOARD) $(BOUGHT) $(CRADLE) $(SENSOR_IGLOO) $(SCENES:%=picture-%)
 
-parts: $(CRADLE) $(SENSOR_IGLOO)
+parts: $(SPRINGBOARD) $(CRADLE) $(SENSOR_IGLOO)
 
 OUT ?= stl
 # OpenSCAD takes a misspelt name in silence, and would make the default size.
 KNOWN := $(shell sed -n 's/^\([a-z_]*\) = [0-9.]*;.*/\1=%/p' models/*.scad)
 ifneq ($(filter-out $(KNOWN),$(SET)),)
-$(error No such setting: $(filter-out $(KNOWN),$(SET)). Write name=value, with a name from cradle.md)
+$(error No such setting: $(filter-out $(KNOWN),$(SET)). Write name=value, with a name from springboard.md or cradle.md)
 endif
+
+$(SPRINGBOARD) $(BOUGHT):
+	@mkdir -p $(OUT)
+	$(SCAD) -D 'part="$@"' -o $(OUT)/$@.stl models/springboard.scad
 
 $(CRADLE):
 	@mkdir -p $(OUT)
@@ -37,7 +47,7 @@ pictures: $(SCENES:%=picture-%)
 
 $(SCENES:%=picture-%): picture-%:
 	xvfb-run -a openscad -D 'scene="$*"' --camera=$(CAMERA_$*) --imgsize=1200,720 --colorscheme=Tomorrow \
-	    -o pictures/$*.png models/pictures.scad
+	    -o pictures/$*.png models/$(if $(filter springboard%,$*),springboard_pictures,pictures).scad
 	pngquant --force --strip --ext .png 128 pictures/$*.png
 
 wiring:

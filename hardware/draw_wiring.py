@@ -43,6 +43,7 @@ def columns(pins: Pins) -> tuple[tuple[Device, ...], ...]:
     red, green, blue = pins.light
     buttons = [*pins.colours.items(), ("confirm", pins.confirm)]
     accelerometer = Wire("VCC", 1), Wire("GND", 9), Wire("SDA", gpio(2)), Wire("SCL", gpio(3))
+    springboard = *accelerometer, Wire("AD0", 1)
     microphone = (
         *(Wire("VDD", 1), Wire("GND", 14), Wire("L/R", 14)),
         *(Wire("SCK", gpio(18)), Wire("WS", gpio(19)), Wire("SD", gpio(20))),
@@ -59,11 +60,12 @@ def columns(pins: Pins) -> tuple[tuple[Device, ...], ...]:
     buzzer = Wire("+", gpio(pins.buzzer), 330), Wire("-", 34)
     return (
         (
+            Device("Springboard", "GY-521; join AD0 to VCC on the board", "#a3246f", springboard),
             Device("Accelerometer", "GY-521, in the cradle", "#1f5fbf", accelerometer),
             Device("Microphone", "INMP441, in the cradle", "#7b3fb0", microphone),
-            Device("Pad", "PN532: switch 1 off, 2 on", "#b8322a", pad),
         ),
         (
+            Device("Pad", "PN532: switch 1 off, 2 on", "#b8322a", pad),
             Device("Buttons", "each from its pin to ground", "#1d7a46", panel),
             Device("Light", "common-cathode RGB LED", "#a85a00", light),
             Device("Buzzer", "passive piezo", "#0b7583", buzzer),
@@ -129,18 +131,18 @@ def draw_device(device: Device, x: int, y: int) -> Iterator[str]:
 
 def draw(pins: Pins) -> Iterator[str]:
     yield (
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1190 716" '
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1190 836" '
         'font-family="Helvetica, Arial, sans-serif" font-size="15">'
     )
     yield "<title>The station's wiring</title>"
-    yield '<rect width="1190" height="716" fill="#fff"/>'
+    yield '<rect width="1190" height="836" fill="#fff"/>'
     layout = columns(pins)
     yield from draw_header([device for column in layout for device in column])
     for number, column in enumerate(layout):
-        y = 30
+        y = 16
         for device in column:
             yield from draw_device(device, 274 + number * (PANEL_WIDTH + 20), y)
-            y += height(device) + 30
+            y += height(device) + 20
     yield "</svg>\n"
 
 

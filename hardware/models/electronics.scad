@@ -1,4 +1,4 @@
-// The boards and the cable, and their seats in both models. Millimetres.
+// The boards and the cable, and their seats in the models. Millimetres.
 
 board_length = 21;     // GY-521, along its row of holes
 board_width = 16;
@@ -19,9 +19,9 @@ board_level = deck + joint_room;
 microphone_seat = microphone_diameter + 2 * clearance;
 cable_way = cable_diameter + clearance;
 
-module check(name, value, least, most) {
+module check(name, value, least, most, unit = "mm") {
     assert(is_num(value) && value >= least && value <= most,
-           str(name, " is ", value, ", but must be ", least, " to ", most, " mm"));
+           str(name, " is ", value, ", but must be ", least, " to ", most, " ", unit));
 }
 
 module check_electronics() {

@@ -1,35 +1,10 @@
-// The scenes of the build guide. Nothing here is for printing.
+// The scenes of the cradle and the sensor igloo. Nothing here is for printing.
 
+include <props.scad>
 use <cradle.scad>
 use <sensor_igloo.scad>
 
 scene = "cradle";
-$fn = 48;
-
-plastic = "#f2a33c";
-snow = "#eef4fa";
-
-function find(layout, name) = layout[search([name], layout)[0]][1];
-
-// A guess at the game's igloo: a dome, a porch and a slot for the thaler.
-module stock_igloo() {
-    size = igloo_size();
-    height = size[1] / sqrt(1 - pow(size[2] / size[0], 2));
-    color(snow) render() difference() {
-        union() {
-            scale([1, 1, 2 * height / size[0]]) sphere(d = size[0], $fn = 36);
-            rotate([0, -90, 0]) cylinder(r = 8, h = size[0] / 2 + 4, $fn = 24);
-        }
-        translate([0, 0, -50]) cube(100, center = true);
-        translate([0, 0, height]) cube([3, 16, 8], center = true);
-    }
-}
-
-module board() {
-    color("#1f5fbf") translate([0, 0, 0.8]) cube([21, 16, 1.6], center = true);
-    color("#222") translate([0, 0, 2]) cube([4, 4, 1], center = true);
-    color("gold") for (hole = [-3.5:3.5]) translate([2.54 * hole, 6.5, 0.1]) cylinder(d = 1.6, h = 1.6);
-}
 
 module microphone() {
     color("#5b2a86") cylinder(d = 14, h = 1.6);
@@ -78,7 +53,7 @@ module sensor_igloo_in_section() {
 }
 
 deck = find(cradle_layout(), "deck");
-if (scene == "cradle") { fitted_cradle(false); translate([0, 0, deck]) stock_igloo(); }
+if (scene == "cradle") { fitted_cradle(false); translate([0, 0, deck]) stock_igloo(igloo_size()); }
 if (scene == "cradle-open") fitted_cradle(true);
 if (scene == "sensor-igloo") open_sensor_igloo();
 if (scene == "sensor-igloo-section") sensor_igloo_in_section();

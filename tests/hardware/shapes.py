@@ -18,6 +18,11 @@ CRADLES = {
     "small": {"igloo_diameter": 35, "shoulder_height": 9, "shoulder_diameter": 32, "jaw_thickness": 2},
     "large": {"igloo_diameter": 54, "shoulder_height": 16, "shoulder_diameter": 46, "cable_diameter": 5.5},
 }
+SPRINGBOARDS = {
+    "default": {},
+    "heavy": {"jaw_density": 7.85, "leaf_length": 70},
+    "large": {"igloo_diameter": 62, "porch_width": 22, "leaf_width": 10, "leaf_thickness": 0.25},
+}
 SENSOR_IGLOOS = {"default": {}, "wide": {"dome_diameter": 54, "cable_diameter": 5.5}}
 
 

@@ -13,13 +13,13 @@ def test_the_guide_links_every_page_and_picture_of_the_folder_and_no_missing_one
 
 def test_every_setting_is_documented_with_its_default():
     settings = {}
-    for model in ("cradle", "sensor_igloo", "electronics"):
+    for model in ("springboard", "cradle", "sensor_igloo", "electronics"):
         source = (HARDWARE / "models" / f"{model}.scad").read_text("utf-8")
         settings |= {
             name: re.search(rf"^{name} = ([\d.]+);", source, re.M)[1]
             for name in re.findall(r'check\("(\w+)"', source)
         }
-    rows = re.findall(r"^\| `(\w+)` \| ([\d.]+) \|", PAGES["cradle.md"] + PAGES["sensor-igloo.md"], re.M)
+    rows = re.findall(r"^\| `(\w+)` \| ([\d.]+) \|", "".join(PAGES.values()), re.M)
     assert dict(rows) == settings
 
 

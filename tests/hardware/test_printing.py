@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 
-from tests.hardware.shapes import CRADLES, SENSOR_IGLOOS, make
+from tests.hardware.shapes import CRADLES, SENSOR_IGLOOS, SPRINGBOARDS, make
 
 GRAMS = {"cradle": (10, 28), "cover": (2, 5), "base": (6, 15), "bowl": (4, 9), "lid": (11, 24)}
+GRAMS |= {"nest": (4, 10), "frame": (45, 65)}
 PRINTS = [
     pytest.param(name, settings, id=f"{name}-{size}")
-    for names, sizes in [(("cradle", "cover"), CRADLES), (("base", "bowl", "lid"), SENSOR_IGLOOS)]
+    for names, sizes in [
+        (("cradle", "cover"), CRADLES),
+        (("base", "bowl", "lid"), SENSOR_IGLOOS),
+        (("nest", "frame"), SPRINGBOARDS),
+    ]
     for name in names
     for size, settings in sizes.items()
 ]
@@ -49,6 +54,11 @@ def test_a_part_lies_flat_and_needs_no_support(render, name, settings):
         ("cradle", {"jaw_thickness": 4, "squeeze": 1.5}, "the jaws could crack"),
         ("cradle", {"iglu_diameter": 44}, "No such setting: iglu_diameter"),
         ("cover", {"cable_diameter": 12}, "cable_diameter is 12"),
+        ("nest", {"leaf_thickness": 2}, "leaf_thickness is 2, but must be 0.15 to 0.25 mm"),
+        ("nest", {"jaw_density": 7850}, "jaw_density is 7850, but must be 2.7 to 8.5 g/cm3"),
+        ("frame", {"leaf_thickness": 0.15}, "the nest would sag too far"),
+        ("frame", {"leaf_thickness": 0.25, "leaf_length": 70}, "the leaves are too stiff"),
+        ("nest", {"igloo_diameter": 65, "leaf_length": 65}, "the nest would reach the fixed clamp"),
         ("lid", {"dome_diameter": 20}, "dome_diameter is 20"),
         ("base", {"dome_diameter": 40, "board_length": 26, "board_width": 18}, "the boards do not fit"),
     ],

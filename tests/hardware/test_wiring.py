@@ -12,6 +12,8 @@ SVG = "{http://www.w3.org/2000/svg}"
 DIAGRAM = HARDWARE / "pictures" / "wiring.svg"
 # The Pi fixes these: I2C1, I2S and SPI0.
 BUSES = {
+    ("Springboard", "SDA"): 2,
+    ("Springboard", "SCL"): 3,
     ("Accelerometer", "SDA"): 2,
     ("Accelerometer", "SCL"): 3,
     ("Microphone", "SCK"): 18,
@@ -22,6 +24,9 @@ BUSES = {
     ("Pad", "SCK"): 11,
 }
 POWER = {
+    ("Springboard", "VCC"): "3V3",
+    ("Springboard", "GND"): "GND",
+    ("Springboard", "AD0"): "3V3",
     ("Accelerometer", "VCC"): "3V3",
     ("Accelerometer", "GND"): "GND",
     ("Microphone", "VDD"): "3V3",
@@ -99,8 +104,8 @@ def test_the_table_and_the_diagram_agree_down_to_the_resistors():
     assert table() == diagram()
 
 
-def test_no_pin_has_two_uses():
-    used = list(signals().values())
+def test_no_pin_has_two_uses_but_the_bus_that_the_accelerometers_share():
+    used = [bcm for (device, _), bcm in signals().items() if device != "Springboard"]
     assert len(set(used)) == len(used)
     assert not TAKEN & set(used)
 
