@@ -111,7 +111,7 @@ module nest() {
         // A screwdriver reaches the lower stop through the tab.
         translate([stop_x, 0, -1]) cylinder(d = 4, h = arm + 2, $fn = 12);
     }
-    // On three pads an igloo cannot rock. They lie under its edge, outside the sticker.
+    // On three pads an igloo cannot rock. They lie under its edge, and miss the sticker from 41 mm up.
     translate([nest_x, 0, 0]) for (angle = [0, 120, 240])
         rotate(angle) translate([nest_radius - 1.5, 0, 0]) block([4, 2, seat]);
 }
