@@ -94,12 +94,12 @@ class Table:
             self._press(played.press(count))
             if self._check.claiming.player is None:
                 return
-            self.tally["questions"] += attempt == 0
+            self.tally["refusals"] += attempt == 0
         self._look(count)
 
     def _look(self, count: int) -> None:
         assert self._observe(IglooTag(igloo=count))
-        self.tally["questions"] += 1
+        self.tally["looks"] += 1
 
     def _press(self, motion: Floats) -> None:
         self.now += _PRESS_SECONDS
@@ -165,7 +165,8 @@ def _emulated(seed: int, millimetres: float, scratch: Path) -> Table:
 def _row(name: str, tables: list[Table]) -> None:
     tally = sum((table.tally for table in tables), Counter[str]())
     cells = [f"{tally['rounds']:,}", f"{sum(len(table.rings) for table in tables):,}"]
-    cells += [f"{tally[key] / tally['rounds']:.2f}" for key in ("questions", "empty presses")]
+    tally["questions"] = tally["refusals"] + tally["looks"]
+    cells += [f"{tally[key] / tally['rounds']:.2f}" for key in ("questions", "looks", "empty presses")]
     click.echo(f"| {name} | {' | '.join(cells)} | {tally['wrong']} |")
 
 
@@ -175,9 +176,9 @@ def _row(name: str, tables: list[Table]) -> None:
 @click.option("--rounds", default=204, show_default=True, help="For each set.")
 def main(folders: tuple[Path, ...], boards: int, rounds: int) -> None:
     click.echo(
-        "| Rings | Rounds | Distinct rings | Questions a round | Empty presses a round | Wrong unasked |"
+        "| Rings | Rounds | Distinct rings | Questions | Of those, looks | Empty presses | Wrong unasked |"
     )
-    click.echo("|---|---|---|---|---|---|")
+    click.echo("|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for folder in folders:
             _row(folder.name, _on_set(folder, rounds, Path(scratch)))

@@ -30,7 +30,7 @@ from companion.igloo_pop.box.ring_wizard import STEPS
 from firmware.emulated.springboard import RATE, THALER, EmulatedSpringboard, Touch
 
 # The constants were chosen on boards with lower seeds.
-FIRST_SEED = 0
+FIRST_SEED = 1000
 FLICKS = 0.15
 
 

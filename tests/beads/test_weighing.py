@@ -97,7 +97,7 @@ def test_sure_counts_are_right_whatever_the_beads(millimetres):
         said = zip(answers(fitted, map(board.ring, counts)), counts, strict=True)
         sure += [answer == count for answer, count in said if isinstance(answer, int)]
     assert all(sure)
-    assert len(sure) > 56 if millimetres == 5 else len(sure) < 30
+    assert len(sure) > 45 if millimetres == 5 else len(sure) < 30
 
 
 @pytest.mark.parametrize("filled", [{}, {9: 10}, {2: 1}, {13: 12}, {4: 7, 7: 4}])

@@ -59,7 +59,7 @@ def test_an_empty_press_is_asked_for_at_first_and_after_a_long_pause_only(app):
 
     def asks_after(seconds):
         app.now += seconds
-        app.tap([7])
+        app.tap([13])
         return app.view()["check"]["needs_zero"]
 
     assert asks_after(0)

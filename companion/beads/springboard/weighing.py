@@ -29,7 +29,7 @@ _NEXT = np.array([[0.98, 0.02], [0.4, 0.6]])
 _THALER = 0.02  # how far one may lower the pitch
 # A thaler can make one igloo weigh just like another, so every ring has some chance of one. No ring could
 # be sure if that counted as doubt.
-_UNSEEN = 0.05
+_UNSEEN = 0.08
 _LEAST_DOUBT = 1e-4
 _LOST = 0.02
 _PEAK = 0.383  # of the density of a ring's Student's t
@@ -66,7 +66,9 @@ def weigh(board: Board, presses: Sequence[Press]) -> list[Weighed | None]:
 def needs_zero(board: Board, presses: Sequence[Press], seconds: float) -> bool:
     """Whether, so long after the last press, the board may well have drifted by half a bead."""
     belief = _spread(_forwards(board, presses)[1].sum(axis=0), _warmth(seconds if presses else np.inf))
-    return bool(belief[abs(_DRIFTS - _DRIFTS[belief.argmax()]) > board.bead / 2].sum() > _LOST * belief.sum())
+    # With light beads, an empty press itself cannot do better than the board's scatter.
+    is_far = abs(_DRIFTS - _DRIFTS[belief.argmax()]) > max(board.bead / 2, 5 * board.scatter)
+    return bool(belief[is_far].sum() > _LOST * belief.sum())
 
 
 def _forwards(board: Board, presses: Sequence[Press]) -> tuple[list[Floats], Floats]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _PRESSES_KEPT = 30
 # Stricter than for `igloo count`: another press costs less than the question that a doubt would bring.
-_STRAY = 0.06
+_STRAY = 0.09
 
 
 @dataclass(eq=False)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from companion.beads.evidence import Clue, Estimate, distinct, draw
+from companion.beads.evidence import Clue, Estimate, Weight, distinct, draw
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 
 # The chance of a wrong result that a round may be resolved with. The aim is 1%, but real shakes are far off
@@ -18,6 +18,8 @@ from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 DOUBT = 0.003
 # Stricter than for `igloo count`: nobody is asked about a sure count, and a round has several.
 SURE = 0.997
+# With rings alone, the chances err on the side of doubt.
+_DOUBT_WEIGHED, _SURE_WEIGHED = 0.02, 0.99
 _DRAWS = 2000
 _WORTH_ASKING = 0.0008
 
@@ -43,7 +45,9 @@ def judge(
         for stake, heard in zip(stakes, igloos, strict=True)
     ]
     guessed = [i for i, count in enumerate(known) if count is None and igloos[i]]
-    estimates = [replace(e, sure=e.probabilities[e.count] >= SURE) for e in distinct(igloos, known)]
+    are_weighed = all(isinstance(clue, Weight) for i in guessed for clue in igloos[i])
+    doubt, sure = (_DOUBT_WEIGHED, _SURE_WEIGHED) if are_weighed else (DOUBT, SURE)
+    estimates = [replace(e, sure=e.probabilities[e.count] >= sure) for e in distinct(igloos, known)]
     draws = draw(igloos, known, _DRAWS, seed=0)
 
     cards = sorted({stake.card for stake in stakes})
@@ -56,7 +60,7 @@ def judge(
         i for i, count in enumerate(known) if count is None and (stakes[i].displaced or not igloos[i])
     ]
     pending = list(np.argsort(-upsets.sum(axis=1), kind="stable"))
-    while pending and upsets[pending].any(axis=0).mean() > DOUBT:
+    while pending and upsets[pending].any(axis=0).mean() > doubt:
         card = pending.pop(0)
         unsure = [i for i in on_card[card] if i in guessed and i not in questions and not estimates[i].sure]
         worth, igloo = max(((_worth(results[card], draws[:, i]), i) for i in unsure), default=(0.0, 0))
