@@ -4,6 +4,7 @@ Run `.venv/bin/python docs/draw_pictures.py` once `make test` has installed Chro
 """
 
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -16,10 +17,15 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
+from companion.beads.motion_log import format_log
+from companion.igloo_pop.box.ring_wizard import STEPS
+from companion.igloo_pop.box.stored_rings import StoredRings
+from firmware.emulated.springboard import RATE, EmulatedSpringboard
 from firmware.emulated.tables import Stake, draw_table
 
 PICTURES = Path(__file__).parent / "pictures"
 WIDTH, HEIGHT, GAP = 390, 664, 16
+OWNER_KEY = "for-the-pictures"
 PAUSE_MS = 800  # or the page takes two taps for a double one
 CARDS = [(2,), (9,), (11,), (12,), (13,), (4, 5), (7, 8), (2, 3, 4), (8, 9, 10)]
 STAKES = [
@@ -35,9 +41,14 @@ STAKES = [
 def join_link() -> Iterator[str]:
     """Runs `igloo serve`, and gives the link that its QR code holds."""
     with tempfile.TemporaryDirectory() as data:
+        board = EmulatedSpringboard(seed=3, bead_millimetres=5.5)
+        board.igloos[5] = board.igloos[6] = (board.igloos[5] + board.igloos[6]) / 2
+        rings = [(count, format_log(board.ring(count), RATE)) for count in STEPS]
+        StoredRings(Path(data, "boxes/1/springboard")).replace(rings)
         options = ["--host", "127.0.0.1", "--port", "0", "--data", data]
         command = [sys.executable, "-m", "companion", "serve", *options]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        environment = os.environ | {"IGLOO_OWNER_KEY": OWNER_KEY}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
             try:
                 links = (re.search(r"http://\S+/join/\w+", line) for line in server.stdout or ())
                 yield next(link[0] for link in links if link)
@@ -106,6 +117,14 @@ def play(page: Page) -> None:
     expect(page.locator(".score b")).to_have_text(["10", "10", "10"])
 
 
+def weights(page: Page, link: str) -> None:
+    page.goto(f"{link.partition('/join')[0]}/owner#{OWNER_KEY}")
+    page.get_by_role("link", name="Counting, tags and deck").tap()
+    tap(page, "Springboard")
+    line = Image.open(io.BytesIO(page.get_by_role("region", name="The twelve weights").screenshot()))
+    line.convert("RGB").quantize(64).save(PICTURES / "weights.png", optimize=True)
+
+
 def main() -> None:
     names = ("chromium-headless-shell", "chromium", "chromium-browser")
     chromium = next(filter(None, map(shutil.which, names)), None)
@@ -114,6 +133,7 @@ def main() -> None:
         page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT}, has_touch=True, is_mobile=True)
         page.goto(link)
         play(page)
+        weights(page, link)
 
 
 if __name__ == "__main__":
