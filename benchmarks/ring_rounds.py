@@ -23,7 +23,7 @@ from companion.beads.recording import find_takes
 from companion.beads.springboard.board import LOADS
 from companion.beads.springboard.ring import Floats
 from companion.demo.props import FIRST_GAME, card_tag, face_up
-from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.ring_wizard import STEPS
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.check import Check
@@ -52,7 +52,7 @@ class Table:
     def __init__(self, folder: Path, calibration: Sequence[tuple[int, bytes]]) -> None:
         self.now, self.tally = 0.0, Counter[str]()
         self.rings: set[bytes] = set()
-        self._chance, self._no_cradle = random.Random(0), Calibration(folder)
+        self._chance, self._no_cradle = random.Random(0), Microphones(folder)
         self._springboard = Springboard(folder, lambda: self.now)
         self._springboard.stored.replace(calibration)
         self._springboard.catch_up()

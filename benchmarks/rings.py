@@ -148,7 +148,8 @@ def _speed(folder: Path, board: Board) -> str:
         if not isinstance(weight, NotARing):
             same([weight])
     spent = time.process_time() - loaded
-    return f"{folder.name}: {spent / seconds:.2%} of the rings' length in CPU, {spent / (loaded - began):.1f} times numpy.loadtxt."
+    share, ratio = spent / seconds, spent / (loaded - began)
+    return f"{folder.name}: {share:.2%} of the rings' length in CPU, {ratio:.1f} times numpy.loadtxt."
 
 
 @click.command(help=__doc__)

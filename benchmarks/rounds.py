@@ -25,6 +25,7 @@ from companion.beads.features import measure
 from companion.beads.recording import Motion, Recording, Sound, read_recording
 from companion.demo.props import FIRST_GAME, card_tag, face_up
 from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.check.check import Check
@@ -78,10 +79,10 @@ def stakes_of(state: IglooPop, chance: random.Random) -> Iterator[tuple[Card, in
             yield chance.choice(fitting), seat, count
 
 
-def play_round(log: Log, calibration: Calibration, hand: HandsShakes, chance: random.Random) -> Counter[str]:
+def play_round(log: Log, microphones: Microphones, hand: HandsShakes, chance: random.Random) -> Counter[str]:
     """All igloos are shaken first; then the table looks under those that it is asked about, one by one."""
     no_springboard = Springboard(Path(os.devnull), time.monotonic)
-    check = Check(log, calibration, no_springboard, Album(log), time.monotonic)
+    check = Check(log, microphones, no_springboard, Album(log), time.monotonic)
     tally, truth = Counter[str](), {}
 
     def observe(seen: object) -> bool:
@@ -124,14 +125,14 @@ def play_round(log: Log, calibration: Calibration, hand: HandsShakes, chance: ra
     return tally
 
 
-def play(calibration: Calibration, hands: Sequence[HandsShakes], rounds: int) -> Counter[str]:
+def play(microphones: Microphones, hands: Sequence[HandsShakes], rounds: int) -> Counter[str]:
     """One hand shakes all of a round's igloos."""
     chance, tally = random.Random(0), Counter[str]()
     header: Json = {**FIRST_GAME, "players": [{"name": name} for name in "ABCD"]}
     while tally["rounds"] < rounds:
         log = Log(header)
         while not log.state.standing().finished and tally["rounds"] < rounds:
-            tally += play_round(log, calibration, chance.choice(hands), chance)
+            tally += play_round(log, microphones, chance.choice(hands), chance)
     return tally
 
 
@@ -180,11 +181,12 @@ def main(folders: tuple[Path, ...], seeds: tuple[int, ...], rounds: int) -> None
     click.echo("|---|---|---|---|---|---|")
     for name, source in sources.items():
         with tempfile.TemporaryDirectory() as folder:
-            calibration = Calibration(Path(folder))
+            microphones = Microphones(Path(folder))
+            calibration = microphones.in_use
             conditions = source(calibration)
             calibration.catch_up()
             for condition, hands in conditions.items():
-                tally = play(calibration, hands, rounds)
+                tally = play(microphones, hands, rounds)
                 cells = [f"{tally[key] / rounds:.1f}" for key in ("igloos", "not sure", "questions")]
                 cells += [f"{tally[key] / rounds:.1%}" for key in ("wrong", "wrong if never asked")]
                 click.echo(f"| {name}, {condition} | {' | '.join(cells)} |")

@@ -36,7 +36,7 @@ class Application:
         def equip(table: Table) -> None:
             pairing = None if self.stations else self.pairing  # only at the first table, the server's own
             station = Station(table, pairing, photos, data.path, clock)
-            box = Box(self.database, table.box_id, data.path, clock)
+            box = Box(self.database, table.box_id, data.path, clock, lambda: station.microphone)
             trainer = Trainer(table, station, box, Logbook(self.database, table.id), clock)
             table.assistants["igloo-pop"] = partial(assistant_for, box, data.notes, clock)
             table.channel.extras += [station.view, box.view]

@@ -44,7 +44,8 @@ class Jobs:
         for table_id, box in list(self._runtime.application.boxes.items()):
             with self._guarded(f"fit the model of table {table_id}"):
                 box.springboard.catch_up()
-                box.calibration.catch_up()
+                for calibration in box.microphones.all.values():
+                    calibration.catch_up()
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -66,7 +67,7 @@ class Jobs:
             stop.set()
             self._runtime.backups.stop()
             for box in list(self._runtime.application.boxes.values()):
-                box.calibration.close()
+                box.microphones.close()
             for thread in threads:
                 thread.join()
 

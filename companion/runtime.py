@@ -23,7 +23,7 @@ from companion.table.keys import kept_owner_key
 
 class Runtime:
     def __init__(self, folder: Path, owner_key: str, clock: Clock) -> None:
-        self.clock = clock
+        self.folder, self.clock = folder, clock
         self._data, self._owner_key = DataFolder(folder), owner_key
         self._reopening = threading.Lock()
         self.backups = BackupService(self._data, Restorer(folder, open_every_box, self._closed), clock)
@@ -40,7 +40,7 @@ class Runtime:
         self._data.database.close()
         self._application.tables.close_channels()  # each page opens a new stream by itself
         for box in list(self._application.boxes.values()):
-            box.calibration.close()
+            box.microphones.close()
 
     def _open(self) -> None:
         with contextlib.ExitStack() as on_failure:

@@ -5,6 +5,7 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
+from benchmarks.chromium import launch_chromium
 from companion.igloo_pop.box.calibration import Calibration
 from tests.phones import Phone
 from tests.processes import Served, VirtualMicrophone
@@ -91,18 +92,15 @@ def virtual_microphone(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def browser():
-    names = ("chromium-headless-shell", "chromium", "chromium-browser")
-    chromium = next(filter(None, map(shutil.which, names)), None)
-    assert chromium, "The browser tests need Chromium on the PATH; `make test` installs it."
-    # Browsers give localhost the powers of HTTPS, which the pages will not have on a LAN.
-    arguments = [
-        "--host-resolver-rules=MAP igloo.test 127.0.0.1, MAP * ~NOTFOUND",
-        "--disable-background-networking",
-        "--disable-gpu",  # which is otherwise emulated, at great cost
-    ]
+def played(tmp_path_factory):
+    """The browser's microphone plays `sound.wav` from this folder, and its camera `view.mjpeg`."""
+    return tmp_path_factory.mktemp("played")
+
+
+@pytest.fixture(scope="session")
+def browser(played):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=arguments)
+        yield launch_chromium(playwright, played)
 
 
 @pytest.fixture

@@ -23,13 +23,44 @@ from companion.storage.file_names import OWNER_KEY
     metavar="FOLDER",
     help="First add the recordings in FOLDER/<count>/ to the calibration of the first table's box.",
 )
-def serve(host: str, port: int, data: Path, shakes: Path | None) -> None:
+@click.option(
+    "--https-port",
+    type=click.IntRange(0, 65535),
+    envvar="IGLOO_HTTPS_PORT",
+    help="For a phone that is the station.  [default: 363 above --port, or any free one]",
+)
+@click.option(
+    "--certificate",
+    type=click.Path(path_type=Path),
+    envvar="IGLOO_CERTIFICATE",
+    help="Your own, in PEM, in place of the one that the server makes.",
+)
+@click.option(
+    "--certificate-key",
+    type=click.Path(path_type=Path),
+    envvar="IGLOO_CERTIFICATE_KEY",
+    help="Its key, if that has a file of its own.",
+)
+def serve(
+    host: str,
+    port: int,
+    data: Path,
+    shakes: Path | None,
+    https_port: int | None,
+    certificate: Path | None,
+    certificate_key: Path | None,
+) -> None:
     """Keep score, and show it on every phone.
 
     The owner's key is taken from IGLOO_OWNER_KEY, or else made on the first start.
     """
+    from companion.web.streaming.https import OwnCertificate
+
+    if certificate_key and not certificate:
+        raise click.ClickException("--certificate-key needs its --certificate.")
+    own = OwnCertificate(certificate, certificate_key) if certificate else None
     given_key = os.environ.get("IGLOO_OWNER_KEY", "").strip() or None
-    with open_server(data, given_key, host, port) as (application, server):
+    with open_server(data, given_key, host, port, https_port, own) as (application, server):
         if shakes is not None:
             calibration = application.boxes[application.tables.first.id].calibration
             click.echo(f"Added {calibration.import_folder(shakes)} shakes to the calibration.")

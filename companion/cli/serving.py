@@ -12,18 +12,24 @@ import click
 
 if TYPE_CHECKING:
     from companion.application import Application
+    from companion.web.streaming.https import OwnCertificate
     from companion.web.streaming.server import Server
 
 
 @contextlib.contextmanager
 def open_server(
-    data: Path, owner_key: str | None, host: str, port: int
+    data: Path,
+    owner_key: str | None,
+    host: str,
+    port: int,
+    https_port: int | None = None,
+    own: "OwnCertificate | None" = None,
 ) -> Iterator[tuple["Application", "Server"]]:
     from companion.runtime import open_runtime
     from companion.web.streaming.server import Server
 
     with open_runtime(data, owner_key) as runtime:
-        yield runtime.application, Server(runtime, host, port)
+        yield runtime.application, Server(runtime, host, port, https_port, own)
 
 
 def print_invitation(application: "Application", server: "Server") -> None:

@@ -36,7 +36,7 @@ _SENSORS: dict[type, str] = {MeasuredShake: "cradle", MeasuredRing: "springboard
 
 def assistant_for(box: Box, notes: Notes, clock: Clock, game: LiveGame, occasion: Occasion) -> Assistant:
     if occasion == "earlier":
-        return Learner(game, box.calibration.takes, Clues(box.springboard))
+        return Learner(game, box.microphones, Clues(box.springboard))
     return IglooPopAssistant(game, box, notes, clock, is_resumed=occasion == "resumed")
 
 
@@ -52,10 +52,10 @@ class IglooPopAssistant(Assistant):
     def __init__(self, game: LiveGame, box: Box, notes: Notes, clock: Clock, is_resumed: bool) -> None:
         self._game, self._box, self._clock = game, box, clock
         self._album, self._paints = _album_of(game, notes), Paints(notes, box.id)
-        self._check = check = Check(game.log, box.calibration, box.springboard, self._album, clock)
+        self._check = check = Check(game.log, box.microphones, box.springboard, self._album, clock)
         has_giant_or_aid = check.state.options.giant or check.state.options.aids
-        self._staking = Staking(game, check, box.calibration, notes, clock) if has_giant_or_aid else None
-        self._learner = Learner(game, box.calibration.takes, check.clues)
+        self._staking = Staking(game, check, box.microphones, notes, clock) if has_giant_or_aid else None
+        self._learner = Learner(game, box.microphones, check.clues)
         self._dealer = Dealer(game.log, clock)
         self._notes, self._note = notes, f"check at table {game.table_id}"
         self._report_ids: deque[str] = deque(maxlen=20)
@@ -134,9 +134,8 @@ class IglooPopAssistant(Assistant):
             waiting = sentence("The game is waiting for {name}'s shake.", name=name)
             return Signal("listening", True, self._round, waiting, self._used_at)
         checking = sentence("The game is checking the igloos.") if check.is_under_way else None
-        return Signal(
-            check.light, check.is_listening, self._round, checking, self._used_at, check.looking.is_watching
-        )
+        looks = check.looking.is_watching, self._staking is not None and self._staking.lacks_cards
+        return Signal(check.light, check.is_listening, self._round, checking, self._used_at, *looks)
 
     @property
     def _round_name(self) -> str:

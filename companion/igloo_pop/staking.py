@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from companion.clock import Clock
-from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.clues import hear
 from companion.igloo_pop.check.counting import EARLY_SHAKE_SECONDS
@@ -35,18 +35,22 @@ class Staking:
     """Sees each observation first, and passes on to the check whatever is not for the Giant or an aid."""
 
     def __init__(
-        self, game: LiveGame, check: Check, calibration: Calibration, notes: Notes, clock: Clock
+        self, game: LiveGame, check: Check, microphones: Microphones, notes: Notes, clock: Clock
     ) -> None:
         options = check.state.options
         self._giant = GiantSeat(game, options.giant, notes) if options.giant else None
         self._aids = HearingAids(options.aids, game.seats)
-        self._log, self._check, self._calibration, self._clock = game.log, check, calibration, clock
+        self._log, self._check, self._microphones, self._clock = game.log, check, microphones, clock
         self._request: _Request | None = None
         self._round = check.state.round
 
     @property
     def is_listening(self) -> bool:
         return self.asked is not None and not self._wants_cards
+
+    @property
+    def lacks_cards(self) -> bool:
+        return self._is_open and self._giant is not None and self._giant.missing_cards > 0
 
     def observe(self, seen: object, report: Report) -> Response:
         try:
@@ -126,7 +130,7 @@ class Staking:
         if self.is_listening and self.asked != seat:
             raise Illegal("cradle-taken", player=self.asked)
         if self._giant and seat == self._giant.seat:
-            if self._calibration.model is None:
+            if self._microphones.in_use.model is None:
                 raise Illegal("giant-cannot-hear")
             self._giant.refuse_unless_able_to_stake(seat)
         elif seat in self._aids.hints:
@@ -151,7 +155,7 @@ class Staking:
         too_early = self._request is None or began < self._request.at - EARLY_SHAKE_SECONDS
         if too_early or not shake.final or not self.is_listening:
             return None
-        heard = hear(shake, self._calibration)
+        heard = hear(shake, self._microphones)
         if seat in self._aids.hints:
             self._aids.show(seat, heard)
         elif self._giant and heard.evidence:
@@ -189,7 +193,7 @@ class Staking:
 
     def _mood(self, giant: GiantSeat, decision: Noted | None) -> str:
         state = self._check.state
-        if self._calibration.model is None:
+        if self._microphones.in_use.model is None:
             return "deaf"
         if state.ending is not None:
             winners = state.standing().winners or winners_of_game(state.seats)[0]

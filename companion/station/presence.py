@@ -5,7 +5,9 @@ from companion.rules.schema import Json
 from companion.station.reports import StationReport
 from companion.table.keys import Visitor
 
-_SILENT_SECONDS = 4.0
+SILENT_SECONDS = 4.0
+# A box that is silent is a fault. A phone that stays so has been put away.
+_PUT_AWAY_SECONDS = 120.0
 
 
 class Presence:
@@ -14,11 +16,25 @@ class Presence:
         self._latest: dict[Visitor, tuple[float, StationReport]] = {}
 
     def note(self, station: Visitor, report: StationReport) -> None:
-        self._latest[station] = (self._clock(), report)
+        self._latest.pop(station, None)
+        if report.devices or not station.is_phone:
+            self._latest[station] = (self._clock(), report)
+
+    @property
+    def has_cradle(self) -> bool:
+        """Whether a box, not a phone, can hear or feel a shake."""
+        return any(
+            name in ("microphone", "accelerometer") and status.state in ("working", "warning")
+            for station, (at, report) in list(self._latest.items())
+            if not station.is_phone and self._clock() - at < SILENT_SECONDS
+            for name, status in report.devices.items()
+        )
 
     @property
     def present(self) -> list[StationReport]:
-        return [report for at, report in self._latest.values() if self._clock() - at < _SILENT_SECONDS]
+        """The phones come last, since their devices stand in for a box's."""
+        latest = sorted(self._latest.items(), key=lambda each: each[0].is_phone)
+        return [report for _, (at, report) in latest if self._clock() - at < SILENT_SECONDS]
 
     def devices(self) -> Json:
         devices: Json = {}
@@ -32,7 +48,10 @@ class Presence:
 
     def view(self) -> Json | None:
         """None where no station has shown up. Readings are left out, or the view would never be still."""
-        if not self._latest:
+        now = self._clock()
+        if all(
+            station.is_phone and now - at > _PUT_AWAY_SECONDS for station, (at, _) in self._latest.items()
+        ):
             return None
         devices = {
             name: {

@@ -10,7 +10,7 @@ from companion.beads.springboard.errors import NotARing
 from companion.rules.header import Colour
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
-from companion.sentence import Sentence
+from companion.sentence import Sentence, sentence
 from companion.stickers.findings import Photo
 from companion.words.language import retell
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from companion.beads.springboard.ring import Ring
 
 ShortText = Annotated[str, Field(min_length=1, max_length=64)]
+MicrophoneId = Annotated[str, Field(pattern="^[0-9a-f]{24}$")]
 _Line = Annotated[str, Field(max_length=500)]
 
 
@@ -106,6 +107,23 @@ class StationReport(Strict):
     traces: dict[ShortText, list[float]] = Field(default_factory=dict, max_length=4)
 
 
+# What a phone says of its microphone. It is here so that it has a translation.
+PROCESSED = sentence("this browser evens out the sound, so counts are less sure")
+
+
+class PhoneStationReport(Strict):
+    """A phone has no buttons and no pad, so it can report less than a box."""
+
+    id: ShortText
+    age: Annotated[float, Field(ge=0, le=1e6)]
+    round: ShortText | None
+    observation: Annotated[ShakeSeen | PictureTaken, Field(discriminator="kind")] | None
+    devices: dict[Literal["microphone", "camera"], DeviceStatus]
+    page: ShortText
+    takes_over: Annotated[list[ShortText], Field(max_length=2)]
+    microphone: MicrophoneId
+
+
 @dataclass(frozen=True)
 class InView:
     """The stickers that a camera sees lying on the table, each with the seconds since it last saw it."""
@@ -126,16 +144,21 @@ class MeasuredShake:
     final: bool
     recording: "Recording"
     measurement: "Measurement"
+    microphone: str = ""  # a phone's id for it, or empty for the box's own
 
 
-def measure_shake(seen: ShakeSeen, sound: bytes | None, motion: bytes | None) -> MeasuredShake | None:
+def measure_shake(
+    seen: ShakeSeen, sound: bytes | None, motion: bytes | None, microphone: str
+) -> MeasuredShake | None:
     """Slow, so hold no lock. An unreadable beginning of a shake gives None, since more is coming."""
     from companion.beads.features import measure
     from companion.beads.recording import decode_recording
 
     try:
         recording = decode_recording(sound, motion)
-        return MeasuredShake(seen.shake, seen.final, recording, measure(recording, to_learn=False))
+        return MeasuredShake(
+            seen.shake, seen.final, recording, measure(recording, to_learn=False), microphone
+        )
     except BeadsError:
         if seen.final:
             raise Illegal("shake-lost") from None

@@ -8,11 +8,13 @@ from typing import IO
 from companion.clock import Clock
 from companion.rules.refusals import Illegal, Refusal
 from companion.rules.schema import Json
-from companion.station.loan import FOR_THE_GAME, OWNER, Borrower, Lender, Loan
+from companion.station.loan import FOR_THE_GAME, OWNER, Borrower, Lender, Loan, user_of
 from companion.station.pairing import Pairing
+from companion.station.phones import Phones
 from companion.station.presence import Presence
 from companion.station.reports import (
     InView,
+    PhoneStationReport,
     Pictured,
     PictureTaken,
     Plain,
@@ -40,6 +42,7 @@ class Station:
         self, table: Table, pairing: Pairing | None, photos: PhotoQueue, folder: Path, clock: Clock
     ) -> None:
         self.presence = Presence(clock)
+        self.phones = Phones(clock)
         self.lender = Lender(table, clock)
         self.owner_channel = Channel(table.lock, lambda _: self._owner_view())
         self._table, self._lock, self._pairing = table, table.lock, pairing
@@ -50,6 +53,15 @@ class Station:
     @property
     def borrower(self) -> Borrower | None:
         return loan.borrower if (loan := self.lender.loan) else None
+
+    @property
+    def microphone(self) -> str:
+        """Whose shakes count: a phone's while it is there, and else the box's own, whose id is empty."""
+        return (
+            ""
+            if self.presence.has_cradle and not self.phones.holder("microphone")
+            else self.phones.microphone
+        )
 
     def answer(self, sent: StationReport, sender: Visitor, files: Mapping[str, bytes]) -> Json:
         """Acts on a station's report, and returns what that station should show and send."""
@@ -62,8 +74,32 @@ class Station:
             if sent.lying and not self.borrower:
                 with contextlib.suppress(Refusal):  # nobody did anything, so nobody is told
                     self._to_game(InView(sent.lying), report)
-        beep = self._act_on(sent.observation, report, files)
+            lent = {ShakeSeen: "microphone", PictureTaken: "camera"}.get(type(sent.observation))
+            is_replaced = lent is not None and self.phones.holder(lent) is not None
+        beep = None if is_replaced else self._act_on(sent.observation, report, files)
         return {"beep": beep, **self.signal(), **({"light": "pairing"} if pairing else {})}
+
+    def answer_phone(self, sent: PhoneStationReport, player: Visitor, files: Mapping[str, bytes]) -> Json:
+        """As `answer`, with the devices that this phone now `holds`."""
+        sender = Visitor("station", self._table.id, player.id, is_phone=True)
+        with self._lock.changing():
+            offered = set(sent.devices)
+            if self._would_take_microphone(sent.page, user_of(player)):
+                offered.discard("microphone")
+            holds = self.phones.note(sent.page, offered, sent.takes_over)
+            if "microphone" in holds:
+                self.phones.microphone = sent.microphone
+            devices = {str(name): status for name, status in sent.devices.items() if name in holds}
+            heartbeat = Plain(kind="heartbeat")
+            if holds or not sent.devices:  # or a phone's second page would hide its first
+                self.presence.note(
+                    sender,
+                    StationReport(id=sent.id, age=0, round=None, observation=heartbeat, devices=devices),
+                )
+        report = Report(sent.id, sender, self._clock() - sent.age, sent.round)
+        needs = "microphone" if isinstance(sent.observation, ShakeSeen) else "camera"
+        beep = self._act_on(sent.observation, report, files, sent.microphone) if needs in holds else None
+        return {"beep": beep, "holds": holds, **self.signal()}
 
     def stand_in(self, seen: object, report_id: str, round_name: str, phone: Visitor) -> None:
         """A phone supplies an observation. One that needs the station asks any borrower for it."""
@@ -98,6 +134,7 @@ class Station:
                 "light": "listening" if borrower else game.light,
                 "listening": borrower.is_listening if borrower else game.listening,
                 "watching": game.watching and not borrower,
+                "wants_cards": game.wants_cards and not borrower,
                 "tracing": isinstance(borrower, SelfTest),
                 "round": game.round,
             }
@@ -121,17 +158,25 @@ class Station:
         health = self.health() if isinstance(borrower, SelfTest) else None
         return {**self.view(), "chore": borrower and borrower.view(), "health": health}
 
+    def _would_take_microphone(self, page: str, user: str) -> bool:
+        """From under someone else who is calibrating or training with it."""
+        loan, holder = self.lender.loan, self.phones.holder("microphone")
+        is_in_use = bool(loan and loan.user != user and loan.borrower and loan.borrower.is_listening)
+        return is_in_use and holder != page and (holder is not None or self.presence.has_cradle)
+
     def _pairing_awaiting(self, sender: Visitor, invites: bool) -> Pairing | None:
         is_awaited = self._pairing and self._pairing.hear_station(sender.id, invites)
         # A press that is meant for the round must not make an owner.
         return self._pairing if is_awaited and not self._table.assistant.signal().doing else None
 
-    def _act_on(self, seen: object, report: Report, files: Mapping[str, bytes]) -> Beep | None:
+    def _act_on(
+        self, seen: object, report: Report, files: Mapping[str, bytes], microphone: str = ""
+    ) -> Beep | None:
         """A station has no screen, so a refusal becomes a low beep there and a notice on the phones."""
         try:
             if isinstance(seen, ShakeSeen):
                 sound, motion = files.get("sound"), files.get("motion")
-                seen = measure_shake(seen, sound, motion) if self.signal()["listening"] else None
+                seen = measure_shake(seen, sound, motion, microphone) if self.signal()["listening"] else None
             elif isinstance(seen, RingSeen):
                 seen = measure_ring(files.get("motion", b""))
             elif isinstance(seen, PictureTaken):
@@ -142,12 +187,14 @@ class Station:
                 self._notice, self._noticed_at = refusal, self._moment()
             return "refused"
 
-    def _pictured(self, name: str, jpeg: bytes) -> Pictured | None:
-        """A spoilt frame is dropped in silence, since the next will do."""
+    def _pictured(self, name: str, jpeg: bytes) -> Pictured | InView | None:
+        """A spoilt frame is dropped in silence, since the next will do. A phone cannot find cards itself."""
+        signal = self.signal()
         with contextlib.suppress(BadPhoto):
-            return (
-                Pictured(name, self.read_photo(jpeg), by_camera=True) if self.signal()["watching"] else None
-            )
+            if signal["watching"]:
+                return Pictured(name, self.read_photo(jpeg), by_camera=True)
+            if signal["wants_cards"]:
+                return InView([(sticker, 0.0) for sticker in self.read_photo(jpeg).findings.stickers])
         return None
 
     def _pass_on(self, seen: object, report: Report) -> Beep | None:

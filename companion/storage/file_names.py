@@ -7,6 +7,7 @@ from platformdirs import user_data_path
 DATABASE = "igloo.sqlite3"
 OWNER_KEY = "owner.key"
 STATION_KEY = "station.key"
+CERTIFICATE = "https.pem"
 BOXES = "boxes"
 LOCK = "lock"
 BACKUPS = "backups"

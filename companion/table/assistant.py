@@ -36,6 +36,7 @@ class Signal:
     doing: str | None = None  # a sentence, for the others who want the station
     used_at: float = float("-inf")
     watching: bool = False  # it wants the camera's pictures
+    wants_cards: bool = False  # it wants to know what lies on the table, and no more
 
 
 class Assistant:

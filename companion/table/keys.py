@@ -24,6 +24,7 @@ class Visitor:
     id: int | None = None
     # The owner's browser is a phone too, and sees only its own seats: the owner may be playing.
     sees_all: bool = False
+    is_phone: bool = False  # a station that is a player's phone
 
     @property
     def phone(self) -> int | None:

@@ -1,6 +1,7 @@
 """The address at which phones reach this machine, and its QR code."""
 
 import io
+import re
 import socket
 
 import ifaddr
@@ -28,8 +29,20 @@ def join_link(table: Table) -> str:
 
 def on_lan(path: str) -> str:
     """At the address that this request used, unless other phones could not follow it there."""
-    base = current_app.config["ADDRESS"]() if request.host.startswith(_LOOPBACK) else request.host_url
-    return f"{base.rstrip('/')}{path}"
+    if request.host.startswith(_LOOPBACK):
+        return f"{current_app.config['ADDRESS']()}{path}"
+    # Only the station goes past the certificate's warning.
+    return _at_port("http", "HTTP_PORT", path) if request.is_secure else f"{request.host_url[:-1]}{path}"
+
+
+def over_https(path: str) -> str:
+    """Under the same name, so that this phone's cookie comes along."""
+    return _at_port("https", "HTTPS_PORT", path)
+
+
+def _at_port(scheme: str, setting: str, path: str) -> str:
+    host = re.sub(r":\d+$", "", request.host)
+    return f"{scheme}://{host}:{current_app.config[setting]}{path}"
 
 
 def name_on_lan() -> str:

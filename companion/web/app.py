@@ -21,6 +21,7 @@ _SUBJECTS = (
     "api.table",
     "api.station",
     "owner.box",
+    "pages.station",
     "pages.stickers",
     "pages.table",
     "owner.tables",
@@ -46,7 +47,7 @@ class _Json(DefaultJSONProvider):
 def create_app(runtime: Runtime, address: Callable[[], str]) -> Flask:
     """`address` gives the server's URL on the LAN, which changes with the network."""
     app = Flask("companion.web")
-    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address)
+    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address, HTTP_PORT=80, HTTPS_PORT=443)
     app.json = _Json(app)
     app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=set())
     app.after_request(_add_headers)

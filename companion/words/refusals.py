@@ -84,6 +84,8 @@ REFUSALS = {
     "shake-lost": sentence("The sensors missed part of that shake. Shake again."),
     "enough-shakes": sentence("More shaking will not help. Look underneath."),
     "no-estimate": sentence("The station has no guess for that igloo."),
+    "too-many-microphones": sentence("This box knows {limit} microphones already. The owner can delete one."),
+    "other-microphone": sentence("Another microphone is the station now. Start calibrating again."),
     "not-a-ring": "{why}",
     "board-not-calibrated": sentence("The springboard is not calibrated yet. Look underneath."),
     "still-on-board": sentence("That is the last igloo again. Put the next one on the board."),

@@ -107,7 +107,7 @@ def misweighed(board: Board) -> list[Misweighed]:
 
 
 def _miscount(count: int, other: int) -> float:
-    return abs(count - other) ** -3.0
+    return 1 / abs(count - other) ** 3
 
 
 def _straightness(board: Board, counts: dict[int, int]) -> float:

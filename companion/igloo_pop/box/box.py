@@ -2,12 +2,14 @@
 
 import json
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.microphones import OWN, Microphones
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.observations import CardTag, Tag
 from companion.rules.igloo_pop.cards import DEFAULT_DECK, Card, build_deck
@@ -21,8 +23,15 @@ from companion.storage.file_names import BOXES
 class Box:
     """Change it only under its table's lock."""
 
-    def __init__(self, database: Database, box_id: int, data: Path, clock: Clock = time.monotonic) -> None:
-        self.calibration = Calibration(data / BOXES / str(box_id))
+    def __init__(
+        self,
+        database: Database,
+        box_id: int,
+        data: Path,
+        clock: Clock = time.monotonic,
+        microphone: Callable[[], str] = lambda: OWN,
+    ) -> None:
+        self.microphones = Microphones(data / BOXES / str(box_id), microphone)
         self.springboard = Springboard(data / BOXES / str(box_id) / "springboard", clock)
         self._database, self.id = database, box_id
         deck = database.value("SELECT deck FROM boxes WHERE id = ?", box_id)
@@ -30,6 +39,11 @@ class Box:
         rows = database.rows("SELECT uid, meaning FROM tags WHERE box_id = ?", box_id)
         reader: TypeAdapter[Tag] = TypeAdapter(Tag)
         self.tags: dict[str, Tag] = {uid: reader.validate_json(meaning) for uid, meaning in rows}
+
+    @property
+    def calibration(self) -> Calibration:
+        """That of the microphone that is listening."""
+        return self.microphones.in_use
 
     @property
     def deck(self) -> tuple[Card, ...]:
@@ -70,6 +84,7 @@ class Box:
             "edited": self.edited_deck is not None,
             "tags": [tag.model_dump() for tag in self.tags.values()],
             "calibration": self.calibration.view(),
+            "microphones": {"listening": self.microphones.listening(), "phones": self.microphones.view()},
             "springboard": self.springboard.view(),
         }
 

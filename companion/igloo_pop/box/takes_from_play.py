@@ -3,6 +3,7 @@
 import logging
 import re
 
+from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.takes import TakeId, Takes
 from companion.igloo_pop.check.clues import Clues, Heard
 from companion.rules.igloo_pop.events import Claim
@@ -21,8 +22,8 @@ _LEARNT_PREFIXES = ("game", TRAINING_PREFIX)
 class Learner(Assistant):
     """Keeps a game's takes in step with its claims. It is all the assistant that an earlier game needs."""
 
-    def __init__(self, game: LiveGame, takes: Takes, clues: Clues) -> None:
-        self._log, self._takes, self._clues = game.log, takes, clues
+    def __init__(self, game: LiveGame, microphones: Microphones, clues: Clues) -> None:
+        self._log, self._microphones, self._clues = game.log, microphones, clues
         # A take's name says which claim it came from, which is all that an undo needs after a restart.
         self._prefix = f"game{game.id}-"
         self._counts_before: dict[int, int | None] = {}
@@ -36,19 +37,23 @@ class Learner(Assistant):
         counts = {claim: self._true_count(claim) for claim in self._counts_before}
         changed = {claim: count for claim, count in counts.items() if count != self._counts_before[claim]}
         try:
-            for take, claim in self._kept().items():
+            for (takes, take), claim in self._kept().items():
                 if claim in changed:
-                    relabel_take(self._takes, take, changed[claim])
+                    relabel_take(takes, take, changed[claim])
             for claim, count in changed.items():
                 for number, heard in enumerate(self._clues.shakes().get(claim, ()), start=1):
                     if count is not None:
-                        keep_take(self._takes, TakeId(count, f"{self._prefix}{claim}x{number}"), heard)
+                        keep_take(TakeId(count, f"{self._prefix}{claim}x{number}"), heard)
         except OSError as error:
             _log.warning("Cannot update the calibration: %s", error)  # the game matters more
 
-    def _kept(self) -> dict[TakeId, int]:
-        names = ((take, re.fullmatch(rf"{self._prefix}(\d+)x\d+", take.name)) for take in self._takes.all)
-        return {take: int(name[1]) for take, name in names if name}
+    def _kept(self) -> dict[tuple[Takes, TakeId], int]:
+        return {
+            (calibration.takes, take): int(name[1])
+            for calibration in self._microphones.all.values()
+            for take in calibration.takes.all
+            if (name := re.fullmatch(rf"{self._prefix}(\d+)x\d+", take.name))
+        }
 
     def _true_count(self, claim: int) -> int | None:
         event = move.event if (move := self._log.move(claim)) else None
@@ -62,10 +67,10 @@ def relabel_take(takes: Takes, take: TakeId, count: int | None) -> None:
         takes.relabel(take, count)
 
 
-def keep_take(takes: Takes, take: TakeId, heard: Heard) -> bool:
+def keep_take(take: TakeId, heard: Heard) -> bool:
     """Returns whether the take was added."""
     changed_microphone = heard.evidence is not None and "microphone-changed" in heard.evidence.warnings
-    if take in takes.all or changed_microphone:
+    if (takes := heard.takes) is None or take in takes.all or changed_microphone:
         return False
     takes.add(take, heard.shake.recording)
     learnt = {

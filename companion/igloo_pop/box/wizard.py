@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import asdict
 
-from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.check.clues import hear
 from companion.rules.igloo_pop.cards import COUNTS
@@ -17,11 +17,16 @@ from companion.words.language import sentence
 class Wizard:
     """Collects shakes until each igloo, or the one that is named, has `goal` of them."""
 
-    doing = sentence("The owner is calibrating.")
     is_listening = True
 
-    def __init__(self, calibration: Calibration, goal: int, igloo: int | None = None) -> None:
-        self._takes = calibration.takes
+    def __init__(
+        self, microphones: Microphones, goal: int, igloo: int | None = None, by_owner: bool = True
+    ) -> None:
+        self.doing = (
+            sentence("The owner is calibrating.") if by_owner else sentence("A phone is being calibrated.")
+        )
+        self._microphone = microphones.listening()
+        self._takes = microphones.add(self._microphone).takes
         self._goal, self._igloos = goal, [igloo] if igloo else list(COUNTS)
         self._igloo = igloo or self._next_igloo()
         self._sitting = secrets.token_hex(4)
@@ -65,6 +70,8 @@ class Wizard:
         }
 
     def _take(self, igloo: int, shake: MeasuredShake) -> Beep:
+        if shake.microphone != self._microphone:
+            raise Illegal("other-microphone")
         if len(self._takes.of(igloo)) >= self._goal:
             raise Illegal("igloo-done")
         if problem := shake.measurement.problem:
@@ -87,8 +94,8 @@ class Trial:
     is_listening = True
     is_done = False
 
-    def __init__(self, calibration: Calibration) -> None:
-        self._calibration = calibration
+    def __init__(self, microphones: Microphones) -> None:
+        self._microphones = microphones
         self._estimate: Json | None = None
 
     def observe(self, seen: object) -> Beep | None:
@@ -97,7 +104,7 @@ class Trial:
         from companion.beads.evidence import same
 
         try:
-            evidence = hear(seen, self._calibration).evidence
+            evidence = hear(seen, self._microphones).evidence
             if evidence is None:
                 raise Illegal("not-calibrated")
         except Illegal:

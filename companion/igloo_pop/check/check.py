@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from companion.clock import Clock
-from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.claiming import Claiming, correction
 from companion.igloo_pop.check.clues import Clues
@@ -27,13 +27,13 @@ _RESULT_SECONDS = 5.0
 
 class Check:
     def __init__(
-        self, log: Log, calibration: Calibration, springboard: Springboard, album: Album, clock: Clock
+        self, log: Log, microphones: Microphones, springboard: Springboard, album: Album, clock: Clock
     ) -> None:
         self.claiming = Claiming(log)
         self.clues = Clues(springboard)
         self.looking = Looking(log, album)
         self.overhead = Overhead(log, self.looking, clock)
-        self._counting = Counting(self.claiming, self.clues, calibration, springboard)
+        self._counting = Counting(self.claiming, self.clues, microphones, springboard)
         self._log, self._springboard, self._clock = log, springboard, clock
         self._round, self._round_ended = self.state.round, float("-inf")
 

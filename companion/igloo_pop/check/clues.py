@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from companion.beads.errors import NotAShake
-from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Rung, Springboard
+from companion.igloo_pop.box.takes import Takes
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
@@ -23,14 +24,17 @@ _MAX_RINGS = 4
 class Heard:
     shake: MeasuredShake
     evidence: "Evidence | None"  # None until the cradle is calibrated
+    takes: Takes | None  # its microphone's, if that has any
 
 
-def hear(shake: MeasuredShake, calibration: Calibration) -> Heard:
-    model = calibration.model
+def hear(shake: MeasuredShake, microphones: Microphones) -> Heard:
+    """Always by the calibration of the microphone that recorded it."""
+    calibration = microphones.all.get(shake.microphone)
+    model = calibration.model if calibration else None
     result = model.hear(shake.measurement) if model else shake.measurement.problem
     if isinstance(result, NotAShake):
         raise Illegal("not-a-shake", why=result.message)
-    return Heard(shake, result)
+    return Heard(shake, result, calibration.takes if calibration else None)
 
 
 @dataclass

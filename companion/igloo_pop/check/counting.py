@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
-from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.claiming import Claiming, correction
 from companion.igloo_pop.check.clues import Clues, hear
@@ -22,10 +22,10 @@ _ONE_IGLOO = 0.99
 
 class Counting:
     def __init__(
-        self, claiming: Claiming, clues: Clues, calibration: Calibration, springboard: Springboard
+        self, claiming: Claiming, clues: Clues, microphones: Microphones, springboard: Springboard
     ) -> None:
         self._claiming, self._clues = claiming, clues
-        self._calibration, self._springboard = calibration, springboard
+        self._microphones, self._springboard = microphones, springboard
         self._answered_shake = ""
 
     def shake(self, shake: MeasuredShake, began: float, is_awaited: bool) -> Response:
@@ -34,7 +34,7 @@ class Counting:
             return None  # the rest of it has the buzzer in it
         begun_for = self._clues.claim_of(shake.id)
         try:
-            heard = hear(shake, self._calibration)
+            heard = hear(shake, self._microphones)
             claim = begun_for or (yield from self._claim_to_shake(began))
             self._clues.add_shake(claim, self._claiming.state.round, heard)
         except Illegal as refusal:

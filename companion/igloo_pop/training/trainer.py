@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from companion.clock import Clock
 from companion.igloo_pop.box.box import Box
+from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.box.takes_from_play import TRAINING_PREFIX, keep_take, relabel_take
 from companion.igloo_pop.check.clues import hear
@@ -59,11 +60,15 @@ class Trainer:
     """Change it only under its table's lock."""
 
     def __init__(self, table: Table, station: Station, box: Box, logbook: Logbook, clock: Clock) -> None:
-        self.logbook, self.calibration = logbook, box.calibration
+        self.logbook = logbook
         self.channel = Channel(table.lock, lambda _: self._page_view())
         self.turns: dict[str, Turn] = {}
         self._table, self._station, self._box, self._clock = table, station, box, clock
         self._watched, self._spent_shake = 0.0, ""
+
+    @property
+    def calibration(self) -> Calibration:
+        return self._box.calibration
 
     def knows(self, turn_id: str) -> bool:
         return turn_id in self.turns or self.logbook.find(turn_id) is not None
@@ -168,7 +173,7 @@ class Trainer:
         self._spent_shake = shake.id
         turn.touch(self._clock())
         try:
-            turn.take_shake(hear(shake, self.calibration))
+            turn.take_shake(hear(shake, self._box.microphones))
         except Illegal as refusal:
             turn.problem = refusal
             return "refused"
@@ -181,7 +186,7 @@ class Trainer:
             self.logbook.add(attempt)
             turn.attempt, take = attempt, TakeId(truth, _take_name(turn.id))
             try:
-                turn.learnt = turn.heard is not None and keep_take(self.calibration.takes, take, turn.heard)
+                turn.learnt = turn.heard is not None and keep_take(take, turn.heard)
             except OSError as error:
                 _log.warning("Cannot update the calibration: %s", error)
         turn.guess, turn.truth = guess, truth
@@ -195,10 +200,10 @@ class Trainer:
         if attempt.source != "cradle":
             raise NotNow(t("The count of a played rattle cannot be changed."))
         # The take first: if that fails, the record still shows the slip, and it can be put right again.
-        takes = self.calibration.takes
-        for take in takes.all:
-            if take.name == _take_name(attempt.id):
-                relabel_take(takes, take, truth)
+        for calibration in self._box.microphones.all.values():
+            for take in calibration.takes.all:
+                if take.name == _take_name(attempt.id):
+                    relabel_take(calibration.takes, take, truth)
         self.logbook.correct(attempt.id, truth)
         if turn := self.turns.get(attempt.id):
             turn.attempt, turn.truth = replace(attempt, truth=truth), truth

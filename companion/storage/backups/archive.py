@@ -28,6 +28,7 @@ _MAX_JSON_BYTES = 64_000
 _BLOCK_BYTES = 256_000
 _IN_A_BOX = re.compile(
     rf"{BOXES}/\d{{1,9}}/(springboard/\d{{1,9}}\.zip|"
+    r"microphones/[0-9a-f]{24}/microphone\.json|(microphones/[0-9a-f]{24}/)?"
     r"calibration/(format\.json|\d\d?/[^./\\\0][^/\\\0]{0,200}\.(flac|csv)))",
     re.ASCII,
 )

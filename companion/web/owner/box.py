@@ -147,7 +147,7 @@ def direct_station() -> ResponseReturnValue:
     with _table().lock.changing():
         match order:
             case _Calibrate():
-                station.lend_to_owner(Wizard(box.calibration, order.goal, order.igloo))
+                station.lend_to_owner(Wizard(box.microphones, order.goal, order.igloo))
             case _Tags(type="tags"):
                 station.lend_to_owner(Enrolment(box, order.target))
             case _Tags():
@@ -168,7 +168,7 @@ def direct_station() -> ResponseReturnValue:
             case _Simple(type="confirm"):
                 station.press_for_owner(Plain(kind="confirm"))
             case _Simple(type="trial"):
-                station.lend_to_owner(Trial(box.calibration))
+                station.lend_to_owner(Trial(box.microphones))
             case _Simple(type="self-test"):
                 station.lend_to_owner(SelfTest())
             case _Simple():
@@ -195,6 +195,15 @@ def start_over() -> ResponseReturnValue:
     with _table().lock.changing():
         for take in takes.all:
             takes.remove(take)
+    return {}
+
+
+@blueprint.delete("/<int:table_id>/microphones/<microphone>")
+def forget_microphone(microphone: str) -> ResponseReturnValue:
+    with _table().lock.changing():
+        if isinstance(_station().borrower, Wizard):
+            _station().lender.return_to_game()
+        _box().microphones.remove(microphone)
     return {}
 
 

@@ -24,8 +24,10 @@ from companion.jobs import Jobs
 from companion.runtime import Runtime
 from companion.sentence import Failure
 from companion.stickers import MAX_PHOTO_BYTES
+from companion.storage.file_names import CERTIFICATE
 from companion.web.addresses import lan_host
 from companion.web.app import create_app
+from companion.web.streaming.https import Https, OwnCertificate
 from companion.web.streaming.stream import HAND_OVER, Stream
 
 _HEALTHY_SECONDS = 10.0
@@ -33,6 +35,7 @@ _MOST_CONNECTIONS = 500
 # How long a busy thread, such as a long replay, keeps Python from the others. The default is ten times this.
 _SWITCH_SECONDS = 0.0005
 _TICK_SECONDS = 0.25
+_HTTPS_ABOVE = 8443 - 8080
 
 
 class _Task(WSGITask):
@@ -71,12 +74,21 @@ class _Threads(ThreadPoolExecutor):
 class Server:
     """Listens from the moment it is made, and answers while it is `running`."""
 
-    def __init__(self, runtime: Runtime, host: str, port: int) -> None:
+    def __init__(
+        self,
+        runtime: Runtime,
+        host: str,
+        port: int,
+        https_port: int | None = None,
+        own: OwnCertificate | None = None,
+    ) -> None:
         self.jobs = Jobs(runtime)
         self._host = host
         self._socket = _listen(host, port)
         self.port: int = self._socket.getsockname()[1]
         self.app = create_app(runtime, self.address)
+        self._https = Https(_listen_for_https(host, port, https_port), runtime.folder / CERTIFICATE, own)
+        self.app.config.update(HTTP_PORT=self.port, HTTPS_PORT=self._https.port)
 
     def address(self) -> str:
         return f"http://{lan_host(self._host)}:{self.port}"
@@ -103,7 +115,7 @@ class Server:
         connections: dict[int, Any] = {}
         threads, stop = _Threads(_MOST_CONNECTIONS), threading.Event()
         waitress: Any = create_server(
-            self.app,
+            self._https.unveiling(self.app),
             map=connections,
             sockets=[self._socket],
             _dispatcher=cast(Any, threads),
@@ -115,7 +127,8 @@ class Server:
         loop = threading.Thread(target=self._serve, args=(connections, stop), daemon=True)
         loop.start()
         try:
-            with self.jobs.running():
+            plain = urlsplit(self.local_address()).hostname or "", self.port
+            with self.jobs.running(), self._https.running(plain):
                 yield
         finally:
             stop.set()
@@ -139,11 +152,19 @@ class Server:
                     stream.keep_alive(now)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen_for_https(host: str, http_port: int, port: int | None) -> socket.socket:
+    """Unless a port was asked for, any will do: the page links to it."""
+    if port is None and 0 < http_port < 65536 - _HTTPS_ABOVE:
+        with contextlib.suppress(Failure):
+            return _listen(host, http_port + _HTTPS_ABOVE)
+    return _listen(host, port or 0, "--https-port")
+
+
+def _listen(host: str, port: int, option: str = "--port") -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise Failure(f"Port {port} is already in use. Choose another with --port.") from error
+            raise Failure(f"Port {port} is already in use. Choose another with {option}.") from error
         cause = str(getattr(error, "strerror", error)).split(" (while")[0]
         raise Failure(f"Cannot listen on {host} port {port}: {cause}.") from error

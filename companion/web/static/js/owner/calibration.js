@@ -4,6 +4,7 @@ import { beat, canHear, coaching, countPicker } from "../cradle.js";
 import { h } from "../dom.js";
 import { COUNTS, giant, icon, igloo, iglooButton, notices } from "../pieces.js";
 import { t, tn } from "../words.js";
+import { microphones } from "./microphones.js";
 import { report } from "./report.js";
 
 const GOOD_TAKES = 8;
@@ -32,6 +33,7 @@ function overview(context) {
       results && h("button.go", { disabled: deaf, onclick: () => order({ type: "trial" }) }, t("Try it")),
       h("button", { class: !results && "go", disabled: deaf, onclick: () => order({ type: "wizard", goal }) }, start),
       results && h("p.small", {}, t("Let different people shake: the cradle counts best for hands that it knows."))),
+    microphones(context),
     results && report(results, context),
     total > 0 && h("section.panel", {},
       h("h2", {}, tn("{n} shake kept", "{n} shakes kept", total)),
@@ -49,14 +51,14 @@ function overview(context) {
   ];
 }
 
-function wizard({ chore, calibration: { takes }, cradle, notice, order }) {
+export function wizard({ chore, calibration: { takes }, cradle, notice, order }, asks = t("Shake igloo {count}", { count: chore.igloo })) {
   const { igloo: count, igloos, goal, next } = chore;
   const full = takes[count] >= goal;
   const done = igloos.reduce((sum, each) => sum + Math.min(takes[each], goal), 0);
   const shown = Math.min(goal, GOOD_TAKES);
   return h("section.panel", { "data-key": "wizard" },
     h("progress", { value: done, max: goal * igloos.length, "aria-label": t("Calibration") }),
-    h("h1", { "aria-live": "polite" }, full ? t("Igloo {count} is done!", { count }) : t("Put igloo {count} in the cradle", { count })),
+    h("h1", { "aria-live": "polite" }, full ? t("Igloo {count} is done!", { count }) : asks),
     h("div.big", {}, full ? [igloo(count), icon("right")] : beat(cradle?.beat_hz, count)),
     h("div.dots", { role: "img", "aria-label": t("{taken} of {goal} shakes", { taken: takes[count], goal }) },
       Array.from({ length: shown }, (_, index) => h("span", { class: index < takes[count] - goal + shown && "done" }))),

@@ -1,0 +1,167 @@
+// This phone as the table's station: what it senses above, and the table's own page below.
+
+import { h, page, render } from "../dom.js";
+import { requestToAnswer } from "../loan.js";
+import { notices } from "../pieces.js";
+import { t } from "../words.js";
+import { accuracy, calibrating } from "./calibrating.js";
+import { Camera } from "./camera.js";
+import { Microphone } from "./microphone.js";
+import { keepReporting, report, reportNow } from "./reports.js";
+
+const WANTED = `station at table ${page.table}`;
+const NO_MICROPHONE = "0".repeat(24);
+const WORKING = { state: "working", says: "", fix: "" };
+// In English, as a box says it. The server retells it in each phone's language.
+const PROCESSED = { state: "warning", says: "this browser evens out the sound, so counts are less sure", fix: "" };
+
+/** @param {string} id */
+const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+const microphone = new Microphone(({ id, final, began }, file) => {
+  if (answer?.listening && holds("microphone")) report({ observation: { kind: "shake", shake: id, final }, at: began, files: { sound: file() } });
+});
+const camera = new Camera(/** @type {HTMLVideoElement} */ (part("view")));
+const devices = { microphone, camera };
+/** @typedef {keyof typeof devices} Name */
+const names = /** @type {Name[]} */ (Object.keys(devices));
+
+/** @type {import("./reports.js").Answer | null} The latest, even while the link is down. */
+let answer = null;
+/** @type {WakeLockSentinel | null} */
+let awake = null;
+/** @type {Set<string>} Those that a tap has asked for, until the table uses them. */
+const takingOver = new Set();
+const local = { isLinked: true, refusal: "", isSetUp: false, skipped: false, isAsked: false };
+
+/** @param {Name} name */
+const holds = (name) => devices[name].isOpen && Boolean(answer?.holds.includes(name));
+const isWatching = () => holds("camera") && Boolean(answer?.watching || answer?.wants_cards);
+
+/**
+ * @param {Name} name
+ * @param {boolean} wanted
+ */
+async function want(name, wanted) {
+  takingOver[wanted ? "add" : "delete"](name);
+  // A camera has to be aimed first.
+  local.isSetUp = wanted && name === "microphone" && !camera.wanted;
+  await devices[name].want(wanted);
+  localStorage.setItem(WANTED, names.filter((each) => devices[each].wanted).join());
+  reportNow();
+}
+
+function status() {
+  const open = names.filter((name) => devices[name].isOpen);
+  local.isAsked = open.length > 0;
+  return {
+    devices: Object.fromEntries(open.map((name) => [name, name === "microphone" && microphone.isProcessed ? PROCESSED : WORKING])),
+    takes_over: [...takingOver],
+    microphone: microphone.isOpen ? microphone.id : NO_MICROPHONE,
+  };
+}
+
+/** @type {import("./reports.js").Station["hear"]} */
+function hear(latest, refusal = "") {
+  Object.assign(local, { isLinked: latest !== null, refusal });
+  if (latest) {
+    if (latest.watching !== answer?.watching || latest.round !== answer?.round || !isWatching()) camera.forget();
+    answer = latest;
+    for (const name of latest.holds) takingOver.delete(name);
+    if (latest.beep) microphone.beep(latest.beep);
+  }
+  for (const name of names) devices[name].keepUp();
+  keepAwake();
+  draw();
+}
+
+async function keepAwake() {
+  const isOn = microphone.wanted || camera.wanted;
+  if (!isOn) awake?.release();
+  else if (!document.hidden && (awake?.released ?? true)) awake = (await navigator.wakeLock?.request().catch(() => null)) ?? null;
+}
+
+/** @returns {[string, string]} */
+function doing() {
+  if (!microphone.wanted && !camera.wanted) return ["off", t("The station is off")];
+  if (!local.isLinked) return ["lost", local.refusal || t("No link to the table. Trying again…")];
+  const isListening = holds("microphone") && answer?.listening;
+  if (isListening && isWatching()) return ["on", t("Listening and watching")];
+  if (isListening) return ["on", microphone.isStirring ? t("I hear it! Keep going…") : t("Listening…")];
+  if (isWatching()) return ["on", t("Watching the table")];
+  return names.some(holds) ? ["ready", t("Ready. Nothing is sent now.")] : ["lost", t("Not the station just now")];
+}
+
+/**
+ * @param {Name} name
+ * @param {string} label
+ * @param {string} help
+ */
+function choice(name, label, help) {
+  const { wanted, isOpen, problem } = devices[name];
+  const isReplaced = isOpen && local.isLinked && local.isAsked && !holds(name);
+  return [
+    h("button", { class: !wanted && "go", "aria-pressed": wanted, onclick: () => want(name, !wanted) }, label),
+    h("p.small", {}, help),
+    notices([problem, isReplaced && (takingOver.has(name) ? answer?.loan?.says : t("Another phone does this now."))]),
+    isReplaced && !takingOver.has(name) && h("button", { onclick: () => want(name, true) }, t("Use this phone instead")),
+  ];
+}
+
+function setUp() {
+  return h("section.panel", { "data-key": "set-up" },
+    h("h1", {}, t("Use this phone as the station")),
+    choice("microphone", t("Listen to shakes"), t("For the Ice Giant, ear training and counting. Only a shake that the game waits for is sent.")),
+    answer && holds("microphone") && accuracy(answer),
+    choice("camera", t("Watch the table"), t("Stand it high up, looking down at all the cards. Pictures are sent only for the check, and for the Giant.")),
+    names.some(holds) ? h("button.go", { onclick: () => set({ isSetUp: true }) }, t("Play here too"))
+      : h("a.button.quiet", { href: `/tables/${page.table}` }, t("Back to the table")));
+}
+
+/** @param {Partial<typeof local>} changes */
+function set(changes) {
+  Object.assign(local, changes);
+  draw();
+}
+
+function draw() {
+  const [state, says] = doing();
+  const adopt = (/** @type {string} */ id) => (microphone.id = id);
+  const skip = page.needs_ears ? null : () => set({ skipped: true });
+  const teaching = answer && holds("microphone") && (answer.chore || !local.skipped) && calibrating(answer, { adopt, skip });
+  const isPlaying = local.isSetUp && !teaching && (names.some(holds) || (state === "lost" && table.hasAttribute("src")));
+  part("doing").dataset.state = state;
+  render(part("says"), says);
+  part("change").hidden = !isPlaying;
+  part("level").hidden = !microphone.isOpen;
+  part("view").hidden = !camera.isOpen;
+  document.body.classList.toggle("playing", isPlaying);
+  if (isPlaying && !table.hasAttribute("src")) table.setAttribute("src", page.then);
+  render(part("panels"),
+    answer && requestToAnswer(answer.loan, answer.user),
+    !isPlaying && (teaching || setUp()),
+    notices([
+      microphone.advice,
+      !isPlaying && microphone.isProcessed && t("This browser will not turn off its gain control or noise suppression, so counts are less sure. Try another browser."),
+      !isPlaying && state !== "off" && !navigator.wakeLock && t("This browser cannot keep the screen awake. Turn off the phone's auto-lock."),
+    ]));
+}
+
+const table = part("table");
+
+if (parent !== window && parent.location.pathname === location.pathname) {
+  parent.location.replace(location.href); // a link on the table's page below
+} else if (!isSecureContext) {
+  part("walk").hidden = false;
+} else {
+  part("doing").hidden = false;
+  part("change").onclick = () => set({ isSetUp: false });
+  const before = names.filter((name) => localStorage.getItem(WANTED)?.includes(name));
+  for (const name of before) devices[name].want(true);
+  local.isSetUp = before.length > 0;
+  addEventListener("click", () => microphone.resume());
+  document.addEventListener("visibilitychange", reportNow);
+  setInterval(() => part("level").style.setProperty("--level", String(microphone.level)), 100);
+  draw();
+  keepReporting({ status, hear, picture: async () => (isWatching() ? camera.newPicture() : null) });
+}

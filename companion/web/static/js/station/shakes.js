@@ -1,0 +1,104 @@
+// Notices when a shake starts and ends, and cuts it out of the sound, as firmware/shake_detector.py does.
+
+import { newId } from "../server.js";
+
+const FRAME_MS = 50;
+// All in frames.
+const LONGEST = 180;
+const MARGIN = 7; // of rest, kept on either side
+const QUIET = 12; // longer than the pause between two strokes of the slowest hand
+const SHORTEST = 12;
+const LEAST_BUSY = 4;
+const FIRST_PEEK = 40;
+const PEEK = 20;
+const ROOM = 600;
+
+const LOUDER = 4; // times the room's own level
+const AUDIBLE = 3e-4;
+
+/**
+ * @typedef {{id: string, final: boolean, began: number, frames: Float32Array[]}} Shake `began` is on `Date.now`.
+ * @typedef {{id: string, began: number, lastBusy: number, busy: number, nextPeek: number}} Stir
+ */
+
+export class ShakeDetector {
+  /** @type {Float32Array[]} */ #frames = [];
+  /** @type {number[]} */ #room = [];
+  /** @type {Stir | null} */ #stir = null;
+  #now = 0;
+  #deafUntil = 0;
+
+  get isStirring() {
+    return this.#stir !== null && isShake(this.#stir);
+  }
+
+  /**
+   * @param {Float32Array} frame
+   * @returns {Shake | null} A shake so far, or all of it.
+   */
+  add(frame) {
+    this.#frames.push(frame);
+    if (this.#frames.length > LONGEST + 2 * MARGIN) this.#frames.shift();
+    const now = ++this.#now;
+    const busy = this.#isLoud(frame) && now > this.#deafUntil;
+    if (busy) {
+      this.#stir ??= { id: newId(), began: now - 1, lastBusy: now, busy: 0, nextPeek: FIRST_PEEK };
+      this.#stir.lastBusy = now;
+      this.#stir.busy++;
+    }
+    const stir = this.#stir;
+    if (!stir) return null;
+    if (now - stir.lastBusy >= QUIET || now - stir.began >= LONGEST) {
+      this.#stir = null;
+      return isShake(stir) ? this.#cut(stir, true) : null;
+    }
+    if (!busy || now - stir.began < stir.nextPeek) return null;
+    stir.nextPeek += PEEK;
+    return this.#cut(stir, false);
+  }
+
+  /**
+   * The phone is beeping: unless a shake is well under way, keep the noise out of it.
+   * @param {number} milliseconds
+   */
+  ignoreFor(milliseconds) {
+    if (this.isStirring) return;
+    this.#stir = null;
+    this.#deafUntil = this.#now + Math.ceil(milliseconds / FRAME_MS);
+  }
+
+  /** @param {Float32Array} frame */
+  #isLoud(frame) {
+    // Differences favour clicks over voices.
+    const level = Math.sqrt(frame.reduce((sum, sample, at) => sum + (sample - (frame[at - 1] ?? sample)) ** 2, 0) / frame.length);
+    this.#room = [...this.#room.slice(1 - ROOM), level];
+    const room = Float64Array.from(this.#room).sort()[Math.floor(this.#room.length / 10)];
+    return level > Math.max(AUDIBLE, LOUDER * room);
+  }
+
+  /**
+   * @param {Stir} stir
+   * @param {boolean} final
+   */
+  #cut({ id, began, lastBusy }, final) {
+    const first = this.#now - this.#frames.length;
+    const frames = this.#frames.slice(Math.max(began - MARGIN, this.#deafUntil, first) - first, lastBusy + MARGIN - first);
+    return { id, final, began: Date.now() - (this.#now - began) * FRAME_MS, frames };
+  }
+}
+
+/** @param {Stir} stir */
+function isShake({ began, lastBusy, busy }) {
+  return lastBusy - began >= SHORTEST && busy >= LEAST_BUSY;
+}
+
+/**
+ * @param {Float32Array[]} frames
+ * @param {number} rate
+ */
+export function wav(frames, rate) {
+  const samples = frames.map((frame) => Int16Array.from(frame, (sample) => Math.round(Math.max(-1, Math.min(1, sample)) * 32767)));
+  const bytes = samples.reduce((sum, each) => sum + each.byteLength, 0);
+  const format = [new Uint32Array([16]), new Uint16Array([1, 1]), new Uint32Array([rate, 2 * rate]), new Uint16Array([2, 16])];
+  return new Blob(["RIFF", new Uint32Array([36 + bytes]), "WAVEfmt ", ...format, "data", new Uint32Array([bytes]), ...samples]);
+}

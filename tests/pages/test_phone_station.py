@@ -1,0 +1,102 @@
+"""A phone as the station, with recordings and pictures played into getUserMedia."""
+
+import shutil
+
+import numpy as np
+import soundfile
+from playwright.sync_api import expect
+
+from firmware.emulated.tables import Stake, draw_table
+from tests.records import deal, header
+from tests.server.test_phone_station import CARDS
+from tests.shakes import shake
+
+
+def play_shakes(played, *counts):
+    """Each after two seconds of a quiet room."""
+    room = np.random.default_rng(0).normal(0, 5e-5, 2 * 48_000)
+    parts = [part for seed, count in enumerate(counts) for part in (room, shake(count, seed).sound)]
+    soundfile.write(played / "sound.wav", np.concatenate([*parts, room]), 48_000, "PCM_16")
+
+
+def past_the_warning(server, open_phone, then="", **screen):
+    phone = open_phone(server.join_link, ignore_https_errors=True, **screen)
+    phone.go(f"{server.url}/tables/1/station{then}")
+    expect(phone.page.locator("#walk")).to_be_visible()
+    phone.check_layout("station-walk", whole=True)
+    phone.page.locator("#walk .go").tap()
+    expect(phone.page.locator("#says")).not_to_be_empty()
+    assert phone.page.url.startswith("https://igloo.test")
+    return phone
+
+
+def test_a_phone_is_calibrated_with_raw_sound_and_comes_back_after_a_restart(serve, open_phone, played):
+    server = serve()
+    phone = past_the_warning(server, open_phone, "?then=giant", width=320, height=664)
+    phone.check_layout("station-start", whole=True)
+    play_shakes(played, 2)
+    phone.tap("Listen to shakes")
+    phone.shows("Teach this phone your igloos")
+    phone.check_layout("station-teach")
+    phone.tap("Start calibrating")
+    phone.shows("Shake igloo 2 beside the phone")
+    phone.page.reload()  # which plays the sound from its start
+    expect(phone.page.get_by_role("img", name="1 of 3 shakes")).to_be_visible()
+    phone.check_layout("station-wizard")
+    (take, *_) = sorted(server.data.glob("boxes/1/microphones/*/calibration/2/*.flac"))
+    heard, rate = soundfile.read(take)
+    # Gain control would lift it, and noise suppression would take its energy.
+    energy = (heard**2).sum() / rate / ((shake(2, 0).sound ** 2).sum() / 48_000)
+    assert 0.8 < energy < 1.1
+    secure_port = phone.page.url.split(":")[2].partition("/")[0]
+    server.stop()
+    phone.shows("No link to the table")
+    serve("--https-port", secure_port, port=server.port)
+    phone.shows("Go on calibrating")
+
+
+def test_a_phone_that_was_calibrated_before_is_the_giant_s_ear(
+    serve, open_phone, played, calibrated_box, tmp_path
+):
+    shutil.copytree(calibrated_box, tmp_path / "data/boxes/1/microphones" / ("a" * 24))
+    server = serve()
+    game = server.start_game(header(["Ada", "Giant"], giant={"seat": 1, "level": 3}))
+    server.post(f"{game}/events", deal(*map(list, CARDS)))
+    phone = past_the_warning(server, open_phone)
+    play_shakes(played, 2, 2, 2, 2)
+    phone.tap("Listen to shakes")
+    phone.page.get_by_text("I calibrated this very phone before").tap()
+    phone.tap("It is aaaaaa")
+    table = phone.page.frame_locator("#table")
+    phone.shows("Ready. Nothing is sent now.")
+    table.get_by_role("button", name="Shake for the Giant").tap()
+    expect(phone.page.locator("#doing")).to_have_attribute("data-state", "on")
+    phone.check_layout("station-listening")
+    with server.listen("/_table/1/stream") as stream:
+        staked = stream.until(lambda view: view["check"]["staking"]["giant"]["card"])
+    assert 2 in staked["check"]["staking"]["giant"]["card"]["numbers"]
+
+
+def test_a_phone_s_camera_sends_one_picture_and_only_for_the_check(serve, open_phone, played):
+    server = serve()
+    server.start_game(header())
+    stakes = [Stake((7, 8), 8, "red"), Stake((12,), 11, "green")]
+    (played / "view.mjpeg").write_bytes(draw_table(CARDS, stakes, ["red", "green"], seed=0, easy=True).jpeg)
+    phone = past_the_warning(server, open_phone, locale="fr-FR")
+    phone.page.evaluate("""() => {
+      const send = fetch;
+      window.pictures = 0;
+      window.fetch = (path, how) => ((pictures += Boolean(how?.body?.has?.("picture"))), send(path, how));
+    }""")
+    phone.tap("Regarder la table")
+    expect(phone.button("Jouer ici aussi")).to_be_visible()
+    phone.check_layout("station-camera", whole=True)
+    player = open_phone(server.join_link)
+    expect(player.button("Check the igloos")).to_be_visible()
+    assert phone.page.evaluate("pictures") == 0
+    player.tap("Check the igloos")
+    phone.shows("Je regarde la table")
+    expect(player.page.locator(".marker")).to_have_count(2)
+    player.tap("Who wins?")
+    phone.shows("Prêt. Rien")
+    assert phone.page.evaluate("pictures") == 1
