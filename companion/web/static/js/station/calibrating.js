@@ -20,7 +20,7 @@ async function order(order) {
 /**
  * Null once there is nothing to do.
  * @param {import("./reports.js").Answer} answer
- * @param {{adopt: (id: string) => void, skip: (() => void) | null}} choices
+ * @param {{adopt: (id: string) => void, skip: () => void}} choices
  */
 export function calibrating(answer, { adopt, skip }) {
   const { chore, calibration: { takes, least, fitting, problem, report }, microphones, loan, user } = answer;
@@ -43,7 +43,7 @@ export function calibrating(answer, { adopt, skip }) {
       isNew ? t("Start calibrating") : t("Go on calibrating")),
     known.length > 0 && h("details", {}, h("summary", {}, t("I calibrated this very phone before")),
       known.map(({ id, name }) => h("button", { onclick: () => adopt(id) }, t("It is {name}", { name })))),
-    skip && h("button.quiet", { onclick: skip }, t("Not now")));
+    h("button.quiet", { onclick: skip }, t("Not now")));
 }
 
 /** @param {import("./reports.js").Answer} answer */

@@ -32,7 +32,9 @@ let answer = null;
 let awake = null;
 /** @type {Set<string>} Those that a tap has asked for, until the table uses them. */
 const takingOver = new Set();
-const local = { isLinked: true, refusal: "", isSetUp: false, skipped: false, isAsked: false };
+/** @type {Name[]} Those in the report that is on its way. */
+let offering = [];
+const local = { isLinked: true, refusal: "", isSetUp: false, skipped: false, offered: /** @type {Name[]} */ ([]) };
 
 /** @param {Name} name */
 const holds = (name) => devices[name].isOpen && Boolean(answer?.holds.includes(name));
@@ -48,12 +50,14 @@ async function want(name, wanted) {
   local.isSetUp = wanted && name === "microphone" && !camera.wanted;
   await devices[name].want(wanted);
   localStorage.setItem(WANTED, names.filter((each) => devices[each].wanted).join());
+  keepAwake();
+  draw();
   reportNow();
 }
 
 function status() {
   const open = names.filter((name) => devices[name].isOpen);
-  local.isAsked = open.length > 0;
+  offering = open;
   return {
     devices: Object.fromEntries(open.map((name) => [name, name === "microphone" && microphone.isProcessed ? PROCESSED : WORKING])),
     takes_over: [...takingOver],
@@ -63,7 +67,7 @@ function status() {
 
 /** @type {import("./reports.js").Station["hear"]} */
 function hear(latest, refusal = "") {
-  Object.assign(local, { isLinked: latest !== null, refusal });
+  Object.assign(local, { isLinked: latest !== null, refusal, offered: offering });
   if (latest) {
     if (latest.watching !== answer?.watching || latest.round !== answer?.round || !isWatching()) camera.forget();
     answer = latest;
@@ -94,14 +98,14 @@ function doing() {
 
 /**
  * @param {Name} name
- * @param {string} label
+ * @param {[start: string, stop: string]} labels
  * @param {string} help
  */
-function choice(name, label, help) {
+function choice(name, [start, stop], help) {
   const { wanted, isOpen, problem } = devices[name];
-  const isReplaced = isOpen && local.isLinked && local.isAsked && !holds(name);
+  const isReplaced = isOpen && local.isLinked && local.offered.includes(name) && !holds(name);
   return [
-    h("button", { class: !wanted && "go", "aria-pressed": wanted, onclick: () => want(name, !wanted) }, label),
+    h("button", { class: !wanted && "go", onclick: () => want(name, !wanted) }, wanted ? stop : start),
     h("p.small", {}, help),
     notices([problem, isReplaced && (takingOver.has(name) ? answer?.loan?.says : t("Another phone does this now."))]),
     isReplaced && !takingOver.has(name) && h("button", { onclick: () => want(name, true) }, t("Use this phone instead")),
@@ -111,9 +115,9 @@ function choice(name, label, help) {
 function setUp() {
   return h("section.panel", { "data-key": "set-up" },
     h("h1", {}, t("Use this phone as the station")),
-    choice("microphone", t("Listen to shakes"), t("For the Ice Giant, ear training and counting. Only a shake that the game waits for is sent.")),
+    choice("microphone", [t("Listen to shakes"), t("Stop listening")], t("For the Ice Giant, ear training and counting. Only a shake that the game waits for is sent.")),
     answer && holds("microphone") && accuracy(answer),
-    choice("camera", t("Watch the table"), t("Stand it high up, looking down at all the cards. Pictures are sent only for the check, and for the Giant.")),
+    choice("camera", [t("Watch the table"), t("Stop watching")], t("Stand it high up, looking down at all the cards. Pictures are sent only for the check, and for the Giant.")),
     names.some(holds) ? h("button.go", { onclick: () => set({ isSetUp: true }) }, t("Play here too"))
       : h("a.button.quiet", { href: `/tables/${page.table}` }, t("Back to the table")));
 }
@@ -127,7 +131,7 @@ function set(changes) {
 function draw() {
   const [state, says] = doing();
   const adopt = (/** @type {string} */ id) => (microphone.id = id);
-  const skip = page.needs_ears ? null : () => set({ skipped: true });
+  const skip = () => (page.needs_ears ? want("microphone", false) : set({ skipped: true }));
   const teaching = answer && holds("microphone") && (answer.chore || !local.skipped) && calibrating(answer, { adopt, skip });
   const isPlaying = local.isSetUp && !teaching && (names.some(holds) || (state === "lost" && table.hasAttribute("src")));
   part("doing").dataset.state = state;
@@ -163,5 +167,6 @@ if (parent !== window && parent.location.pathname === location.pathname) {
   document.addEventListener("visibilitychange", reportNow);
   setInterval(() => part("level").style.setProperty("--level", String(microphone.level)), 100);
   draw();
-  keepReporting({ status, hear, picture: async () => (isWatching() ? camera.newPicture() : null) });
+  const isOff = () => !microphone.wanted && !camera.wanted && !answer?.holds.length;
+  keepReporting({ status, hear, isOff, picture: async () => (isWatching() ? camera.newPicture() : null) });
 }

@@ -30,6 +30,7 @@ const GIVE_UP_MS = 300_000;
  *
  * @typedef {object} Station
  * @property {() => {devices: object, takes_over: string[], microphone: string}} status
+ * @property {() => boolean} isOff Whether it is, and the server knows.
  * @property {() => Promise<Blob | null>} picture
  * @property {(answer: Answer | null, refusal?: string) => void} hear With null, the server is out of reach.
  */
@@ -62,7 +63,7 @@ export async function keepReporting(station) {
     const picture = !waiting.length && (await station.picture());
     if (picture) report({ observation: { kind: "picture" }, at: Date.now(), files: { picture } });
     const next = waiting[0];
-    const delivered = await deliver(next ?? { observation: null, at: Date.now(), files: {}, id: newId(), round }, station);
+    const delivered = station.isOff() || await deliver(next ?? { observation: null, at: Date.now(), files: {}, id: newId(), round }, station);
     if (next && (delivered || Date.now() - next.at > GIVE_UP_MS)) waiting.shift();
     if (delivered && waiting.length) continue;
     await Promise.race([pause(HEARTBEAT_MS), new Promise((resolve) => (wake = () => resolve(null)))]);
