@@ -96,6 +96,11 @@ def _measure(board: Board, sittings: Sequence[Sequence[Labelled]]) -> Counter[st
     for sitting, other in itertools.pairwise(each for each in sittings if each[0].kind == "empty"):
         # Zeroed on one day, and pressed on another.
         tally += _tally(board, [sitting[0], *other[1:9]], "drifted")
+    for sitting in sittings:
+        # Each just after the zero, as at the table, where no run of thalers gives it away.
+        for place, ring in enumerate(sitting):
+            if ring.kind == "thaler":
+                tally += _tally(board, [[r for r in sitting[:place] if r.kind == "empty"][-1], ring], "lone")
     for count, step in itertools.product(COUNTS, (-1, 1)):
         loads = board.loads + step * np.polyfit(COUNTS, board.loads, 1)[0] * np.equal(COUNTS, count)
         hertz = [board.hertz[0], *board.hertz[0] / np.sqrt(1 + loads)]
@@ -120,8 +125,10 @@ _ROWS = {
     "Sure and wrong": ("ring sure wrong", "ring sure"),
     "True rings refused": ("ring refused", "ring"),
     "Fingers, knocks, stillness and shakes refused": ("other refused", "other"),
-    "Thaler left in: refused": ("thaler refused", "thaler"),
-    "Thaler left in: sure and wrong": ("thaler sure wrong", "thaler"),
+    "One thaler left in: refused": ("lone refused", "lone"),
+    "One thaler left in: sure and wrong": ("lone sure wrong", "lone"),
+    "Six in a row: refused": ("thaler refused", "thaler"),
+    "Six in a row: sure and wrong": ("thaler sure wrong", "thaler"),
     "Zeroed on another day: refused": ("drifted refused", "drifted"),
     "Zeroed on another day: exact": ("drifted exact", "drifted"),
     "Zeroed on another day: sure and wrong": ("drifted sure wrong", "drifted"),

@@ -55,6 +55,10 @@ class Weight:
 
     chances: tuple[float, ...]
 
+    @property
+    def likeliest(self) -> int:
+        return COUNTS[self.chances.index(max(self.chances))]
+
 
 Clue = Evidence | Weight
 

@@ -50,7 +50,8 @@ def _from_rings(found: list[tuple[int, Path]], model_path: Path, as_json: bool) 
     for igloo in line["misfilled"]:
         click.echo(
             f"Warning: igloo {igloo['count']} is {igloo['grade'].replace('-', ' ')} filled wrongly: "
-            f"beside the others, it weighs like {igloo['weighs_like']}. Check the number underneath.",
+            f"beside the others, it weighs like {igloo['weighs_like']}. "
+            "Check its number, and that no thaler was in it, and calibrate again.",
             err=True,
         )
     for pair in line["alike"]:

@@ -40,7 +40,7 @@ FIRST_GAME = {
 
 # The beads that an igloo really holds, where its sticker is wrong. A process has one demo.
 misfilled: dict[int, int] = {}
-_springboard = EmulatedSpringboard(seed=3, bead_millimetres=5.5)
+_springboard = EmulatedSpringboard(seed=8, bead_millimetres=6)
 
 
 def uid_of(tag: Tag) -> str:

@@ -89,6 +89,14 @@ REFUSALS = {
     "not-a-ring": "{why}",
     "board-not-calibrated": sentence("The springboard is not calibrated yet. Look underneath."),
     "still-on-board": sentence("That is the last igloo again. Put the next one on the board."),
+    "other-weight": sentence(
+        "That is another weight. For the next igloo, give its colour first. "
+        "To change this one, tap “Weigh it again”."
+    ),
+    "heavier-than-card": sentence("That is much heavier than its card. Is the thaler out? Then press again."),
+    "board-heavy": sentence(
+        "The empty board weighs too much. Take out what is in the nest, and press again."
+    ),
     "board-not-empty": sentence("Take the igloo off first."),
     "igloo-done": sentence("That igloo has all its shakes. Go on to the next one."),
     "look-unsure": sentence("The picture has left a question. Answer it first."),

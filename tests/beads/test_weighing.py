@@ -100,7 +100,7 @@ def test_sure_counts_are_right_whatever_the_beads(millimetres):
     assert len(sure) > 45 if millimetres == 5 else len(sure) < 30
 
 
-@pytest.mark.parametrize("filled", [{}, {9: 10}, {2: 1}, {13: 12}, {4: 7, 7: 4}])
+@pytest.mark.parametrize("filled", [{}, {9: 10}, {2: 1}, {13: 12}, {4: 7, 7: 4}, {6: 7, 7: 6}])
 def test_an_igloo_that_is_one_bead_off_stands_out(filled):
     board = springboard()
     shells = np.random.default_rng(0).normal(8e-3, 30e-6, 14)

@@ -58,6 +58,10 @@ def test_a_phone_gives_card_and_colour_and_the_board_the_count(start, open_phone
     press(board.ring(6))
     phone.shows("not sure yet")
     phone.check_layout("board-twin")
+    phone.tap("Card 13")  # the doubt can wait
+    expect(phone.button("Ben", within="Station")).to_be_visible()
+    phone.tap("Who wins?")
+    phone.shows("not sure yet")
     phone.tap("6 beads", within="Station")
     phone.shows("weighed on the board")
     phone.tap("Who wins?")

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from companion.igloo_pop.box.ring_wizard import STEPS
+from firmware.emulated.springboard import THALER
 from tests.records import claim
 from tests.released.folders import RELEASED, command, zipped
 from tests.rings import drift, logs, springboard
@@ -80,13 +81,43 @@ def test_a_later_empty_press_settles_the_rings_before_it(app):
     assert (app.press("confirm"), app.view()["game"]["scores"][0]) == ("resolved", 13)
 
 
-def test_looking_under_one_igloo_zeroes_the_board_too(app):
+def test_a_mistyped_count_does_not_zero_the_board(app):
+    weigh(app, with_board(app), [7], "red", 7)
+    app.supply("igloo", igloo=8)
+    assert app.view()["check"]["needs_zero"]
+
+
+def test_a_thaler_in_the_nest_does_not_zero_the_board_unless_the_table_insists(app):
     board = with_board(app)
-    drift(board, 1)
-    weigh(app, board, [7], "red", 7)
-    app.supply("igloo", igloo=7)
-    assert not app.view()["check"]["needs_zero"]
-    assert (weigh(app, board, [9], "green", 9), app.claims()[1]) == ("sure", (1, [9], 9))
+    app.tap([7]), app.press("red")
+    assert [app.ring(board.ring(0, extra=THALER)) for _ in range(2)] == ["refused"] * 2
+    assert (app.ring(board.ring(0)), app.ring(board.ring(7)), app.claims()) == ("tick", "sure", [(0, [7], 7)])
+    drift(board, 4)
+    app.press("green")
+    assert [app.ring(board.ring(0)) for _ in range(3)] == ["refused", "refused", "tick"]
+
+
+def test_an_igloo_far_heavier_than_its_card_needs_a_second_press(app, board):
+    app.tap([3]), app.press("green")
+    assert app.ring(board.ring(3, extra=3 * board.bead)) == "refused"
+    assert "Is the thaler out?" in app.view()["notice"]
+    assert app.ring(board.ring(3)) == "sure"
+    assert [weigh(app, board, [3], "red", 9), app.ring(board.ring(9))] == ["refused", "sure"]
+    assert app.claims() == [(1, [3], 3), (0, [3], 9)]
+
+
+def test_one_undo_takes_back_a_weighed_claim_and_its_weight(app, board):
+    app.ring(board.ring(9))
+    assert (app.press("take-back"), app.claims()) == ("taken-back", [])
+    assert (weigh(app, board, [7], "red", 7), app.claims()) == ("sure", [(0, [7], 7)])
+
+
+def test_a_tag_goes_to_the_claim_that_weighs_like_it(app):
+    board = with_board(app, twins=True)
+    app.tap([6]), app.ring(board.ring(0))
+    weigh(app, board, [6], "red", 6), weigh(app, board, [9], "green", 9)
+    assert (app.tap(igloo=11), app.tap(igloo=6)) == ("refused", "sure")
+    assert app.claims() == [(0, [6], 6), (1, [9], 9)]
 
 
 def test_a_thaler_left_in_is_refused_however_often_it_is_pressed(app, board):
@@ -97,10 +128,10 @@ def test_a_thaler_left_in_is_refused_however_often_it_is_pressed(app, board):
 
 def test_a_thaler_that_passed_for_another_igloo_is_found_out_when_that_one_comes(app, board):
     app.ring(board.ring(7, extra=2 * board.bead))
-    weigh(app, board, [3], "green", 3)
-    weigh(app, board, [9], "violet", 9)
+    assert weigh(app, board, [9], "violet", 9) == "refused"  # as the last igloo again
+    app.ring(board.ring(9))
     assert app.press("confirm") == "refused"
-    assert [each["sure"] for each in app.view()["check"]["estimates"].values()] == [False, True, False]
+    assert [each["sure"] for each in app.view()["check"]["estimates"].values()] == [False, False]
 
 
 def test_pressing_twice_or_lifting_off_does_no_harm(app, board):
@@ -122,7 +153,9 @@ def test_the_next_igloo_needs_its_colour_and_the_last_one_is_not_taken_for_it(ap
 
 def test_an_igloo_that_is_called_back_gets_its_new_weight(app, board):
     app.ring(board.ring(7, extra=2 * board.bead))
+    assert (app.ring(board.ring(7)), "Weigh it again" in app.view()["notice"]) == ("refused", True)
     app.supply("shake-again", claim=1)
+    assert (app.press("confirm"), app.view()["check"]["estimates"]) == ("refused", {})
     assert (app.ring(board.ring(7)), app.claims()) == ("sure", [(0, [7], 7)])
 
 

@@ -20,12 +20,14 @@ PRESSES = 5
 _SLOWEST, _FASTEST = 7.0, 14.0
 _LEAST_HALF_LIFE = 0.8
 _MOST_SCATTER = 0.06  # percent, which is a fifth of a 5 mm bead
+_AN_IGLOO = 0.5
 _MOST_FRICTION = 0.45
 
 _TOO_SLOW = sentence("Shorten the leaves' free length, or lighten the nest.")
 _TOO_FAST = sentence("Lengthen the leaves' free length, or use thinner leaves.")
 _DAMPED = sentence("Tighten the clamps, see that nothing touches the nest, and stand it on a hard table.")
 _SCATTERED = sentence("Tighten the clamps and the sensor, weigh the base down, and slacken the wires.")
+_LOADED = sentence("Something was on the board for some of them. Try again with it empty.")
 _RUBBING = sentence("Lead the wires in a slack loop that touches nothing, and check the gaps at the stops.")
 
 
@@ -58,7 +60,7 @@ def inspect(rings: Sequence["Ring"]) -> list[Finding]:
         Finding(
             "repeatability",
             sentence("The presses agree to {percent:.3f}%.", percent=scatter),
-            _SCATTERED if scatter > _MOST_SCATTER else "",
+            _LOADED if scatter > _AN_IGLOO else _SCATTERED if scatter > _MOST_SCATTER else "",
         ),
         Finding(
             "rubbing",

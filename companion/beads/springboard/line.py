@@ -17,7 +17,7 @@ _FILLINGS = range(1, 16)
 # What is believed beforehand of how shells differ, as a share of their mass, and how many igloos it is worth.
 _SHELLS, _SHELLS_WORTH = 0.004, 2
 _MOST_WRONG = 3
-_SWAP = 0.02  # for each pair, beside 1 for an igloo that is one bead off
+_SWAP = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,13 @@ class Misweighed:
 
 def summary(board: Board) -> dict[str, Any]:
     wrong = misweighed(board)
+    # A wrongly filled igloo usually weighs like another, and a paper dot would hide that.
+    suspects = {each.count for each in wrong}
     return {
         "hertz": round(board.hertz[0], 2),
         "scatter": round(board.scatter / board.bead, 3),
-        "beads": dict(zip(COUNTS, _in_beads(board, [each.count for each in wrong]), strict=True)),
-        "alike": [asdict(pair) for pair in alike(board)],
+        "beads": dict(zip(COUNTS, _in_beads(board, list(suspects)), strict=True)),
+        "alike": [asdict(pair) for pair in alike(board) if suspects.isdisjoint(pair.counts)],
         "misfilled": [asdict(each) for each in wrong],
     }
 
@@ -88,9 +90,7 @@ def misweighed(board: Board) -> list[Misweighed]:
         open_to = [count for count in COUNTS if counts[count] == count]
         mistakes = [{count: other} for count in open_to for other in _FILLINGS if other != count]
         mistakes += [{one: other, other: one} for one, other in itertools.combinations(open_to, 2)]
-        priors = np.array(
-            [_SWAP if len(each) == 2 else _miscount(*next(iter(each.items()))) for each in mistakes]
-        )
+        priors = np.array([_prior(mistake) for mistake in mistakes])
         odds = _WRONG_BOXES / (1 - _WRONG_BOXES) * priors / priors.sum()
         odds *= [_straightness(board, counts | mistake) for mistake in mistakes]
         odds /= _straightness(board, counts)
@@ -106,8 +106,10 @@ def misweighed(board: Board) -> list[Misweighed]:
     return found
 
 
-def _miscount(count: int, other: int) -> float:
-    return 1 / abs(count - other) ** 3
+def _prior(mistake: dict[int, int]) -> float:
+    """Most mistakes are of one bead, and most swaps of neighbours."""
+    (count, other), *swapped = mistake.items()
+    return _SWAP / abs(count - other) if swapped else 1 / abs(count - other) ** 3
 
 
 def _straightness(board: Board, counts: dict[int, int]) -> float:

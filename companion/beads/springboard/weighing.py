@@ -40,8 +40,6 @@ class Press:
     pitch: Pitch
     seconds: float
     """Since the press before it."""
-    count: int | None = None
-    """Where it is known."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +84,7 @@ def _fits(board: Board, press: Press) -> Floats:
     rows = slice(0, 1) if press.pitch.is_empty else slice(1, None)
     spreads = np.hypot(press.pitch.spread, board.errors[rows])[:, None]
     fits = _student(press.pitch.value - board.pitches[rows, None] - _DRIFTS, spreads, RING_TAILS)
-    fits *= _PEAK / spreads
-    return fits if press.count is None else fits * np.equal(COUNTS, press.count)[:, None] * len(COUNTS)
+    return np.asarray(fits * _PEAK / spreads)
 
 
 def _as_strays(board: Board, presses: Sequence[Press]) -> list[float]:

@@ -1,6 +1,6 @@
 """A box's springboard: its model, and its latest presses, which tell how far it has drifted."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _PRESSES_KEPT = 30
 # Stricter than for `igloo count`: another press costs less than the question that a doubt would bring.
 _STRAY = 0.09
+_HEAVY = 80e-4  # a third of a gram, and more than warmth does
 
 
 @dataclass(eq=False)
@@ -31,7 +32,6 @@ class Rung:
     pitch: "Pitch"
     at: float
     weight: "Weight | None" = None  # None for the empty board
-    count: int | None = None  # once somebody has looked
 
 
 class Springboard:
@@ -46,6 +46,8 @@ class Springboard:
         self._line: Json | None = None
         self._problem: str | None = None
         self._rungs: list[Rung] = []
+        self._zero: float | None = None  # the pitch of the last empty press
+        self._heavy_presses = 0
         self._needs_zero: tuple[object, bool] = (None, True)
 
     def catch_up(self) -> None:
@@ -57,6 +59,7 @@ class Springboard:
 
         try:
             board = fit_board([RingTake("", count, measure_ring(log).ring) for count, log in read_logs(path)])
+            self._zero = None
             self._rungs, self._line, self.board, self._problem = [], summary(board), board, None
         except BeadsError as error:
             self.board, self._line, self._problem = None, None, error.args[0]
@@ -72,18 +75,27 @@ class Springboard:
             raise Illegal("not-a-ring", why=pitch.message)
         return pitch
 
-    def weigh(self, pitch: "Pitch", at: float) -> Rung:
-        """A press that fits no igloo is forgotten. Kept, a thaler left in twice would pass for drift."""
-        rung = Rung(pitch, at)
-        self._reweigh([*self._rungs[1 - _PRESSES_KEPT :], rung], is_new=True)
-        return rung
+    def weigh(self, pitch: "Pitch", at: float, object_to: Callable[[int], None] = lambda _: None) -> Rung:
+        """A press that is refused is forgotten. Kept, a thaler left in twice would pass for drift.
 
-    def learn(self, counts: Mapping[Rung, int | None]) -> None:
-        """A count that is known tells of the drift as an empty press does."""
-        if any(rung.count != count for rung, count in counts.items()):
-            for rung, count in counts.items():
-                rung.count = count
-            self._reweigh(self._rungs)
+        `object_to` gets the likeliest count, and may refuse it.
+        """
+        from companion.beads.springboard.weighing import weigh
+
+        assert self.board is not None
+        if pitch.is_empty:
+            self._refuse_if_heavy(pitch, self.board)
+        rungs = [*self._rungs[1 - _PRESSES_KEPT :], Rung(pitch, at)]
+        answers = weigh(self.board, _presses(rungs))
+        if latest := answers[-1]:
+            if latest.stray > _STRAY:
+                raise Illegal("not-a-ring", why=NotARing.because("no-igloo").message)
+            object_to(latest.weight.likeliest)
+        for rung, weighed in zip(rungs, answers, strict=True):
+            rung.weight = weighed.weight if weighed else None
+        self._rungs, self._heavy_presses = rungs, 0
+        self.changes += 1
+        return rungs[-1]
 
     @property
     def needs_zero(self) -> bool:
@@ -103,22 +115,19 @@ class Springboard:
             "line": self._line,
         }
 
-    def _reweigh(self, rungs: list[Rung], is_new: bool = False) -> None:
-        from companion.beads.springboard.weighing import weigh
-
-        answers = weigh(self.board, _presses(rungs)) if self.board else []
-        if is_new and answers and answers[-1] and answers[-1].stray > _STRAY:
-            raise Illegal("not-a-ring", why=NotARing.because("no-igloo").message)
-        for rung, weighed in zip(rungs, answers, strict=False):
-            rung.weight = weighed.weight if weighed else None
-        self._rungs = rungs
-        self.changes += 1
+    def _refuse_if_heavy(self, empty: "Pitch", board: "Board") -> None:
+        """Zeroed with a thaler in the nest, the board would be sure of a wrong count for every igloo."""
+        zero = board.pitches[0] if self._zero is None else self._zero
+        if empty.value < zero - _HEAVY and self._heavy_presses < 2:
+            self._heavy_presses += 1
+            raise Illegal("board-heavy")
+        self._zero = empty.value
 
 
 def _presses(rungs: list[Rung]) -> list["Press"]:
     from companion.beads.springboard.weighing import Press
 
     return [
-        Press(rung.pitch, rung.at - earlier.at, rung.count)
+        Press(rung.pitch, rung.at - earlier.at)
         for earlier, rung in zip(rungs[:1] + rungs, rungs, strict=False)
     ]

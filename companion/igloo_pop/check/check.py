@@ -80,7 +80,7 @@ class Check:
             case ColourTag():
                 claiming.choose_colour(seen.colour, at)
             case IglooTag():
-                yield from claiming.count(seen.igloo)
+                yield from self._counting.tag(seen.igloo)
                 return "sure"
             case AboutClaim():
                 yield from self._revisit(seen, at)
@@ -146,6 +146,8 @@ class Check:
         if stake is None or stake.is_true:
             raise Illegal("stale")
         if about.kind == "shake-again":
+            self.claiming.refuse_if_half_entered()
+            self.clues.forget_rings(stake.revision)  # they may have had a thaler in, or been of another igloo
             yield from self.claiming.call_back(stake, at)
             return
         judgement = self.clues.judgement(self.state.stakes)

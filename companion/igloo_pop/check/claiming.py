@@ -19,7 +19,6 @@ class Claiming:
         self.card: Card | None = None
         self.player: int | None = None
         self.at_station: int | None = None  # the claim that further shakes, rings or a tag are about
-        self.asked_again = False  # whether that igloo was called back, or has just been entered
         self.card_unused = False  # chosen, with no claim on it since
         self.began_at = self.colour_at = float("-inf")
         self._log = log
@@ -56,26 +55,18 @@ class Claiming:
         self._log.check(self._claim(colours.index(colour)))  # has this player a thaler left?
         self.player, self.at_station, self.colour_at = colours.index(colour), None, at
 
-    def count(self, igloo: int) -> Iterator[Json]:
-        if self.player is not None:
-            yield from self.enter(self.player, igloo)
-        elif (stake := self.stake(self.at_station)) and not stake.is_true:
-            yield correction(stake, igloo)
-        else:
-            raise Illegal("colour-first")
-
-    def enter(self, player: int, igloo: int | None) -> Generator[Json, None, int]:
-        claim = self._claim(player, igloo)
+    def enter(self, player: int, igloo: int | None, estimated: bool = False) -> Generator[Json, None, int]:
+        claim = self._claim(player, igloo, estimated)
         self._log.check(claim)  # raised here, a refusal can be ignored until a shake is over
         yield claim
-        self.player, self.at_station, self.asked_again = None, self._log.revision, False
+        self.player, self.at_station = None, self._log.revision
         return self._log.revision
 
     def call_back(self, stake: Stake, at: float) -> Iterator[Json]:
         """That claim's igloo is to be counted again."""
         self.refuse_if_half_entered()
         self.choose_card(stake.card, at)
-        self.at_station, self.card_unused, self.asked_again = stake.revision, False, True
+        self.at_station, self.card_unused = stake.revision, False
         if stake.igloo is not None:
             yield correction(stake, None)
 
@@ -92,8 +83,8 @@ class Claiming:
         self.player, self.at_station = draft["player"], draft["in_cradle"]
         self.card_unused = draft["card_unused"]
 
-    def _claim(self, player: int, igloo: int | None = None) -> Json:
-        return Stake(player, cast(Card, self.card), igloo).as_claim()
+    def _claim(self, player: int, igloo: int | None = None, estimated: bool = False) -> Json:
+        return Stake(player, cast(Card, self.card), igloo, estimated=estimated).as_claim()
 
 
 def correction(stake: Stake, igloo: int | None, estimated: bool = False) -> Json:

@@ -76,10 +76,12 @@ class Clues:
         return self._igloos[claim].rings if claim in self._igloos else []
 
     def add_ring(self, claim: int, round_number: int, rung: Rung) -> None:
-        """It replaces those of another weight, which were made with a thaler in, or of another igloo."""
         igloo = self._igloos.setdefault(claim, _Igloo(round_number))
-        alike = [other for other in igloo.rings if other.pitch.is_like(rung.pitch)]
-        igloo.rings = [*alike, rung][-_MAX_RINGS:]
+        igloo.rings = [*igloo.rings, rung][-_MAX_RINGS:]
+        self._judged = None
+
+    def forget_rings(self, claim: int) -> None:
+        self.rings_of(claim).clear()
         self._judged = None
 
     def trust(self, claim: int) -> None:
@@ -91,8 +93,6 @@ class Clues:
 
     def judgement(self, stakes: tuple[Stake, ...]) -> "Judgement | None":
         """None when no claim of the round rests on a shake or a ring."""
-        known = {stake.revision: stake.igloo if stake.is_true else None for stake in stakes}
-        self._springboard.learn({rung: known[claim] for claim in known for rung in self.rings_of(claim)})
         clues = {claim: igloo.clues for claim, igloo in self._igloos.items()}
         if not any(clues.get(stake.revision) and not stake.is_true for stake in stakes):
             return None

@@ -72,7 +72,7 @@ export function fixer(claim, context) {
   const about = (kind) => act(() => supply({ kind, claim: claim.revision }));
   const open = claim.igloo === null;
   const weighs = canWeigh(context) && !estimate?.shakes;
-  const again = (open || claim.estimated) && (weighs || (cradle && canHear(station))) && !(open && check.in_cradle === claim.revision);
+  const again = (open || claim.estimated) && (weighs || (cradle && canHear(station))) && !(open && check.in_cradle === claim.revision && !estimate?.rings);
   return [
     countPicker({
       estimate,
@@ -80,8 +80,8 @@ export function fixer(claim, context) {
       choose: (count) => act(() => choose(count))(),
     }),
     h("div.row.wrap.centre", {},
-      again && h("button.grow", { onclick: about("shake-again") }, weighs ? t("Weigh it again") : t("Shake it again")),
-      estimate && open && h("button.grow", { onclick: about("trust") }, estimate.rings ? t("Trust the board: {count}", estimate) : t("Trust the cradle: {count}", estimate)),
+      again && h("button.grow", { style: "flex-basis: 9em", onclick: about("shake-again") }, weighs ? t("Weigh it again") : t("Shake it again")),
+      estimate && open && h("button.grow", { style: "flex-basis: 9em", onclick: about("trust") }, estimate.rings ? t("Trust the board: {count}", estimate) : t("Trust the cradle: {count}", estimate)),
       !claim.waits && h("button.quiet", { onclick: act(() => editRound({ round, move: claim.revision })) }, t("Another card")),
       h("button.quiet", { onclick: act(takingBack({ play }, claim.revision, describe(claim, game)).action) }, t("Remove"))),
   ];

@@ -25,7 +25,8 @@ function panel(context) {
 
   let content;
   if (check?.player != null) content = awaitingCount(context);
-  else if (asking) content = question(shown, context);
+  else if (asking && check?.card && check.in_cradle === null && check.estimates[shown.revision]) content = awaitingColour(context);
+  else if (asking) content = [question(shown, context), inCradle && !works(context.station, "panel") && awaitingColour(context)];
   else if (check?.card) content = [shown && verdict(shown, context), awaitingColour(context)];
   else if (context.station.online && !busy && !isAwaited(check?.staking) && !check?.look.watching && !check?.look.picture) content = h("p.small.centre", {}, staking(context));
 
@@ -66,7 +67,7 @@ function awaitingCount(context) {
   const weighs = canWeigh(context);
   const counts = cradle && canHear(station) && !busy;
   const [says, picture] = weighs && check.needs_zero ? [EMPTY_PRESS, board(null)]
-    : weighs ? [t("Thaler out! Put {name}'s igloo on the board, and press", { name }), board("?")]
+    : weighs ? [t("Put {name}'s igloo on the board, with no thaler, and press", { name }), board("?")]
     : counts ? [t("Shake {name}'s igloo to this beat", { name }), beat(cradle.beat_hz)]
     : [t("How many beads has {name}?", { name })];
   return [
@@ -95,7 +96,8 @@ function question(claim, context) {
   const pressing = atStation && !shaking && estimate.rings < 2 && canWeigh(context);
   const hint = shaking ? t("Keep shaking, or look underneath and tap the number.")
     : atStation && check.needs_zero ? t("Press the empty board, or look underneath and tap the number.")
-    : pressing ? t("Is the thaler out? Press again, or look underneath and tap the number.")
+    : pressing ? t("Press again, or look underneath and tap the number.")
+    : !estimate && check?.in_cradle === claim.revision && canWeigh(context) ? t("Put it on the board, with no thaler, and press. Or look underneath, and tap the number.")
     : t("Look underneath, and tap the number.");
   return [
     h("h2", {}, card(claim.card), thaler(game.players[claim.player].colour),
@@ -106,10 +108,11 @@ function question(claim, context) {
   ];
 }
 
-function verdict(claim, { game, check }) {
-  const { count, sure } = check.estimates[claim.revision];
+function verdict(claim, { game, check, playing, supply }) {
+  const { count, sure, rings } = check.estimates[claim.revision];
   const said = claim.igloo ?? count;
-  return h("div.row.likeliest", { role: "status" }, igloo(sure ? said : `${said}?`),
+  return [h("div.row.likeliest", { role: "status" }, igloo(sure ? said : `${said}?`),
     h("span.grow", {}, t("{which}:", { which: describe(claim, game) }), " ",
-      h("b", {}, sure ? t("{count} beads!", { count: said }) : t("about {count}. No need to be exact here.", { count: said }))));
+      h("b", {}, sure ? t("{count} beads!", { count: said }) : t("about {count}. No need to be exact here.", { count: said })))),
+  playing && rings > 0 && h("button.quiet", { onclick: () => supply({ kind: "shake-again", claim: claim.revision }) }, t("Weigh it again"))];
 }

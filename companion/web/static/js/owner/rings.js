@@ -68,12 +68,12 @@ function pass({ step, done, steps, igloo: count, last, query, was_empty }, { not
   return h("section.panel", { "data-key": "rings" },
     h("progress", { value: done, max: steps, "aria-label": t("Calibration") }),
     h("h1", { "aria-live": "polite" }, count ? t("Put igloo {count} on the board", { count }) : EMPTY_PRESS),
-    h("div.big", {}, board(count || null)),
-    h("p.centre", {}, t("Press the tab down, let go, and wait for the beep.")),
+    !query && h("div.big", {}, board(count || null)),
+    !query && h("p.centre", {}, t("Press the tab down, let go, and wait for the beep.")),
     h("div.row", {},
       h("button.grow", { disabled: !done, onclick: () => order({ type: "redo-ring", step }) }, t("Redo the last one")),
       h("button.grow", { onclick: () => (done < 3 || confirm(t("Stop, and forget this pass?"))) && order({ type: "stop" }) }, t("Stop"))),
-    notices([query ? queries[query] : was_empty ? t("That was the empty board.") : notice]),
+    notices([query ? queries[query] : was_empty ? t("That weighs like the empty board. If an igloo is on it, take it off and press, to start afresh.") : notice]),
     query && h("button.go", { onclick: () => order({ type: "keep-ring", step }) }, t("Yes, it is igloo {count}", { count })));
 }
 

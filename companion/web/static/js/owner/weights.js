@@ -17,15 +17,16 @@ const MOST_TO_PART = 4;
 /** @param {Line} line */
 export function weights(line) {
   const { alike, misfilled } = line;
-  // A wrongly filled igloo usually weighs like its neighbour, and a dot would hide that.
-  const twins = alike.filter(({ counts }) => !misfilled.some(({ count }) => counts.includes(count)));
+  const swap = misfilled.find(({ count, weighs_like }) => misfilled.some((other) => other.count === weighs_like && other.weighs_like === count));
   return h("section.panel", { "aria-label": t("The twelve weights") },
     h("h2", {}, t("The twelve weights")),
     chart(line),
-    notices([...misfilled.map(wronglyFilled), ...(twins.length > MOST_TO_PART ? [tooLight(twins)] : twins.map(howToPart))]),
-    h("p.small", {}, misfilled.length ? t("Check the number underneath. If it is wrong, play without that igloo, and take its cards out of the deck.")
-      : twins.length ? t("Until then, the table is asked about these igloos when it matters.")
-      : t("Each igloo has a weight of its own, and none looks wrongly filled.")));
+    notices(swap ? [t("Igloos {count} and {weighs_like} seem swapped. Check their numbers, and calibrate again.", swap)] : misfilled.map(wronglyFilled)),
+    !swap && misfilled.length > 0 &&
+      h("p.small", {}, t("Check its number, and that no thaler was in it, and calibrate again. If it stays wrong, play without it and its cards.")),
+    notices(alike.length > MOST_TO_PART ? [tooLight(alike)] : alike.map(howToPart)),
+    alike.length > 0 && h("p.small", {}, t("Until then, the table is asked about these igloos when it matters.")),
+    !alike.length && !misfilled.length && h("p.small", {}, t("Each igloo has a weight of its own, and none looks wrongly filled.")));
 }
 
 /** @param {Line["misfilled"][number]} igloo */
