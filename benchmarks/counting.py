@@ -1,10 +1,12 @@
 """How well and how fast beads are counted: `python -m benchmarks.counting SET_FOLDER`.
 
 A set has `calibration/<count>/`, test folders, and `answers.csv` with the columns path, count and, if known,
-person. The model is fitted on `calibration/` alone.
+person. The model is fitted on `calibration/` alone. `--boxes` makes more sets with the demo's simulator.
 """
 
 import csv
+import itertools
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,10 +23,14 @@ from companion.beads.errors import BeadsError, NotAShake
 from companion.beads.evidence import Estimate, Evidence, distinct, same
 from companion.beads.features import ACCELEROMETER, MICROPHONE, Measurement, measure
 from companion.beads.model import Model, fit
-from companion.beads.recording import COUNTS, find_takes, read_recording
+from companion.beads.recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
 from companion.beads.review import Take
+from firmware.emulated.shakes import MOTION_RATE, SOUND_RATE, Box, Hand, Shell, simulate
 
 _NOT_SHAKES = "not-shakes"
+# No constant was chosen on the boxes from this seed on.
+_FIRST_BOX = 500
+_SCORES = "Exact", "Within one", "Top - exact", "Log loss", "Sure", "Sure right", "Refused"
 
 # An answer, or None for a refusal, and the true count.
 _Result = tuple[Estimate | None, int]
@@ -46,9 +52,10 @@ class _Test:
     help="A folder of everyday sounds, none of them a shake.",
 )
 @click.option("--speed/--no-speed", default=True, help="Also measure time and memory.")
-def main(folder: Path, other_sounds: Path | None, speed: bool) -> None:
+@click.option("--boxes", type=click.IntRange(0), default=0, help="Also count this many simulated boxes.")
+def main(folder: Path, other_sounds: Path | None, speed: bool, boxes: int) -> None:
     """Calibrate on FOLDER/calibration and count the shakes in FOLDER/answers.csv."""
-    console = Console(width=120)
+    console = Console(width=140)
     try:
         paths = find_takes(folder / "calibration")
         calibration = [_test(path, count, "") for count, path in paths]
@@ -67,6 +74,8 @@ def main(folder: Path, other_sounds: Path | None, speed: bool) -> None:
             console.print(f"Everyday sounds refused, with microphone: {_refused(alone[MICROPHONE], sounds)}")
         if speed:
             console.print(speed_table([path for _, path in paths], takes, model))
+        if boxes:
+            console.print(_boxes_table(range(_FIRST_BOX, _FIRST_BOX + boxes)))
     except (BeadsError, OSError) as error:
         raise click.ClickException(str(error)) from error
 
@@ -88,8 +97,7 @@ def _read_answers(folder: Path) -> dict[str, list[_Test]]:
 def _accuracy_table(
     model: Model, alone: dict[str, Model], calibration: list[_Test], tests: dict[str, list[_Test]]
 ) -> Table:
-    headings = "Answers", "Loudness", "Exact", "Within one", "Top - exact", "Sure", "Sure right", "Refused"
-    table = Table("%", *headings, box=box.MARKDOWN)
+    table = Table("%", "Answers", "Loudness", *_SCORES, box=box.MARKDOWN)
     singles: list[_Result] = []
     for name, group in tests.items():
         results = _singly(model, group)
@@ -104,6 +112,37 @@ def _accuracy_table(
             if results := list(pool(model, group)):
                 table.add_row(f"{name}, {label}", *_scores(results))
     return table
+
+
+def _boxes_table(seeds: range) -> Table:
+    """Single shakes of many boxes, since one set has too few sure answers to judge them by."""
+    results: dict[str, list[_Result]] = defaultdict(list)
+    for seed in seeds:
+        calibration = _simulated(seed, hands=range(2), takes=range(4))
+        takes = [Take(str(n), test.count, test.measurement) for n, test in enumerate(calibration)]
+        tests = {
+            "familiar": _simulated(seed, hands=range(2), takes=range(4, 6)),
+            "strangers": _simulated(seed, hands=range(2, 6), takes=range(1)),
+        }
+        for sensor in (None, ACCELEROMETER, MICROPHONE):
+            model = fit(takes, frozenset([sensor]) if sensor else None)
+            for name, group in tests.items():
+                results[f"{name}, {sensor} alone" if sensor else name] += _singly(model, group)
+    table = Table(f"% of {len(seeds)} simulated boxes", "Answers", "", *_SCORES, box=box.MARKDOWN)
+    for name, group_results in results.items():
+        table.add_row(name, *_scores(group_results))
+    return table
+
+
+def _simulated(seed: int, hands: range, takes: range) -> list[_Test]:
+    """Shakes of one box, whose igloos all differ a little."""
+    tests = []
+    for count, hand, take in itertools.product(COUNTS, hands, takes):
+        shell = Shell.drawn(np.random.default_rng([seed, count]))
+        shake = simulate(count, Box(seed), Hand(10 * seed + hand), take, shell=shell)
+        recording = Recording(Sound(shake.sound, SOUND_RATE), Motion(shake.motion, MOTION_RATE))
+        tests.append(_Test(count, str(hand), measure(recording), loudness(recording)))
+    return tests
 
 
 def _by_loudness(calibration: Sequence[_Test], tests: Sequence[_Test]) -> float:
@@ -151,6 +190,7 @@ def _scores(results: Sequence[_Result], baseline: str = "") -> list[str]:
     answered = [(answer, truth) for answer, truth in results if answer]
     sure = [answer.count == truth for answer, truth in answered if answer.sure]
     excess = sum(answer.probabilities[answer.count] - (answer.count == truth) for answer, truth in answered)
+    loss = sum(-math.log(answer.probabilities[truth]) for answer, truth in answered)
 
     def share(hits: int) -> str:
         return f"{100 * hits / len(results):.0f}"
@@ -161,6 +201,7 @@ def _scores(results: Sequence[_Result], baseline: str = "") -> list[str]:
         share(sum(answer.count == truth for answer, truth in answered)),
         share(sum(abs(answer.count - truth) <= 1 for answer, truth in answered)),
         f"{100 * excess / max(len(answered), 1):+.0f}",
+        f"{loss / max(len(answered), 1):.2f}",
         share(len(sure)),
         f"{sum(sure)} of {len(sure)}",
         share(len(results) - len(answered)),

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from companion.beads.errors import BeadsError
 from companion.beads.recording import COUNTS
 
-# The least probability of a sure answer, set so that 97% or more were right. Pooled shakes need more,
-# because they share the model's errors.
-_SURE_ALONE = 0.91
+# The least probability of a sure answer. Most sure answers lie well above it, so that about 97% are right.
+# Pooled shakes need more, because they share the model's errors.
+_SURE_ALONE = 0.9
 _SURE_POOLED = 0.97
 _SURE_WEIGHED = 0.99
 
@@ -115,8 +115,8 @@ def _least_sure(igloos: Sequence[Sequence[Clue]]) -> float:
     shakes = [clue for clue in clues if isinstance(clue, Evidence)]
     if len(shakes) < len(clues):
         return _SURE_WEIGHED
-    # Loud rooms cause most errors at `_SURE_ALONE`.
-    return _SURE_ALONE if len(shakes) == 1 and "too-loud" not in shakes[0].advice else _SURE_POOLED
+    # A loud room needs no stricter limit, since it widens the spreads.
+    return _SURE_ALONE if len(shakes) == 1 else _SURE_POOLED
 
 
 def _estimate(index: int, probabilities: _Floats, least_sure: float) -> Estimate:

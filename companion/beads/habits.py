@@ -15,8 +15,11 @@ from companion.beads.windows import Signal
 _Positive = Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
 _Range = tuple[_Positive, _Positive]
 
-NEWEST_STROKE = 0.3
+# The limit of `new_stroke`. It lets a hand shift its readings by about 16%, as far as compression does.
+NEWEST_STROKE = 0.7
 
+# Sound alone does not show the stroke, but another stroke changes its colour. The stroke at a discord of 1:
+_STROKE_BY_COLOUR = 0.45
 _MARGIN = 1.12
 _SHORT = 0.7
 _SAMPLE = 200
@@ -74,7 +77,9 @@ class Habits(pydantic.BaseModel, frozen=True):
 
     def new_stroke(self, shake: Stroke | Rattle) -> float:
         """How far this stroke is from the calibration's, as a log ratio. 0 is among them."""
-        if not (isinstance(shake, Stroke) and self.strokes):
+        if isinstance(shake, Rattle):
+            return min(_STROKE_BY_COLOUR * self.discord(shake), NEWEST_STROKE)
+        if not self.strokes:
             return 0.0
         # One hand varies its strength more than its rate.
         offsets = np.log(np.array(self.strokes) / (shake.hz, shake.strength)) * (1, 0.7)

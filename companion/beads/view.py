@@ -28,9 +28,12 @@ VIEWS: tuple[Parts, ...] = (
 # Between these levels of noise, the noisy reader takes over from the quiet one.
 _HANDOVER = (0.25, 0.65)
 _QUIET_FLOOR = 0.04
-# Chosen by the log loss of left-out hands on simulated boxes.
-_KNOWN_HAND, _STRANGE_HAND, _NEW_STROKE = 0.3, 1.7, 7.0
-_STRANGE_SHAKE = 0.3
+# The rest were chosen by the log loss of left-out sittings and hands on simulated boxes.
+# A calibration's takes share a sitting, so their spread misses how another day's shakes differ. That adds
+# about 4% of the count however well the takes agreed, and makes a wide calibration a little less telling.
+_ANOTHER_DAY, _CALIBRATED = 0.044, 0.88
+_KNOWN_HAND, _STRANGE_HAND, _NEW_STROKE = 0.3, 0.6, 4.5
+_STRANGE_SHAKE = 0.35
 _SHORTNESS = 0.4
 
 
@@ -46,9 +49,10 @@ class Reading:
         """The reading as evidence. `shortness` is usual duration over actual; see `Habits.new_stroke`."""
         # A shake unlike any in the calibration is most likely by another hand, and its error will repeat.
         strangeness = float(np.clip(self.strangeness, 0.6, 20))
-        spreads = self.spreads * strangeness**_STRANGE_SHAKE * np.clip(shortness, 0.8, 4) ** _SHORTNESS
+        usual = np.hypot(_CALIBRATED * self.spreads, _ANOTHER_DAY)
+        spreads = usual * strangeness**_STRANGE_SHAKE * np.clip(shortness, 0.8, 4) ** _SHORTNESS
         unlike = max(0.0, np.log(strangeness))
-        hand_spread = float(np.median(self.spreads))
+        hand_spread = float(np.median(usual))
         hand_spread *= math.hypot(_KNOWN_HAND, _STRANGE_HAND * unlike, _NEW_STROKE * new_stroke)
         return Evidence(self.value, tuple(self.centres.tolist()), tuple(spreads.tolist()), hand_spread)
 

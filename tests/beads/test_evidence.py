@@ -7,6 +7,7 @@ import pytest
 
 from companion.beads.errors import BeadsError
 from companion.beads.evidence import Evidence, distinct, draw, same
+from companion.beads.view import Reading
 
 COUNTS = range(2, 14)
 
@@ -23,6 +24,25 @@ def test_more_shakes_make_an_unsure_count_sure():
     once, often = same([shake(9)]), same([shake(9)] * 5)
     assert (once.count, once.sure) == (9, False)
     assert (often.count, often.sure) == (9, True)
+
+
+def read(sounds_like, calibrated_spread):
+    return Reading(np.log(sounds_like), np.log(COUNTS), np.full(12, calibrated_spread), 1, 0).evidence()
+
+
+def test_takes_that_agreed_closely_make_no_high_count_sure():
+    assert same([read(4, 0.01)]).sure
+    assert not any(same([read(count, 0.01)]).sure for count in range(9, 13))
+
+
+def test_sure_answers_hold_on_a_day_when_shakes_stray_more_than_the_calibration_did():
+    chance = np.random.default_rng(0)
+    counts = np.tile(COUNTS, 250)
+    heard = counts * chance.lognormal(0, 0.06, len(counts))
+    answers = [same([read(sounds_like, 0.03)]) for sounds_like in heard]
+    right = [answer.count == count for answer, count in zip(answers, counts, strict=True) if answer.sure]
+    assert len(right) > len(counts) / 12
+    assert np.mean(right) >= 0.97
 
 
 def test_no_number_of_shakes_outweighs_a_strange_hands_bias():

@@ -83,6 +83,13 @@ def test_a_changed_microphone_is_not_counted_from(model):
     assert hear(model, muffled).code == "unfamiliar"
 
 
+def test_sound_alone_is_trusted_less_as_its_colour_strays(model):
+    sound = signals(4)[0]
+    usual, duller = (hear(model, each) for each in (sound, signal.lfilter([1, 0.6], 1, sound)))
+    assert usual.hand_spread < usual.spreads[2]
+    assert duller.hand_spread > 1.5 * usual.hand_spread
+
+
 def test_another_box_is_unfamiliar(model):
     assert hear(model, simulate(7, Box(2), DEMO_HAND, 0).sound).code == "unfamiliar"
 
