@@ -3,6 +3,7 @@
 from functools import partial
 
 from companion.clock import Clock
+from companion.history.hall import Hall
 from companion.history.history import History
 from companion.igloo_pop.assistant import assistant_for
 from companion.igloo_pop.box.box import Box
@@ -32,12 +33,15 @@ class Application:
         self.stations: dict[int, Station] = {}
         self.boxes: dict[int, Box] = {}
         self.trainers: dict[int, Trainer] = {}
+        self.halls: dict[int, Hall] = {}
 
         def equip(table: Table) -> None:
             pairing = None if self.stations else self.pairing  # only at the first table, the server's own
             station = Station(table, pairing, photos, data.path, clock)
             box = Box(self.database, table.box_id, data.path, clock)
             trainer = Trainer(table, station, box, Logbook(self.database, table.id), clock)
+            hall = self.halls[table.id] = Hall(self.history.past_games, data.notes, table.id)
+            table.channel.extras.append(hall.view)
             table.assistants["igloo-pop"] = partial(assistant_for, box, data.notes, clock)
             table.channel.extras += [station.view, box.view]
             station.owner_channel.extras += [table.summary, box.owner_view]

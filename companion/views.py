@@ -32,6 +32,7 @@ def state_view(log: Log, state: Game, viewpoint: Viewpoint) -> Json:
         "game": header.game,
         "players": [{"name": n, "colour": c} for n, c in zip(header.names, header.colours, strict=True)],
         "options": header.options,
+        "scores_only": header.scores_only,
         "headline": headline(header, in_the_open),
         "open_scores": in_the_open.standing().scores,
         "mine": viewpoint.mine,

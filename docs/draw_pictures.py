@@ -86,14 +86,16 @@ def save(name: str, *screens: Image.Image) -> None:
 
 
 def play(page: Page) -> None:
+    first = screen(page, "Hall of fame")
+    page.get_by_role("button", name="Play", exact=True).tap()
     tap(page, "Add a player")
     for seat, name in enumerate(["Ada", "Ben", "Cleo"], start=1):
         page.get_by_label(f"Name of player {seat}").fill(name)
     setup = screen(page, "Start the game")
     tap(page, "Start the game")
-    started = screen(page, "Which card?")
+    screen(page, "Which card?")
     tap(page, "Invite & more")
-    save("start", setup, started, screen(page, "Scan to join"))
+    save("start", first, setup, screen(page, "Scan to join"))
     page.keyboard.press("Escape")
 
     with page.expect_file_chooser() as camera:

@@ -95,8 +95,16 @@ class Phone:
         self.page.locator("#open-menu").tap()
         self.page.locator("#menu").get_by_role("button", name=name, exact=True).tap()
 
+    def set_up(self):
+        """Goes on from the first screen, unless the form is open already."""
+        self.page.locator(".first, .games").wait_for()
+        if self.page.locator(".first").count():
+            self.page.locator(".door").first.tap()
+        self.page.locator(".games").wait_for()
+
     def start_game(self, *names, game=None, options=()):
         """`options` are more buttons to tap."""
+        self.set_up()
         if game:
             self.tap(game)
             expect(self.button(game)).to_have_attribute("aria-pressed", "true")

@@ -36,6 +36,14 @@ def resolve(**more):
     return {"type": "resolve", **more}
 
 
+def scores_only(players=2, game="igloo-pop", **options):
+    return {**header(players, **options), "game": game, "scores_only": True}
+
+
+def scores(*points, **more):
+    return {"type": "scores", "scores": list(points), **more}
+
+
 def deal(*cards):
     return {"type": "deal", "cards": list(cards)}
 

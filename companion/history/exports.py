@@ -51,10 +51,9 @@ def bg_stats_link(play: Play) -> str:
             for who in sorted(play.placings, key=lambda placing: placing.seat)
         ],
     }
-    if play.started and play.seconds is not None:
-        when = {"playDate": f"{play.started:{_TIME}}", "durationMin": round(play.seconds / 60)}
-    else:
-        when = {}
+    when: dict[str, object] = {"playDate": f"{play.started:{_TIME}}"} if play.started else {}
+    if play.seconds is not None:
+        when["durationMin"] = round(play.seconds / 60)
     return _BG_STATS + quote(json.dumps(data | when, ensure_ascii=False, separators=(",", ":")), safe="")
 
 

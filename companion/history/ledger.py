@@ -36,6 +36,8 @@ class Ledger:
             if old["game"] and old["seconds"] is None:
                 result = replace(result, seconds=None)
         header, finished = result.header, result.standing.finished
+        if header.scores_only and result.seconds:  # the time that it took to type them
+            result = replace(result, seconds=0.0)
         kind, margin = (header.game, result.variant), result.margin if finished else None
         play = (sequence, game_id, *kind, finished, result.seconds, margin, result.fingerprint)
         sequence = self._database.run("INSERT INTO plays VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *play).lastrowid

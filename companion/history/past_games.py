@@ -1,6 +1,7 @@
 """Reading the history. Each query follows an index for a few rows, however many games there are."""
 
 import sqlite3
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby
@@ -11,6 +12,8 @@ from companion.storage.database import Database
 from companion.storage.errors import NotFound
 
 LAST = 2**63 - 1  # SQLite's largest integer
+
+Among = Collection[int] | None  # some players' ids, or None for everyone
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Play:
     finished: bool
     started: datetime | None  # like `seconds`, unknown for an imported game
     seconds: float | None
+    scores_only: bool  # then it has no `seconds`
     placings: list[Placing]  # best first
 
 
@@ -51,7 +55,8 @@ class Feat:
 
 _PLAYS = """
     SELECT plays.*, started_at, seat, coalesce(players.name, placings.name) AS name, colour,
-        placings.player_id, score, rank, rating, gain
+        placings.player_id, score, rank, rating, gain,
+        iif(json_valid(header), json_extract(header, '$.scores_only'), 0) AS scores_only
     FROM ({chosen}) AS chosen CROSS JOIN plays USING (sequence) CROSS JOIN placings USING (sequence)
     JOIN games ON games.id = plays.game_id
     LEFT JOIN players ON players.id = placings.player_id
@@ -83,43 +88,57 @@ class PastGames:
             ORDER BY sequence DESC LIMIT ?"""
         return self._plays(chosen, player_id, before, most)
 
+    def finished_among(self, game_ids: Collection[str]) -> list[Play]:
+        listed = ", ".join("?" * len(game_ids))
+        return self._plays(f"SELECT sequence FROM plays WHERE game_id IN ({listed}) AND +finished", *game_ids)
+
+    def players_at(self, table_id: int) -> set[int]:
+        """Whoever has finished a game at that table. This one reads all the table's games."""
+        query = """SELECT DISTINCT player_id FROM games CROSS JOIN plays ON game_id = games.id
+            CROSS JOIN placings USING (sequence) WHERE table_id = ? AND finished AND player_id IS NOT NULL"""
+        return set(self._database.column(query, table_id))
+
     def totals(self) -> dict[str, sqlite3.Row]:
         return {row["game"]: row for row in self._database.rows("SELECT * FROM totals WHERE finished")}
 
-    def ladder(self, game: str, most: int) -> list[sqlite3.Row]:
-        query = f"{_LATEST} ORDER BY rating DESC, wins DESC, player_id LIMIT ?"
+    def ladder(self, game: str, most: int, among: Among = None) -> list[sqlite3.Row]:
+        query = f"{_LATEST} {_and_player(among)} ORDER BY rating DESC, wins DESC, player_id LIMIT ?"
         return self._database.rows(query, game, most)
 
     def tally(self, player_id: int, game: str) -> sqlite3.Row | None:
         return self._first("tallies WHERE player_id = ? AND game = ? ORDER BY sequence DESC", player_id, game)
 
-    def feats(self, game: str) -> list[Feat]:
-        """Of two equal feats, the earlier stands."""
+    def feats(self, game: str, among: Among = None) -> list[Feat]:
+        """Of two equal feats, the earlier stands. Only players `among` those hold one, or are named."""
         kind: Literal["wins", "best_streak"]
         with self._database.transaction():
-            feats = [feat for variant in ("", *VARIANTS) for feat in self._feats_of_score(game, variant)]
+            feats = [feat for each in ("", *VARIANTS) for feat in self._feats_of_score(game, each, among)]
             for kind in ("wins", "best_streak"):
-                query = f"{_LATEST} AND {kind} > 1 ORDER BY {kind} DESC, sequence LIMIT 1"
+                query = (
+                    f"{_LATEST} {_and_player(among)} AND {kind} > 1 ORDER BY {kind} DESC, sequence LIMIT 1"
+                )
                 if row := self._database.row(query, game):
                     feats.append(Feat(kind, row[kind], [row["name"]], player_id=row["player_id"]))
-            longest = "plays WHERE game = ? AND finished AND seconds >= 60 ORDER BY seconds DESC, sequence"
+            longest = f"""plays WHERE game = ? AND finished AND seconds >= 60 {_and_seated(among)}
+                ORDER BY seconds DESC, sequence"""
             if row := self._first(longest, game):
-                names = [placing.name for placing in self.play(row["game_id"]).placings]
+                names = [placing.name for placing in _placings(self.play(row["game_id"]), among)]
                 feats.append(Feat("seconds", row["seconds"], names, game_id=row["game_id"]))
         return feats
 
-    def _feats_of_score(self, game: str, variant: str) -> list[Feat]:
+    def _feats_of_score(self, game: str, variant: str, among: Among) -> list[Feat]:
         feats = []
-        highest = "placings WHERE game = ? AND variant = ? AND score > 0 ORDER BY score DESC, sequence"
-        widest = (
-            "plays WHERE game = ? AND variant = ? AND finished AND margin > 0 ORDER BY margin DESC, sequence"
-        )
+        highest = f"""placings WHERE game = ? AND variant = ? AND score > 0 {_and_player(among)}
+            ORDER BY score DESC, sequence"""
+        widest = f"""plays WHERE game = ? AND variant = ? AND finished AND margin > 0
+            {_and_seated(among, "AND rank = 1")} ORDER BY margin DESC, sequence"""
         kind: Literal["score", "margin"]
         for kind in ("score", "margin"):
             if row := self._first(highest if kind == "score" else widest, game, variant):
                 (play,) = self._plays("SELECT ? AS sequence", row["sequence"])
-                best = max(placing.score or 0 for placing in play.placings)
-                names = [placing.name for placing in play.placings if placing.score == best]
+                placings = _placings(play, among)
+                best = max(placing.score or 0 for placing in placings)
+                names = [placing.name for placing in placings if placing.score == best]
                 feats.append(Feat(kind, row[kind], names, variant, play.id))
         return feats
 
@@ -131,6 +150,20 @@ class PastGames:
         return [_play(list(seats)) for _, seats in groupby(rows, key=lambda row: row["sequence"])]
 
 
+def _and_player(among: Among) -> str:
+    # The plus keeps SQLite on the index that is in the order wanted.
+    return "" if among is None else f"AND +player_id IN ({', '.join(f'{player:d}' for player in among)})"
+
+
+def _and_seated(among: Among, condition: str = "") -> str:
+    seated = f"SELECT 1 FROM placings WHERE sequence = plays.sequence {condition} {_and_player(among)}"
+    return "" if among is None else f"AND EXISTS ({seated})"
+
+
+def _placings(play: Play, among: Among) -> list[Placing]:
+    return [placing for placing in play.placings if among is None or placing.player_id in among]
+
+
 def _play(seats: list[sqlite3.Row]) -> Play:
     row = seats[0]
     return Play(
@@ -140,6 +173,7 @@ def _play(seats: list[sqlite3.Row]) -> Play:
         row["variant"],
         bool(row["finished"]),
         None if row["seconds"] is None else datetime.fromtimestamp(row["started_at"], UTC),
-        row["seconds"],
+        None if row["scores_only"] else row["seconds"],
+        bool(row["scores_only"]),
         [Placing(*(seat[field] for field in Placing.__annotations__)) for seat in seats],
     )

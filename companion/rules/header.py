@@ -26,6 +26,7 @@ class Header(Strict):
     game: Annotated[str, Field(max_length=40)]
     players: Annotated[list[Player], Field(max_length=len(COLOURS))]
     options: Json = Field(default_factory=dict)
+    scores_only: bool = False
 
     @property
     def names(self) -> list[str]:

@@ -12,6 +12,7 @@ from companion.rules.moves import Move, Moves, Revised, Slot, Version, number_of
 from companion.rules.refusals import Illegal, Malformed
 from companion.rules.registry import GAMES, rules_of
 from companion.rules.schema import Json, Strict, parse, parse_event
+from companion.rules.scores_only import ScoresOnly
 
 MAX_EVENTS = 100_000
 
@@ -53,7 +54,8 @@ class Log:
         self.header = parse_header(raw_header)  # with the names as they are now
         if self.header.game not in GAMES:
             raise Malformed("unknown-game", game=self.header.game, known=list(GAMES))
-        self.start = rules_of(self.header.game).start(self.header)
+        rules: type[Game] = ScoresOnly if self.header.scores_only else rules_of(self.header.game)
+        self.start = rules.start(self.header)
         self.events: list[Json] = []
         self.entries: list[Entry] = []
         self._event_types = {**self.start.move_types(), **AMENDMENTS}

@@ -45,7 +45,8 @@ class Table:
             self._alerts.unreadable.pop(self.id, None)
 
     def assist(self, game: LiveGame, occasion: Occasion) -> None:
-        if make := self.assistants.get(game.log.header.game):
+        header = game.log.header
+        if not header.scores_only and (make := self.assistants.get(header.game)):
             game.assistant = make(game, occasion)
 
     def count_down(self) -> None:

@@ -49,18 +49,22 @@ def title(game: str) -> str:
 
 
 def describe(header: Header, move: Any, before: Game) -> str:
-    return str(words_of(header.game).describe(move, before, header.names))
+    return str(_words_for(header).describe(move, before, header.names))
 
 
 def headline(header: Header, state: Game) -> str:
     if winners := [header.names[seat] for seat in state.standing().winners]:
         return tn("{names} wins!", "{names} win!", len(winners), names=together(winners))
-    return str(words_of(header.game).headline(state, header.names))
+    return str(_words_for(header).headline(state, header.names))
 
 
 def tell(log: Log) -> list[str]:
     """The game round by round, for a person."""
-    return list(words_of(log.header.game).tell(log))
+    return list(_words_for(log.header).tell(log))
+
+
+def _words_for(header: Header) -> ModuleType:
+    return words_of("scores-only" if header.scores_only else header.game)
 
 
 @cache

@@ -45,6 +45,8 @@ REFUSALS = {
     "too-many-events": sentence("A game holds at most {limit} events."),
     "other-round": sentence("That was meant for round {round}, but this is round {current}."),
     "game-over": sentence("The game is over."),
+    "score-count": sentence("Give one score for each of the {seats} players."),
+    "winner-behind": sentence("Whoever wins must have the highest score."),
     "no-such-seat": sentence("There is no seat {seat}: this game has {seats} seats, counted from 0."),
     "nothing-to-undo": sentence("There is nothing to undo."),
     "no-such-event": sentence("There is no event {target!r}."),

@@ -33,8 +33,8 @@ def cradle(server):
 @pytest.mark.long
 def test_a_child_with_a_hearing_aid_plays_the_giant(server, cradle, open_phone):
     phone = open_phone(server.join_link, width=320, height=568)
+    phone.tap("Play the Ice Giant")
     phone.page.get_by_label("Name of player 1").fill("Ada")
-    phone.tap("Play against the Ice Giant")
     phone.tap("Big ears")
     phone.page.get_by_text("Hearing aid", exact=True).tap()
     phone.page.get_by_label("Hearing aid for Ada").select_option("range")
@@ -86,9 +86,10 @@ def test_a_child_with_a_hearing_aid_plays_the_giant(server, cradle, open_phone):
     phone.shows("I am melting!")
     phone.tap("Play again")
     phone.shows("Show me a rattle")
-    phone.tap("Invite & more")
-    phone.tap("Start a new game")
+    phone.menu("Home")
+    phone.tap("Play the Ice Giant")
     expect(phone.button("Big ears")).to_have_attribute("aria-pressed", "true")
     expect(phone.page.get_by_label("Hearing aid for Ada")).to_have_value("range")
-    phone.tap("Balloon Pop")
+    phone.tap("Home")
+    phone.set_up()
     expect(phone.page.get_by_label("Name of player 2")).to_have_value("")

@@ -85,8 +85,8 @@ def test_a_misspelt_player_is_merged_and_then_seated_with_a_tap(serve, open_phon
     phone.check_layout("history-player", whole=True)
 
     phone.go(f"{server.url}/tables/1?language=en")
-    phone.tap("Invite & more")
-    phone.tap("Start a new game")
+    phone.menu("Home")
+    phone.set_up()
     phone.page.get_by_label("Name of player 1").fill("ben")
     for name in ("Ben", "Cleo", "Zoë", "Ben"):
         phone.tap(name)

@@ -146,11 +146,13 @@ def test_a_half_entered_group_of_balloons_and_a_half_filled_form_outlast_a_reloa
     phone = table.phone(0)
     for colour in ("red with a star", "white"):
         phone.tap(colour)
-    phone.menu("Start a new game")
+    phone.menu("Home")
+    phone.set_up()
     phone.page.get_by_label("Name of player 2").fill("Cleo")
     phone.page.reload()
     expect(phone.page.get_by_label("Name of player 2")).to_have_value("Cleo")
-    phone.tap("Back to the last game")
+    phone.tap("Home")
+    phone.tap("Back to the game")
     expect(phone.page.locator(".tray [role=status]")).to_have_text("red with a star, white")
 
 

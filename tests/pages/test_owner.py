@@ -232,6 +232,7 @@ def test_a_phone_pairs_as_owner_by_a_press_and_prints_the_card(serve, open_phone
     monkeypatch.setenv("IGLOO_HOTSPOT_PASSWORD", "snow;flake")
     server = serve(owner_key="")
     with contextlib.closing(EmulatedStation(server.url, server.station_key)) as station:
+        eventually(lambda: b"Become its owner" in server.get("/join").data)
         phone = open_phone(server.url)
         phone.page.get_by_role("link", name="Become its owner").tap()
         phone.page.wait_for_url("**/owner")
@@ -241,6 +242,7 @@ def test_a_phone_pairs_as_owner_by_a_press_and_prints_the_card(serve, open_phone
         phone.check_layout("pairing")
         station.do("press", "confirm")
         phone.page.get_by_role("link", name="A QR card to print").tap()
+        open_phone(f"{server.url}/owner").shows("hold the box's confirm button while switching it on")
     phone.check_layout("card")
     join = f"{server.port}/join/{server.code}"
     texts = [
@@ -251,6 +253,3 @@ def test_a_phone_pairs_as_owner_by_a_press_and_prints_the_card(serve, open_phone
     ]
     drawn = [path.get_attribute("d") for path in phone.page.locator("figure path:last-of-type").all()]
     assert drawn == [re.findall(r' d="(.*?)"', qr_svg(text).decode())[-1] for text in texts]
-
-    late = open_phone(f"{server.url}/owner")
-    late.shows("hold the box's confirm button while switching it on")

@@ -8,6 +8,7 @@ from tests.records import claim, header, lose_all_thalers, resolve
 
 def test_enter_moves_on_and_namesakes_are_refused_and_the_first_game_has_none_before_it(serve, open_phone):
     phone = open_phone(serve().join_link, width=320, height=664)
+    phone.set_up()
     phone.page.get_by_label("Name of player 1").tap()
     phone.page.keyboard.type("Ada\n ADA\n")
     phone.shows("Two players are called ADA.")
@@ -37,7 +38,8 @@ def test_a_name_is_mended_in_mid_game_and_the_rematch_has_it_in_a_new_order(tabl
     table.play(*lose_all_thalers(1))
     expect(phone.page.get_by_role("row", name="Ada")).to_have_text("Ada310013")
     expect(phone.page.get_by_role("columnheader").nth(1)).to_have_text("Card points")
-    phone.tap("Change the players or the game")
+    phone.tap("Home")
+    phone.set_up()
     expect(phone.button("Ada").first).to_be_visible()
     expect(phone.button("Adda")).to_have_count(0)
     phone.tap("Move player 2 up")
@@ -67,6 +69,7 @@ def test_the_stickers_are_offered_at_the_door_and_at_set_up(serve, open_phone):
     expect(sheet).to_have_attribute("href", "/tables/1/stickers-a4.pdf")
     phone.check_layout("home-stickers", whole=True)
     phone.go(server.join_link)
+    phone.set_up()
     phone.page.get_by_text("Imprimer les autocollants").tap()
     expect(sheet).to_have_attribute("href", "/tables/1/stickers-a4.pdf")
     phone.check_layout("setup-stickers", whole=True)

@@ -12,7 +12,7 @@ from tests.rules import igloo_igloo_tables as igloos
 
 DOUBLE_TAPS = Path(__file__).with_name("double_taps.js").read_text()
 CHANGED = "That has just changed."
-LEAVING = "Change the players|not like that|Another card|Cancel the count|Stop here|Back to the game"
+LEAVING = "Home|not like that|Another card|Cancel the count|Stop here|Back to the game"
 GAMES = {
     "igloo-pop": (header(), LEAVING),
     "balloon-pop": (balloons.header(), LEAVING),

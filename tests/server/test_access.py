@@ -32,6 +32,8 @@ ROUTES = {
     "GET /tables/1/tv": EVERYONE,
     "GET /tables/1/stickers-a4.pdf": EVERYONE,
     "GET /tables/1/previous": PLAYERS,
+    "GET /tables/1/hall": PLAYERS,
+    "PUT /_owner/tables/1/hall": OWNER,
     "GET /tables/1/training": PLAYERS,
     "POST /_table/1/training": PLAYERS,
     "GET /_table/1/training/stream": PLAYERS,

@@ -31,6 +31,17 @@ def test_the_first_phone_pairs_by_a_press_and_then_nobody_else_can(new_box, open
     assert asking(open_app(new_box.data, owner_key=None), "c")() == "has-owner"
 
 
+@pytest.mark.parametrize(("panel", "is_box"), [(None, False), ("absent", False), ("working", True)])
+def test_only_a_station_with_buttons_makes_the_pages_speak_of_a_box(new_box, panel, is_box):
+    if panel:
+        new_box.report("heartbeat", status={"devices": {"panel": {"state": panel, "says": "", "fix": ""}}})
+    browser = new_box.client()
+    assert ("New box?" in browser.get("/").text) == is_box
+    assert ("Pair this phone" in browser.get("/owner").text) == is_box
+    new_box.parts.keys.note_owner()
+    assert ("confirm button" in browser.get("/owner").text) == is_box
+
+
 def test_with_two_phones_waiting_neither_pairs(new_box):
     phones = [asking(new_box, "a"), asking(new_box, "b")]
     assert [ask() for ask in phones] == [False, False]

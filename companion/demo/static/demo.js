@@ -36,7 +36,7 @@ function drawnTable() {
 }
 
 function needsStation() {
-  return view.table.game.game === "igloo-pop" || view.table.busy;
+  return (view.table.game.game === "igloo-pop" && !view.table.game.scores_only) || view.table.busy;
 }
 
 function hint() {

@@ -1,5 +1,8 @@
 """The public routes, described in docs/develop/api.md."""
 
+import math
+import time
+
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
@@ -16,8 +19,13 @@ def start_game() -> ResponseReturnValue:
     require_player(table_id)
     if "table" in request.args and table_id is None:
         raise NotFound("not-found", thing="table")
-    table = None if table_id is None else application().tables.get(table_id)
-    game = application().games.start(body(), table, request.args.get("after"))
+    if table_id is None:
+        game = application().games.start(body(), None)
+    else:
+        table, header = application().tables.get(table_id), body()
+        with table.lock.changing():
+            game = application().games.start(header, table, request.args.get("after"))
+            application().halls[table_id].note_start(game.id, _senders_time())
     return {"id": game.id}, 201, {"Location": f"/api/games/{game.id}"}
 
 
@@ -47,3 +55,8 @@ def export_record(game_id: str) -> ResponseReturnValue:
         content_type="application/jsonl; charset=utf-8",
         headers={"Content-Disposition": f'attachment; filename="{game.log.header.game}-{game.id}.jsonl"'},
     )
+
+
+def _senders_time() -> float:
+    now = request.args.get("now", math.nan, type=float)
+    return now if math.isfinite(now) else time.time()

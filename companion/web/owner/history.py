@@ -84,7 +84,7 @@ def play(game_id: str) -> ResponseReturnValue:
         "history_play.html",
         play=shown,
         rounds=rounds,
-        chart=chart(rounds) if len(rounds) > 1 else None,
+        chart=chart(rounds) if len(rounds) > 1 and not shown.scores_only else None,
         bg_stats=shown.finished and bg_stats_link(shown),
     )
 
@@ -92,6 +92,8 @@ def play(game_id: str) -> ResponseReturnValue:
 @blueprint.get("/games/<game_id>/steps")
 def steps(game_id: str) -> ResponseReturnValue:
     count, shown = story_of(game_id).steps, play_of(game_id)
+    if shown.scores_only:
+        abort(404)
     return _render(
         "history_steps.html", play=shown, page={"id": shown.id, "game": shown.game, "steps": count}
     )

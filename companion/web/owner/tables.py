@@ -12,6 +12,7 @@ from companion.rules.header import COLOURS
 from companion.rules.schema import Strict, parse
 from companion.web.access import OWNER_COOKIE, application, body, remember, visitor
 from companion.web.addresses import join_link, name_on_lan, qr_svg
+from companion.web.buttons import has_buttons
 from companion.words.language import t
 
 blueprint = Blueprint("owner_pages", __name__)
@@ -79,7 +80,8 @@ def card(table_id: int) -> ResponseReturnValue:
 def sign_in_first(status: int = 401) -> None:
     """Shows the sign-in page to anyone but the owner."""
     if visitor().role != "owner":
-        abort(make_response(render_template("sign_in.html", can_pair=application().pairing.is_open), status))
+        page = render_template("sign_in.html", is_box=has_buttons(), can_pair=application().pairing.is_open)
+        abort(make_response(page, status))
 
 
 def _as_owner(response: Response) -> Response:

@@ -10,6 +10,7 @@ from companion.rules.registry import GAMES
 from companion.table.keys import Visitor
 from companion.web.access import admit, application, holder_of, phone, require_player, visitor
 from companion.web.addresses import join_link
+from companion.web.buttons import has_buttons
 from companion.words import title
 
 blueprint = Blueprint("pages", __name__)
@@ -90,7 +91,7 @@ def _with_a_phone(page: str, table_id: int) -> Response:
 
 
 def _front_door(leads_to: str, wrong_code: str = "") -> str:
-    tables, has_owner = application().tables.all(), application().keys.has_owner
+    tables, is_new_box = application().tables.all(), has_buttons() and not application().keys.has_owner
     return render_template(
-        "home.html", tables=tables, has_owner=has_owner, leads_to=leads_to, wrong_code=wrong_code
+        "home.html", tables=tables, is_new_box=is_new_box, leads_to=leads_to, wrong_code=wrong_code
     )

@@ -9,6 +9,7 @@
  * @property {string} game
  * @property {number} revision
  * @property {boolean} finished
+ * @property {boolean} scores_only
  * @property {{name: string, colour: string}[]} players
  * @property {number[]} scores
  * @property {number[]} open_scores

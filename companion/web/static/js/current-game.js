@@ -4,7 +4,7 @@ import { page } from "./dom.js";
 import { load } from "./games.js";
 import { follow } from "./server.js";
 
-/** @typedef {{game?: {id: string, game: string} | null, table?: {renewals: number}}} View */
+/** @typedef {{game?: {id: string, game: string, scores_only: boolean} | null, table?: {renewals: number}}} View */
 
 /** @type {View} The latest that the server sent. */
 export let view = {};
@@ -13,9 +13,14 @@ export let local = {};
 /** @type {((context: object) => unknown) | null} Draws the current game. Null while it loads. */
 export let gamePage = null;
 
+/** The folder of the page that draws this game. @param {{game: string, scores_only: boolean}} game */
+export function pageOf({ game, scores_only }) {
+  return scores_only ? "scores-only" : game;
+}
+
 /**
  * @param {() => void} draw Called after every change.
- * @param {(game: string) => void} onLoaded Called once for each game, when its page has first been drawn.
+ * @param {() => void} onLoaded Called once for each game, when its page has first been drawn.
  */
 export function followGame(draw, onLoaded) {
   follow(page.stream, async (/** @type {View & View["game"]} */ message) => {
@@ -27,12 +32,12 @@ export function followGame(draw, onLoaded) {
     if (!game || game.id === before) return draw();
     const mine = {};
     [local, gamePage] = [mine, null];
-    const loading = load(game.game, "page");
+    const loading = load(pageOf(game), "page");
     draw();
     const loaded = await loading;
     if (local !== mine) return; // another game began meanwhile
     gamePage = loaded;
     draw();
-    onLoaded(game.game);
+    onLoaded();
   });
 }

@@ -5,6 +5,8 @@ import { h, page, render } from "./dom.js";
 import { load } from "./games.js";
 import { showWithLink } from "./link.js";
 import { tellApart } from "./names.js";
+import { icon } from "./pieces.js";
+import { stationLink } from "./station-link.js";
 import { t } from "./words.js";
 
 const menu = document.getElementById("menu");
@@ -17,14 +19,15 @@ let shownFor;
 Object.assign(document.getElementById("open-menu"), { disabled: false, onclick: () => menu.showModal() });
 
 export function drawMenu(latest = context) {
-  const { game, playing, newGame, has_previous } = (context = latest);
+  const { game, playing, goHome, has_previous } = (context = latest);
   render(document.getElementById("menu-items"),
+    playing && goHome && h("button", { onclick: goHome }, icon("home"), t("Home")),
     game && h("button", { onclick: () => open(rules) }, t("How to play")),
     game && h("button", { onclick: () => open(log) }, t("Log")),
-    game && playing && h("button", { onclick: () => editRound({}) }, t("Correct a round")),
+    game && playing && !game.scores_only && h("button", { onclick: () => editRound({}) }, t("Correct a round")),
     game && playing && h("button", { onclick: () => open(seats) }, t("Seats and names")),
     h("button", { type: "button", "aria-pressed": isSpeaking(), onclick: speech }, t("Speak the results")),
-    game && playing && newGame && h("button", { onclick: newGame }, t("Start a new game")),
+    playing && page.table && stationLink(),
     playing && has_previous && h("a.button", { href: `/tables/${page.table}/previous` }, t("The game before")),
     playing && !page.table && h("a.button", { href: "/" }, t("Back to the table")),
     game && h("a.button", { href: `/api/games/${game.id}/record` }, t("Save this game's record")));
@@ -67,6 +70,10 @@ async function seats() {
 }
 
 export function editRound(start) {
+  if (context.game.scores_only) {
+    sheet.close();
+    return context.set({ changing: context.game.revision, home: false, setup: null });
+  }
   open(async () => {
     const { game } = context.game;
     const [{ roundEditor }, fields, edits] = await Promise.all([import("./round-editor.js"), load(game, "fields"), load(game, "edits")]);

@@ -1,11 +1,13 @@
 // The page at the table: follows a table or one game, and hands it to that game's own page.
 
 import { announce } from "./announcer.js";
-import { followGame, gamePage, local, view } from "./current-game.js";
+import { followGame, gamePage, local, pageOf, view } from "./current-game.js";
 import { h, page, render, toast } from "./dom.js";
 import { keepDrafts, recallDrafts } from "./drafts.js";
 import { enter, enterEvent, waitingEvents } from "./entering.js";
+import { firstScreen } from "./first-screen.js";
 import { wear } from "./games.js";
+import { isOver } from "./hall/evening.js";
 import { holdWhileWaiting } from "./holding.js";
 import { drawMenu, editRound } from "./menu.js";
 import { messages } from "./messages.js";
@@ -24,25 +26,34 @@ function draw() {
   if (page.playing && !local.recalled) {
     Object.assign(local, recallDrafts(id), { recalled: true });
     local.setup = page.table && local.setup && newSetup(view.game, draw, local.setup);
+    if (page.table) arrive();
   }
   tellOfLostSeat(view.game);
   const context = { ...view, ...actions, local, playing: page.playing, waiting: waitingEvents(id) };
-  if (local.setup || !view.game) {
-    if (page.playing) local.setup ??= newSetup(null, draw);
+  if (local.setup || !view.game || (page.table && local.home)) {
     wear(local.setup?.game);
-    render(main, page.playing ? setup(local.setup, view, set) : waiting(), notices([view.notice]));
+    const shown = local.setup ? setup(local.setup, view, set, actions.goHome) : page.playing ? firstScreen(view, fromHome) : waiting();
+    render(main, shown, notices([view.notice]));
   } else if (gamePage) {
-    wear(view.game.game);
+    wear(pageOf(view.game));
     const drawn = h("div", {}, gamePage(context));
     if (gamePage.holdsWhileWaiting) holdWhileWaiting(drawn, context);
     tellApart(drawn, view.game.players);
     render(main, [...drawn.childNodes]);
   }
-  if (page.playing && (gamePage || !view.game)) keepDrafts(id, local, ["setup", "edit", ...(gamePage?.drafts ?? [])]);
+  if (page.playing && (gamePage || !view.game)) keepDrafts(id, local, ["setup", "home", "edit", ...(gamePage?.drafts ?? [])]);
   render(document.getElementById("warnings"), notices(view.warnings ?? []));
   render(document.getElementById("messages"), messages(context));
   drawMenu(context);
   announce(view);
+}
+
+/** A link may ask for a screen, once. An earlier evening's result makes way for the first screen. */
+function arrive() {
+  const start = new URLSearchParams(location.search).get("start");
+  if (start) history.replaceState(null, "", location.pathname);
+  if (start || (view.game?.finished && isOver(view.evening_ends))) local.home = true;
+  if (start) local.setup = start === "giant" ? newSetup(view.game, draw, null, { giant: true }) : null;
 }
 
 function tellOfLostSeat(game) {
@@ -60,6 +71,17 @@ function set(changes) {
   draw();
 }
 
+function turnTo(screen) {
+  set(screen);
+  scrollTo(0, 0);
+}
+
+const fromHome = {
+  play: () => turnTo({ setup: newSetup(view.game, draw, null, { giant: false }) }),
+  playGiant: () => turnTo({ setup: newSetup(view.game, draw, null, { giant: true }) }),
+  back: () => turnTo({ home: false }),
+};
+
 const play = (event, how) => enterEvent(view.game.id, event, how);
 
 const actions = {
@@ -74,7 +96,7 @@ const actions = {
   // Gives the station a fact that it lacks.
   supply: (observation, how) => enter(view.game.id, `/_table/${page.table}/check`, { round: view.round, observation }, how),
   countDown: page.table && (() => send("POST", `/_table/${page.table}/countdown`)),
-  newGame: page.table && (() => set({ setup: newSetup(view.game, draw) })),
+  goHome: page.table && (() => turnTo({ home: true, setup: null })),
   rematch: page.table && (() => rematch(view)),
 };
 

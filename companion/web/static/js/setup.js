@@ -10,19 +10,25 @@ import { t } from "./words.js";
 // The history knows the Giant by its name, like anyone else, but it has a button of its own.
 const GIANTS_NAMES = ["Ice Giant", "Géant des glaces"];
 
-/** The form's state, filled in from a saved form or the last game. `draw` is called as its parts arrive. */
-export function newSetup(last, draw, saved) {
+/** The form's state, filled in from a saved form or the last game. `draw` is called as its parts arrive. `wish` may say whether the Giant plays. */
+export function newSetup(last, draw, saved, wish = {}) {
   const players = last?.players ?? page.colours.slice(0, 2).map((colour) => ({ name: "", colour }));
   const form = {
     // A seat that was given no name has none again, and so is free for a recent player.
     players: saved?.players ?? players.map(({ name, colour }) => ({ name: name === COLOUR_NAMES[colour] ? "" : name, colour, key: newId() })),
     recent: [],
-    toJSON: () => (form.rules ? { game: form.game, players: form.players, options: form.options } : saved),
+    giant: saved?.giant ?? wish.giant,
+    toJSON: () => (form.rules ? { game: form.game, players: form.players, options: form.options, giant: form.giant } : saved),
     async choose(game) {
       form.chosen = game;
       const rules = await load(game, "setup");
       if (form.chosen !== game) return;
       if (!form.rules && !saved && last?.game === game && rules.recall) form.players = form.players.map((player, seat) => rules.recall(player, seat, last.options));
+      if (!form.rules && wish.giant !== undefined) {
+        const seated = form.players.find(({ only }) => only);
+        if (seated && !wish.giant) form.players = without(form.players, seated, rules);
+        if (!seated && wish.giant) form.players = withNewcomer(form.players, rules.giant);
+      }
       // A player that only one game has, such as the Ice Giant, does not come along to another.
       for (const player of form.players) if (player.only && player.only !== game) form.players = without(form.players, player, rules);
       const earlier = [saved, last].find((each) => each?.game === game);
@@ -30,7 +36,7 @@ export function newSetup(last, draw, saved) {
       draw();
     },
   };
-  form.choose(saved?.game ?? last?.game ?? page.games[0].name);
+  form.choose(wish.giant ? "igloo-pop" : saved?.game ?? last?.game ?? page.games[0].name);
   send("GET", `/_table/${page.table}/players`, {}, () => {}).then((answer) => {
     form.recent = (answer?.names ?? []).filter((name) => !GIANTS_NAMES.includes(name));
     draw();
@@ -39,13 +45,13 @@ export function newSetup(last, draw, saved) {
 }
 
 export async function rematch(view) {
-  const { id, game, players, options } = view.game;
+  const { id, game, players, options, scores_only } = view.game;
   const rules = await load(game, "setup");
   const seated = players.map((player, seat) => rules.recall?.(player, seat, options) ?? player);
-  return start({ game, players, options: rules.header({ ...rules.defaults, ...options }, seated, view) }, id);
+  return start({ game, players, options: rules.header({ ...rules.defaults, ...options }, seated, view), ...(scores_only && { scores_only }) }, id);
 }
 
-export function setup(form, view, set) {
+export function setup(form, view, set, goHome) {
   if (!form.rules) return giant();
   const change = (changes) => set({ setup: Object.assign(form, changes) });
   const { players, rules, options } = form;
@@ -53,58 +59,59 @@ export function setup(form, view, set) {
   const free = page.colours.find((colour) => players.every((player) => player.colour !== colour));
   const named = () => players.map((player) => ({ ...player, name: player.name.trim() || COLOUR_NAMES[player.colour], typed: Boolean(player.name.trim()) }));
   const twice = namesake(named().map(({ name }) => name));
+  const disabled = form.starting || players.length > most || Boolean(twice);
+  const againstGiant = players.some(({ only }) => only);
 
-  async function submit(event) {
+  async function submit(event, more) {
     event.preventDefault();
     change({ starting: true });
     const header = { game: form.game, players: named().map(({ name, colour }) => ({ name, colour })), options: rules.header(options, named(), view) };
-    if (!(await start(header, view.game?.id))) change({ starting: false });
+    if (!(await start({ ...header, ...more }, view.game?.id))) change({ starting: false });
   }
 
   return [
-    giant(),
     h("form.panel", { onsubmit: submit },
-      h("h1", {}, t("What shall we play?")),
-      h("div.games", {}, page.games.map(({ name, title }) =>
+      h("h1", {}, form.giant && againstGiant ? t("Play the Ice Giant") : t("What shall we play?")),
+      view.game && !view.game.finished && h("p.notice", {}, t("This replaces the game that is being played.")),
+      !(form.giant && againstGiant) && h("div.games", {}, page.games.map(({ name, title }) =>
         h("button", { type: "button", "aria-pressed": name === form.game, onclick: () => form.choose(name) },
           h("img", { src: `/static/js/${name}/emblem.svg`, alt: "" }), title))),
       h("h2", {}, t("Who is playing?"), h("span.small", {}, t("clockwise"))),
       form.recent.length > 0 && recentPlayers(form, free, change),
       h("ul", {}, players.map((player, seat) => seatRow(form, player, seat, change))),
+      players.length > most && h("p.notice", {}, t("This game takes {least} to {most} players.", { least, most })),
+      twice && h("p.notice", { role: "status" }, t("Two players are called {name}. Give one another name.", { name: twice })),
       h("button", {
         type: "button",
         hidden: players.length >= most,
         onclick: () => change({ players: [...players, { name: "", colour: free, key: newId() }] }),
       }, t("+ Add a player")),
       h("div.stack", { "data-key": form.game },
-        rules.seating?.({ players: named(), ...seating(form, free, change) }, view),
+        rules.seating?.({ players: named(), ...seating(form, change) }, view),
         rules.form(options, (changes) => change({ options: { ...options, ...changes } }), named())),
-      players.length > most && h("p.notice", {}, t("This game takes {least} to {most} players.", { least, most })),
-      twice && h("p.notice", { role: "status" }, t("Two players are called {name}. Give one another name.", { name: twice })),
-      view.game && !view.game.finished && h("p.notice", {}, t("This replaces the game that is being played.")),
-      h("button.go", { disabled: form.starting || players.length > most || Boolean(twice) }, t("Start the game")),
-      view.game && h("button.quiet", { type: "button", onclick: () => set({ setup: null }) }, t("Back to the last game"))),
+      h("button.quiet", { type: "button", onclick: goHome }, t("Home")),
+      h("div.bar.starts", {},
+        !againstGiant && h("button", { type: "button", disabled, onclick: (event) => submit(event, { scores_only: true }) }, t("Just enter the final scores")),
+        h("button.go", { disabled }, t("Start the game")))),
   ];
 }
 
-/** Naming the game that it follows keeps two phones from starting one each. */
+/** Naming the game that it follows keeps two phones from starting one each. A phone knows the time, which a Pi may not. */
 function start(header, after = "") {
-  return send("POST", `/api/games?table=${page.table}&after=${after}`, { format: "igloo-record", version: 1, ...header });
+  return send("POST", `/api/games?table=${page.table}&after=${after}&now=${Math.round(Date.now() / 1000)}`, { format: "igloo-record", version: 1, ...header });
 }
 
-/** How a game's own controls change who plays. A newcomer takes the last seat without a name, or a new one. */
-function seating({ players, rules }, free, change) {
-  const find = ({ key }) => players.find((player) => player.key === key);
-  const swap = (old, fresh) => change({ players: players.map((player) => (player === old ? fresh : player)) });
-  const empty = players.findLast(({ name, hint }) => !name.trim() && !hint);
-  return {
-    add(player) {
-      if (empty) swap(empty, { ...player, colour: empty.colour, key: newId() });
-      else change({ players: [...players, { ...player, colour: free, key: newId() }] });
-    },
-    remove: (player) => change({ players: without(players, find(player), rules) }),
-    amend: (player, changes) => swap(find(player), { ...find(player), ...changes }),
-  };
+/** How a game's own controls change a player. */
+function seating({ players }, change) {
+  return { amend: ({ key }, changes) => change({ players: players.map((player) => (player.key === key ? { ...player, ...changes } : player)) }) };
+}
+
+/** A newcomer takes the last seat without a name, or a new one. With no colour left, it is the last player's. */
+function withNewcomer(players, newcomer) {
+  const free = page.colours.find((colour) => players.every((player) => player.colour !== colour));
+  const empty = players.findLast(({ name, hint }) => !name.trim() && !hint) ?? (free ? null : players.at(-1));
+  const seated = { ...newcomer, colour: empty?.colour ?? free, key: newId() };
+  return empty ? players.map((player) => (player === empty ? seated : player)) : [...players, seated];
 }
 
 /** A seat that the game cannot do without stays, empty. */
@@ -169,10 +176,10 @@ function seatRow(form, player, seat, change) {
         disabled: seat === 0,
         onclick: () => change({ players: [...form.players.slice(0, seat - 1), player, form.players[seat - 1], ...form.players.slice(number)] }),
       }, "↑"),
-      form.players.length > form.rules.players[0] && h("button", {
+      (player.only || form.players.length > form.rules.players[0]) && h("button", {
         type: "button",
         "aria-label": t("Remove player {number}", { number }),
-        onclick: () => change({ players: form.players.filter((other) => other !== player) }),
+        onclick: () => change({ players: without(form.players, player, form.rules) }),
       }, "✕")),
     picking && h("div.colours", { style: "margin-top: 6px" }, page.colours.map((colour) =>
       colourButton(colour, { "aria-pressed": colour === player.colour, onclick: () => pick(colour) }))));

@@ -85,19 +85,18 @@ export function crowned({ players }, winners, title, ...children) {
  * `undo` is `{says, action}` or null, for a game that takes back something other than the latest move.
  */
 export function bar(context, label, action, { loud = true, undo = undoLatest(context), redo = context.game.redo, beside = null } = {}) {
-  const { game, playing, rematch, newGame, play, waiting } = context;
+  const { game, playing, rematch, goHome, play, waiting } = context;
   if (!playing) return false;
   if (game.finished) [label, action] = [rematch && t("Play again"), rematch];
   const unsent = waiting.findLast(({ event }) => !["undo", "redo", "rename"].includes(event.type));
   if (unsent) undo = takingBack(context, unsent.event.id, unsent.says);
   const putBack = redo && t("Put back: {what}", { what: redo.says });
   return [
-    game.finished && newGame && h("button.quiet", { "data-key": "new game", onclick: newGame }, t("Change the players or the game")),
     h("div.bar", { "data-key": "bar" },
       h("button.undo", { disabled: !undo, "data-means": undo?.target, onclick: undo?.action },
         h("span.row", {}, icon("undo"), t("Undo")), h("span.small.name", {}, undo?.says)),
       h("button.redo", { disabled: !redo, "aria-label": putBack || t("Put back"), onclick: () => play({ type: "redo", target: redo.revision }) }, icon("undo")),
-      beside,
+      game.finished && goHome ? h("button.home", { onclick: goHome }, icon("home"), t("Home")) : beside,
       label && h("button", { class: loud && "go", disabled: !action, onclick: action || null }, label)),
   ];
 }

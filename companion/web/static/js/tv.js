@@ -1,10 +1,11 @@
 // The scoreboard for a screen across the room: big scores, the latest result, and the game's own picture.
 
 import { announce, holdsHeadline, isSpeaking, toggleSpeech } from "./announcer.js";
-import { followGame, gamePage, local, view } from "./current-game.js";
+import { followGame, gamePage, local, pageOf, view } from "./current-game.js";
 import { h, render } from "./dom.js";
 import { fit } from "./fit.js";
 import { wear } from "./games.js";
+import { hallBetweenGames } from "./hall/between-games.js";
 import { giant, icon, thaler } from "./pieces.js";
 import { t } from "./words.js";
 
@@ -17,7 +18,9 @@ function draw() {
   // The game's own strip knows what may be shown, such as a total that is still a secret.
   const strip = picture?.querySelector(".scores");
   strip?.remove();
-  render(document.getElementById("picture"), picture && [...picture.childNodes]);
+  const hall = hallBetweenGames(picture?.querySelector("[data-suspense]") ? {} : view, draw);
+  if (gamePage) wear(hall ? null : pageOf(view.game));
+  render(document.getElementById("picture"), hall ?? (picture && [...picture.childNodes]));
   const game = view.game && holdsHeadline(view.game) ? { ...view.game, winners: [], headline: "" } : view.game;
   render(document.getElementById("standings"), game ? standings(game, strip) : giant());
   render(document.getElementById("headline"), game ? game.headline : t("No game yet"));
@@ -51,7 +54,4 @@ speech.onclick = () => {
 
 addEventListener("resize", fitAll);
 
-followGame(draw, (game) => {
-  wear(game);
-  fitAll();
-});
+followGame(draw, fitAll);

@@ -3,6 +3,7 @@
 import { canHear } from "../cradle.js";
 import { h, page } from "../dom.js";
 import { choice, thaler } from "../pieces.js";
+import { stationLink } from "../station-link.js";
 import { stickerLinks } from "../sticker-links.js";
 import { t } from "../words.js";
 import { HINTS, LEVELS } from "./agreed.js";
@@ -13,6 +14,7 @@ const AS_GIANT = { only: "igloo-pop", level: 1 };
 
 export default {
   players: PLAYERS,
+  giant: { name: t("Ice Giant"), ...AS_GIANT },
   defaults: { long_game: false, ending: "last-round" },
   recall: (player, seat, { giant, aids = [] }) =>
     ({ ...player, ...(giant?.seat === seat && { ...AS_GIANT, level: giant.level }), hint: aids.find((aid) => aid.seat === seat)?.hint }),
@@ -41,22 +43,16 @@ export default {
   },
 };
 
-function giantChoice({ players, add, remove, amend }, { cradle, station }) {
+function giantChoice({ players, amend }, { cradle, station }) {
   const giant = players.find(({ level }) => level);
-  const full = players.length >= PLAYERS[1] && players.every(({ typed }) => typed);
   return [
-    h("button.challenge", {
-      type: "button",
-      "aria-pressed": Boolean(giant),
-      disabled: full && !giant,
-      onclick: () => (giant ? remove(giant) : add({ name: t("Ice Giant"), ...AS_GIANT })),
-    }, face(giant?.level ?? 3, giant ? "staking" : "ready"), t("Play against the Ice Giant")),
     giant && h("div.levels", { role: "group", "aria-label": t("The Giant's level") },
       choice(giant.level,
         [t("easy"), t("medium"), t("hard")].map((how, index) => [index + 1, [face(index + 1), LEVELS[index + 1]], how]),
         (level) => amend(giant, { level }))),
-    giant && !(cradle && canHear(station)) &&
+    giant && !(cradle && canHear(station)) && h("div.stack", {},
       h("p.notice", {}, t("There is no calibrated cradle here, so the Giant cannot hear. You can start anyway: it will not stake.")),
+      stationLink("giant")),
   ];
 }
 
@@ -73,5 +69,6 @@ function aidChoice({ players, amend }, { cradle, station }) {
           }, Object.entries({ "": t("No aid"), ...HINTS }).map(([value, label]) =>
             h("option", { value, selected: value === (player.hint ?? "") }, label))))),
       aided && !canHear(station) && h("p.notice", {}, t("There is no cradle here, so the aid has nothing to show. You can play on without it.")),
-      aided && canHear(station) && !cradle && h("p.notice", {}, t("The cradle is not calibrated yet, so the aid shows the picture and no hint."))));
+      aided && canHear(station) && !cradle && h("p.notice", {}, t("The cradle is not calibrated yet, so the aid shows the picture and no hint.")),
+      aided && !(cradle && canHear(station)) && stationLink()));
 }

@@ -14,7 +14,7 @@ for (const button of document.querySelectorAll("[data-new-key]")) {
 for (const button of document.querySelectorAll("[data-send]")) {
   const { ask, body = "{}" } = button.dataset;
   button.onclick = async () => {
-    if (confirm(ask) && (await send(...button.dataset.send.split(" "), JSON.parse(body)))) location.reload();
+    if ((!ask || confirm(ask)) && (await send(...button.dataset.send.split(" "), JSON.parse(body)))) location.reload();
   };
 }
 

@@ -1,0 +1,69 @@
+"""A table's hall of fame: tonight's standings, and the ratings and records of those who played there."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from companion.history.past_games import PastGames, Placing, Play
+from companion.history.players import fold
+from companion.rules.schema import Json
+from companion.storage.notes import Notes
+
+BREAK_SECONDS = 6 * 3600  # with no game started for so long, the evening is over
+_GAMES_AN_EVENING = 200
+
+
+@dataclass(frozen=True)
+class Showing:
+    """How one player did tonight. `who` is their seat in their latest game."""
+
+    who: Placing
+    wins: int
+    played: int
+
+
+class Hall:
+    """Change it under its table's lock.
+
+    An evening goes by the clocks of the phones that start its games. A Pi without the internet wakes at the
+    time when it was unplugged, so by its own clock all its evenings would be one.
+    """
+
+    def __init__(self, past_games: PastGames, notes: Notes, table_id: int) -> None:
+        self._past_games, self._notes = past_games, notes
+        self._closed_note, self._evening_note = f"no hall at table {table_id}", f"evening at table {table_id}"
+
+    @property
+    def is_open(self) -> bool:
+        return not self._notes.get(self._closed_note)
+
+    @property
+    def evening_ends(self) -> float:
+        """In seconds since 1970, unless another game starts."""
+        return float(self._evening["latest"] + BREAK_SECONDS)
+
+    def set_open(self, is_open: bool) -> None:
+        self._notes.set(self._closed_note, not is_open)
+
+    def note_start(self, game_id: str, at: float) -> None:
+        evening = self._evening
+        earlier = evening["games"] if abs(at - evening["latest"]) < BREAK_SECONDS else []
+        self._notes.set(self._evening_note, {"games": [*earlier, game_id][-_GAMES_AN_EVENING:], "latest": at})
+
+    def tonight(self) -> list[Play]:
+        """The latest evening's finished games, newest first."""
+        return self._past_games.finished_among(self._evening["games"])
+
+    def view(self) -> Json:
+        return {"hall": self.is_open, "evening_ends": self.evening_ends}
+
+    @property
+    def _evening(self) -> Json:
+        return self._notes.get(self._evening_note) or {"games": [], "latest": 0}
+
+
+def standings(plays: list[Play]) -> list[Showing]:
+    """Most wins first. Guests count too, by the name of their colour."""
+    seats = [(who.player_id or fold(who.name), who) for play in plays for who in play.placings]
+    played, wins = Counter(key for key, _ in seats), Counter(key for key, who in seats if who.rank == 1)
+    showings = (Showing(who, wins[key], played[key]) for key, who in dict(reversed(seats)).items())
+    return sorted(showings, key=lambda showing: (-showing.wins, showing.played, fold(showing.who.name)))
