@@ -3,13 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from companion.history.past_games import PastGames, Placing, Play
+from companion.history.past_games import LAST, PastGames, Placing, Play
 from companion.history.players import fold
 from companion.rules.schema import Json
 from companion.storage.notes import Notes
 
 BREAK_SECONDS = 6 * 3600  # with no game started for so long, the evening is over
-_GAMES_AN_EVENING = 200
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Hall:
     """
 
     def __init__(self, past_games: PastGames, notes: Notes, table_id: int) -> None:
-        self._past_games, self._notes = past_games, notes
+        self._past_games, self._notes, self._table_id = past_games, notes, table_id
         self._closed_note, self._evening_note = f"no hall at table {table_id}", f"evening at table {table_id}"
 
     @property
@@ -46,19 +45,21 @@ class Hall:
 
     def note_start(self, game_id: str, at: float) -> None:
         evening = self._evening
-        earlier = evening["games"] if abs(at - evening["latest"]) < BREAK_SECONDS else []
-        self._notes.set(self._evening_note, {"games": [*earlier, game_id][-_GAMES_AN_EVENING:], "latest": at})
+        goes_on = evening["first"] != LAST and abs(at - evening["latest"]) < BREAK_SECONDS
+        first = evening["first"] if goes_on else self._past_games.play(game_id).sequence
+        self._notes.set(self._evening_note, {"first": first, "latest": at})
 
     def tonight(self) -> list[Play]:
         """The latest evening's finished games, newest first."""
-        return self._past_games.finished_among(self._evening["games"])
+        return self._past_games.plays_at(self._table_id, since=self._evening["first"])
 
     def view(self) -> Json:
         return {"hall": self.is_open, "evening_ends": self.evening_ends}
 
     @property
     def _evening(self) -> Json:
-        return self._notes.get(self._evening_note) or {"games": [], "latest": 0}
+        """The sequence of its `first` game, and the time of its `latest` start."""
+        return self._notes.get(self._evening_note) or {"first": LAST, "latest": 0}
 
 
 def standings(plays: list[Play]) -> list[Showing]:

@@ -88,9 +88,10 @@ class PastGames:
             ORDER BY sequence DESC LIMIT ?"""
         return self._plays(chosen, player_id, before, most)
 
-    def finished_among(self, game_ids: Collection[str]) -> list[Play]:
-        listed = ", ".join("?" * len(game_ids))
-        return self._plays(f"SELECT sequence FROM plays WHERE game_id IN ({listed}) AND +finished", *game_ids)
+    def plays_at(self, table_id: int, since: int) -> list[Play]:
+        chosen = """SELECT sequence FROM plays CROSS JOIN games ON games.id = game_id
+            WHERE sequence >= ? AND +finished AND table_id = ?"""
+        return self._plays(chosen, since, table_id)
 
     def players_at(self, table_id: int) -> set[int]:
         """Whoever has finished a game at that table. This one reads all the table's games."""

@@ -13,6 +13,7 @@ AWKWARD_NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>bold</b>", "Maximiliana-Jo
 def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
     server = serve()
     ada, ben = open_phone(server.join_link), open_phone(server.join_link)
+    ada.set_up()
     ada.tap("Colour of player 1")
     ada.check_layout("setup")
     ada.tap("yellow")
@@ -135,8 +136,7 @@ def test_a_spectator_watches_and_can_join_by_typing_the_code(serve, open_phone):
 def test_a_long_game_goes_on_to_its_next_game(serve, open_phone):
     server = serve()
     phone = open_phone(server.join_link)
-    phone.tap("Long game")
-    phone.start_game("Ada", "Ben")
+    phone.start_game("Ada", "Ben", options=["Long game"])
     for event in lose_all_thalers(0):
         server.post(f"/api/games/{server.look()['game']['id']}/events", event)
     phone.shows("Ben wins game 1!")

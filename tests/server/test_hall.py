@@ -22,9 +22,10 @@ def tonight(app):
     return [(each.who.name, each.wins, each.played) for each in standings(app.parts.halls[1].tonight())]
 
 
-def test_tonight_counts_every_finished_game_and_guests_too(app):
+def test_tonight_counts_the_tables_finished_games_and_guests_too(app):
     play(app, Ada=3, Ben=9)
     play(app, game="icecool2", ben=5, Red=5, Ada=1)
+    play(app, table=app.parts.tables.add("Other").id, Ada=9, Cleo=3)
     play(app, Ada=9, Ben=3)
     app.play(undo())
     assert tonight(app) == [("Ben", 2, 2), ("Red", 1, 1), ("Ada", 0, 2)]
