@@ -22,6 +22,7 @@ _SUBJECTS = (
     "api.station",
     "owner.box",
     "pages.station",
+    "pages.hall",
     "pages.stickers",
     "pages.table",
     "owner.tables",
