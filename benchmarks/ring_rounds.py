@@ -3,6 +3,7 @@
     python -m benchmarks.ring_rounds [SET_FOLDER...] [--boards N] [--rounds N]
 
 Rings go through the station's detector and the table's check. A refused ring counts as a question.
+A saved set's rounds have only their labelled igloos, which may be fewer than seven.
 """
 
 import itertools
@@ -18,6 +19,7 @@ import click
 import numpy as np
 
 from benchmarks.rings import FIRST_SEED, FLICKS, Labelled, ring_of, sittings_of
+from benchmarks.sets import parts_of
 from companion.beads.motion_log import format_log
 from companion.beads.recording import find_takes
 from companion.beads.springboard.board import LOADS
@@ -127,6 +129,16 @@ def _recorded_rounds(sitting: Sequence[Labelled], chance: random.Random) -> Iter
         yield Round([count for count in motions if count in chosen], _replay(motions, sitting[end].motion))
 
 
+def _played_rounds(sitting: Sequence[Labelled]) -> Iterator[Round]:
+    """The labelled rings of each round from play, with the latest empty ring for any empty press."""
+    empty = None
+    for _, rings in itertools.groupby(sitting, lambda ring: ring.round):
+        motions = {ring.count: ring.motion for ring in rings if ring.count is not None}
+        empty = motions.pop(0, empty)
+        if motions and empty is not None:
+            yield Round(list(motions), (motions | {0: empty}).__getitem__)
+
+
 def _replay(motions: dict[int, Floats], next_empty: Floats) -> Callable[[int], Floats]:
     """An empty press in mid-round is the one that was recorded after the round."""
     presses = itertools.count()
@@ -136,11 +148,11 @@ def _replay(motions: dict[int, Floats], next_empty: Floats) -> Callable[[int], F
 def _on_set(folder: Path, rounds: int, scratch: Path) -> list[Table]:
     takes = sorted(find_takes(folder / "calibration", LOADS), key=lambda take: take[1].name)
     table = Table(scratch, [(count, path.read_bytes()) for count, path in takes])
-    chance = random.Random(0)
-    for sitting in itertools.cycle(sittings_of(folder)):
-        if table.tally["rounds"] >= rounds:
+    chance, sittings = random.Random(0), sittings_of(folder)
+    for played, sitting in enumerate(itertools.cycle(sittings)):
+        if table.tally["rounds"] >= rounds or (played == len(sittings) and not table.tally["rounds"]):
             break
-        table.play_evening(_recorded_rounds(sitting, chance))
+        table.play_evening(_played_rounds(sitting) if sitting[0].round else _recorded_rounds(sitting, chance))
     return [table]
 
 
@@ -164,6 +176,9 @@ def _emulated(seed: int, millimetres: float, scratch: Path) -> Table:
 
 def _row(name: str, tables: list[Table]) -> None:
     tally = sum((table.tally for table in tables), Counter[str]())
+    if not tally["rounds"]:
+        click.echo(f"{name}: no round to play.", err=True)
+        return
     cells = [f"{tally['rounds']:,}", f"{sum(len(table.rings) for table in tables):,}"]
     tally["questions"] = tally["refusals"] + tally["looks"]
     cells += [f"{tally[key] / tally['rounds']:.2f}" for key in ("questions", "looks", "empty presses")]
@@ -175,12 +190,13 @@ def _row(name: str, tables: list[Table]) -> None:
 @click.option("--boards", default=30, show_default=True, help="Emulated, for each size of bead.")
 @click.option("--rounds", default=204, show_default=True, help="For each set.")
 def main(folders: tuple[Path, ...], boards: int, rounds: int) -> None:
+    sets = parts_of(folders, "rings")
     click.echo(
         "| Rings | Rounds | Distinct rings | Questions | Of those, looks | Empty presses | Wrong unasked |"
     )
     click.echo("|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for folder in folders:
+        for folder in sets:
             _row(folder.name, _on_set(folder, rounds, Path(scratch)))
         for millimetres in (5, 4, 6):
             seeds = range(FIRST_SEED, FIRST_SEED + boards)

@@ -3,6 +3,7 @@
     python -m benchmarks.rings [SET_FOLDER...] [--beams FOLDER] [--boards N]
 
 A set has `calibration/<count>/`, and an `answers.csv` with each ring's path, count and kind, in order.
+A saved set has one in `rings/`.
 """
 
 import csv
@@ -17,6 +18,7 @@ from pathlib import Path
 import click
 import numpy as np
 
+from benchmarks.sets import parts_of
 from companion.beads.evidence import same
 from companion.beads.recording import COUNTS, Motion, Recording, find_takes, read_recording
 from companion.beads.springboard.board import LOADS, Board
@@ -39,6 +41,7 @@ class Labelled:
     motion: Floats
     count: int | None
     kind: str
+    round: str = ""  # only rings from play have one
 
 
 def ring_of(motion: Floats) -> Ring | NotARing:
@@ -49,7 +52,12 @@ def sittings_of(folder: Path) -> list[list[Labelled]]:
     rows = csv.DictReader((folder / "answers.csv").read_text(encoding="utf-8-sig").splitlines())
     return [
         [
-            Labelled(_motion(folder / row["path"]), int(row["count"]) if row["count"] else None, row["kind"])
+            Labelled(
+                _motion(folder / row["path"]),
+                int(row["count"]) if row["count"] else None,
+                row["kind"],
+                row.get("round", ""),
+            )
             for row in sitting
         ]
         for _, sitting in itertools.groupby(rows, lambda row: row["path"].split("/")[0])
@@ -77,8 +85,10 @@ def _emulated_sitting(board: EmulatedSpringboard, chance: np.random.Generator) -
 def _tally(board: Board, sitting: Sequence[Labelled], label: str = "") -> Counter[str]:
     tally = Counter[str]()
     for ring, weight in zip(sitting, weigh_sitting(board, [ring_of(r.motion) for r in sitting]), strict=True):
-        kind = label or {"flick": "ring"}.get(ring.kind, "other" if ring.count is None else ring.kind)
-        if ring.kind == "empty":
+        kind = label or {"flick": "ring", "looked-at": "ring"}.get(
+            ring.kind, "other" if ring.count is None else ring.kind
+        )
+        if ring.kind in ("empty", "unlabelled"):
             continue
         tally[kind] += 1
         if isinstance(weight, NotARing):
@@ -148,7 +158,8 @@ def _speed(folder: Path, board: Board) -> str:
         if not isinstance(weight, NotARing):
             same([weight])
     spent = time.process_time() - loaded
-    return f"{folder.name}: {spent / seconds:.2%} of the rings' length in CPU, {spent / (loaded - began):.1f} times numpy.loadtxt."
+    share, times = spent / seconds, spent / (loaded - began)
+    return f"{folder.name}: {share:.2%} of the rings' length in CPU, {times:.1f} times numpy.loadtxt."
 
 
 @click.command(help=__doc__)
@@ -156,7 +167,8 @@ def _speed(folder: Path, board: Board) -> str:
 @click.option("--beams", type=click.Path(exists=True, path_type=Path), help="Rings with known frequencies.")
 @click.option("--boards", default=50, show_default=True, help="Emulated, for each size of bead.")
 def main(folders: tuple[Path, ...], beams: Path | None, boards: int) -> None:
-    models = {folder: fit_board(read_rings(find_takes(folder / "calibration", LOADS))) for folder in folders}
+    sets = parts_of(folders, "rings")
+    models = {folder: fit_board(read_rings(find_takes(folder / "calibration", LOADS))) for folder in sets}
     columns = {folder.name: _measure(model, sittings_of(folder)) for folder, model in models.items()}
     columns |= {f"{millimetres} mm": _emulated(boards, millimetres) for millimetres in (4, 5, 6)}
     click.echo(f"| | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")

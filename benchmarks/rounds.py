@@ -21,6 +21,7 @@ from typing import cast
 import click
 import numpy as np
 
+from benchmarks.sets import parts_of
 from companion.beads.features import measure
 from companion.beads.recording import Motion, Recording, Sound, read_recording
 from companion.demo.props import FIRST_GAME, card_tag, face_up
@@ -173,7 +174,7 @@ def from_simulator(seed: int, calibration: Calibration) -> dict[str, list[HandsS
 @click.option("--rounds", default=200, show_default=True, help="For each condition.")
 def main(folders: tuple[Path, ...], seeds: tuple[int, ...], rounds: int) -> None:
     sources: dict[str, Callable[[Calibration], dict[str, list[HandsShakes]]]] = {
-        **{folder.name: functools.partial(from_set, folder) for folder in folders},
+        **{folder.name: functools.partial(from_set, folder) for folder in parts_of(folders, "shakes")},
         **{f"box {seed}": functools.partial(from_simulator, seed) for seed in seeds},
     }
     click.echo("| Shakes | Igloos a round | Not sure | Questions | Wrong unasked | Wrong if never asked |")
@@ -183,6 +184,8 @@ def main(folders: tuple[Path, ...], seeds: tuple[int, ...], rounds: int) -> None
             calibration = Calibration(Path(folder))
             conditions = source(calibration)
             calibration.catch_up()
+            if not conditions:
+                click.echo(f"{name}: no hand has a held-out shake of all twelve igloos.", err=True)
             for condition, hands in conditions.items():
                 tally = play(calibration, hands, rounds)
                 cells = [f"{tally[key] / rounds:.1f}" for key in ("igloos", "not sure", "questions")]

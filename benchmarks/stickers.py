@@ -2,7 +2,7 @@
 
 python -m benchmarks.stickers [FOLDER] [--seed N] [--rounds N] [--troubled N]
 
-FOLDER holds more photos, and an answers.jsonl with each one's `file`, `colours` and `claims`.
+FOLDER is a saved set, or has photos and an answers.jsonl with each one's `file`, `colours` and `claims`.
 """
 
 import json
@@ -20,6 +20,7 @@ import click
 import cv2
 import numpy as np
 
+from benchmarks.sets import part_of
 from companion.cli.scan import summary
 from companion.stickers.look import read_table
 from companion.stickers.photos import decode_photo
@@ -141,6 +142,7 @@ def _costs(seed: int) -> None:
 @click.option("--troubled", default=15, show_default=True, help="Rounds drawn for each trouble.")
 def main(folder: Path | None, seed: int, rounds: int, troubled: int) -> None:
     cv2.setNumThreads(1)
+    folder = folder and part_of(folder, "photos")
     click.echo(f"| Scenes | {' | '.join(_COLUMNS)} |\n|---|{'---|' * len(_COLUMNS)}")
     if folder:
         _row(folder.name, _stored(folder))

@@ -6,6 +6,8 @@ from companion.clock import Clock
 from companion.history.history import History
 from companion.igloo_pop.assistant import assistant_for
 from companion.igloo_pop.box.box import Box
+from companion.igloo_pop.dataset.dataset import Dataset
+from companion.igloo_pop.training.last_game import LastGames
 from companion.igloo_pop.training.logbook import Logbook
 from companion.igloo_pop.training.trainer import Trainer
 from companion.station.pairing import Pairing
@@ -13,6 +15,7 @@ from companion.station.station import Station
 from companion.stickers.photo_queue import PhotoQueue
 from companion.storage.backups.service import BackupService
 from companion.storage.folder import DataFolder
+from companion.table.games import Games
 from companion.table.keys import Keys
 from companion.table.live_game import Services
 from companion.table.table import Table
@@ -31,20 +34,24 @@ class Application:
         # Each table has one of each, under its id.
         self.stations: dict[int, Station] = {}
         self.boxes: dict[int, Box] = {}
+        self.datasets: dict[int, Dataset] = {}
         self.trainers: dict[int, Trainer] = {}
+        self.last_games: dict[int, LastGames] = {}
 
         def equip(table: Table) -> None:
             pairing = None if self.stations else self.pairing  # only at the first table, the server's own
             station = Station(table, pairing, photos, data.path, clock)
             box = Box(self.database, table.box_id, data.path, clock)
+            self.datasets[table.id] = dataset = Dataset(box, self.database, data.path, clock)
             trainer = Trainer(table, station, box, Logbook(self.database, table.id), clock)
-            table.assistants["igloo-pop"] = partial(assistant_for, box, data.notes, clock)
+            table.assistants["igloo-pop"] = partial(assistant_for, box, dataset, data.notes, clock)
             table.channel.extras += [station.view, box.view]
-            station.owner_channel.extras += [table.summary, box.owner_view]
+            station.owner_channel.extras += [table.summary, box.owner_view, dataset.owner_view]
             table.players_channels.append(trainer.channel)
             self.stations[table.id], self.boxes[table.id], self.trainers[table.id] = station, box, trainer
+            self.last_games[table.id] = LastGames(table, lambda: self.games, trainer.logbook.players)
 
         services = Services(data.database, self.history.ledger, clock, backups.game_ended)
         self.tables = Tables(data, services, equip)
-        self.games = self.tables.games
+        self.games: Games = self.tables.games
         self.keys.admit_own_station(self.tables.first.id)

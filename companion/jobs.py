@@ -45,6 +45,9 @@ class Jobs:
             with self._guarded(f"fit the model of table {table_id}"):
                 box.springboard.catch_up()
                 box.calibration.catch_up()
+        for table_id, dataset in list(self._runtime.application.datasets.items()):
+            with self._guarded(f"score the recordings of table {table_id}"):
+                dataset.catch_up()
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -67,6 +70,8 @@ class Jobs:
             self._runtime.backups.stop()
             for box in list(self._runtime.application.boxes.values()):
                 box.calibration.close()
+            for dataset in list(self._runtime.application.datasets.values()):
+                dataset.shake_scorer.close()
             for thread in threads:
                 thread.join()
 

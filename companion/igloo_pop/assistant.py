@@ -1,6 +1,7 @@
 """Passes observations to the check, dropping repeats and those from an earlier round."""
 
 from collections import deque
+from dataclasses import asdict
 from typing import cast
 
 from companion.clock import Clock
@@ -9,7 +10,10 @@ from companion.igloo_pop.box.paints import Paints
 from companion.igloo_pop.box.takes_from_play import Learner
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.clues import Clues
+from companion.igloo_pop.dataset.collector import Collector
+from companion.igloo_pop.dataset.dataset import Dataset
 from companion.igloo_pop.dealer import Dealer
+from companion.igloo_pop.ears import ears_of
 from companion.igloo_pop.look.album import Album
 from companion.igloo_pop.observations import AboutClaim, AboutStaking, CardTag, Listen, Watch
 from companion.igloo_pop.staking import Staking
@@ -34,10 +38,12 @@ from companion.words.language import sentence
 _SENSORS: dict[type, str] = {MeasuredShake: "cradle", MeasuredRing: "springboard"}
 
 
-def assistant_for(box: Box, notes: Notes, clock: Clock, game: LiveGame, occasion: Occasion) -> Assistant:
+def assistant_for(
+    box: Box, dataset: Dataset, notes: Notes, clock: Clock, game: LiveGame, occasion: Occasion
+) -> Assistant:
     if occasion == "earlier":
         return Learner(game, box.calibration.takes, Clues(box.springboard))
-    return IglooPopAssistant(game, box, notes, clock, is_resumed=occasion == "resumed")
+    return IglooPopAssistant(game, box, dataset, notes, clock, is_resumed=occasion == "resumed")
 
 
 def _album_of(game: LiveGame, notes: Notes) -> Album:
@@ -49,13 +55,17 @@ def _album_of(game: LiveGame, notes: Notes) -> Album:
 class IglooPopAssistant(Assistant):
     """Keeps the half-entered claim and the latest reports' ids in a note, so a restart loses neither."""
 
-    def __init__(self, game: LiveGame, box: Box, notes: Notes, clock: Clock, is_resumed: bool) -> None:
+    def __init__(
+        self, game: LiveGame, box: Box, dataset: Dataset, notes: Notes, clock: Clock, is_resumed: bool
+    ) -> None:
         self._game, self._box, self._clock = game, box, clock
         self._album, self._paints = _album_of(game, notes), Paints(notes, box.id)
         self._check = check = Check(game.log, box.calibration, box.springboard, self._album, clock)
         has_giant_or_aid = check.state.options.giant or check.state.options.aids
         self._staking = Staking(game, check, box.calibration, notes, clock) if has_giant_or_aid else None
         self._learner = Learner(game, box.calibration.takes, check.clues)
+        self._dataset = dataset
+        self._collector = Collector(game.id, dataset, box.springboard, check.clues, self._album)
         self._dealer = Dealer(game.log, clock)
         self._notes, self._note = notes, f"check at table {game.table_id}"
         self._report_ids: deque[str] = deque(maxlen=20)
@@ -78,8 +88,10 @@ class IglooPopAssistant(Assistant):
             raise Illegal("unknown-tag")
         if self._is_repeat(report) or self._is_outdated(seen, report):
             return None
+        round_number, rung_before = self._check.state.round, self._box.springboard.latest
         try:
             beep = yield from self._stamped(self._respond(seen, report), seen, report)
+            self._collector.note(seen, round_number, rung_before)
             if beep:
                 self._used_at = self._clock()
             if not isinstance(seen, MeasuredShake):  # a shake has an id of its own
@@ -97,7 +109,8 @@ class IglooPopAssistant(Assistant):
         return False
 
     def picture_hints(self) -> Json:
-        return {"colours": self._game.log.header.colours, "hues": self._paints.hues}
+        hints: Json = {"colours": self._game.log.header.colours, "hues": self._paints.hues}
+        return hints | {"to_keep": True} if self._dataset.keeps_photos else hints
 
     def picture(self, name: str) -> bytes | None:
         return self._album.pictures.get(name)
@@ -118,13 +131,16 @@ class IglooPopAssistant(Assistant):
         if event["type"] == "resolve":
             scored = cast(IglooPop, self._game.log.moves[-1].before)
             self._paints.learn(self._check.looking.taught_hues(scored))
+            self._collector.keep(scored)
         self._check.follow_game(event["type"])
         if self._staking:
             self._staking.follow_game()
         self._save()
 
     def view(self, viewpoint: Viewpoint) -> Json:
-        view = self._check.view()
+        view = self._check.view() | {"keeps_photos": self._dataset.keeps_photos}
+        if self._check.state.ending:
+            view["ears"] = list(map(asdict, ears_of(self._game.log)))
         return view | {"staking": self._staking.view(viewpoint)} if self._staking else view
 
     def signal(self) -> Signal:

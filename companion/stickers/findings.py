@@ -81,6 +81,7 @@ class Photo:
     findings: Findings
     jpeg: bytes
     shape: tuple[float, float]  # its width and height, as parts of the longer
+    whole: bytes = b""  # a JPEG of all that was read, if it is to be kept
 
 
 def likeliest(chances: dict[_Choice, float]) -> _Choice | None:

@@ -125,10 +125,11 @@ class PhotoQueue:
                 child.kill()
 
 
-def look_at(picture: "Picture", **hints: Any) -> Photo:
+def look_at(picture: "Picture", to_keep: bool = False, **hints: Any) -> Photo:
     """For `read`. The late imports and the plain result keep OpenCV out of the server."""
     from companion.stickers.look import read_table
-    from companion.stickers.photos import small_jpeg
+    from companion.stickers.photos import small_jpeg, whole_jpeg
 
     height, width = (side / max(picture.shape) for side in picture.shape[:2])
-    return Photo(read_table(picture, **hints), small_jpeg(picture), (width, height))
+    whole = whole_jpeg(picture) if to_keep else b""
+    return Photo(read_table(picture, **hints), small_jpeg(picture), (width, height), whole)

@@ -65,6 +65,13 @@ def small_jpeg(picture: Picture) -> bytes:
     return file.getvalue()
 
 
+def whole_jpeg(picture: Picture) -> bytes:
+    """Made from the pixels, so it does not say where, when or by what the photo was taken."""
+    file = io.BytesIO()
+    Image.fromarray(picture).save(file, "JPEG", quality=90)
+    return file.getvalue()
+
+
 def _pixels(data: bytes) -> Picture:
     """Each step replaces `photo`, so that no more than two copies exist at once."""
     photo = _open_jpeg(data) if data.startswith(_JPEG_START) else _open_other(data)

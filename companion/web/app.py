@@ -21,6 +21,7 @@ _SUBJECTS = (
     "api.table",
     "api.station",
     "owner.box",
+    "owner.dataset",
     "pages.stickers",
     "pages.table",
     "owner.tables",

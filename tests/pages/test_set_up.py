@@ -35,6 +35,7 @@ def test_a_name_is_mended_in_mid_game_and_the_rematch_has_it_in_a_new_order(tabl
     phone.check_layout("names")
     phone.tap("Back to the game")
     table.play(*lose_all_thalers(1))
+    phone.page.get_by_text("How the points add up").tap()
     expect(phone.page.get_by_role("row", name="Ada")).to_have_text("Ada310013")
     expect(phone.page.get_by_role("columnheader").nth(1)).to_have_text("Card points")
     phone.tap("Change the players or the game")

@@ -204,13 +204,15 @@ class TestStoredCalibration:
         assert box(open_app(calibrated_data))["cradle"] is not None
 
     def test_the_export_is_a_set_of_shakes_that_another_box_can_import(self, calibrated, open_app, tmp_path):
-        zipfile.ZipFile(io.BytesIO(calibrated.owner.get("/_owner/tables/1/takes.zip").data)).extractall(
+        zipfile.ZipFile(io.BytesIO(calibrated.owner.get("/_owner/tables/1/set.zip").data)).extractall(
             tmp_path / "set"
         )
-        assert len(find_takes(tmp_path / "set/calibration")) == 12 * TAKES
-        shutil.rmtree(tmp_path / "set/calibration/13")
+        assert len(find_takes(tmp_path / "set/shakes/calibration")) == 12 * TAKES
+        shutil.rmtree(tmp_path / "set/shakes/calibration/13")
         other = open_app(tmp_path / "other")
-        imported = [other.box.calibration.import_folder(tmp_path / "set/calibration") for _ in range(2)]
+        imported = [
+            other.box.calibration.import_folder(tmp_path / "set/shakes/calibration") for _ in range(2)
+        ]
         assert imported == [11 * TAKES, 0]
         assert box(other)["calibration"]["problem"].endswith("Still short: 13.")
 

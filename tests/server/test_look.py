@@ -28,9 +28,9 @@ class Eye:
         self.hints = hints
         return self.photo
 
-    def shows(self, *igloos, cards=CARDS, troubles=()):
+    def shows(self, *igloos, cards=CARDS, troubles=(), whole=b""):
         self.photo = Photo(
-            Findings(tuple(map(sticker_of, cards)), igloos, tuple(troubles)), b"jpeg", (1, 0.75)
+            Findings(tuple(map(sticker_of, cards)), igloos, tuple(troubles)), b"jpeg", (1, 0.75), whole
         )
 
     def photograph(self, *igloos, named=None, **more):

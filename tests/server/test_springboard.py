@@ -177,10 +177,11 @@ def test_one_pass_calibrates_and_is_kept_backed_up_and_exported(app, open_app, t
     command("backup", tmp_path / "b.zip", "--data", app.data)
     command("restore", tmp_path / "b.zip", "--data", tmp_path / "new")
     assert line(open_app(tmp_path / "new")) == line(app)
-    zipfile.ZipFile(io.BytesIO(app.owner.get("/_owner/tables/1/rings.zip").data)).extractall(
-        tmp_path / "rings"
+    zipfile.ZipFile(io.BytesIO(app.owner.get("/_owner/tables/1/set.zip").data)).extractall(tmp_path)
+    assert (
+        "13: 13.0"
+        in command("calibrate", tmp_path / "rings/calibration", "--model", tmp_path / "m.json").stdout
     )
-    assert "13: 13.0" in command("calibrate", tmp_path / "rings", "--model", tmp_path / "m.json").stdout
 
 
 def test_the_pass_is_not_put_out_of_step_by_a_second_press_or_the_wrong_igloo(app):

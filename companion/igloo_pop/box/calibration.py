@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion.beads.errors import BeadsError, CountsMissing
-from companion.igloo_pop.box.takes import TakeId, Takes
+from companion.igloo_pop.box.takes import TakeId, Takes, import_name
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.schema import Json
 from companion.words.language import retell, sentence, tn, together
@@ -50,8 +50,7 @@ class Calibration:
         before = len(self.takes.all)
         for count, path in found:
             recording = read_recording(path)
-            # Named by content, so that importing a folder twice adds nothing.
-            take = TakeId(count, f"import-{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}")
+            take = TakeId(count, import_name(path))
             if take not in self.takes.all:
                 self.takes.add(take, recording)
         return len(self.takes.all) - before

@@ -86,6 +86,10 @@ class Springboard:
             self._reweigh(self._rungs)
 
     @property
+    def latest(self) -> Rung | None:
+        return self._rungs[-1] if self._rungs else None
+
+    @property
     def needs_zero(self) -> bool:
         if self.board is None:
             return False

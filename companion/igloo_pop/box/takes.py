@@ -1,11 +1,11 @@
 """A box's labelled recordings on disk. They are the calibration; a model is only a cache of them."""
 
+import hashlib
 import json
 import tempfile
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.storage.calibration_format import FORMAT, check_format
@@ -21,6 +21,11 @@ _SUFFIXES = (".csv", ".flac")
 class TakeId:
     count: int
     name: str
+
+
+def import_name(path: Path) -> str:
+    """By content, so that importing a folder twice adds nothing."""
+    return f"import-{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}"
 
 
 class Takes:
@@ -70,17 +75,6 @@ class Takes:
         self.all -= {take}
         for path in self.files(take):
             path.unlink()
-
-    def export(self, file: IO[bytes]) -> None:
-        """Write a zip in the layout of a set of shakes."""
-        with zipfile.ZipFile(
-            file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-        ) as archive:
-            archive.writestr("calibration/format.json", json.dumps(FORMAT))
-            archive.writestr("answers.csv", "path,count\n")
-            for take in sorted(self.all):
-                for path in self.files(take):
-                    archive.write(path, f"calibration/{take.count}/{path.name}")
 
     def _move_in(self, paths: list[Path], take: TakeId) -> None:
         (self._folder / str(take.count)).mkdir(exist_ok=True)

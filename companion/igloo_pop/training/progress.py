@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import takewhile
 
+from companion.igloo_pop.training.last_game import Weak
 from companion.igloo_pop.training.logbook import Attempt
 from companion.rules.schema import Json
 
@@ -28,7 +29,7 @@ def scored(attempt: Attempt) -> Json:
     return {**asdict(attempt), "stars": stars(attempt.guess, attempt.truth), "giant_stars": giant_stars}
 
 
-def progress(attempts: Sequence[Attempt]) -> Json:
+def progress(attempts: Sequence[Attempt], weak: Weak) -> Json:
     matches = [attempts[first : first + MATCH_LENGTH] for first in range(0, len(attempts), MATCH_LENGTH)]
     results = [_result(match) for match in matches if len(match) == MATCH_LENGTH]
     leads = [result["stars"] - result["giant"] for result in results if result["giant"] is not None]
@@ -45,17 +46,21 @@ def progress(attempts: Sequence[Attempt]) -> Json:
         "drawn": leads.count(0),
         "lost": sum(lead < 0 for lead in leads),
         "mix_ups": _mix_ups(attempts[-_RECENT_ATTEMPTS:]),
-        "practise": to_practise(attempts),
+        "practise": to_practise(attempts, weak),
+        "from_game": [] if weak.since else weak.counts,
     }
 
 
-def to_practise(attempts: Sequence[Attempt]) -> list[int]:
-    """The igloos that lost the most stars in their latest turns."""
+def to_practise(attempts: Sequence[Attempt], weak: Weak) -> list[int]:
+    """The last game's weak igloos until each is guessed, then those that lost the most stars lately."""
+    guessed = {attempt.truth for attempt in weak.since if attempt.guess == attempt.truth}
     lost = defaultdict(list)
     for attempt in attempts:
         lost[attempt.truth].append(MOST_STARS - stars(attempt.guess, attempt.truth))
     lately = Counter({count: sum(losses[-_RECENT_OF_AN_IGLOO:]) for count, losses in lost.items()})
-    return sorted(count for count, loss in lately.most_common(_MOST_TO_PRACTISE) if loss)
+    counts = [count for count in weak.counts if count not in guessed]
+    counts += [count for count, loss in lately.most_common() if loss and count not in counts]
+    return sorted(counts[:_MOST_TO_PRACTISE])
 
 
 def _result(match: Sequence[Attempt]) -> Json:

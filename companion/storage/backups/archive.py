@@ -28,6 +28,7 @@ _MAX_JSON_BYTES = 64_000
 _BLOCK_BYTES = 256_000
 _IN_A_BOX = re.compile(
     rf"{BOXES}/\d{{1,9}}/(springboard/\d{{1,9}}\.zip|"
+    r"rings/\d{1,9}-[0-9a-f]{1,32}-\d{1,9}\.zip|"
     r"calibration/(format\.json|\d\d?/[^./\\\0][^/\\\0]{0,200}\.(flac|csv)))",
     re.ASCII,
 )
@@ -39,14 +40,14 @@ Part = tuple[str, IO[bytes]]
 
 
 def recordings(boxes: Path) -> dict[str, Path]:
-    """The boxes' files, by their names in a backup. Models are caches, and stay out."""
+    """The boxes' files, by their names in a backup. Caches stay out, as do photos, which may show people."""
     found = {f"{BOXES}/{path.relative_to(boxes).as_posix()}": path for path in sorted(boxes.glob("*/*/**/*"))}
     return {name: path for name, path in found.items() if _IN_A_BOX.fullmatch(name)}
 
 
 def pack(facts: Json, parts: Iterable[Part]) -> Iterator[bytes]:
     """Yields the zip in blocks, so that a download needs neither memory nor disk. Closes each part."""
-    pipe = _Pipe()
+    pipe = Pipe()
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in parts:
             archive.compresslevel = 0 if name.endswith(".flac") else 1
@@ -148,7 +149,7 @@ def _unreadable_as_damage() -> Iterator[None]:
         raise damaged() from error
 
 
-class _Pipe(io.BytesIO):
+class Pipe(io.BytesIO):
     """A buffer that refuses to tell its position, so that `zipfile` never seeks back in it."""
 
     def tell(self) -> int:

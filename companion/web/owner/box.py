@@ -1,9 +1,8 @@
 """The private routes of the owner's pages: tables, station keys, decks, tags and calibration."""
 
-import tempfile
 from typing import Annotated, Literal
 
-from flask import Blueprint, abort, g, request, send_file
+from flask import Blueprint, abort, g, request
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
@@ -196,18 +195,3 @@ def start_over() -> ResponseReturnValue:
         for take in takes.all:
             takes.remove(take)
     return {}
-
-
-@blueprint.get("/<int:table_id>/takes.zip")
-def export_takes() -> ResponseReturnValue:
-    archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    _box().calibration.takes.export(archive)
-    archive.seek(0)
-    return send_file(archive, "application/zip", as_attachment=True, download_name="igloo-shakes.zip")
-
-
-@blueprint.get("/<int:table_id>/rings.zip")
-def export_rings() -> ResponseReturnValue:
-    if (path := _box().springboard.stored.path) is None:
-        raise NotFound("not-found", thing="take")
-    return send_file(path.absolute(), as_attachment=True, download_name="igloo-rings.zip", max_age=0)

@@ -7,8 +7,10 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion.igloo_pop.observations import Count
+from companion.igloo_pop.training.last_game import Weak
+from companion.igloo_pop.training.logbook import Attempt
 from companion.igloo_pop.training.playlist import deal, recorded_sound
-from companion.igloo_pop.training.progress import MATCH_LENGTH, MOST_STARS, progress, to_practise
+from companion.igloo_pop.training.progress import MATCH_LENGTH, MOST_STARS, progress
 from companion.igloo_pop.training.trainer import NoSuchTurn, NotNow, Trainer
 from companion.igloo_pop.training.turn import Played
 from companion.rules.header import MAX_NAME
@@ -132,8 +134,8 @@ def sound(turn_id: str) -> ResponseReturnValue:
 
 @blueprint.get(f"{_BASE}/record")
 def record() -> ResponseReturnValue:
-    name, logbook = _named(), _trainer().logbook
-    return {"name": logbook.players.spelling(name), **progress(logbook.of(name))}
+    name = _named()
+    return {"name": _trainer().logbook.players.spelling(name), **progress(*_past_of(name))}
 
 
 @blueprint.delete(f"{_BASE}/record")
@@ -151,10 +153,15 @@ def _named() -> str:
     return parse(_Player, {"name": request.args.get("name", "")}).name
 
 
+def _past_of(name: str) -> tuple[list[Attempt], Weak]:
+    attempts = _trainer().logbook.of(name)
+    return attempts, application().last_games[g.table.id].weak(name, attempts)
+
+
 def _rattle(name: str) -> Played:
     from companion.igloo_pop.training.rattles import rattle
 
-    count = deal(to_practise(_trainer().logbook.of(name)))
+    count = deal(*_past_of(name))
     # The demo's takes are simulated too, and must not pass for recordings.
     recorded = None if current_app.config.get("SIMULATED") else recorded_sound(_trainer().calibration, count)
     return rattle(count, recorded)

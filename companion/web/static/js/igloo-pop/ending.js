@@ -28,7 +28,7 @@ export function ending(context) {
     h("p.small", {}, WHY[state.ending.why], " ",
       !(long && finished) && TIE[state.ending.decided_by], " ",
       !finished && t("The long game goes on until someone has {target}.", long)),
-    sums(game));
+    context.playing && context.check?.ears ? h("details.sums", {}, h("summary", {}, t("How the points add up")), sums(game)) : sums(game));
 }
 
 function title({ players, finished, state: { long_game } }, winners) {

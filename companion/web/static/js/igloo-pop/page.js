@@ -9,6 +9,7 @@ import { t, tn } from "../words.js";
 import { agreed } from "./agreed.js";
 import { photoButton, photoStep } from "./camera.js";
 import { claimList } from "./claims.js";
+import { ears } from "./ears.js";
 import { ending } from "./ending.js";
 import { entry } from "./entry.js";
 import { hint, isDrawn, look } from "./look.js";
@@ -63,7 +64,9 @@ export default function iglooPop(shown) {
   return [
     scores(context, { detail: (seat) => thalersLeft(state.seats[seat]) }),
     over ? ending(context) : telling && moves(context),
+    playing && over && check?.ears && ears(context),
     agreed(game),
+    check?.keeps_photos && !over && h("p.small.centre", {}, t("A photo of each round is kept. It may show you.")),
     inRound && state.last_round && h("div.notice.row.centre", {}, t("Last round!"),
       playing && !checking && context.countDown && h("button.go", { onclick: context.countDown }, t("1, 2, 3, shake!"))),
     staking && isStaking && h("div.stack.aids", {}, extras.aids(context)),

@@ -6,6 +6,7 @@ import { isTaken, requestToAnswer, whoHasIt } from "../loan.js";
 import { notices } from "../pieces.js";
 import { follow, send } from "../server.js";
 import { t } from "../words.js";
+import { accuracy } from "./accuracy.js";
 import { calibration } from "./calibration.js";
 import { deck } from "./deck.js";
 import { rings } from "./rings.js";
@@ -15,6 +16,7 @@ import { tags } from "./tags.js";
 const TABS = {
   board: { label: t("Springboard"), draw: rings },
   cradle: { label: t("Cradle"), draw: calibration },
+  accuracy: { label: t("Accuracy"), draw: accuracy },
   tags: { label: t("Tags"), draw: tags },
   deck: { label: t("Deck"), draw: deck },
   test: { label: t("Test"), draw: selfTest },
@@ -42,6 +44,7 @@ function set(changes) {
 function turnTo(tab) {
   if (tab === "test" && !isTaken(view.loan, "owner")) order({ type: "self-test" });
   else if (view.loan && tab !== local.tab) order({ type: "stop" });
+  if (tab === "accuracy") request("POST", "/scores");
   set({ tab });
 }
 

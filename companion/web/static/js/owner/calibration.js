@@ -16,7 +16,7 @@ export function calibration(context) {
 }
 
 function overview(context) {
-  const { calibration: { takes, least, fitting, problem, report: results }, station, base, request, order } = context;
+  const { calibration: { takes, least, fitting, problem, report: results }, station, request, order } = context;
   const fewest = Math.min(...Object.values(takes));
   const total = Object.values(takes).reduce((sum, count) => sum + count);
   const goal = fewest < least ? least : fewest < GOOD_TAKES ? GOOD_TAKES : fewest + 2;
@@ -41,7 +41,6 @@ function overview(context) {
         disabled: deaf,
         onclick: () => order({ type: "wizard", igloo: count, goal: takes[count] + 1 }),
       }, h("span.small", {}, takes[count])))),
-      h("a.button", { href: `${base}/takes.zip` }, t("Save the recordings")),
       h("button.quiet", {
         onclick: () => confirm(tn("Delete the {n} shake? Do this after changing the microphone.",
           "Delete all {n} shakes? Do this after changing the microphone.", total)) && request("DELETE", "/takes"),

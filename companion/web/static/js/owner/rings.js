@@ -25,7 +25,6 @@ import { weights } from "./weights.js";
  * @property {{fitting: boolean, problem: string | null, line: import("./weights.js").Line | null}} springboard
  * @property {object | null} station
  * @property {string | null} notice
- * @property {string} base
  * @property {(order: object) => Promise<unknown>} order
  */
 
@@ -37,7 +36,7 @@ export function rings(context) {
 }
 
 /** @param {Context} context */
-function overview({ springboard: { fitting, problem, line }, station, base, order }) {
+function overview({ springboard: { fitting, problem, line }, station, order }) {
   if (fitting) return h("section.panel", {}, h("h1", { "aria-live": "polite" }, t("Learning…")));
   const absent = !works(station, "springboard");
   const start = h("button", { class: !line && "go", disabled: absent, onclick: () => order({ type: "rings" }) },
@@ -51,8 +50,7 @@ function overview({ springboard: { fitting, problem, line }, station, base, orde
     line && weights(line),
     line && h("section.panel", {},
       h("p.small", {}, t("Calibrate again after adding a sticker or a tag, or adjusting the board.")),
-      start,
-      h("a.button", { href: `${base}/rings.zip` }, t("Save the recordings"))),
+      start),
   ];
 }
 

@@ -10,6 +10,14 @@ import { matchBoard } from "./match.js";
 import { recordPanels } from "./record.js";
 import { lobby, whoIsPlaying } from "./start.js";
 
+// A game's result links here with a player's name.
+const invited = new URLSearchParams(location.search).get("name");
+if (invited?.trim()) {
+  sessionStorage.setItem("trainee", invited);
+  sessionStorage.removeItem("go");
+  history.replaceState(null, "", location.pathname);
+}
+
 const main = document.getElementById("main");
 const audio = new Audio();
 const state = {

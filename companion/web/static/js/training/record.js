@@ -19,7 +19,7 @@ export function recordPanels(context) {
   const { record, forget } = context;
   return record.goes > 0 && [
     rank(record),
-    record.practise.length + record.mix_ups.length > 0 && advice(record),
+    !record.from_game.length && advice(record),
     record.results.length > 0 && matches(record),
     latest(context),
     page.owner && h("button.quiet", { onclick: forget }, t("Delete this record")),

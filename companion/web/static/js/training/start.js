@@ -2,7 +2,7 @@
 
 import { h, page } from "../dom.js";
 import { isTaken, whoHasIt } from "../loan.js";
-import { giant, icon } from "../pieces.js";
+import { giant, icon, igloo } from "../pieces.js";
 import { t } from "../words.js";
 
 export function lead(text) {
@@ -37,11 +37,14 @@ export function cradleButton({ table, begin }) {
 }
 
 export function lobby(context) {
-  const { table, hasCradle, begin, changePlayer } = context;
+  const { table, record, hasCradle, begin, changePlayer } = context;
   const isFree = hasCradle && !isTaken(table.loan, page.user);
   const worth = (label, stars) => h("li", {}, starRow(stars), label);
   return h("section.panel", { "data-key": "lobby" },
-    lead(t("{goes} rattles make a match. Collect the stars!", { goes: page.match_length })),
+    record.from_game.length > 0 ? [
+      lead(t("These were tricky in your last game. Start with them!")),
+      h("div.row.centre", {}, record.from_game.map((count) => h("span", { role: "img", "aria-label": t("{count} beads", { count }) }, igloo(count)))),
+    ] : lead(t("{goes} rattles make a match. Collect the stars!", { goes: page.match_length })),
     h("ul.worth", {}, worth(t("spot on"), 3), worth(t("one off"), 2), worth(t("two off"), 1)),
     hasCradle && cradleButton(context),
     h("button", { class: !isFree && "go", onclick: () => begin("play") }, t("Play me a rattle")),

@@ -1,0 +1,1 @@
+"""A box's labelled shakes, rings and photos: keeping them, scoring them, and saving them as one set."""

@@ -1,0 +1,84 @@
+"""How many of a box's own shakes, rings and photos were read right, by what had not learnt from them."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from companion.beads.errors import BeadsError
+from companion.igloo_pop.dataset.contents import PicturedRound, RungRound, Shake
+from companion.rules.schema import Json
+
+if TYPE_CHECKING:
+    from companion.beads.features import Measurement
+
+
+class ShakeScorer:
+    """The model in use has learnt from every take, so this fits another, without those that are held out."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[Sequence[Shake], Json] | None = None
+        self._closed = False
+
+    def score(self, shakes: Sequence[Shake]) -> Json:
+        if self._latest is None or self._latest[0] != shakes:
+            score = {"right": 0, "of": 0}
+            if any(shake.is_held_out for shake in shakes):
+                with contextlib.suppress(BeadsError):  # too few of the others are usable
+                    score |= _hold_out(self._measure(shakes))
+            self._latest = shakes, score
+        return self._latest[1]
+
+    def close(self) -> None:
+        """Cuts short a scoring that is under way."""
+        self._closed = True
+
+    def _measure(self, shakes: Sequence[Shake]) -> dict[Shake, "Measurement"]:
+        from companion.beads.features import measure
+        from companion.beads.recording import read_recording
+
+        measured = {}
+        for shake in shakes:
+            if self._closed:
+                return {}
+            with contextlib.suppress(BeadsError, IndexError):  # damaged, or deleted since
+                measured[shake] = measure(read_recording(shake.files[0]))
+        return measured
+
+
+def _hold_out(shakes: dict[Shake, "Measurement"]) -> dict[str, int]:
+    """A refused shake is a miss."""
+    from companion.beads.evidence import Evidence, same
+    from companion.beads.model import fit
+    from companion.beads.review import Take
+
+    tests = [shake for shake in shakes if shake.is_held_out]
+    takes = [Take(each.take.name, each.take.count, shakes[each]) for each in shakes if not each.is_held_out]
+    model = fit(takes)
+    heard = ((model.hear(shakes[test]), test.take.count) for test in tests)
+    return {
+        "right": sum(isinstance(clue, Evidence) and same([clue]).count == count for clue, count in heard),
+        "of": len(tests),
+        "taught": len(takes),
+        "from_games": sum(test.is_from_game for test in tests),
+    }
+
+
+def score_rings(rounds: Sequence[RungRound]) -> Json:
+    """The board's answer at each igloo's first press, before anybody looked."""
+    marks: dict[tuple[int, int | None], bool] = {}
+    for rung in rounds:
+        for press, count in rung.presses:
+            if count and press.answer:
+                marks.setdefault((rung.kept.number, press.claim), press.answer == count)
+    return {"right": sum(marks.values()), "of": len(marks)}
+
+
+def score_photos(rounds: Sequence[PicturedRound]) -> Json:
+    """What was read before any correction. An igloo with an estimated count was never turned over."""
+    marks = [
+        (stake.igloo, stake.card.numbers, pictured.colours[stake.player]) in pictured.reading.claims
+        for pictured in rounds
+        for stake in pictured.stakes
+        if stake.is_true
+    ]
+    return {"right": sum(marks), "of": len(marks), "photos": len(rounds)}

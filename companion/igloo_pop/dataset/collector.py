@@ -1,0 +1,92 @@
+"""Holds a game's rings and photos until their round is scored, and then keeps them."""
+
+import logging
+from collections import deque
+from dataclasses import dataclass
+
+from companion.igloo_pop.box.springboard import Rung, Springboard
+from companion.igloo_pop.check.clues import Clues
+from companion.igloo_pop.dataset.dataset import Dataset
+from companion.igloo_pop.dataset.kept import Press, Reading, Rings
+from companion.igloo_pop.look.album import Album
+from companion.rules.igloo_pop.cards import COUNTS
+from companion.rules.igloo_pop.state import IglooPop
+from companion.station.reports import MeasuredRing, Pictured
+from companion.stickers.findings import Photo, likeliest
+from companion.stickers.ids import card_of
+
+_log = logging.getLogger(__name__)
+
+_MOST_RINGS = 80  # enough for this round, and for the last in case it is taken back
+
+
+@dataclass(frozen=True)
+class _Ring:
+    round: int
+    calibration: str
+    log: bytes
+    rung: Rung
+    answer: int | None
+
+
+class Collector:
+    def __init__(
+        self, game_id: str, dataset: Dataset, springboard: Springboard, clues: Clues, album: Album
+    ) -> None:
+        self._game_id, self._dataset, self._springboard = game_id, dataset, springboard
+        self._clues, self._album = clues, album
+        self._rings: deque[_Ring] = deque(maxlen=_MOST_RINGS)
+        self._photos: dict[str, Photo] = {}
+
+    def note(self, seen: object, round_number: int, rung_before: Rung | None) -> None:
+        """Call it once the check has had the observation."""
+        rung, board = self._springboard.latest, self._springboard.stored.path
+        if isinstance(seen, MeasuredRing) and board and rung and rung is not rung_before:
+            chances = rung.weight.chances if rung.weight and rung.count is None else None
+            answer = COUNTS[chances.index(max(chances))] if chances else None
+            self._rings.append(_Ring(round_number, board.stem, seen.log, rung, answer))
+        elif isinstance(seen, Pictured) and seen.photo.whole:
+            photos, shown = self._photos | {seen.id: seen.photo}, {look.picture for look in self._album.looks}
+            self._photos = {name: photo for name, photo in photos.items() if name in shown}
+
+    def keep(self, scored: IglooPop) -> None:
+        try:
+            self._keep_rings(scored)
+            self._keep_photo(scored)
+        except OSError as error:
+            _log.warning("Cannot keep the round's recordings: %s", error)  # the game matters more
+
+    def _keep_rings(self, scored: IglooPop) -> None:
+        """Unlabelled ones too, since every press tells of the board's drift."""
+        rings = [ring for ring in self._rings if ring.round == scored.round]
+        if rings := [ring for ring in rings if ring.calibration == rings[-1].calibration]:
+            claims = {
+                rung: each.revision for each in scored.claimed for rung in self._clues.rings_of(each.revision)
+            }
+            presses = [
+                Press(is_empty=ring.rung.pitch.is_empty, claim=claims.get(ring.rung), answer=ring.answer)
+                for ring in rings
+            ]
+            facts = Rings(calibration=rings[0].calibration, sitting=self._dataset.sitting(), presses=presses)
+            logs = {f"{place}.csv": ring.log for place, ring in enumerate(rings)}
+            self._dataset.rings.add(self._game_id, scored.round, facts, logs)
+
+    def _keep_photo(self, scored: IglooPop) -> None:
+        """The round's first, since a retake would hide what went wrong."""
+        album = self._album
+        first = next(
+            (look for look in album.looks if look.round == scored.round and album.standing(look)), None
+        )
+        if self._dataset.keeps_photos and first and (photo := self._photos.get(first.picture)):
+            claims = [
+                (igloo.count, _numbers(likeliest(igloo.cards)), likeliest(igloo.colours))
+                for igloo in photo.findings.igloos
+            ]
+            self._dataset.photos.add(
+                self._game_id, scored.round, Reading(claims=claims), {"photo.jpg": photo.whole}
+            )
+
+
+def _numbers(sticker: int | None) -> tuple[int, ...] | None:
+    card = None if sticker is None else card_of(sticker)
+    return tuple(card[0]) if card else None

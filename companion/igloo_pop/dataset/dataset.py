@@ -1,0 +1,88 @@
+"""What a box has kept from play, and how well it was counted."""
+
+import secrets
+from pathlib import Path
+
+from companion.clock import Clock
+from companion.igloo_pop.box.box import Box
+from companion.igloo_pop.dataset.accuracy import ShakeScorer, score_photos, score_rings
+from companion.igloo_pop.dataset.contents import Contents, Labels, split_shakes
+from companion.igloo_pop.dataset.kept import KeptRounds, Reading, Rings
+from companion.rules.schema import Json
+from companion.storage.database import Database
+from companion.storage.file_names import BOXES
+
+_RING_BYTES, _PHOTO_BYTES = 30_000_000, 100_000_000
+_SITTING_SECONDS = 3600  # a longer pause begins another
+
+
+class Dataset:
+    """Change it only under its table's lock. `contents` and `catch_up` are slow, and need none."""
+
+    def __init__(self, box: Box, database: Database, data: Path, clock: Clock) -> None:
+        folder = data / BOXES / str(box.id)
+        self.rings = KeptRounds(folder / "rings", Rings, _RING_BYTES)
+        self.photos = KeptRounds(folder / "photos", Reading, _PHOTO_BYTES)
+        self.shake_scorer = ShakeScorer()
+        self._box, self._database, self._clock = box, database, clock
+        # A file and not a note, so that restoring a backup never turns it on.
+        self._switch = folder / "photos" / "keep"
+        self.keeps_photos = self._switch.exists()
+        self._sitting, self._rung_at = "", float("-inf")
+        self._asked = 0
+        self._scored: tuple[int, Json | None] = (0, None)
+
+    def keep_photos(self, is_on: bool) -> None:
+        if is_on:
+            self._switch.parent.mkdir(parents=True, exist_ok=True)
+            self._switch.touch()
+        else:
+            self._switch.unlink(missing_ok=True)
+        self.keeps_photos = is_on
+
+    def delete_photos(self) -> None:
+        self.photos.clear()
+        self.ask_for_scores()
+
+    def sitting(self) -> str:
+        """Names the one to which a round that was rung just now belongs."""
+        if self._clock() - self._rung_at > _SITTING_SECONDS:
+            self._sitting = secrets.token_hex(4)
+        self._rung_at = self._clock()
+        return self._sitting
+
+    def contents(self) -> Contents:
+        takes, board, labels = (
+            self._box.calibration.takes,
+            self._box.springboard.stored.path,
+            Labels(self._database),
+        )
+        rings = labels.of_rings(self.rings, board.stem) if board else []
+        return Contents(split_shakes(takes), board, rings, labels.of_photos(self.photos))
+
+    def ask_for_scores(self) -> None:
+        """They take a fit of their own, so they are made only when the owner looks."""
+        self._asked += 1
+
+    def catch_up(self) -> None:
+        if (asked := self._asked) == self._scored[0]:
+            return
+        scores = None
+        try:
+            contents = self.contents()
+            scores = {
+                "shakes": self.shake_scorer.score(contents.shakes),
+                "rings": score_rings(contents.rings),
+                "photos": score_photos(contents.photos),
+            }
+        finally:
+            self._scored = asked, scores
+
+    def owner_view(self) -> Json:
+        asked, scores = self._scored
+        photos = {
+            "on": self.keeps_photos,
+            "kept": len(self.photos.all),
+            "most_megabytes": self.photos.most_bytes // 1_000_000,
+        }
+        return {"dataset": {"scores": scores, "scoring": asked != self._asked, "photos": photos}}

@@ -1,0 +1,64 @@
+// How well the owner's own igloos are counted, the set that those figures rest on, and whether photos are kept.
+
+import { h } from "../dom.js";
+import { choice } from "../pieces.js";
+import { t, tn } from "../words.js";
+
+/**
+ * @typedef {{right: number, of: number}} Score
+ * @typedef {{shakes: Score & {taught: number, from_games: number}, rings: Score, photos: Score & {photos: number}}} Scores
+ * @typedef {{on: boolean, kept: number, most_megabytes: number}} Photos
+ *
+ * @typedef {object} Context
+ * @property {{scores: Scores | null, scoring: boolean, photos: Photos}} dataset
+ * @property {string} base
+ * @property {(method: string, path: string, body?: object) => Promise<unknown>} request
+ */
+
+// With fewer, one more recording would move the percentage by over ten points.
+const ENOUGH = 10;
+
+/** @param {Context} context */
+export function accuracy({ dataset: { scores, scoring, photos }, base, request }) {
+  return [
+    h("section.panel", { "aria-label": t("On your own igloos"), "aria-busy": scoring },
+      h("h1", {}, t("On your own igloos")),
+      scoring ? h("p.centre", { role: "status" }, t("Working it out…")) : scores && figures(scores),
+      h("a.button.go", { href: `${base}/set.zip` }, t("Save the recordings")),
+      h("p.small", {}, t("One zip, with the true counts. Shakes may hold voices, so listen before you share it."))),
+    keeping(photos, request),
+  ];
+}
+
+/** @param {Scores} scores */
+function figures({ shakes, rings, photos }) {
+  const biased = t("Only igloos that somebody looked under, or that a tag or photo read. Those are mostly the doubtful ones, so the rest may do better.");
+  return h("ul.accuracy", {},
+    figure(t("Cradle"), shakes, t("Shakes counted exactly: {right} of {of}", shakes),
+      [t("Taught by {taught} shakes from other sittings.", shakes), shakes.from_games > 0 && t("Those from games are mostly the doubtful ones.")],
+      t("Nothing to test on yet. Play with the cradle, or improve its calibration another day.")),
+    figure(t("Springboard"), rings, t("Igloos weighed exactly: {right} of {of}", rings), [biased],
+      t("Nothing to test on yet. In a game, look under an igloo after weighing it, and tap its number.")),
+    figure(t("Photos"), photos, t("Stakes read right: {right} of {of}", photos),
+      [tn("From {n} photo.", "From {n} photos.", photos.photos), t("A mistake that nobody corrected counts as right.")],
+      t("Nothing to test on yet. Keep photos, and play a round.")));
+}
+
+/** @param {string} title @param {Score} score @param {string} told @param {(string | false)[]} notes @param {string} lacking */
+function figure(title, { right, of }, told, notes, lacking) {
+  return h("li", {},
+    h("h2", {}, h("span.grow", {}, title), of >= ENOUGH && h("b", {}, t("{percent}%", { percent: Math.round(100 * right / of) }))),
+    of > 0 && h("p", {}, told),
+    h("p.small", {}, of > 0 ? notes.filter(Boolean).join(" ") : lacking));
+}
+
+/** @param {Photos} photos @param {Context["request"]} request */
+function keeping({ on, kept, most_megabytes }, request) {
+  const forget = () => confirm(t("Delete the kept photos for good?")) && request("DELETE", "/photos");
+  return h("section.panel", { "aria-label": t("Keep a photo of each round?") },
+    h("h2", {}, t("Keep a photo of each round?")),
+    h("p", {}, t("Photos may show people, so ask them first. The players' phones say that photos are kept.")),
+    choice(on, [[false, t("No")], [true, t("Yes, keep them")]], (/** @type {boolean} */ wanted) => request("PUT", "/photos", { on: wanted })),
+    h("p.small", {}, t("The newest {most_megabytes} MB stay. They are in no backup, and restoring one deletes them.", { most_megabytes })),
+    kept > 0 && h("button", { onclick: forget }, tn("Delete the {n} photo", "Delete all {n} photos", kept)));
+}
