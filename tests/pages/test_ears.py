@@ -23,7 +23,9 @@ def test_one_tap_leads_from_a_players_ears_to_training_on_their_weak_counts(tabl
 
 @pytest.fixture
 def owner(table, open_phone):
-    phone = open_phone(f"{table.server.url}/owner", extra_http_headers={"Authorization": f"Bearer {OWNER_KEY}"})
+    phone = open_phone(
+        f"{table.server.url}/owner", extra_http_headers={"Authorization": f"Bearer {OWNER_KEY}"}
+    )
     phone.go(f"{table.server.url}/owner/tables/1")
     yield phone
     phone.request("PUT", "/_owner/tables/1/photos", {"on": False})

@@ -23,7 +23,7 @@ BOX = "/_owner/tables/1"
 
 def scores(app):
     app.owner.post(f"{BOX}/scores")
-    assert app.owner_view()["dataset"]["scoring"]
+    assert app.owner_view()["dataset"]["scores"] == {}
     app.parts.datasets[1].catch_up()
     return app.owner_view()["dataset"]["scores"]
 

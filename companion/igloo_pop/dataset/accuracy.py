@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion.beads.errors import BeadsError
@@ -17,6 +18,7 @@ class ShakeScorer:
 
     def __init__(self) -> None:
         self._latest: tuple[Sequence[Shake], Json] | None = None
+        self._measurements: dict[tuple[Path, ...], Measurement] = {}
         self._closed = False
 
     def score(self, shakes: Sequence[Shake]) -> Json:
@@ -41,7 +43,10 @@ class ShakeScorer:
             if self._closed:
                 return {}
             with contextlib.suppress(BeadsError, IndexError):  # damaged, or deleted since
-                measured[shake] = measure(read_recording(shake.files[0]))
+                measured[shake] = self._measurements.get(shake.files) or measure(
+                    read_recording(shake.files[0])
+                )
+        self._measurements = {shake.files: measurement for shake, measurement in measured.items()}
         return measured
 
 

@@ -29,8 +29,8 @@ class Dataset:
         self._switch = folder / "photos" / "keep"
         self.keeps_photos = self._switch.exists()
         self._sitting, self._rung_at = "", float("-inf")
-        self._asked = 0
-        self._scored: tuple[int, Json | None] = (0, None)
+        self._is_asked = False
+        self._scores: Json = {}
 
     def keep_photos(self, is_on: bool) -> None:
         if is_on:
@@ -62,27 +62,21 @@ class Dataset:
 
     def ask_for_scores(self) -> None:
         """They take a fit of their own, so they are made only when the owner looks."""
-        self._asked += 1
+        self._is_asked = True
 
     def catch_up(self) -> None:
-        if (asked := self._asked) == self._scored[0]:
+        """The shakes may take minutes, so the others are shown first."""
+        if not self._is_asked:
             return
-        scores = None
-        try:
-            contents = self.contents()
-            scores = {
-                "shakes": self.shake_scorer.score(contents.shakes),
-                "rings": score_rings(contents.rings),
-                "photos": score_photos(contents.photos),
-            }
-        finally:
-            self._scored = asked, scores
+        self._is_asked, contents = False, self.contents()
+        quick = {"rings": score_rings(contents.rings), "photos": score_photos(contents.photos)}
+        self._scores = quick
+        self._scores = quick | {"shakes": self.shake_scorer.score(contents.shakes)}
 
     def owner_view(self) -> Json:
-        asked, scores = self._scored
         photos = {
             "on": self.keeps_photos,
             "kept": len(self.photos.all),
             "most_megabytes": self.photos.most_bytes // 1_000_000,
         }
-        return {"dataset": {"scores": scores, "scoring": asked != self._asked, "photos": photos}}
+        return {"dataset": {"scores": {} if self._is_asked else self._scores, "photos": photos}}

@@ -6,11 +6,11 @@ import { t, tn } from "../words.js";
 
 /**
  * @typedef {{right: number, of: number}} Score
- * @typedef {{shakes: Score & {taught: number, from_games: number}, rings: Score, photos: Score & {photos: number}}} Scores
+ * @typedef {{shakes?: Score & {taught: number, from_games: number}, rings?: Score, photos?: Score & {photos: number}}} Scores
  * @typedef {{on: boolean, kept: number, most_megabytes: number}} Photos
  *
  * @typedef {object} Context
- * @property {{scores: Scores | null, scoring: boolean, photos: Photos}} dataset
+ * @property {{scores: Scores, photos: Photos}} dataset
  * @property {string} base
  * @property {(method: string, path: string, body?: object) => Promise<unknown>} request
  */
@@ -19,11 +19,11 @@ import { t, tn } from "../words.js";
 const ENOUGH = 10;
 
 /** @param {Context} context */
-export function accuracy({ dataset: { scores, scoring, photos }, base, request }) {
+export function accuracy({ dataset: { scores, photos }, base, request }) {
   return [
-    h("section.panel", { "aria-label": t("On your own igloos"), "aria-busy": scoring },
+    h("section.panel", { "aria-label": t("On your own igloos") },
       h("h1", {}, t("On your own igloos")),
-      scoring ? h("p.centre", { role: "status" }, t("Working it out…")) : scores && figures(scores),
+      figures(scores),
       h("a.button.go", { href: `${base}/set.zip` }, t("Save the recordings")),
       h("p.small", {}, t("One zip, with the true counts. Shakes may hold voices, so listen before you share it."))),
     keeping(photos, request),
@@ -32,24 +32,34 @@ export function accuracy({ dataset: { scores, scoring, photos }, base, request }
 
 /** @param {Scores} scores */
 function figures({ shakes, rings, photos }) {
-  const biased = t("Only igloos that somebody looked under, or that a tag or photo read. Those are mostly the doubtful ones, so the rest may do better.");
   return h("ul.accuracy", {},
-    figure(t("Cradle"), shakes, t("Shakes counted exactly: {right} of {of}", shakes),
-      [t("Taught by {taught} shakes from other sittings.", shakes), shakes.from_games > 0 && t("Those from games are mostly the doubtful ones.")],
-      t("Nothing to test on yet. Play with the cradle, or improve its calibration another day.")),
-    figure(t("Springboard"), rings, t("Igloos weighed exactly: {right} of {of}", rings), [biased],
-      t("Nothing to test on yet. In a game, look under an igloo after weighing it, and tap its number.")),
-    figure(t("Photos"), photos, t("Stakes read right: {right} of {of}", photos),
-      [tn("From {n} photo.", "From {n} photos.", photos.photos), t("A mistake that nobody corrected counts as right.")],
-      t("Nothing to test on yet. Keep photos, and play a round.")));
+    figure(t("Springboard"), rings, t("Nothing to test on yet. In a game, look under an igloo after weighing it, and tap its number."), (score) => [
+      t("Igloos weighed exactly: {right} of {of}", score),
+      t("Only igloos that somebody looked under, or that a tag or photo read. Those are mostly the doubtful ones, so the rest may do better.")]),
+    figure(t("Cradle"), shakes, t("Nothing to test on yet. Play with the cradle, or improve its calibration another day."), (score) => [
+      t("Shakes counted exactly: {right} of {of}", score),
+      t("Taught by {taught} shakes from other sittings.", score),
+      score.from_games > 0 && t("Test shakes from games are mostly the doubtful ones.")]),
+    figure(t("Photos"), photos, t("Nothing to test on yet. Keep photos, and play a round."), (score) => [
+      t("Stakes read right: {right} of {of}", score),
+      tn("From {n} photo.", "From {n} photos.", score.photos),
+      t("A mistake that nobody corrected counts as right.")]));
 }
 
-/** @param {string} title @param {Score} score @param {string} told @param {(string | false)[]} notes @param {string} lacking */
-function figure(title, { right, of }, told, notes, lacking) {
+/**
+ * @template {Score} S
+ * @param {string} title
+ * @param {S | undefined} score
+ * @param {string} lacking
+ * @param {(score: S) => (string | false)[]} words The count, and then what it rests on.
+ */
+function figure(title, score, lacking, words) {
+  const [told, ...notes] = !score ? [t("Working it out…")] : score.of > 0 ? words(score) : [false, lacking];
   return h("li", {},
-    h("h2", {}, h("span.grow", {}, title), of >= ENOUGH && h("b", {}, t("{percent}%", { percent: Math.round(100 * right / of) }))),
-    of > 0 && h("p", {}, told),
-    h("p.small", {}, of > 0 ? notes.filter(Boolean).join(" ") : lacking));
+    h("h2", {}, h("span.grow", {}, title),
+      score && score.of >= ENOUGH && h("b", {}, t("{percent}%", { percent: Math.round(100 * score.right / score.of) }))),
+    h("p", { role: "status" }, told),
+    h("p.small", {}, notes.filter(Boolean).join(" ")));
 }
 
 /** @param {Photos} photos @param {Context["request"]} request */
