@@ -46,6 +46,9 @@ class Jobs:
                 box.springboard.catch_up()
                 for calibration in box.microphones.all.values():
                     calibration.catch_up()
+        for table_id, dataset in list(self._runtime.application.datasets.items()):
+            with self._guarded(f"score the recordings of table {table_id}"):
+                dataset.catch_up()
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -68,6 +71,8 @@ class Jobs:
             self._runtime.backups.stop()
             for box in list(self._runtime.application.boxes.values()):
                 box.microphones.close()
+            for dataset in list(self._runtime.application.datasets.values()):
+                dataset.shake_scorer.close()
             for thread in threads:
                 thread.join()
 

@@ -31,14 +31,14 @@ REFUSALS = {
     "seat-twice": sentence("Seat {seat} can have one hearing aid or be the Giant's, and no more."),
     "no-listener": sentence("That takes the Ice Giant or a hearing aid, chosen when the game is set up."),
     "staking-over": sentence("The staking is over for this round."),
-    "cradle-taken": sentence("The cradle is listening for {player}. Wait for that shake, or cancel it."),
-    "giant-cannot-hear": sentence("The Giant cannot hear until the cradle is calibrated."),
+    "cradle-taken": sentence("The station is listening for {player}. Wait for that shake, or cancel it."),
+    "giant-cannot-hear": sentence("The Giant cannot hear until the microphone is calibrated."),
     "giant-decides": sentence("The Giant chooses its own cards. Shake an igloo for it."),
     "aid-needs-phone": sentence("{player} must first take their seat on a phone, to see the rattle there."),
 }
 
 _GIANT = {
-    "deaf": [sentence("Zzz… I hear nothing without a calibrated cradle. Play on without me!")],
+    "deaf": [sentence("Zzz… I hear nothing without a calibrated microphone. Play on without me!")],
     "looking": [sentence("Ho ho! Show me the cards, so that I can win them all.")],
     "ready": [
         sentence("Shake an igloo for me, if you dare!"),

@@ -81,7 +81,9 @@ REFUSALS = {
     "too-late": sentence("The station was out of reach, and what it saw belongs to an earlier round."),
     "too-soon": sentence("Have a look at the result, then press confirm again."),
     "nothing-claimed": sentence("There is nothing to resolve yet."),
-    "not-calibrated": sentence("The cradle is not calibrated yet, so it cannot count. Look underneath."),
+    "not-calibrated": sentence(
+        "The station is not calibrated for shakes yet, so it cannot count. Look underneath."
+    ),
     "not-a-shake": "{why}",
     "shake-lost": sentence("The sensors missed part of that shake. Shake again."),
     "enough-shakes": sentence("More shaking will not help. Look underneath."),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from companion.words.language import sentence, t, together
 
 _SENSORS = {
-    "cradle": sentence("by the cradle"),
+    "cradle": sentence("from a shake"),
     "springboard": sentence("by the springboard"),
     "camera": sentence("by the camera"),
 }

@@ -50,7 +50,7 @@ def test_a_child_with_a_hearing_aid_plays_the_giant(server, cradle, open_phone):
     phone.shows("1 more")
     phone.tap("Card 2", within="Which cards lie face up?")
     phone.tap("Shake for the Giant")
-    phone.shows("Shake in the cradle now")
+    phone.shows("Shake at the station now")
     cradle(2)
     expect(phone.page.locator(".bubble .card")).to_have_accessible_name("Card 2")
     assert phone.page.evaluate("said.at(-1)") == [phone.page.locator(".bubble p").inner_text(), True]

@@ -98,6 +98,10 @@ class Springboard:
         return rungs[-1]
 
     @property
+    def latest(self) -> Rung | None:
+        return self._rungs[-1] if self._rungs else None
+
+    @property
     def needs_zero(self) -> bool:
         if self.board is None:
             return False

@@ -91,7 +91,7 @@ class Trainer:
         if self.knows(turn_id):
             return
         if not self._station.presence.present:
-            raise NotNow(t("No cradle is connected."))
+            raise NotNow(t("No microphone is connected."))
         turn, self._watched = self._add(turn_id, name), self._clock()
         wish = sentence("{name} would like the station, to train.", name=turn.name)
         borrower = _AtCradle(turn, self._observe)

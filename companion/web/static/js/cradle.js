@@ -21,7 +21,7 @@ const ADVICE = {
   harder: t("Shake harder."),
   longer: t("Shake for longer."),
   "too-loud": t("It is too loud in here."),
-  "microphone-changed": t("The microphone sounds different from when the cradle was calibrated."),
+  "microphone-changed": t("The microphone sounds different from when it was calibrated."),
   "microphone-missing": t("The microphone is missing, so the cradle can only feel."),
   "accelerometer-missing": t("The motion sensor is missing, so the cradle can only listen."),
 };

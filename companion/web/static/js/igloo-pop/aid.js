@@ -15,7 +15,7 @@ export function aids(context) {
     if (!playing) return null;
     if (game.mine.includes(aid.seat)) return own(context, aid);
     if (check.staking.asked === aid.seat && !context.busy) {
-      return h("div.panel", {}, h("div.row", {}, thaler(colour), h("span.grow", {}, t("The cradle is listening for {name}.", { name })),
+      return h("div.panel", {}, h("div.row", {}, thaler(colour), h("span.grow", {}, t("The station is listening for {name}.", { name })),
         h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Cancel"))));
     }
     return !game.taken.includes(aid.seat) &&
@@ -32,12 +32,12 @@ function own(context, { seat, hint }) {
   const people = { ...context, game: { ...game, mine: game.mine.filter((mine) => mine !== game.options.giant?.seat) } };
   let control = h("button.go", { onclick: () => supply({ kind: "listen", player: seat }) }, t("Show me a rattle"));
   if (asked === seat && !context.busy) control = listening(cradle, supply);
-  if (!canHear(station)) control = h("p.notice", {}, t("There is no cradle here, so the aid has nothing to show. You can play on without it."));
+  if (!canHear(station)) control = h("p.notice", {}, t("Nothing here is listening, so the aid has nothing to show. You can play on without it."));
   return h("section.panel", { "data-key": `aid ${seat}`, "aria-label": title },
     h("h2", {}, thaler(game.players[seat].colour), title),
     control,
     h("div", { role: "status", class: !shown && "unseen" }, shown && secret(people, seat, rattle(shown.picture), hinted(shown))),
-    canHear(station) && !cradle && hint !== "picture" && h("p.small", {}, t("The cradle is not calibrated yet, so the aid shows the picture and no hint.")));
+    canHear(station) && !cradle && hint !== "picture" && h("p.small", {}, t("The station is not calibrated for shakes yet, so the aid shows the picture and no hint.")));
 }
 
 function hinted(shown) {

@@ -81,7 +81,7 @@ export function fixer(claim, context) {
     }),
     h("div.row.wrap.centre", {},
       again && h("button.grow", { style: "flex-basis: 9em", onclick: about("shake-again") }, weighs ? t("Weigh it again") : t("Shake it again")),
-      estimate && open && h("button.grow", { style: "flex-basis: 9em", onclick: about("trust") }, estimate.rings ? t("Trust the board: {count}", estimate) : t("Trust the cradle: {count}", estimate)),
+      estimate && open && h("button.grow", { style: "flex-basis: 9em", onclick: about("trust") }, estimate.rings ? t("Trust the board: {count}", estimate) : t("Trust the shake: {count}", estimate)),
       !claim.waits && h("button.quiet", { onclick: act(() => editRound({ round, move: claim.revision })) }, t("Another card")),
       h("button.quiet", { onclick: act(takingBack({ play }, claim.revision, describe(claim, game)).action) }, t("Remove"))),
   ];
@@ -99,6 +99,6 @@ function standing(claim, check) {
   if (claim.waits) return t("waiting for the link");
   const estimate = check?.estimates[claim.revision];
   if (estimate?.rings && estimate.sure) return t("weighed on the board");
-  if (claim.igloo !== null) return !claim.estimated ? "" : estimate?.shakes ? t("counted by the cradle") : t("counted by the station");
+  if (claim.igloo !== null) return !claim.estimated ? "" : estimate?.shakes ? t("counted from a shake") : t("counted by the station");
   return countLabel(claim, check) === "?" ? t("needs a count") : t("close enough for this card");
 }

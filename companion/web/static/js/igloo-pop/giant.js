@@ -26,7 +26,7 @@ export function giant(context, isStaking) {
 
 function controls({ game, check, station, cradle, busy, supply }, seat) {
   const { asked, giant: { missing, stakes } } = check.staking;
-  if (!canHear(station)) return h("p.notice", {}, t("The cradle is not answering, so the Giant cannot hear. You can play on without it."));
+  if (!canHear(station)) return h("p.notice", {}, t("The station is not answering, so the Giant cannot hear. You can play on without it."));
   if (missing) return null;
   if (asked === seat && !busy) return listening(cradle, supply);
   const left = game.state.seats[seat].own - stakes.filter(({ player }) => player === seat).length;
@@ -37,7 +37,7 @@ function controls({ game, check, station, cradle, busy, supply }, seat) {
 /** One button, like the one that it replaces, so that the keyboard's focus stays. */
 export function listening(cradle, supply) {
   return h("button.listening", { onclick: () => supply({ kind: "cancel" }) },
-    beat(cradle?.beat_hz), h("span.grow", {}, h("div", {}, t("Shake in the cradle now")), h("div.small", {}, t("Tap to cancel"))));
+    beat(cradle?.beat_hz), h("span.grow", {}, h("div", {}, t("Shake at the station now")), h("div.small", {}, t("Tap to cancel"))));
 }
 
 export function thoughts({ check }) {
@@ -49,7 +49,7 @@ export function thoughts({ check }) {
         h("span.grow", {},
           tn("“{n} bead, I thought. I was {percent}% sure.”", "“{n} beads, I thought. I was {percent}% sure.”",
             thought.count, { percent: Math.round(thought.chance * 100) }),
-          " ", h("b", {}, thought.estimated ? t("The cradle thinks it was {count}.", { count: thought.igloo }) : t("It was {count}.", { count: thought.igloo }))),
+          " ", h("b", {}, thought.estimated ? t("The station thinks it was {count}.", { count: thought.igloo }) : t("It was {count}.", { count: thought.igloo }))),
         h("span.marked", { "aria-hidden": true },
           igloo(thought.estimated ? `${thought.igloo}?` : thought.igloo), icon(thought.right ? "right" : "wrong"))))));
 }

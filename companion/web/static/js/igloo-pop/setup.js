@@ -51,7 +51,7 @@ function giantChoice({ players, amend }, { cradle, station }) {
         [t("easy"), t("medium"), t("hard")].map((how, index) => [index + 1, [face(index + 1), LEVELS[index + 1]], how]),
         (level) => amend(giant, { level }))),
     giant && !(cradle && canHear(station)) && h("div.stack", {},
-      h("p.notice", {}, t("There is no calibrated cradle here, so the Giant cannot hear. You can start anyway: it will not stake.")),
+      h("p.notice", {}, t("No calibrated microphone is here, so the Giant cannot hear. You can start anyway: it will not stake.")),
       stationLink("giant")),
   ];
 }
@@ -60,7 +60,7 @@ function aidChoice({ players, amend }, { cradle, station }) {
   const aided = players.some(({ hint }) => hint);
   return h("details", { open: aided }, h("summary", {}, t("Hearing aid")),
     h("div.stack", {},
-      h("p.small", {}, t("A player who is deaf or hard of hearing shakes in the cradle, and sees the rattle on their own phone. Agree together on the hint.")),
+      h("p.small", {}, t("A player who is deaf or hard of hearing shakes at the station, and sees the rattle on their own phone. Agree together on the hint.")),
       players.filter(({ level }) => !level).map((player) =>
         h("div.row.wrap.aided", { "data-key": player.key }, thaler(player.colour), h("span.grow.name", {}, player.name),
           h("select", {
@@ -68,7 +68,7 @@ function aidChoice({ players, amend }, { cradle, station }) {
             onchange: ({ target }) => amend(player, { hint: target.value }),
           }, Object.entries({ "": t("No aid"), ...HINTS }).map(([value, label]) =>
             h("option", { value, selected: value === (player.hint ?? "") }, label))))),
-      aided && !canHear(station) && h("p.notice", {}, t("There is no cradle here, so the aid has nothing to show. You can play on without it.")),
-      aided && canHear(station) && !cradle && h("p.notice", {}, t("The cradle is not calibrated yet, so the aid shows the picture and no hint.")),
+      aided && !canHear(station) && h("p.notice", {}, t("Nothing here is listening, so the aid has nothing to show. You can play on without it.")),
+      aided && canHear(station) && !cradle && h("p.notice", {}, t("The station is not calibrated for shakes yet, so the aid shows the picture and no hint.")),
       aided && !(cradle && canHear(station)) && stationLink()));
 }

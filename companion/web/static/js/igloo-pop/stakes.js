@@ -85,7 +85,7 @@ function toCheck(context, known) {
         forget(stake, context)),
       stake === open && h("div.fixer", {},
         countPicker({ taken: trueCounts(game.state), choose: (count) => claim(stake, count) }),
-        cradle && canHear(station) && h("button", { onclick: () => toCradle(stake) }, t("Shake it in the cradle")))))));
+        cradle && canHear(station) && h("button", { onclick: () => toCradle(stake) }, t("Shake it at the station")))))));
 }
 
 function stakeLabel(stake, { players }) {

@@ -82,7 +82,7 @@ function awaitingCount(context) {
 
 function uncounted({ station, cradle, weighs }) {
   const why = works(station, "springboard") ? !weighs && t("The springboard is not calibrated yet.")
-    : canHear(station) && !cradle && t("The cradle is not calibrated yet.");
+    : canHear(station) && !cradle && t("The station is not calibrated for shakes yet.");
   return [why, " ", t("Look underneath, and tap the number.")];
 }
 

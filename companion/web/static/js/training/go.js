@@ -35,13 +35,13 @@ function shake(context) {
   const { go, table, hasCradle, begin } = context;
   if (table.go?.id !== go.id || !hasCradle) {
     return [
-      lead(isTaken(table.loan, page.user) ? t("The cradle is taken.") : t("The cradle has stopped listening.")),
+      lead(isTaken(table.loan, page.user) ? t("The station is taken.") : t("The station has stopped listening.")),
       hasCradle && cradleButton(context),
       h("button", { onclick: () => begin("play") }, t("Play me a rattle")),
     ];
   }
   return [
-    lead(t("Put any igloo in the cradle and shake it. No peeking!")),
+    lead(t("Shake any igloo at the station. No peeking!")),
     h("div.stage", {}, beat(table.cradle?.beat_hz)),
     notices([go.problem, go.tagged && t("Its tag is read, and stays a secret.")]),
     !table.cradle && h("p.small.centre", {}, t("The Giant cannot count yet. Your shakes will teach him.")),
@@ -96,7 +96,7 @@ function done({ go, record, picture, table, hasCradle, begin, listen, putRight }
     atCradle
       ? h("button", { onclick: () => putRight(go) }, t("Wrong number? Put it right"))
       : picture && listenButton(listen),
-    atCradle && h("p.small.centre", {}, go.learnt && t("The cradle has learnt from your shake."), " ", coaching(go)),
+    atCradle && h("p.small.centre", {}, go.learnt && t("The Giant has learnt from your shake."), " ", coaching(go)),
   ];
 }
 
