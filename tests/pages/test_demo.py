@@ -69,7 +69,7 @@ def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
 
     def stake(colour, count, claims):
         tap(colour)
-        expect(bench.locator(".hint")).to_contain_text("3. Pick an igloo")
+        expect(bench.locator(".hint")).to_contain_text("shake it in the cradle")
         tap(f"Igloo {count}")
         tap("Shake it in the cradle" if claims == 1 else "Tap its hidden tag")
         expect(phone.locator(".claim")).to_have_count(claims)
@@ -95,7 +95,7 @@ def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
     numbers = re.findall(r"\d+", card.get_attribute("aria-label"))
     card.click()
     tap("Red")
-    expect(bench.locator(".hint")).to_contain_text("3. Pick an igloo")
+    expect(bench.locator(".hint")).to_contain_text("shake it in the cradle")
     tap(f"Igloo {13 if '2' in numbers else 2}")
     tap("Tap its hidden tag")
     expect(phone.locator(".claim")).to_have_count(1)
@@ -136,7 +136,7 @@ def test_an_igloo_serves_one_claim_until_that_is_taken_back(demo):
     claims, shake = phone.locator(".claim"), on_bench(demo, "Shake it in the cradle")
     demo.page.locator("#bench .cards button").first.click()
     on_bench(demo, "Red").click()
-    hints(demo, "3. Pick an igloo")
+    hints(demo, "shake it in the cradle")
     for name in ("Numbers", "Igloo 7", "Shake it in the cradle"):
         on_bench(demo, name).click()
     expect(claims).to_have_count(1)

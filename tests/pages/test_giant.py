@@ -57,7 +57,7 @@ def test_a_child_with_a_hearing_aid_plays_the_giant(server, cradle, open_phone):
 
     phone.tap("I am Ada")
     phone.tap("Show me a rattle")
-    other.shows("Le berceau écoute pour Ada.")
+    other.shows("La station écoute pour Ada.")
     cradle(7)
     phone.shows("Probably")
     expect(phone.page.get_by_role("img", name="Picture of the rattle")).to_be_visible()

@@ -115,7 +115,7 @@ def test_eight_share_a_small_phone_in_french(server, open_phone):
     expect(cover).to_be_visible()
     expect(phone.page.locator(".fish-card")).to_have_count(0)
     phone.page.locator("#open-menu").tap()
-    phone.page.locator("#menu-items button").nth(1).tap()
+    phone.tap("Journal")
     phone.page.locator("button.entry").nth(3).tap()
     phone.tap("Retirer cette saisie")
     expect(phone.page.locator(".effects")).to_contain_text("Aucun score")

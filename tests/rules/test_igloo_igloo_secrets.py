@@ -35,7 +35,7 @@ PRYING = [
 
 class Family:
     def __init__(self, app, secret):
-        self.game = app.owner.post("/api/games?table=1", json=header()).headers["Location"]
+        self.game = app.owner.post("/api/games?table=1&now=1e9", json=header()).headers["Location"]
         self.id = self.game.rpartition("/")[2]
         self.private = f"/_table/games/{self.id}"
         self.holder, self.rival, self.spectator = app.phone(), app.phone(), app.client()

@@ -279,12 +279,12 @@ def test_a_half_entered_claim_survives_a_restart(table, open_app):
 
 def test_a_shake_that_waited_for_a_restart_is_counted_before_any_job_has_run(table, open_app):
     begin_claim(table, [7], "green")
-    seed = table.seed_heard_as(3, sure=True)
+    seed = table.seed_heard_as(2, sure=True)
     table.close()
     restarted = open_app(table.data)
     restarted.now += 1
-    assert restarted.shake(3, seed) == "sure"
-    assert restarted.claims() == [(1, [7], 3)]
+    assert restarted.shake(2, seed) == "sure"
+    assert restarted.claims() == [(1, [7], 2)]
 
 
 def test_a_take_back_that_only_cancelled_does_not_undo_a_claim_when_it_is_sent_again(table, open_app):

@@ -94,7 +94,8 @@ def rung(app):
     app.tap([5]), app.ring(board.ring(0))
     weigh(app, board, [5], "red", 5), weigh(app, board, [9], "green", 9), app.supply("igloo", igloo=9)
     drift(board, 1)
-    weigh(app, board, [7], "red", 7), app.supply("igloo", igloo=7)
+    weigh(app, board, [7], "red", 7)
+    app.play(correct(app.table.game.log.moves[-1].revision, claim(0, [7], 7)))
     assert not list(app.data.glob("boxes/1/rings/*"))
     assert app.press("confirm") == "resolved"
 

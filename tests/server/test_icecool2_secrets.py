@@ -16,7 +16,7 @@ class Table:
 
     def __init__(self, app, hidden):
         self.owner = app.owner
-        self.id = app.owner.post("/api/games?table=1", json=header()).json["id"]
+        self.id = app.owner.post("/api/games?table=1&now=1e9", json=header()).json["id"]
         self.code = app.table.join_code
         self.game = f"/api/games/{self.id}"
         self.ada, self.ben, self.unseated = app.phone(), app.phone(), app.phone()
