@@ -142,7 +142,7 @@ def test_an_igloo_serves_one_claim_until_that_is_taken_back(demo):
     expect(claims).to_have_count(1)
     expect(shake).to_be_enabled()  # for the same claim
     on_bench(demo, "Green").click()
-    hints(demo, "not on a card yet")
+    hints(demo, "3. ")
     expect(shake).to_be_disabled()
     assert post(demo, "/_demo/hands", {"type": "shake", "count": 7}) is None
     demo.shows("That igloo is already on a card.")

@@ -120,6 +120,19 @@ def test_a_tag_goes_to_the_claim_that_weighs_like_it(app):
     assert app.claims() == [(0, [6], 6), (1, [9], 9)]
 
 
+@pytest.mark.parametrize("count", [5, 6])
+def test_of_two_igloos_that_weigh_alike_a_tag_goes_to_the_one_asked_about(app, count):
+    board = with_board(app, twins=True)
+    app.tap([6]), app.ring(board.ring(0))
+    weigh(app, board, [6], "red", 6), weigh(app, board, [9], "green", 9), weigh(app, board, [5], "violet", 5)
+    assert app.press("confirm") == "refused"
+    asked = app.view()["check"]["in_cradle"]
+    app.tap(igloo=count)
+    assert [(stake.revision, stake.igloo) for stake in app.table.game.log.state.stakes if stake.is_true] == [
+        (asked, count)
+    ]
+
+
 def test_a_thaler_left_in_is_refused_however_often_it_is_pressed(app, board):
     assert [app.ring(board.ring(7, extra=2.4 * board.bead)) for _ in range(4)] == ["refused"] * 4
     assert ("Take the thaler out" in app.view()["notice"], app.claims()) == (True, [])

@@ -90,7 +90,7 @@ class Counting:
         weighed = {
             claim: each.probabilities[igloo] for claim, each in estimates if self._clues.rings_of(claim)
         }
-        if stake is None or stake.is_true or stake.revision in weighed:
+        if stake is None or stake.is_true or weighed.get(stake.revision, 1) < _PLAUSIBLE:
             claim = max(weighed, key=weighed.__getitem__, default=None)
             if claim is None or weighed[claim] < _PLAUSIBLE:
                 raise Illegal("other-weight" if stake and stake.revision in weighed else "colour-first")
