@@ -211,7 +211,7 @@ def test_no_english_is_left_on_a_small_dark_french_phone(open_box, open_phone, c
     english.shows("No igloo sounds wrongly filled")
     compare("cradle", "Exactly right", "Compte exact")
     french.tap("améliorer")
-    french.shows("Secoue l’igloo")
+    french.shows("Secoue l\u2019igloo")
     empty = shake(0)
     station.do("shake", empty.sound, empty.motion)
     compare("wizard", "Please do that one again.", "Celle-ci est à refaire.")
