@@ -1,8 +1,10 @@
 """A phone as the station, with recordings and pictures played into getUserMedia."""
 
+import re
 import shutil
 
 import numpy as np
+import pytest
 import soundfile
 from playwright.sync_api import expect
 
@@ -55,18 +57,70 @@ def test_a_phone_is_calibrated_with_raw_sound_and_comes_back_after_a_restart(ser
     phone.shows("Go on calibrating")
 
 
-def test_a_phone_that_was_calibrated_before_is_the_giant_s_ear(
-    serve, open_phone, played, calibrated_box, tmp_path
-):
+@pytest.fixture
+def knows_a_phone(serve, calibrated_box, tmp_path, played):
     shutil.copytree(calibrated_box, tmp_path / "data/boxes/1/microphones" / ("a" * 24))
+    play_shakes(played)
+    return serve()
+
+
+def listen_as_before(phone):
+    phone.tap("Listen to shakes")
+    phone.page.get_by_text("I calibrated this very phone before").tap()
+    phone.tap("It is aaaaaa")
+
+
+def test_a_reload_comes_back_to_the_game_or_to_training(knows_a_phone, open_phone):
+    phone = past_the_warning(knows_a_phone, open_phone, "?then=giant")
+    listen_as_before(phone)
+    table = phone.page.frame_locator("#table")
+    table.get_by_role("button", name="Start the game").tap()
+    expect(table.locator(".scores")).to_be_visible()
+    phone.page.reload()
+    expect(table.locator(".scores")).to_be_visible()
+
+    table.locator("#open-menu").tap()
+    table.get_by_role("button", name="Home").tap()
+    table.get_by_role("link", name="Train your ears").tap()
+    expect(phone.page).to_have_url(re.compile("then=training"))
+    phone.page.reload()
+    expect(table.get_by_text("Who dares?")).to_be_visible()
+    expect(table.get_by_role("button", name="Ice Giant")).to_have_count(0)
+
+
+def test_a_curious_second_phone_leaves_the_calibrated_one_listening(knows_a_phone, open_phone):
+    first, second = (past_the_warning(knows_a_phone, open_phone) for _ in range(2))
+    listen_as_before(first)
+    second.tap("Listen to shakes")
+    second.tap("Use this phone instead")
+    first.shows("Not the station just now")
+    second.tap("Not now")
+    first.shows("Ready.")
+
+    first.tap("Station")
+    first.tap("That was another phone's calibration")
+    first.shows("Teach this phone your igloos")
+
+
+def test_a_laptop_is_told_where_its_own_microphone_is(serve, browser, played):
     server = serve()
+    play_shakes(played)
+    with browser.new_context(ignore_https_errors=True) as laptop:
+        page = laptop.new_page()
+        page.goto(server.join_link.replace("127.0.0.1", "igloo.test"))
+        page.get_by_role("link", name="Play the Ice Giant").click()
+        page.locator("#walk .go").click()
+        page.get_by_role("button", name="Listen to shakes").click()
+        expect(page.get_by_text("above the keyboard")).to_be_visible()
+
+
+def test_a_phone_that_was_calibrated_before_is_the_giant_s_ear(knows_a_phone, open_phone, played):
+    server = knows_a_phone
     game = server.start_game(header(["Ada", "Giant"], giant={"seat": 1, "level": 3}))
     server.post(f"{game}/events", deal(*map(list, CARDS)))
     phone = past_the_warning(server, open_phone)
     play_shakes(played, 2, 2, 2, 2)
-    phone.tap("Listen to shakes")
-    phone.page.get_by_text("I calibrated this very phone before").tap()
-    phone.tap("It is aaaaaa")
+    listen_as_before(phone)
     table = phone.page.frame_locator("#table")
     phone.shows("Ready. Nothing is sent now.")
     table.get_by_role("button", name="Shake for the Giant").tap()

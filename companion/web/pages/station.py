@@ -67,6 +67,7 @@ def take_report(table_id: int) -> ResponseReturnValue:
             "calibration": calibration.view(),
             "beat_hz": calibration.model and calibration.model.beat_hz,
             "microphones": microphones.view(),
+            "any_counts": any(each.model is not None for each in microphones.all.values()),
         }
 
 

@@ -13,7 +13,7 @@ import { t } from "./words.js";
 export function firstScreen({ game, hall, cradle, station }, { play, playGiant, back }) {
   const hears = Boolean(cradle) && canHear(station);
   const training = `/tables/${page.table}/training`;
-  const lacking = hears ? "" : t("First, set up a phone to listen");
+  const lacking = hears ? "" : t("First, set up a microphone");
   return h("nav.first", { "data-key": "first screen", "aria-label": t("Home") },
     game && !game.finished && h("button.go", { onclick: back }, t("Back to the game")),
     tile({ onclick: play, class: (!game || game.finished) && "go" }, "igloo", t("Play")),

@@ -8,7 +8,7 @@ import { newId, send } from "./server.js";
 import { t } from "./words.js";
 
 // The history knows the Giant by its name, like anyone else, but it has a button of its own.
-const GIANTS_NAMES = ["Ice Giant", "Géant des glaces"];
+export const GIANTS_NAMES = ["Ice Giant", "Géant des glaces"];
 
 /** The form's state, filled in from a saved form or the last game. `draw` is called as its parts arrive. `wish` may say whether the Giant plays. */
 export function newSetup(last, draw, saved, wish = {}) {

@@ -9,6 +9,15 @@ import { t } from "../words.js";
 import { PAGE, reportNow } from "./reports.js";
 
 const GOOD_TAKES = 8;
+const WORDS = matchMedia("(pointer: fine)").matches ? {
+  title: t("Teach this laptop your igloos"),
+  where: t("Shake a hand's width above the keyboard. Always shake there, to the same beat."),
+  asks: (/** @type {number} */ count) => t("Shake igloo {count} above the keyboard", { count }),
+} : {
+  title: t("Teach this phone your igloos"),
+  where: t("Lay the phone on the table, and shake a hand's width from its bottom edge. Always shake there, to the same beat."),
+  asks: (/** @type {number} */ count) => t("Shake igloo {count} beside the phone", { count }),
+};
 
 /** @param {object} order */
 async function order(order) {
@@ -24,10 +33,7 @@ async function order(order) {
  */
 export function calibrating(answer, { adopt, skip }) {
   const { chore, calibration: { takes, least, fitting, problem, report }, microphones, loan, user } = answer;
-  if (chore?.igloo) {
-    return wizard({ ...answer, cradle: { beat_hz: answer.beat_hz }, order },
-      t("Shake igloo {count} beside the phone", { count: chore.igloo }));
-  }
+  if (chore?.igloo) return wizard({ ...answer, cradle: { beat_hz: answer.beat_hz }, order }, WORDS.asks(chore.igloo));
   if (isAsking(loan, user)) return whoHasIt(loan, user, null);
   if (report) return null;
   const counts = Object.values(takes);
@@ -35,8 +41,8 @@ export function calibrating(answer, { adopt, skip }) {
   if (fitting && fewest >= least) return h("section.panel", {}, h("h1", { "aria-live": "polite" }, t("Learning…")));
   const known = isNew ? microphones.filter((other) => other.counts) : [];
   return h("section.panel", { "data-key": "teach" },
-    h("h1", {}, t("Teach this phone your igloos")),
-    h("p", {}, t("Lay the phone on the table, and shake a hand's width from its bottom edge. Always shake there, to the same beat.")),
+    h("h1", {}, WORDS.title),
+    h("p", {}, WORDS.where),
     h("p.small", {}, t("Shake each igloo {least} times, which takes about five minutes. You can stop and go on later.", { least })),
     notices([fewest >= least && problem]),
     h("button.go", { onclick: () => order({ type: "wizard", goal: Math.min(Math.max(least, fewest + 1), GOOD_TAKES) }) },

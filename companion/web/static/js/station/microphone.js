@@ -52,11 +52,17 @@ export class Microphone extends Device {
   get id() {
     const name = this.#storedAs;
     if (!localStorage.getItem(name)) localStorage.setItem(name, newId());
-    return String(localStorage.getItem(name));
+    return this.adopted ?? String(localStorage.getItem(name));
   }
 
-  set id(id) {
-    localStorage.setItem(this.#storedAs, id);
+  /** The id that its user says it had before. */
+  get adopted() {
+    return localStorage.getItem(`adopted by ${this.#storedAs}`) || null;
+  }
+
+  /** @param {string | null} id */
+  adopt(id) {
+    localStorage.setItem(`adopted by ${this.#storedAs}`, id ?? "");
   }
 
   /** Whether the browser evens out the sound, although it was asked not to. */

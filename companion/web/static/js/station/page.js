@@ -30,7 +30,7 @@ const names = /** @type {Name[]} */ (Object.keys(devices));
 let answer = null;
 /** @type {WakeLockSentinel | null} */
 let awake = null;
-/** @type {Set<string>} Those that a tap has asked for, until the table uses them. */
+/** @type {Set<string>} Those that a tap has asked to take from another phone, until the table uses them. */
 const takingOver = new Set();
 /** @type {Name[]} Those in the report that is on its way. */
 let offering = [];
@@ -44,8 +44,8 @@ const isWatching = () => holds("camera") && Boolean(answer?.watching || answer?.
  * @param {Name} name
  * @param {boolean} wanted
  */
-async function want(name, wanted) {
-  takingOver[wanted ? "add" : "delete"](name);
+async function want(name, wanted, { takesOver = false } = {}) {
+  takingOver[takesOver ? "add" : "delete"](name);
   // A camera has to be aimed first.
   local.isSetUp = wanted && name === "microphone" && !camera.wanted;
   await devices[name].want(wanted);
@@ -104,11 +104,12 @@ function doing() {
 function choice(name, [start, stop], help) {
   const { wanted, isOpen, problem } = devices[name];
   const isReplaced = isOpen && local.isLinked && local.offered.includes(name) && !holds(name);
+  const isLent = name === "microphone" && answer?.loan && answer.loan.holder !== "game";
   return [
     h("button", { class: !wanted && "go", onclick: () => want(name, !wanted) }, wanted ? stop : start),
     h("p.small", {}, help),
-    notices([problem, isReplaced && (takingOver.has(name) ? answer?.loan?.says : t("Another phone does this now."))]),
-    isReplaced && !takingOver.has(name) && h("button", { onclick: () => want(name, true) }, t("Use this phone instead")),
+    notices([problem, isReplaced && (isLent ? answer?.loan?.says : t("Another phone does this now."))]),
+    isReplaced && !takingOver.has(name) && h("button", { onclick: () => want(name, true, { takesOver: true }) }, t("Use this phone instead")),
   ];
 }
 
@@ -117,6 +118,7 @@ function setUp() {
     h("h1", {}, t("Use this phone as the station")),
     choice("microphone", [t("Listen to shakes"), t("Stop listening")], t("For the Ice Giant, ear training and counting. Only a shake that the game waits for is sent.")),
     answer && holds("microphone") && accuracy(answer),
+    holds("microphone") && microphone.adopted && h("button.quiet", { onclick: () => microphone.adopt(null) }, t("That was another phone's calibration")),
     choice("camera", [t("Watch the table"), t("Stop watching")], t("Stand it high up, looking down at all the cards. Pictures are sent only for the check, and for the Giant.")),
     names.some(holds) ? h("button.go", { onclick: () => set({ isSetUp: true }) }, t("Play here too"))
       : h("a.button.quiet", { href: `/tables/${page.table}` }, t("Back to the table")));
@@ -130,8 +132,9 @@ function set(changes) {
 
 function draw() {
   const [state, says] = doing();
-  const adopt = (/** @type {string} */ id) => (microphone.id = id);
-  const skip = () => (page.needs_ears ? want("microphone", false) : set({ skipped: true }));
+  const adopt = (/** @type {string} */ id) => microphone.adopt(id);
+  // Uncalibrated, it must not stand in for a microphone that can count.
+  const skip = () => (page.needs_ears || answer?.any_counts ? want("microphone", false) : set({ skipped: true }));
   const teaching = answer && holds("microphone") && (answer.chore || !local.skipped) && calibrating(answer, { adopt, skip });
   const isPlaying = local.isSetUp && !teaching && (names.some(holds) || (state === "lost" && table.hasAttribute("src")));
   part("doing").dataset.state = state;
@@ -151,6 +154,12 @@ function draw() {
     ]));
 }
 
+/** A reload comes back to training, but never to the form that would replace the game. */
+function noteWhereItIs() {
+  const frame = /** @type {HTMLIFrameElement} */ (table).contentWindow;
+  if (table.hasAttribute("src")) history.replaceState(null, "", location.pathname + (frame?.location.pathname.endsWith("/training") ? "?then=training" : ""));
+}
+
 const table = part("table");
 
 if (parent !== window && parent.location.pathname === location.pathname) {
@@ -163,6 +172,7 @@ if (parent !== window && parent.location.pathname === location.pathname) {
   const before = names.filter((name) => localStorage.getItem(WANTED)?.includes(name));
   for (const name of before) devices[name].want(true);
   local.isSetUp = before.length > 0;
+  table.onload = noteWhereItIs;
   addEventListener("click", () => microphone.resume());
   document.addEventListener("visibilitychange", reportNow);
   setInterval(() => part("level").style.setProperty("--level", String(microphone.level)), 100);

@@ -4,6 +4,7 @@ import { canHear } from "../cradle.js";
 import { h, page, render } from "../dom.js";
 import { requestToAnswer } from "../loan.js";
 import { follow, newId, send } from "../server.js";
+import { GIANTS_NAMES } from "../setup.js";
 import { t } from "../words.js";
 import { fixing, going } from "./go.js";
 import { matchBoard } from "./match.js";
@@ -22,7 +23,7 @@ const main = document.getElementById("main");
 const audio = new Audio();
 const state = {
   table: null,
-  names: page.names,
+  names: page.names.filter((name) => !GIANTS_NAMES.includes(name)),
   name: sessionStorage.getItem("trainee"),
   record: null,
   go: null,
