@@ -50,6 +50,8 @@ def test_final_scores_are_typed_and_mended_and_reach_the_hall_of_fame_on_the_tv(
     phone.tap("Home")
     phone.set_up()
     phone.tap("Just enter the final scores")
+    phone.page.locator(".final").get_by_role("button", name="Home").tap()
+    phone.tap("Back to the game")
     tv = open_phone(f"{table.server.join_link}?tv", width=1280, height=720)
     phone.page.get_by_label("Score of Ida").tap()
     phone.page.keyboard.type("2x1\n21\n")

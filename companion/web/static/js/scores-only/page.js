@@ -6,7 +6,7 @@ import { thaler } from "../pieces.js";
 import { bar, scores, winner } from "../table.js";
 import { t } from "../words.js";
 
-/** @typedef {import("../context.js").Context} Context */
+/** @typedef {import("../context.js").Context & {goHome?: () => void}} Context */
 
 /** @param {Context} context */
 export default function page(context) {
@@ -26,7 +26,7 @@ page.drafts = ["typed", "won", "changing"];
 
 /** @param {Context} context */
 function form(context) {
-  const { game, local, set, play, waiting } = context;
+  const { game, local, set, play, waiting, goHome } = context;
   /** @type {string[]} */
   const typed = local.typed ?? game.players.map(() => "");
   const isComplete = typed.every(Boolean);
@@ -64,7 +64,8 @@ function form(context) {
         }))))),
       isComplete && leaders.length > 1 && tieBreak(context, leaders, winners),
       h("button.go", { disabled: !isComplete || !winners.length || isSent, onclick: save }, t("Save the scores")),
-      game.finished && h("button.quiet", { onclick: () => set({ changing: null }) }, t("Leave it as it was"))),
+      game.finished ? h("button.quiet", { onclick: () => set({ changing: null }) }, t("Leave it as it was"))
+        : goHome && h("button.quiet", { onclick: goHome }, t("Home"))),
     !game.finished && (game.revision > 0 || isSent) && bar(context),
   ];
 }
