@@ -1,15 +1,20 @@
 """From a game's result to training, and the owner's figures and photos."""
 
+import contextlib
+
 import pytest
 from playwright.sync_api import expect
 
+from firmware.emulated.process import EmulatedStation
+from tests.pages.conftest import Table
 from tests.pages.test_look import SCORES, photo
 from tests.processes import OWNER_KEY
 from tests.records import claim, header, lose_all_thalers
 from tests.server.test_ears import ROUND
 
 
-def test_one_tap_leads_from_a_players_ears_to_training_on_their_weak_counts(table):
+def test_one_tap_leads_from_a_players_ears_to_training_on_their_weak_counts(serve, open_phone):
+    table = Table(serve(), open_phone)  # the shared server must stay without a station
     table.start(header(["Ben", "<b>Zoë & Co", "Cleo"]), claim(2, [2], 2), *ROUND, *lose_all_thalers(1))
     phone = table.phone(1, width=320, height=640)
     rows = phone.part("How well did you hear?").get_by_role("listitem")
@@ -19,6 +24,9 @@ def test_one_tap_leads_from_a_players_ears_to_training_on_their_weak_counts(tabl
     phone.shows("These were tricky in your last game.")
     phone.shows("<b>Zoë & Co")
     expect(phone.page.locator(".igloo")).to_have_text(["2", "3", "4"])
+    with contextlib.closing(EmulatedStation(table.server.url, table.server.station_key)):
+        phone.shows("Shake a real igloo")
+        expect(phone.page.locator("button.go")).to_have_text("Play me a rattle")
 
 
 @pytest.fixture
@@ -43,6 +51,7 @@ def test_the_owner_keeps_photos_in_the_players_sight_sees_them_scored_and_delete
     phone.shows_scores(*SCORES)
     owner.tap("Accuracy")
     owner.shows("Stakes read right: 4 of 4")
+    expect(owner.part("On your own igloos")).not_to_contain_text("Springboard")
     owner.check_layout("accuracy", whole=True)
     owner.tap("Delete the 1 photo")
     owner.shows("Keep photos, and play a round.")

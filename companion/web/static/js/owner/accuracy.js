@@ -1,5 +1,6 @@
 // How well the owner's own igloos are counted, the set that those figures rest on, and whether photos are kept.
 
+import { works } from "../cradle.js";
 import { h } from "../dom.js";
 import { choice } from "../pieces.js";
 import { t, tn } from "../words.js";
@@ -11,6 +12,7 @@ import { t, tn } from "../words.js";
  *
  * @typedef {object} Context
  * @property {{scores: Scores, photos: Photos}} dataset
+ * @property {object | null} station
  * @property {string} base
  * @property {(method: string, path: string, body?: object) => Promise<unknown>} request
  */
@@ -19,21 +21,21 @@ import { t, tn } from "../words.js";
 const ENOUGH = 10;
 
 /** @param {Context} context */
-export function accuracy({ dataset: { scores, photos }, base, request }) {
+export function accuracy({ dataset: { scores, photos }, station, base, request }) {
   return [
     h("section.panel", { "aria-label": t("On your own igloos") },
       h("h1", {}, t("On your own igloos")),
-      figures(scores),
+      figures(scores, works(station, "springboard")),
       h("a.button.go", { href: `${base}/set.zip` }, t("Save the recordings")),
       h("p.small", {}, t("One zip, with the true counts. Shakes may hold voices, so listen before you share it."))),
     keeping(photos, request),
   ];
 }
 
-/** @param {Scores} scores */
-function figures({ shakes, rings, photos }) {
+/** @param {Scores} scores @param {boolean} hasSpringboard */
+function figures({ shakes, rings, photos }, hasSpringboard) {
   return h("ul.accuracy", {},
-    figure(t("Springboard"), rings, t("Nothing to test on yet. In a game, look under an igloo after weighing it, and tap its number."), (score) => [
+    (hasSpringboard || Boolean(rings?.of)) && figure(t("Springboard"), rings, t("Nothing to test on yet. In a game, look under an igloo after weighing it, and tap its number."), (score) => [
       t("Igloos weighed exactly: {right} of {of}", score),
       t("Only igloos that somebody looked under, or that a tag or photo read. Those are mostly the doubtful ones, so the rest may do better.")]),
     (shakes ?? [undefined]).map((heard) =>

@@ -30,15 +30,16 @@ export function whoIsPlaying({ names, choosePlayer }) {
   ];
 }
 
-export function cradleButton({ table, begin }) {
+export function cradleButton({ table, begin }, loud = true) {
   const onclick = () => begin("shake");
   return whoHasIt(table.loan, page.user, h("button", { onclick }, t("Ask for the station")))
-    ?? h("button.go", { onclick }, t("Shake a real igloo"));
+    ?? h("button", { class: loud && "go", onclick }, t("Shake a real igloo"));
 }
 
 export function lobby(context) {
   const { table, record, hasCradle, begin, changePlayer } = context;
-  const isFree = hasCradle && !isTaken(table.loan, page.user);
+  // Only a played rattle can be one of the tricky igloos.
+  const shakesFirst = hasCradle && !isTaken(table.loan, page.user) && !record.from_game.length;
   const worth = (label, stars) => h("li", {}, starRow(stars), label);
   return h("section.panel", { "data-key": "lobby" },
     record.from_game.length > 0 ? [
@@ -46,8 +47,8 @@ export function lobby(context) {
       h("div.row.centre", {}, record.from_game.map((count) => h("span", { role: "img", "aria-label": t("{count} beads", { count }) }, igloo(count)))),
     ] : lead(t("{goes} rattles make a match. Collect the stars!", { goes: page.match_length })),
     h("ul.worth", {}, worth(t("spot on"), 3), worth(t("one off"), 2), worth(t("two off"), 1)),
-    hasCradle && cradleButton(context),
-    h("button", { class: !isFree && "go", onclick: () => begin("play") }, t("Play me a rattle")),
+    hasCradle && cradleButton(context, shakesFirst),
+    h("button", { class: !shakesFirst && "go", onclick: () => begin("play") }, t("Play me a rattle")),
     h("button.quiet", { onclick: changePlayer }, t("Someone else's turn")));
 }
 
