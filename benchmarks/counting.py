@@ -19,6 +19,7 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.counting_speed import loudness, speed_table
+from benchmarks.sets import parts_of
 from companion.beads.errors import BeadsError, NotAShake
 from companion.beads.evidence import Estimate, Evidence, distinct, same
 from companion.beads.features import ACCELEROMETER, MICROPHONE, Measurement, measure
@@ -54,30 +55,36 @@ class _Test:
 @click.option("--speed/--no-speed", default=True, help="Also measure time and memory.")
 @click.option("--boxes", type=click.IntRange(0), default=0, help="Also count this many simulated boxes.")
 def main(folder: Path, other_sounds: Path | None, speed: bool, boxes: int) -> None:
-    """Calibrate on FOLDER/calibration and count the shakes in FOLDER/answers.csv."""
+    """Calibrate on FOLDER/calibration and count the shakes in FOLDER/answers.csv. It may be a saved set."""
     console = Console(width=140)
     try:
-        paths = find_takes(folder / "calibration")
-        calibration = [_test(path, count, "") for count, path in paths]
-        takes = [Take(str(n), test.count, test.measurement) for n, test in enumerate(calibration)]
-        tests = _read_answers(folder)
-        not_shakes = [test.measurement for test in tests.pop(_NOT_SHAKES, [])]
-        model = fit(takes)
-        alone = {sensor: fit(takes, frozenset([sensor])) for sensor in sorted(model.sensors)}
-        console.print(_accuracy_table(model, alone, calibration, tests))
-
-        for name, counter in {"every sensor": model, **(alone if len(alone) > 1 else {})}.items():
-            if not_shakes:
-                console.print(f"Non-shakes refused, with {name}: {_refused(counter, not_shakes)}")
-        if other_sounds and MICROPHONE in alone:
-            sounds = [measure(read_recording(path)) for path in sorted(other_sounds.iterdir())]
-            console.print(f"Everyday sounds refused, with microphone: {_refused(alone[MICROPHONE], sounds)}")
-        if speed:
-            console.print(speed_table([path for _, path in paths], takes, model))
+        for part in parts_of((folder,), "shakes"):
+            console.print(part.name)
+            _count_set(console, part, other_sounds, speed)
         if boxes:
             console.print(_boxes_table(range(_FIRST_BOX, _FIRST_BOX + boxes)))
     except (BeadsError, OSError) as error:
         raise click.ClickException(str(error)) from error
+
+
+def _count_set(console: Console, folder: Path, other_sounds: Path | None, speed: bool) -> None:
+    paths = find_takes(folder / "calibration")
+    calibration = [_test(path, count, "") for count, path in paths]
+    takes = [Take(str(n), test.count, test.measurement) for n, test in enumerate(calibration)]
+    tests = _read_answers(folder)
+    not_shakes = [test.measurement for test in tests.pop(_NOT_SHAKES, [])]
+    model = fit(takes)
+    alone = {sensor: fit(takes, frozenset([sensor])) for sensor in sorted(model.sensors)}
+    console.print(_accuracy_table(model, alone, calibration, tests))
+
+    for name, counter in {"every sensor": model, **(alone if len(alone) > 1 else {})}.items():
+        if not_shakes:
+            console.print(f"Non-shakes refused, with {name}: {_refused(counter, not_shakes)}")
+    if other_sounds and MICROPHONE in alone:
+        sounds = [measure(read_recording(path)) for path in sorted(other_sounds.iterdir())]
+        console.print(f"Everyday sounds refused, with microphone: {_refused(alone[MICROPHONE], sounds)}")
+    if speed:
+        console.print(speed_table([path for _, path in paths], takes, model))
 
 
 def _test(path: Path, count: int, person: str) -> _Test:

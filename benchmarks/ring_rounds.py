@@ -198,7 +198,7 @@ def main(folders: tuple[Path, ...], boards: int, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for folder in sets:
             _row(folder.name, _on_set(folder, rounds, Path(scratch)))
-        for millimetres in (5, 4, 6):
+        for millimetres in (5, 4):
             seeds = range(FIRST_SEED, FIRST_SEED + boards)
             _row(f"{millimetres} mm", [_emulated(seed, millimetres, Path(scratch)) for seed in seeds])
 

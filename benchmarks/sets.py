@@ -13,6 +13,8 @@ def parts_of(folders: tuple[Path, ...], part: str) -> list[Path]:
     for folder in folders:
         is_saved_set = (folder / "format.json").exists() and (folder / "photos").is_dir()
         found += sorted(folder.glob(f"{part}*")) if is_saved_set else [folder]
+    if folders and not found:
+        click.echo(f"The set has no {part} to test on.", err=True)
     return [folder for folder in found if _has_tests(folder, part)]
 
 

@@ -6,8 +6,9 @@ import shutil
 import zipfile
 
 import pytest
+from click.testing import CliRunner
 
-from benchmarks import ring_rounds, rings
+from benchmarks import counting, ring_rounds, rings
 from companion.igloo_pop.box.takes import TakeId, Takes
 from companion.igloo_pop.dataset.contents import split_shakes
 from companion.igloo_pop.dataset.kept import KeptRounds, Press, Reading, Rings
@@ -44,6 +45,12 @@ def test_a_new_box_has_nothing_to_score_or_save(app):
     scored = scores(app)
     assert (scored["shakes"], scored["rings"]["of"], scored["photos"]["of"]) == ([], 0, 0)
     assert (answers(app, "rings"), saved(app)["photos/answers.jsonl"]) == ([], b"")
+
+
+def test_the_counting_benchmark_takes_a_set_with_nothing_held_out(app, tmp_path):
+    unzip_set(app, tmp_path / "set")
+    result = CliRunner().invoke(counting.main, [str(tmp_path / "set")])
+    assert (result.exit_code, "no shakes to test on" in result.output) == (0, True)
 
 
 def test_a_set_has_each_microphone_apart_whichever_is_listening(app):

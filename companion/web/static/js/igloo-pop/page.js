@@ -100,11 +100,12 @@ function nobodyStaked({ game, play }) {
   return play({ type: "resolve", round: game.state.round, if_revision: game.revision }, { closes: true });
 }
 
-function toTheCheck({ check, set, supply }) {
-  function action() {
+function toTheCheck({ check, station, set, supply }) {
+  async function action() {
     set({ done: true });
     scrollTo(0, 0);
-    return check.staking.asked === null || supply({ kind: "cancel" });
+    if (check.staking.asked !== null) await supply({ kind: "cancel" });
+    if (check.look.is_habit && works(station, "camera")) await supply({ kind: "watch" });
   }
   return [t("Check the igloos"), action, { loud: false }];
 }

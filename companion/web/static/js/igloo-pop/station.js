@@ -48,7 +48,7 @@ function isAwaited({ asked = null, giant } = {}) {
 function staking({ station, game }) {
   if (works(station, "camera") && works(station, "panel") && !game.state.claims.length) return t("Shake and stake! Press confirm to start the check.");
   let how = t("Choose a card below");
-  if (works(station, "camera")) how = t("Hold a card up to the camera");
+  if (works(station, "camera") && works(station, "panel")) how = t("Hold a card up to the camera");
   if (works(station, "pad")) how = t("Tap a card on the pad");
   return game.state.claims.length ? t("{how} to go on at the station.", { how }) : t("Shake and stake! {how} to start the check.", { how });
 }
