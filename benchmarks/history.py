@@ -20,6 +20,7 @@ from companion.rules.schema import Json
 from companion.runtime import open_runtime
 from companion.storage import file_names
 from companion.storage.database import Database
+from companion.storage.games import add_game
 from companion.web.app import create_app
 
 EXAMPLES = Path(__file__).parent.parent / "tests" / "rules" / "examples"
@@ -45,10 +46,10 @@ def fill(folder: Path, games: int) -> Path:
             log = logs[which]
             seats = chance.sample(range(8 + number // 5), len(log.header.players))
             raw = {**log.raw_header, "players": [{"name": f"Player {seat}"} for seat in seats]}
-            database.run("INSERT INTO games VALUES (?, NULL, ?, 0)", game_id, json.dumps(raw))
+            add_game(database, raw, None, 0, game_id)
             rows = [(game_id, revision, event) for revision, event in enumerate(events[which], 1)]
             database.run_each("INSERT INTO events VALUES (?, ?, ?, 'owner', 0, 20)", rows)
-            result = Result(log.header.model_validate(raw), log.state.standing(), 20.0 * len(rows), game_id)
+            result = Result(log.header.model_validate(raw), log.state.standing(), 20.0 * len(rows))
             Ledger(database).follow(game_id, result)
     return folder
 

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from companion.rules.header import without_history
 from companion.rules.log import Log
 
 EXAMPLES = Path(__file__).parent / "rules" / "examples"
@@ -84,3 +85,9 @@ def played(*events, players=2, **options):
 
 def as_record(*lines):
     return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode()
+
+
+def as_entered(record):
+    """Without the fields that the history adds to its header."""
+    first, events = record.split(b"\n", 1)
+    return as_record(without_history(json.loads(first))) + events

@@ -5,7 +5,7 @@ import math
 import time
 
 from companion.history.ledger import Ledger
-from companion.history.results import Result, fingerprint
+from companion.history.results import Result
 from companion.storage.database import Database
 from companion.storage.errors import NotFound, StorageError
 from companion.storage.games import StoredGame
@@ -55,5 +55,4 @@ class Backlog:
         except (NotFound, StorageError) as error:
             _log.warning("Left out of the history: %s", error)
             return None
-        standing = log.state.standing()
-        return Result(log.header, standing, stored.seconds, fingerprint(log) if standing.finished else None)
+        return Result(log.header, log.state.standing(), stored.seconds)

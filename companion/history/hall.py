@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from companion.history.names import fold
 from companion.history.past_games import LAST, PastGames, Placing, Play
-from companion.history.players import fold
 from companion.rules.schema import Json
 from companion.storage.notes import Notes
 

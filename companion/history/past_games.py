@@ -1,17 +1,20 @@
 """Reading the history. Each query follows an index for a few rows, however many games there are."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Literal
 
+from companion.history.names import shown
 from companion.history.results import VARIANTS
+from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
 
 LAST = 2**63 - 1  # SQLite's largest integer
+_READ_AT_ONCE = 200
 
 Among = Collection[int] | None  # some players' ids, or None for everyone
 
@@ -35,9 +38,10 @@ class Play:
     game: str
     variant: str
     finished: bool
-    started: datetime | None  # like `seconds`, unknown for an imported game
+    started: datetime | None  # like `seconds` and `table`, unknown if an imported record did not say
     seconds: float | None
     scores_only: bool  # then it has no `seconds`
+    table: str | None
     placings: list[Placing]  # best first
 
 
@@ -54,11 +58,13 @@ class Feat:
 
 
 _PLAYS = """
-    SELECT plays.*, started_at, seat, coalesce(players.name, placings.name) AS name, colour,
+    SELECT plays.*, started_at, is_dated, coalesce(tables.name, table_name) AS table_name,
+        seat, coalesce(players.name, placings.name) AS name, colour,
         placings.player_id, score, rank, rating, gain,
         iif(json_valid(header), json_extract(header, '$.scores_only'), 0) AS scores_only
     FROM ({chosen}) AS chosen CROSS JOIN plays USING (sequence) CROSS JOIN placings USING (sequence)
     JOIN games ON games.id = plays.game_id
+    LEFT JOIN tables ON tables.id = games.table_id
     LEFT JOIN players ON players.id = placings.player_id
     LEFT JOIN tallies ON (tallies.game, tallies.sequence, tallies.player_id)
         = (plays.game, plays.sequence, placings.player_id)
@@ -83,6 +89,15 @@ class PastGames:
             AND finished = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?"""
         return self._plays(chosen, *([game] if game else []), finished, before, most)
 
+    def every_play(self) -> Iterator[Play]:
+        """The finished ones, oldest first, read a few at a time."""
+        chosen = """SELECT sequence FROM plays WHERE game IS NOT NULL AND finished = 1 AND sequence > ?
+            ORDER BY sequence LIMIT ?"""
+        after = 0
+        while plays := self._plays(chosen, after, _READ_AT_ONCE):
+            after = plays[0].sequence
+            yield from reversed(plays)
+
     def plays_of(self, player_id: int, most: int, before: int = LAST) -> list[Play]:
         chosen = """SELECT sequence FROM placings WHERE player_id = ? AND sequence < ?
             ORDER BY sequence DESC LIMIT ?"""
@@ -102,9 +117,15 @@ class PastGames:
     def totals(self) -> dict[str, sqlite3.Row]:
         return {row["game"]: row for row in self._database.rows("SELECT * FROM totals WHERE finished")}
 
-    def ladder(self, game: str, most: int, among: Among = None) -> list[sqlite3.Row]:
+    def ladder(self, game: str, most: int, among: Among = None) -> list[Json]:
+        """Each player's tally, with their `name` and `place`. Equal ratings share a place."""
         query = f"{_LATEST} {_and_player(among)} ORDER BY rating DESC, wins DESC, player_id LIMIT ?"
-        return self._database.rows(query, game, most)
+        rows = self._database.rows(query, game, most)
+        places: dict[int, int] = {}
+        return [
+            {**dict(row), "name": shown(row["name"]), "place": places.setdefault(row["rating"], place)}
+            for place, row in enumerate(rows, 1)
+        ]
 
     def tally(self, player_id: int, game: str) -> sqlite3.Row | None:
         return self._first("tallies WHERE player_id = ? AND game = ? ORDER BY sequence DESC", player_id, game)
@@ -119,7 +140,7 @@ class PastGames:
                     f"{_LATEST} {_and_player(among)} AND {kind} > 1 ORDER BY {kind} DESC, sequence LIMIT 1"
                 )
                 if row := self._database.row(query, game):
-                    feats.append(Feat(kind, row[kind], [row["name"]], player_id=row["player_id"]))
+                    feats.append(Feat(kind, row[kind], [shown(row["name"])], player_id=row["player_id"]))
             longest = f"""plays WHERE game = ? AND finished AND seconds >= 60 {_and_seated(among)}
                 ORDER BY seconds DESC, sequence"""
             if row := self._first(longest, game):
@@ -173,8 +194,14 @@ def _play(seats: list[sqlite3.Row]) -> Play:
         row["game"],
         row["variant"],
         bool(row["finished"]),
-        None if row["seconds"] is None else datetime.fromtimestamp(row["started_at"], UTC),
+        datetime.fromtimestamp(row["started_at"], UTC) if row["is_dated"] else None,
         None if row["scores_only"] else row["seconds"],
         bool(row["scores_only"]),
-        [Placing(*(seat[field] for field in Placing.__annotations__)) for seat in seats],
+        row["table_name"],
+        list(map(_placing, seats)),
     )
+
+
+def _placing(row: sqlite3.Row) -> Placing:
+    seat, name, *rest = (row[field] for field in Placing.__annotations__)
+    return Placing(seat, shown(name), *rest)

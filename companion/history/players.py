@@ -1,31 +1,19 @@
 """Players, who are known from one game to the next by their names."""
 
 import json
-import unicodedata
+import sqlite3
 from collections.abc import Sequence
 from typing import cast
 
-from companion.rules.header import COLOURS
+from companion.history.names import fold, is_guest, shown
 from companion.storage.database import Database
 
-# What the set-up form calls a seat that was given no name, in each language.
-COLOUR_NAMES = frozenset({*COLOURS, "rouge", "vert", "noir", "jaune", "bleu", "blanc"})
+# The name by which a row of `placings` counts.
+WHO = "coalesce(played_by, placings.name)"
 
 _RECENT_GAMES = 20
 _RECENT_PLAYERS = 12
-
-
-class PlayedTogether(Exception):
-    """Two names that sat in one game are not one person."""
-
-
-def fold(name: str) -> str:
-    """Gives one key for all spellings that differ only in case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
-
-
-def is_guest(name: str) -> bool:
-    return fold(name) in COLOUR_NAMES
+_MOST_NAMESAKES = 6
 
 
 class Players:
@@ -35,7 +23,8 @@ class Players:
         self._database = database
 
     def name(self, player_id: int) -> str | None:
-        return cast(str | None, self._database.value("SELECT name FROM players WHERE id = ?", player_id))
+        name: str | None = self._database.value("SELECT name FROM players WHERE id = ?", player_id)
+        return name and shown(name)
 
     def find(self, name: str) -> int | None:
         query = "SELECT player_id FROM spellings WHERE folded = ?"
@@ -45,45 +34,60 @@ class Players:
         """That name as the owner spells it."""
         return self.name(self.find(name) or 0) or name.strip()
 
+    def former_names(self, player_id: int) -> list[sqlite3.Row]:
+        query = (
+            "SELECT name, is_merged FROM spellings WHERE player_id = ? AND parent NOT NULL ORDER BY folded"
+        )
+        return self._database.rows(query, player_id)
+
+    def all(self, containing: str = "") -> list[tuple[int, str, int]]:
+        """Each one's id, name and number of games, by name. A former name finds them too."""
+        query = """SELECT id, players.name, (SELECT count(*) FROM placings WHERE player_id = id)
+            FROM spellings JOIN players ON id = player_id
+            WHERE parent IS NULL AND id IN (SELECT player_id FROM spellings WHERE instr(folded, ?))
+            ORDER BY folded"""
+        return [
+            (who, shown(name), games) for who, name, games in self._database.rows(query, fold(containing))
+        ]
+
+    def namesakes(self, name: str) -> list[str]:
+        """The players whom this name means, or begins: for Sam, also Sam B. but not Samuel."""
+        query = """SELECT DISTINCT players.name FROM spellings JOIN players ON id = player_id
+            WHERE folded >= ?1 AND folded < ?1 || '!' ORDER BY folded LIMIT ?2"""
+        return self._database.column(query, fold(name), _MOST_NAMESAKES)
+
     def recent(self, table_id: int) -> list[str]:
         """The players of the table's latest games, newest first."""
         games = "SELECT * FROM games WHERE table_id = ? AND json_valid(header) ORDER BY rowid DESC LIMIT ?"
-        renamed = "SELECT name FROM plays JOIN placings USING (sequence) WHERE game_id = ? ORDER BY seat"
+        seated = f"SELECT {WHO} FROM plays JOIN placings USING (sequence) WHERE game_id = ? ORDER BY seat"
         names: dict[str, str] = {}
         for game in self._database.rows(games, table_id, _RECENT_GAMES):
             # The history may not have read a game of database version 1 yet.
             first_names = [player["name"] for player in json.loads(game["header"])["players"]]
-            for name in map(self.spelling, self._database.column(renamed, game["id"]) or first_names):
+            for name in map(self.spelling, self._database.column(seated, game["id"]) or first_names):
                 if not is_guest(name):
                     names.setdefault(fold(name), name)
         return list(names.values())[:_RECENT_PLAYERS]
 
     def seat(self, names: Sequence[str]) -> list[int | None]:
-        """Each seat's player. None for a guest, and for namesakes, whom nothing tells apart."""
-        found = [None if is_guest(name) else self.find(name) or self._add(name) for name in names]
+        """Each seat's player. None for a guest, and for two seats with one name."""
+        found = [None if is_guest(name) else self.find(name) or self.add(name) for name in names]
         return [player if found.count(player) == 1 else None for player in found]
 
-    def rename(self, player_id: int, name: str) -> None:
-        """The old spelling goes on meaning this player."""
-        self._database.run("UPDATE players SET name = ? WHERE id = ?", name, player_id)
-        self._database.run("REPLACE INTO spellings VALUES (?, ?)", fold(name), player_id)
+    def add(self, name: str) -> int:
+        player_id = self._database.run("INSERT INTO players (name) VALUES (?)", name.strip()).lastrowid
+        spelling = (fold(name), player_id, name.strip())
+        self._database.run("REPLACE INTO spellings (folded, player_id, name) VALUES (?, ?, ?)", *spelling)
+        return cast(int, player_id)
 
-    def merge(self, player_id: int, into: int) -> None:
-        together = """SELECT 1 FROM placings AS one JOIN placings AS other USING (sequence)
-            WHERE one.player_id = ? AND other.player_id = ?"""
-        if self._database.rows(together, player_id, into):
-            raise PlayedTogether
-        for table in ("placings", "spellings"):
-            self._database.run(f"UPDATE {table} SET player_id = ? WHERE player_id = ?", into, player_id)
-        self._database.run("DELETE FROM players WHERE id = ?", player_id)
+    def add_former_name(self, player_id: int, name: str) -> None:
+        """As if a player of that name had been merged into this one."""
+        insert = """INSERT INTO spellings SELECT ?, player_id, ?, folded, 1 FROM spellings
+            WHERE player_id = ? AND parent IS NULL"""
+        self._database.run(insert, fold(name), name.strip(), player_id)
 
     def forget_idle(self) -> None:
         """Deletes the players who have no game left."""
         self._database.run(
             "DELETE FROM players WHERE NOT EXISTS (SELECT 1 FROM placings WHERE player_id = players.id)"
         )
-
-    def _add(self, name: str) -> int | None:
-        player_id = self._database.run("INSERT INTO players (name) VALUES (?)", name.strip()).lastrowid
-        self._database.run("INSERT INTO spellings VALUES (?, ?)", fold(name), player_id)
-        return player_id

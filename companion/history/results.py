@@ -1,27 +1,21 @@
 """What the history keeps of a game, worked out from its log."""
 
-import hashlib
-import json
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from companion.rules.game import Standing
 from companion.rules.header import Header
-from companion.rules.log import Log
 from companion.rules.schema import Json
 
 # Options that put the scores on another scale, so that each has its own records.
 VARIANTS = ("long_game", "tournament", "race")
-UNFINISHED = "unfinished "  # begins a fingerprint that will give way to that of the end
 
 
 @dataclass(frozen=True)
 class Result:
     header: Header
     standing: Standing
-    seconds: float | None  # None if it was played elsewhere
-    fingerprint: str | None
+    seconds: float | None  # None if its record did not say
 
     @property
     def variant(self) -> str:
@@ -39,23 +33,12 @@ class Result:
 
     @property
     def margin(self) -> int:
-        best, second, *_ = sorted(self.standing.scores, reverse=True)
-        return best - second
+        return margin(self.header.options, self.standing.scores)
 
 
-def digest(lines: Iterable[Json], before: str = "") -> str:
-    """Hashes a record line by line, so that a live game can keep its own hash up to date cheaply."""
-    for line in lines:
-        text = unicodedata.normalize("NFC", json.dumps(line, sort_keys=True, ensure_ascii=False))
-        before = hashlib.sha256((before + text).encode(errors="replace")).hexdigest()[:32]
-    return before
-
-
-def fingerprint(log: Log) -> str:
-    """The hash of a record up to its first end, so that a later correction does not make it another game."""
-    again = Log(log.raw_header)
-    for event in log.events:
-        again.play(event)
-        if again.state.standing().finished:
-            return digest([log.raw_header, *again.events])
-    return UNFINISHED + digest([log.raw_header, *log.events])
+def margin(options: Json, scores: Sequence[int]) -> int:
+    """The lead of the best side over the next. Team-mates share their score, and are one side."""
+    teams = (options.get("race") or {}).get("teams") or [[seat] for seat in range(len(scores))]
+    sides: list[int] = [max(scores[seat] for seat in team) for team in teams]
+    best, second, *_ = sorted(sides, reverse=True)
+    return best - second

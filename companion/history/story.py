@@ -1,5 +1,6 @@
 """A game told again as it finally stood: without what was undone, and with corrections in their places."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from companion.rules.game import Game
@@ -19,8 +20,11 @@ class Round:
 
 
 class Story:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, names: Mapping[int, str]) -> None:
+        """It takes over the log, and calls the seats by those names."""
         self._log = log
+        for seat, name in names.items():
+            log.header = log.header.renamed(seat, name)
         self.steps = len(log.moves)
         # The owner may be playing, so until the end this shows what a spectator sees.
         seats = range(len(log.header.players)) if log.state.standing().finished else ()

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from companion.rules.refusals import Malformed
 from companion.rules.schema import Json, Strict, parse
@@ -10,14 +10,21 @@ from companion.rules.schema import Json, Strict, parse
 FORMAT = "igloo-record"
 VERSION = 1
 MAX_NAME = 60
+LAST_DATE = 32_503_680_000  # the year 3000, in seconds since 1970
 
 Colour = Literal["red", "green", "violet", "black", "yellow", "orange", "blue", "white"]
 COLOURS: tuple[Colour, ...] = get_args(Colour)
 
 
+_Name = Annotated[str, Field(max_length=MAX_NAME)]
+
+
 class Player(Strict):
-    name: Annotated[str, Field(max_length=MAX_NAME)]
+    name: _Name
     colour: Colour | None = None
+    # For the history alone, like the last fields of the header.
+    played_by: _Name | None = None
+    known_as: _Name | None = None
 
 
 class Header(Strict):
@@ -27,6 +34,12 @@ class Header(Strict):
     players: Annotated[list[Player], Field(max_length=len(COLOURS))]
     options: Json = Field(default_factory=dict)
     scores_only: bool = False
+    # What a history knows of the game. The rules pay no heed to it.
+    id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")] | None = None
+    started: Annotated[AwareDatetime, Field(strict=False)] | None = None
+    seconds: Annotated[float, Field(ge=0, le=1e9)] | None = None
+    order: Annotated[int, Field(ge=1, lt=2**53)] | None = None
+    table: _Name | None = None
 
     @property
     def names(self) -> list[str]:
@@ -54,12 +67,26 @@ def parse_header(raw: Json) -> Header:
     if type(version := raw.get("version")) is int and version != VERSION:
         raise Malformed("newer-record" if version > VERSION else "no-such-version", version=version)
     header = parse(Header, raw)
-    for seat, name in enumerate(header.names):
-        _check_name(name, seat)
+    for seat, player in enumerate(header.players):
+        for name in {player.name, player.played_by, player.known_as}:
+            if name is not None:
+                _check_name(name, seat)
+    if header.started and not 0 <= header.started.timestamp() < LAST_DATE:
+        raise Malformed("bad-date")
     for colour in COLOURS:
         if header.colours.count(colour) > 1:
             raise Malformed("colour-twice", colour=colour)
     return header
+
+
+def without_history(raw: Json) -> Json:
+    """A valid header, less what a history added to it."""
+
+    def without(fields: Json, *unwanted: str) -> Json:
+        return {name: value for name, value in fields.items() if name not in unwanted}
+
+    players = [without(player, "played_by", "known_as") for player in raw["players"]]
+    return without(raw, "id", "started", "seconds", "order", "table") | {"players": players}
 
 
 def _check_name(name: str, seat: int) -> None:

@@ -1,11 +1,12 @@
 """The game record: UTF-8 JSON Lines, a header and then one event a line."""
 
 import json
+from collections.abc import Iterable
 
 from companion.rules.game import Standing
 from companion.rules.log import Log
 from companion.rules.refusals import Malformed, Refusal
-from companion.rules.schema import read_object
+from companion.rules.schema import Json, read_object
 
 MAX_RECORD_BYTES = 20_000_000
 
@@ -38,8 +39,11 @@ def read_record(record: bytes) -> Log:
 
 
 def write_record(log: Log) -> bytes:
-    lines = (json.dumps(line, ensure_ascii=False) + "\n" for line in (log.raw_header, *log.events))
-    return "".join(lines).encode()
+    return write_lines([log.raw_header, *log.events])
+
+
+def write_lines(lines: Iterable[Json]) -> bytes:
+    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode()
 
 
 def _decode(line: bytes) -> str:

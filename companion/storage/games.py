@@ -21,6 +21,7 @@ class StoredGame:
     header: str
     events: list[str]
     seconds: float  # of play
+    is_closed: bool
 
     @classmethod
     def read(cls, database: Database, game_id: str) -> Self:
@@ -32,7 +33,7 @@ class StoredGame:
         if game is None:
             raise NotFound("not-found", thing="game")
         events, seconds = [row["event"] for row in rows], sum(row["took"] for row in rows)
-        return cls(game_id, game["table_id"], game["header"], events, seconds)
+        return cls(game_id, game["table_id"], game["header"], events, seconds, bool(game["is_closed"]))
 
     def replay(self) -> Log:
         """This can take seconds, so hold no table's lock."""
@@ -45,10 +46,13 @@ class StoredGame:
         return log
 
 
-def add_game(database: Database, header: Json, table_id: int | None) -> str:
+def add_game(
+    database: Database, header: Json, table_id: int | None, started_at: float, game_id: str | None = None
+) -> str:
     """Makes it that table's current game, and returns its id."""
-    game_id = secrets.token_hex(8)
-    database.run("INSERT INTO games VALUES (?, ?, ?, ?)", game_id, table_id, json.dumps(header), time.time())
+    game_id = game_id or secrets.token_hex(8)
+    insert = "INSERT INTO games (id, table_id, header, started_at) VALUES (?, ?, ?, ?)"
+    database.run(insert, game_id, table_id, json.dumps(header), started_at)
     database.run("UPDATE tables SET game_id = ? WHERE id = ?", game_id, table_id)
     return game_id
 
@@ -56,8 +60,18 @@ def add_game(database: Database, header: Json, table_id: int | None) -> str:
 def add_events(
     database: Database, game_id: str, first_revision: int, events: list[str], sent_by: str, took: float = 0.0
 ) -> None:
-    rows = ((game_id, n, event, sent_by, time.time(), took) for n, event in enumerate(events, first_revision))
+    """The seconds that they `took` all go to the first."""
+    rows = (
+        (game_id, first_revision + n, event, sent_by, time.time(), 0.0 if n else took)
+        for n, event in enumerate(events)
+    )
     database.run_each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def close_games(database: Database, table_id: int, but: str | None = None) -> None:
+    """Takes a table's games out of its players' reach."""
+    database.run("UPDATE games SET is_closed = 1 WHERE table_id = ? AND id IS NOT ?", table_id, but)
+    database.run("UPDATE tables SET game_id = ? WHERE id = ?", but, table_id)
 
 
 def delete_game(database: Database, game_id: str) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-VERSION = 2
+VERSION = 3
 
 
 def migration_to(version: int) -> str:

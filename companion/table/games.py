@@ -2,11 +2,13 @@
 
 import contextlib
 import threading
+import time
 import weakref
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from companion.history.results import Result
+from companion.rules.header import parse_header, without_history
 from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
@@ -31,15 +33,21 @@ class Games:
         with self._guard:
             return list(self._loaded.values())
 
-    def start(self, header: Json, table: Table | None, after: str | None = None) -> LiveGame:
-        """Refused unless `after`, if it is given, is the id of the table's game, or "" for none."""
+    def start(self, header: Json, table: Table | None, after: str | None = None, now: float = 0) -> LiveGame:
+        """Refused unless `after`, if it is given, is the id of the table's game, or "" for none.
+
+        `now` is the sender's time. A Pi with no clock is always behind, so the later of the two is the date.
+        """
         with table.lock.changing() if table else contextlib.nullcontext():
             if table and after not in (None, table.game.id if table.game else ""):
                 raise Illegal("stale")
-            log = Log(header)
+            parse_header(header)
+            log = Log(without_history(header))  # it is a new game, whatever record its header came from
             with self._database.transaction():
-                game_id = add_game(self._database, header, table.id if table else None)
-                self._services.ledger.follow(game_id, Result(log.header, log.state.standing(), 0.0, None))
+                game_id = add_game(
+                    self._database, log.raw_header, table.id if table else None, max(now, time.time())
+                )
+                self._services.ledger.follow(game_id, Result(log.header, log.state.standing(), 0.0))
             game = self.get(game_id)
             if table:
                 table.play(game, "new")
@@ -51,20 +59,28 @@ class Games:
             return self._loaded.get(game_id) or self._load(StoredGame.read(self._database, game_id))
 
     def before(self, game: LiveGame) -> str | None:
-        """The id of the game that this one followed at its table."""
-        query = """SELECT id FROM games WHERE table_id = ? AND rowid < (SELECT rowid FROM games WHERE id = ?)
+        """The id of the game that this one followed at its table, unless that was another party's."""
+        query = """SELECT id, is_closed FROM games
+            WHERE table_id = ? AND rowid < (SELECT rowid FROM games WHERE id = ?)
             ORDER BY rowid DESC LIMIT 1"""
-        return next(iter(self._database.column(query, game.table_id, game.id)), None)
+        earlier = self._database.row(query, game.table_id, game.id)
+        return earlier["id"] if earlier and not earlier["is_closed"] else None
 
     def delete(self, game_id: str) -> None:
-        """Not for a table's current game."""
+        with self.set_aside(game_id), self._database.transaction():
+            self._services.ledger.remove(game_id)
+            self._services.ledger.players.forget_idle()
+            delete_game(self._database, game_id)
+
+    @contextlib.contextmanager
+    def set_aside(self, game_id: str) -> Iterator[None]:
+        """Nobody plays on a game while its rows are changed, and it is read afresh afterwards."""
         with self._loading_lock(game_id):
             game = self._loaded.get(game_id)
             with game.lock.reading() if game else contextlib.nullcontext():
-                with self._database.transaction():
-                    self._services.ledger.remove(game_id)
-                    self._services.ledger.players.forget_idle()
-                    delete_game(self._database, game_id)
+                if game and (table := self._tables.get(game.table_id or 0)) and table.game is game:
+                    raise Illegal("on-table", table=table.name)
+                yield
                 if game:
                     game.is_deleted = True
                     game.channel.close()
@@ -79,6 +95,7 @@ class Games:
         table = self._tables.get(stored.table_id or 0)
         lock = table.lock if table else TableLock(self._database)
         game = LiveGame(stored.id, stored.table_id, stored.replay(), stored.seconds, lock, self._services)
+        game.is_closed = stored.is_closed
         if table:
             game.follows_another = self.before(game) is not None
             table.assist(game, "earlier")

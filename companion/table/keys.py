@@ -59,7 +59,9 @@ class Keys:
         if row := self._database.row("SELECT * FROM stations WHERE key_hash = ?", digest):
             return Visitor("station", row["table_id"], row["id"])
         code = "".join(filter(str.isalnum, key)).upper()
-        if table_id := self._database.value("SELECT id FROM tables WHERE join_code = ?", code):
+        if table_id := self._database.value(
+            "SELECT id FROM tables WHERE join_code = ? AND NOT is_removed", code
+        ):
             return Visitor("code", table_id)
         return Visitor()
 
@@ -70,8 +72,11 @@ class Keys:
         """It stays the same phone, so its seats are waiting if it comes back."""
         self._database.run("UPDATE phones SET table_id = ? WHERE id = ?", table_id, phone_id)
 
-    def add_station(self, table_id: int) -> str:
-        return self._add("stations", table_id, new_key())
+    def add_station(self, table_id: int, request_id: str | None = None) -> str:
+        """A request that is sent again gets the same key."""
+        key = _hash(f"{self.owner_key} {table_id} {request_id}")[:32] if request_id else new_key()
+        with self._database.transaction():
+            return key if self.identify(key).role == "station" else self._add("stations", table_id, key)
 
     @property
     def own_station(self) -> int | None:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from companion.clock import Clock
 from companion.history.ledger import Ledger
-from companion.history.results import Result, digest
+from companion.history.results import Result
 from companion.rules.log import Log, Step
 from companion.rules.moves import Broken
-from companion.rules.record import write_record
 from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
@@ -58,11 +57,15 @@ class LiveGame:
         self.consent = Consent(log, self.seats, self.check, self.submit)
         self.channel = Channel(lock, self._view, self.seats.viewpoint)
         self.assistant = Assistant()
-        self.is_deleted = self.follows_another = False
+        self.is_deleted = self.is_closed = self.follows_another = False
         self._services = services
         self._seconds, self._last_event = seconds, services.clock()
-        self._digest = digest([log.raw_header, *log.events])
         self._views: dict[tuple[tuple[int, ...], str], Json] = {}
+
+    @property
+    def open_to(self) -> int | None:
+        """The table whose players may change it. Once their party has left, only the owner may."""
+        return None if self.is_closed else self.table_id
 
     def submit(self, event: Json, sender: Visitor, agreed: Collection[int] = ()) -> Receipt:
         """Checks the event, stores it, and only then tells the assistant and the listeners."""
@@ -122,11 +125,12 @@ class LiveGame:
         with self.lock.reading():
             return self.log.snapshot(), self.seats.viewpoint(reader)
 
-    def record(self, reader: Visitor) -> bytes:
+    def events_for(self, reader: Visitor) -> list[Json]:
+        """All of them or, if that would give a look at a secret, none."""
         log, viewpoint = self.snapshot_for(reader)
         if viewpoint.hides(*log.seats_with_secrets()):
             raise NotYours("record-has-secrets")
-        return write_record(log)
+        return log.events
 
     def _view(self, viewpoint: Viewpoint) -> Json:
         """Made once a revision for all who see the same and speak the same language."""
@@ -141,14 +145,14 @@ class LiveGame:
         database, now = self._services.database, self._services.clock()
         took = now - self._last_event if now - self._last_event <= _LONGEST_WAIT_SECONDS else 0.0
         was_over, standing = self.log.state.standing().finished, step.after.standing()
-        seconds, new_digest = self._seconds + took, digest([step.raw], self._digest)
+        seconds = self._seconds + took
         sent_by = " ".join(map(str, (sender, *self.seats.held_by(sender.phone))))
         is_renamed, has_result = step.header is not self.log.header, was_over or standing.finished
         with database.transaction():
             add_events(database, self.id, self.log.revision + 1, [json.dumps(step.raw)], sent_by, took)
             if has_result or is_renamed:
-                result = Result(step.header, standing, seconds, new_digest if has_result else None)
+                result = Result(step.header, standing, seconds)
                 self._services.ledger.follow(self.id, result, just_ended=standing.finished and not was_over)
             if is_renamed:
                 self._services.ledger.players.forget_idle()
-        self._last_event, self._seconds, self._digest = now, seconds, new_digest
+        self._last_event, self._seconds = now, seconds

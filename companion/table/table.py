@@ -44,6 +44,13 @@ class Table:
             self.game = game
             self._alerts.unreadable.pop(self.id, None)
 
+    def clear(self) -> None:
+        with self.lock.changing():
+            if self.game:
+                self.assist(self.game, "earlier")
+            self.game = None
+            self._alerts.unreadable.pop(self.id, None)
+
     def assist(self, game: LiveGame, occasion: Occasion) -> None:
         header = game.log.header
         if not header.scores_only and (make := self.assistants.get(header.game)):

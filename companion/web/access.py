@@ -59,6 +59,11 @@ def phone() -> Visitor:
     return found if found.role == "phone" else Visitor()
 
 
+def is_turned_out() -> bool:
+    """Whether this phone had joined a table whose code has been renewed since, or which is gone."""
+    return PHONE_COOKIE in request.cookies and visitor().role == "spectator"
+
+
 def require_player(table_id: int | None) -> Visitor:
     return _require(visitor().plays_at(table_id), t("That takes this table's join link or code."))
 

@@ -27,8 +27,10 @@ _SUBJECTS = (
     "pages.stickers",
     "pages.table",
     "owner.tables",
+    "owner.tables_api",
     "owner.history",
     "owner.history_api",
+    "owner.players_api",
     "owner.backups",
     "pages.training",
 )

@@ -34,6 +34,7 @@ REFUSALS = {
     "unknown-game": sentence("There is no game {game!r} here. Known games: {known}."),
     "player-count": sentence("This game takes {least} to {most} players, not {count}."),
     "bad-name": sentence("The name at seat {seat} is blank or holds a control character."),
+    "bad-date": sentence("The field 'started' must be a date from 1970 to 2999."),
     "colour-twice": sentence("Two players have the colour {colour}."),
     "missing-field": sentence("The field {field!r} is missing."),
     "unknown-field": sentence("There is no field {field!r}."),
@@ -71,6 +72,10 @@ REFUSALS = {
     "record-has-secrets": sentence("The record holds secrets, so it stays closed until they are revealed."),
     # The table
     "not-found": "{thing}",
+    "on-table": sentence("This game is still on {table}. Start another there first."),
+    "bad-table-name": sentence("That name is blank or holds a control character."),
+    "table-name-taken": sentence("There is a table called {table} already."),
+    "first-table": sentence("The first table is the server's own, and cannot be removed. You can rename it."),
     "no-game": sentence("No game is being played at this table."),
     "no-station-needed": sentence("This game is played without the station. Use a phone."),
     "half-entered": sentence("{player}'s igloo is only half entered. Give its count, or cancel it."),

@@ -1,10 +1,12 @@
 """The history, on a small phone."""
 
 import json
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.processes import Served
 from tests.records import as_record, header, lose_all_thalers
 
 EXAMPLES = Path(__file__).parent.parent / "rules" / "examples"
@@ -94,3 +96,45 @@ def test_a_misspelt_player_is_merged_and_then_seated_with_a_tap(serve, open_phon
     phone.check_layout("recent-players", whole=True)
     phone.tap("Start the game")
     expect(phone.part("Scores").locator(".name")).to_have_text(["Cleo", "Zoë", "Ben"])
+
+
+def test_a_whole_history_is_moved_and_two_namesakes_are_told_apart(serve, open_phone, tmp_path):
+    with Served(tmp_path / "old") as old:
+        for names in (["Sam", "Bob"], ["Sam", "Ada"], ["Ada", "Bob"]):
+            game = old.start_game(header(names))
+            for event in lose_all_thalers(1):
+                old.post(f"{game}/events", event)
+        old.http.request("PUT", f"{old.url}/_history/players/2", json={"name": "Robert"})
+        saved = old.get("/_history/records").data
+    server = serve()
+    phone = open_phone(f"{server.url}/history#the-owners-key", width=360, height=700)
+    phone.shows("Play a game to the end")
+    phone.page.wait_for_load_state()
+    as_on_windows = b"\xef\xbb\xbf" + (saved + example("igloo-pop-001")[:-4]).replace(b"\n", b"\r\n")
+    phone.page.get_by_label("Import records").set_input_files(as_file("all.jsonl", as_on_windows))
+    for text in ("3 games", "Of 4 games: 3 added", "Line 76: This is not one whole"):
+        phone.shows(text)
+    phone.check_layout("history-moved", whole=True)
+
+    follow(phone, re.compile("Sam.*Ada"))
+    phone.page.get_by_text("Someone else played").tap()
+    phone.page.get_by_label("Name of player 1").fill("Sam B.")
+    phone.check_layout("history-reassign", whole=True)
+    phone.page.get_by_label("Name of player 1").press("Enter")
+    expect(phone.part("Result").locator(".name")).to_have_text(["Sam B.", "Ada"])
+    follow(phone, "History")
+    follow(phone, "Players")
+    expect(phone.part("Players").locator(".name")).to_have_text(["Ada", "Robert", "Sam", "Sam B."])
+    phone.check_layout("history-players")
+    follow(phone, "Robert")
+    phone.check_layout("history-former-name")
+    phone.tap("Undo the")
+    expect(phone.page.get_by_role("heading", level=1)).to_have_text("Bob")
+
+    phone.go(f"{server.url}/tables/1")
+    phone.set_up()
+    phone.page.get_by_label("Name of player 1").fill("sam")
+    phone.shows("has played here before")
+    phone.check_layout("which-sam")
+    phone.tap("I am Sam B.")
+    expect(phone.page.get_by_label("Name of player 1")).to_have_value("Sam B.")

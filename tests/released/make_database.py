@@ -67,6 +67,12 @@ def fill(app):
         play(app, header(NAMES[1:3]), [claim(0, [7], 7)]),
         *(play(app, record[0], record[1:]) for record in other_games()),
     ]
+    history, gone = app.parts.history, app.parts.tables.add("Removed")
+    games.append(play(app, header(["Bob", "Kleo", "Cleo B."]), lose_all_thalers(1), table=gone.id))
+    app.parts.tables.remove(gone)
+    history.renaming.rename(history.players.find("Bob"), "Robert")
+    history.renaming.rename(history.players.find("Kleo"), "Zoë")
+    history.renaming.reassign(games[-1].rpartition("/")[2], 2, "Cleo C.")
     phones = {}
     for seat in (0, 2):
         phone = app.phone()

@@ -1,7 +1,5 @@
-"""Results, ratings and players, as they follow the games."""
+"""Results and ratings, as they follow the games."""
 
-import csv
-import io
 import json
 import random
 import re
@@ -13,40 +11,11 @@ from importlib import resources
 import pytest
 from openskill.models import PlackettLuce
 
-from companion.history.players import COLOUR_NAMES
 from companion.history.results import Result
 from companion.rules.game import Standing
-from companion.rules.header import COLOURS, parse_header
-from companion.words.language import LANGUAGES, speaking, t
-from tests.records import claim, correct, header, lose_all_thalers, resolve, undo
-
-
-def play(app, *names, loser=1, table=1):
-    """A short game, in which all but the loser share the win."""
-    path = "/api/games" + (f"?table={table}" if table else "")
-    game_id = app.owner.post(path, json=header(list(names))).json["id"]
-    for event in lose_all_thalers(loser):
-        assert enter(app, game_id, event).status_code == 201
-    return game_id
-
-
-def enter(app, game_id, event):
-    return app.owner.post(f"/api/games/{game_id}/events", json=event)
-
-
-def results(app):
-    return list(csv.DictReader(io.StringIO(app.owner.get("/_history/results.csv").data.decode("utf-8-sig"))))
-
-
-def ladder(app, columns=("wins", "played")):
-    assert app.owner.get("/history").status_code == 200
-    rows = app.parts.history.past_games.ladder("igloo-pop", 20)
-    return {row["name"]: tuple(row[column] for column in columns) for row in rows}
-
-
-def rename(app, old, new, **more):
-    player = app.parts.history.players.find(old)
-    return app.owner.put(f"/_history/players/{player}", json={"name": new, **more})
+from companion.rules.header import parse_header
+from tests.records import claim, correct, header, lose_all_thalers, resolve, scores, scores_only, undo
+from tests.server.history import enter, ladder, play, results
 
 
 @pytest.mark.parametrize(
@@ -54,7 +23,7 @@ def rename(app, old, new, **more):
     [((9, 9, 4), (1,), [2, 1, 3]), ((9, 9, 4), (0, 1), [1, 1, 3]), ((2, 5, 2, 1), (1,), [2, 1, 2, 4])],
 )
 def test_winners_rank_first_and_the_rest_by_score(scores, winners, ranks):
-    assert Result(parse_header(header(len(scores))), Standing(True, scores, winners), 0, None).ranks == ranks
+    assert Result(parse_header(header(len(scores))), Standing(True, scores, winners), 0).ranks == ranks
 
 
 def test_statistics_follow_an_undo_across_the_end_and_a_correction_after_it(app):
@@ -86,7 +55,7 @@ def test_ratings_are_those_of_the_games_that_stand_whatever_happened_on_the_way(
     enter(app, games[2], resolve())
 
     model, expected, rows = PlackettLuce(), {}, results(app)
-    order = [games[1], *games[3:7], *games[8:], games[2]]
+    order = [*games[1:7], *games[8:]]
     assert list(dict.fromkeys(row["game_id"] for row in rows)) == order
     for game in order:
         ranks = {r["player"]: int(r["rank"]) for r in rows if r["game_id"] == game and r["player"] != "Red"}
@@ -123,44 +92,6 @@ def test_order_and_durations_ignore_the_clock(app, monkeypatch):
     ]
 
 
-def test_one_player_has_many_spellings_and_a_colour_is_nobody(app):
-    play(app, "Zoë", "Rouge")
-    play(app, " ZOE\u0308 ", "green")
-    play(app, "Ben", "ben", "zoë")
-    assert ladder(app, ("wins", "played", "rating")) == {"Zoë": (3, 3, 1000)}
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_every_default_name_is_a_guest(language):
-    with speaking(language):
-        assert {t(colour.title()).lower() for colour in COLOURS} <= COLOUR_NAMES
-
-
-def test_a_misspelt_player_is_renamed_or_merged(app):
-    for names in (("Adda", "Ben"), ("Ada", "Bne"), ("Ada", "Ben")):
-        play(app, *names)
-    assert "ask" in rename(app, "Adda", "ada").json
-    assert len(ladder(app)) == 4
-    rename(app, "Adda", "ada", merge=True)
-    rename(app, "Bne", "Ben", merge=True)
-    rename(app, "Ben", "Benjamin")
-    play(app, "Adda", "Ben")
-    assert ladder(app, ("wins", "played", "best_streak")) == {"Ada": (4, 4, 4), "Benjamin": (0, 4, 0)}
-    assert app.phone().get("/_table/1/players").json == {"names": ["Ada", "Benjamin"]}
-    assert rename(app, "Ben", "Ada", merge=True).status_code == 409
-    assert [rename(app, "Ben", name).status_code for name in (" ", "Red", "a\0b", "x" * 61)] == [400] * 4
-
-
-def test_recent_players_stay_at_their_table(app):
-    other = app.parts.tables.add("Other")
-    play(app, "Ada", "Red")
-    play(app, "Cleo", "Dan", table=other.id)
-    play(app, "Ben", "ada")
-    assert app.phone().get("/_table/1/players").json == {"names": ["Ben", "Ada"]}
-    strangers = (app.client(), app.phone(other))
-    assert [stranger.get("/_table/1/players").status_code for stranger in strangers] == [401, 403]
-
-
 def test_a_deleted_game_leaves_nothing_behind(app):
     game = play(app, "Ada", "Ben")
     assert app.owner.delete(f"/_history/games/{game}").status_code == 409
@@ -180,7 +111,25 @@ def test_records_name_their_holders_and_keep_variants_apart(app):
     assert (feats["score"].names, feats["score"].game_id, feats["margin"].value) == (["Ada"], first, 10)
     assert (feats["best_streak"].names, feats["best_streak"].value) == (["Cleo"], 2)
     standing = Standing(True, (100, 1), (0,))
-    assert Result(parse_header(header(long_game=True)), standing, 0, None).variant == "long_game"
+    assert Result(parse_header(header(long_game=True)), standing, 0).variant == "long_game"
+
+
+def test_team_mates_do_not_take_away_each_others_lead(app):
+    first = scores_only(
+        ["Ada", "Ben", "Cleo", "Dan"], "icecool2", race={"fish": 5, "teams": [[0, 2], [1, 3]]}
+    )
+    enter(app, app.owner.post("/api/games", json=first).json["id"], scores(5, 2, 5, 2))
+    feats = {feat.kind: feat for feat in app.parts.history.past_games.feats("icecool2")}
+    assert (feats["margin"].value, feats["margin"].names) == (3, ["Ada", "Cleo"])
+
+
+def test_a_pi_with_no_clock_takes_the_date_from_a_phone(app, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 365 * 86_400.0)
+    for now in (1_800_000_000, 5, "nan", 1e300):
+        game = app.phone().post(f"/api/games?now={now}", json=scores_only()).json["id"]
+        enter(app, game, scores(2, 1))
+    dates = [row["started_utc"] for row in results(app)[::2]]
+    assert dates == ["2027-01-15 08:00:00", *["1971-01-01 00:00:00"] * 3]
 
 
 def test_the_games_of_version_1_show_up_in_their_order(open_app, tmp_path, caplog, monkeypatch):
@@ -214,9 +163,9 @@ def test_the_pages_and_a_last_event_do_no_more_work_with_more_games(app):
         with database.transaction():
             for _ in range(more):
                 name = f"Guest {random.random()}"
-                database.run("INSERT INTO games VALUES (?, NULL, '', 0)", name)
+                database.run("INSERT INTO games (id, header, started_at) VALUES (?, '', 0)", name)
                 standing = Standing(True, (random.randint(9, 60), 3), (0,))
-                history.ledger.follow(name, Result(parse_header(header([name, "Ben"])), standing, 99, name))
+                history.ledger.follow(name, Result(parse_header(header([name, "Ben"])), standing, 99))
         ticks = []
         database._connection.set_progress_handler(lambda: ticks.append(1), 10)
         play(app, "Ada", "Ben")

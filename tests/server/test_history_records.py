@@ -13,7 +13,8 @@ from markupsafe import escape
 from companion.rules.record import read_record
 from companion.rules.registry import GAMES
 from tests.processes import Served
-from tests.records import as_record, claim, correct, header, lose_all_thalers, resolve, undo
+from tests.records import as_entered, as_record, claim, correct, header, lose_all_thalers, resolve, undo
+from tests.server.history import record_of, upload
 
 EXAMPLES = Path(__file__).parent.parent / "rules" / "examples"
 EXPECTED = {
@@ -21,10 +22,6 @@ EXPECTED = {
 }
 NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>"]
 RECORD = as_record(header(NAMES), *lose_all_thalers(1))
-
-
-def upload(app, record):
-    return app.owner.put("/_history/records", data=record)
 
 
 def rows(data, delimiter=","):
@@ -91,7 +88,7 @@ def test_a_record_counts_once_however_it_was_saved(app):
     answers = [upload(app, record) for record in savings]
     assert [answer.status_code for answer in answers] == [201, 200, 200, 200, 200]
     assert len({answer.json["id"] for answer in answers}) == 1
-    assert app.owner.get(f"/api/games/{answers[0].json['id']}/record").data == RECORD
+    assert as_entered(record_of(app, answers[0].json["id"])) == RECORD
 
 
 @pytest.mark.parametrize("begun_elsewhere", [False, True])
@@ -130,7 +127,7 @@ def test_the_tables_play_on_while_a_record_is_replayed(app, monkeypatch):
         assert app.table.game is not None
         return read_record(record)
 
-    monkeypatch.setattr("companion.history.history.read_record", slowly)
+    monkeypatch.setattr("companion.history.importing.read_record", slowly)
     assert upload(app, RECORD).status_code == 201
 
 

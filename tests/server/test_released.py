@@ -10,7 +10,7 @@ from companion.rules import replay
 from companion.storage.database_file import version_of
 from companion.storage.errors import StorageError
 from companion.storage.migrations import VERSION
-from tests.records import resolve
+from tests.records import as_entered, resolve
 from tests.released.folders import (
     BACKUP,
     RELEASED,
@@ -35,7 +35,8 @@ def assert_whole(app, expected):
     assert [[table.name, table.join_code, table.game.id] for table in tables] == expected["tables"]
     for path, facts in expected["games"].items():
         assert facts.items() <= app.owner.get(path).json.items()
-        assert app.owner.get(f"{path}/record").text == expected["records"][path]
+        record, frozen = app.owner.get(f"{path}/record").data, expected["records"][path].encode()
+        assert frozen in (record, as_entered(record))
     assert box.edited_deck == expected["deck"]
     assert {uid: tag.model_dump() for uid, tag in box.tags.items()} == expected["tags"]
     assert box.calibration.takes.all == {TakeId(*take) for take in expected["takes"]}

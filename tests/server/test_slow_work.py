@@ -22,11 +22,11 @@ WORK = {
         lambda app, old: app.owner.get(f"/history/games/{old}"),
     ),
     "writing the record of the game in play": (
-        "companion.table.live_game.write_record",
+        "companion.history.records.write_lines",
         lambda app, _: app.owner.get(f"/api/games/{app.table.game.id}/record"),
     ),
     "importing a record": (
-        "companion.history.history.read_record",
+        "companion.history.importing.read_record",
         lambda app, _: app.owner.put("/_history/records", data=as_record(*example("icecool2"))),
     ),
     "reading a photo": (
@@ -50,7 +50,7 @@ WORK = {
 @pytest.mark.parametrize("name", WORK)
 def test_an_entry_gets_through_during(name, calibrated, monkeypatch):
     app, (slow, ask) = calibrated, WORK[name]
-    old, _ = app.parts.history.import_record(as_record(*example("balloon-pop")))
+    old, _ = app.parts.history.importer.take(as_record(*example("balloon-pop")), app.parts.games.set_aside)
     events = app.start_game() + "/events"
     original, began, may_end = pkgutil.resolve_name(slow), threading.Event(), threading.Event()
 

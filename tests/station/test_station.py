@@ -4,6 +4,7 @@ import contextlib
 import time
 
 import pytest
+import urllib3
 
 from firmware.emulated.process import EmulatedStation
 from firmware.panel import LIGHTS
@@ -11,6 +12,7 @@ from tests.processes import IGLOO, Running, eventually, igloo
 from tests.records import header
 from tests.shakes import shake
 
+PAIRING = list(LIGHTS["pairing"][0])
 UID = "04112233445566"
 NO_CHIPS = ["--without", "accelerometer", "--without", "pad", "--without", "camera"]
 MOCK_PINS = {"GPIOZERO_PIN_FACTORY": "mock", "GPIOZERO_MOCK_PIN_CLASS": "mockpwmpin"}
@@ -170,3 +172,41 @@ def test_a_whole_game_by_tags_alone_with_a_slip_taken_back(rig):
         game = stream.until(lambda view: view["game"]["finished"])["game"]
     assert (game["scores"], game["winners"]) == ([0, 11], [1])
     assert b"phone" not in server.get(f"/api/games/{game['id']}/record").data
+
+
+def test_a_press_on_a_new_box_pairs_a_phone(serve):
+    server, phone = serve(owner_key=""), urllib3.PoolManager(retries=False)
+
+    def ask():
+        return phone.request("POST", f"{server.url}/_owner/pair", json={"ticket": "t" * 16})
+
+    with contextlib.closing(EmulatedStation(server.url, server.station_key)) as station:
+        eventually(lambda: not ask().json()["paired"] and station.do("outputs")["light"] == PAIRING)
+        station.do("press", "confirm")
+        paired = eventually(lambda: (answer := ask()).json()["paired"] and answer)
+    cookie = {"Cookie": paired.headers["Set-Cookie"].partition(";")[0]}
+    assert phone.request("GET", f"{server.url}/history", headers=cookie).status == 200
+
+
+def test_a_station_on_its_own_key_plays_on_across_a_restore(serve):
+    server = serve()
+    server.start_game(header())
+    earlier = server.get("/_owner/backups/now.zip").data
+    key = server.post("/_owner/tables/1/stations", {}).json()["key"]  # which the backup lacks
+    server.start_game(header(3))
+    with contextlib.closing(EmulatedStation(server.url, key)) as station:
+        eventually(lambda: states(server.look()).get("pad") == "working")
+        server.http.request("PUT", f"{server.url}/_owner/backups/upload?size={len(earlier)}", body=earlier)
+        assert server.post("/_owner/backups/restore", {"number": None}).status == 200
+        eventually(lambda: states(server.look()).get("pad") == "working")
+        for uid, target in ((UID, {"kind": "card", "card": [7]}), (UID[::-1], {"kind": "igloo", "igloo": 7})):
+            server.enrol(station, uid, target)
+        with server.listen("/_table/1/stream") as stream:
+            station.do("tap", UID)
+            stream.until(lambda view: view["check"]["card"])
+            station.do("press", "green")
+            stream.until(lambda view: view["check"]["player"] == 1)
+            station.do("tap", UID[::-1])
+            stream.until(lambda view: view["game"]["state"]["claims"])
+            station.do("press", "confirm")
+            stream.until(lambda view: view["game"]["scores"] == [10, 13])

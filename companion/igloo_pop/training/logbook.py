@@ -3,7 +3,8 @@
 from dataclasses import astuple, dataclass
 from typing import Literal
 
-from companion.history.players import Players, fold
+from companion.history.names import fold
+from companion.history.players import Players
 from companion.storage.database import Database
 
 Source = Literal["cradle", "recorded", "simulated"]

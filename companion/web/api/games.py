@@ -1,11 +1,11 @@
 """The public routes, described in docs/develop/api.md."""
 
-import math
 import time
 
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
+from companion.rules.header import LAST_DATE
 from companion.storage.errors import NotFound
 from companion.web.access import application, body, game_by_id, require_player, visitor
 from companion.web.streaming.stream import stream
@@ -19,20 +19,21 @@ def start_game() -> ResponseReturnValue:
     require_player(table_id)
     if "table" in request.args and table_id is None:
         raise NotFound("not-found", thing="table")
+    now = _senders_time()
     if table_id is None:
-        game = application().games.start(body(), None)
+        game = application().games.start(body(), None, now=now)
     else:
         table, header = application().tables.get(table_id), body()
         with table.lock.changing():
-            game = application().games.start(header, table, request.args.get("after"))
-            application().halls[table_id].note_start(game.id, _senders_time())
+            game = application().games.start(header, table, request.args.get("after"), now)
+            application().halls[table_id].note_start(game.id, now)
     return {"id": game.id}, 201, {"Location": f"/api/games/{game.id}"}
 
 
 @blueprint.post("/<game_id>/events")
 def add_event(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
-    who = require_player(game.table_id)
+    who = require_player(game.open_to)
     receipt = game.submit(body(), who)
     return receipt._asdict(), 201 if receipt.added else 200
 
@@ -51,12 +52,12 @@ def stream_game(game_id: str) -> ResponseReturnValue:
 def export_record(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
     return Response(
-        game.record(visitor()),
+        application().history.records.of(game.id, game.events_for(visitor())),
         content_type="application/jsonl; charset=utf-8",
         headers={"Content-Disposition": f'attachment; filename="{game.log.header.game}-{game.id}.jsonl"'},
     )
 
 
 def _senders_time() -> float:
-    now = request.args.get("now", math.nan, type=float)
-    return now if math.isfinite(now) else time.time()
+    now = request.args.get("now", 0.0, type=float)
+    return now if 0 < now < LAST_DATE else time.time()

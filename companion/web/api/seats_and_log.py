@@ -35,7 +35,7 @@ class _Answer(Strict):
 @blueprint.route("/seats", methods=["PUT", "DELETE"])
 def change_seats(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
-    who = require_player(game.table_id)
+    who = require_player(game.open_to)
     if who.phone is None and who.role != "owner":
         abort(403, t("Open the table's join link on this phone to take a seat."))
     sent = parse(_Seats, body())
@@ -61,21 +61,21 @@ def show_round(game_id: str) -> ResponseReturnValue:
 @blueprint.post("/preview")
 def preview(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
-    who = require_player(game.table_id)
+    who = require_player(game.open_to)
     return game.preview(body(), who)
 
 
 @blueprint.post("/trial")
 def try_out(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
-    who = require_player(game.table_id)
+    who = require_player(game.open_to)
     return try_edit(game, body(), who)
 
 
 @blueprint.post("/request")
 def ask(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
-    who, sent = require_player(game.table_id), parse(_Ask, body())
+    who, sent = require_player(game.open_to), parse(_Ask, body())
     with game.lock.changing():
         game.consent.ask(sent.id, sent.event, who)
     return {}
@@ -84,7 +84,7 @@ def ask(game_id: str) -> ResponseReturnValue:
 @blueprint.post("/answer")
 def answer(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
-    who, sent = require_player(game.table_id), parse(_Answer, body())
+    who, sent = require_player(game.open_to), parse(_Answer, body())
     with game.lock.changing():
         game.consent.answer(sent.id, who, sent.agrees)
     return {}

@@ -1,8 +1,8 @@
-"""The private routes of the owner's pages: tables, station keys, decks, tags and calibration."""
+"""The private routes of the owner's page for a box: its deck, tags and calibration."""
 
 from typing import Annotated, Literal
 
-from flask import Blueprint, abort, g, request
+from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
@@ -12,7 +12,6 @@ from companion.igloo_pop.box.ring_wizard import RingTrial, RingWizard
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.box.wizard import Trial, Wizard
 from companion.igloo_pop.observations import Count, Tag
-from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse, parse_event
 from companion.station.loan import OWNER
 from companion.station.reports import Plain
@@ -23,13 +22,8 @@ from companion.table.table import Table
 from companion.web.access import application, body, require_owner
 from companion.web.pages import stickers
 from companion.web.streaming.stream import stream
-from companion.words.language import t
 
 blueprint = Blueprint("owner", __name__, url_prefix="/_owner/tables")
-
-
-class _NewTable(Strict):
-    name: Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 
 
 class _Deck(Strict):
@@ -98,33 +92,9 @@ def _station() -> Station:
     return application().stations[_table().id]
 
 
-@blueprint.post("")
-def add_table() -> ResponseReturnValue:
-    return {"id": application().tables.add(parse(_NewTable, body()).name).id}, 201
-
-
 @blueprint.get("/<int:table_id>/stream")
 def stream_box() -> ResponseReturnValue:
     return stream(_station().owner_channel)
-
-
-@blueprint.post("/<int:table_id>/code")
-def renew_code() -> ResponseReturnValue:
-    application().tables.renew_code(_table())
-    return {}
-
-
-@blueprint.post("/<int:table_id>/stations")
-def add_station() -> ResponseReturnValue:
-    return {"key": application().keys.add_station(_table().id)}, 201
-
-
-@blueprint.delete("/<int:table_id>/stations/<int:station_id>")
-def remove_station(station_id: int) -> ResponseReturnValue:
-    if station_id == application().keys.own_station:
-        abort(409, t("That is the key of the station on the server's own machine."))
-    application().keys.remove_station(_table().id, station_id)
-    return {}
 
 
 @blueprint.put("/<int:table_id>/deck")

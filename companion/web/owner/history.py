@@ -54,14 +54,23 @@ def ladder(game: str) -> ResponseReturnValue:
     if game not in GAMES:
         abort(404)
     past = application().history.past_games
+    rungs = past.ladder(game, LAST if "all" in request.args else _LADDER_LENGTH + 1)
+    has_more = "all" not in request.args and len(rungs) > _LADDER_LENGTH
     return _render(
         "history_ladder.html",
         game=game,
         total=past.totals().get(game),
-        ladder=past.ladder(game, _LADDER_LENGTH),
+        ladder=rungs[:-1] if has_more else rungs,
+        has_more=has_more,
         feats=past.feats(game),
         **_listed(lambda most, before: past.plays(most, game, before=before)),
     )
+
+
+@blueprint.get("/players")
+def players() -> ResponseReturnValue:
+    sought = request.args.get("name", "")[:MAX_NAME]
+    return _render("history_players.html", sought=sought, players=application().history.players.all(sought))
 
 
 @blueprint.get("/players/<player_id>")
@@ -72,7 +81,7 @@ def player(player_id: str) -> ResponseReturnValue:
         player_id=who,
         name=history.players.name(who) or abort(404),
         tallies={game: tally for game in GAMES if (tally := history.past_games.tally(who, game))},
-        max_name=MAX_NAME,
+        former_names=history.players.former_names(who),
         **_listed(lambda most, before: history.past_games.plays_of(who, most, before)),
     )
 
@@ -105,4 +114,4 @@ def _listed(fetch: Callable[[int, int], list[Play]]) -> dict[str, object]:
 
 
 def _render(template: str, **facts: object) -> str:
-    return render_template(template, titles={game: title(game) for game in GAMES}, **facts)
+    return render_template(template, titles={game: title(game) for game in GAMES}, max_name=MAX_NAME, **facts)

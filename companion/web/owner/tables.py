@@ -2,6 +2,7 @@
 
 import os
 from typing import Annotated
+from urllib.parse import unquote
 
 import segno.helpers
 from flask import Blueprint, Response, abort, current_app, make_response, render_template
@@ -30,9 +31,19 @@ class _Pair(Strict):
 
 @blueprint.post("/_owner/sign-in")
 def sign_in() -> ResponseReturnValue:
-    if application().keys.identify(parse(_SignIn, body()).key.strip()).role != "owner":
+    """Takes the key, or the owner's link that ends in it."""
+    typed = parse(_SignIn, body()).key.strip()
+    keys = (typed, unquote(typed.partition("#")[2]))
+    if all(application().keys.identify(key).role != "owner" for key in keys):
         abort(401, t("That is not the owner's key."))
     return _as_owner(make_response({}))
+
+
+@blueprint.post("/_owner/sign-out")
+def sign_out() -> ResponseReturnValue:
+    response = make_response({})
+    response.delete_cookie(OWNER_COOKIE)
+    return response
 
 
 @blueprint.post("/_owner/pair")

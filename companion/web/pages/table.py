@@ -8,12 +8,17 @@ from flask.typing import ResponseReturnValue
 from companion.rules.header import COLOURS, MAX_NAME
 from companion.rules.registry import GAMES
 from companion.table.keys import Visitor
-from companion.web.access import admit, application, holder_of, phone, require_player, visitor
+from companion.web.access import admit, application, holder_of, is_turned_out, phone, require_player, visitor
 from companion.web.addresses import join_link
 from companion.web.buttons import has_buttons
 from companion.words import title
 
 blueprint = Blueprint("pages", __name__)
+
+
+@blueprint.context_processor
+def for_templates() -> dict[str, object]:
+    return {"is_turned_out": is_turned_out}
 
 
 @blueprint.get("/")
@@ -58,9 +63,9 @@ def previous_game(table_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/games/<game_id>")
 def game(game_id: str) -> ResponseReturnValue:
-    table_id = application().games.get(game_id).table_id
-    page = {"stream": url_for("games.stream_game", game_id=game_id), "table": None, **_rights(table_id)}
-    return _with_a_phone(render_template("play.html", page=page), table_id or application().tables.first.id)
+    shown = application().games.get(game_id)
+    page = {"stream": url_for("games.stream_game", game_id=game_id), "table": None, **_rights(shown.open_to)}
+    return _with_a_phone(render_template("play.html", page=page), shown.table_id)
 
 
 def _at_table(template: str, table_id: int, **stream: Any) -> Response:
@@ -82,11 +87,12 @@ def _rights(table_id: int | None) -> dict[str, Any]:
     return {"playing": who.plays_at(table_id), "owner": who.role == "owner", "max_name": MAX_NAME}
 
 
-def _with_a_phone(page: str, table_id: int) -> Response:
+def _with_a_phone(page: str, table_id: int | None) -> Response:
     """The owner needs no join code to play, but must be known as a phone to hold a seat."""
     response = make_response(page)
     if visitor() == Visitor("owner"):
-        admit(response, table_id)
+        tables = [table.id for table in application().tables.all()]
+        admit(response, table_id if table_id in tables else tables[0])
     return response
 
 

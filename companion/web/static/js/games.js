@@ -1,6 +1,7 @@
 // Fetching a game's own files.
 
 import { h } from "./dom.js";
+import { loadAgain } from "./gone.js";
 import { loadWords } from "./words.js";
 
 const prepared = new Map();
@@ -15,9 +16,7 @@ export async function load(game, module) {
     if (!(error instanceof TypeError || error instanceof Event)) throw error;
     // A browser remembers a failed import until the page is loaded again.
     console.error(error);
-    do await new Promise((resume) => setTimeout(resume, 1000));
-    while (!(await fetch(location.href, { method: "HEAD" }).catch(() => null)));
-    location.reload();
+    await loadAgain();
     return new Promise(() => {});
   }
 }

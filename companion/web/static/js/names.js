@@ -6,7 +6,9 @@ const TELLING_LETTERS = 3;
 
 /** One key for the spellings that the history takes for one player. @param {string} name */
 export function fold(name) {
-  return name.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
+  const plain = name.replace(/[\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/gu, "")
+    .replace(/[`´ʻʼ‘’‛′]/g, "'").replace(/[“”„]/g, '"').replace(/[\u2010-\u2014\u2212]/g, "-");
+  return plain.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
 }
 
 /** The first name that is there twice. @param {string[]} names */

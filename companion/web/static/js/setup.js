@@ -3,6 +3,7 @@
 import { h, page } from "./dom.js";
 import { load } from "./games.js";
 import { enterMovesOn, fold, namesake } from "./names.js";
+import { lookUp, whichOne } from "./namesakes.js";
 import { COLOUR_NAMES, colourButton, giant, thaler } from "./pieces.js";
 import { newId, send } from "./server.js";
 import { t } from "./words.js";
@@ -168,6 +169,7 @@ function seatRow(form, player, seat, change) {
         oninput: (event) => {
           player.name = event.target.value;
           change({});
+          lookUp(player, () => change({}));
         },
       }),
       h("button", {
@@ -181,6 +183,7 @@ function seatRow(form, player, seat, change) {
         "aria-label": t("Remove player {number}", { number }),
         onclick: () => change({ players: without(form.players, player, form.rules) }),
       }, "✕")),
+    whichOne(player, form.recent, (name) => change({ players: form.players.map((each) => (each === player ? { ...each, name, key: newId() } : each)) })),
     picking && h("div.colours", { style: "margin-top: 6px" }, page.colours.map((colour) =>
       colourButton(colour, { "aria-pressed": colour === player.colour, onclick: () => pick(colour) }))));
 }

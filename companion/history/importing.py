@@ -1,0 +1,154 @@
+"""Records on their way in. A game that is here already is brought up to date, and never counted twice."""
+
+import json
+import threading
+import time
+import unicodedata
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Literal, NamedTuple
+
+from companion.history.ledger import Elsewhere, Ledger
+from companion.history.names import fold, is_guest
+from companion.history.results import Result
+from companion.rules.header import Header, parse_header, without_history
+from companion.rules.log import Log
+from companion.rules.record import read_record
+from companion.rules.schema import Json
+from companion.storage.database import Database
+from companion.storage.games import StoredGame, add_events, add_game, delete_game
+
+# `known`: the stored game has all of the record. `differs`: each has entries that the other lacks.
+Outcome = Literal["added", "updated", "known", "differs"]
+# Keeps a stored game from being played on while it is changed.
+SetAside = Callable[[str], AbstractContextManager[None]]
+
+
+class Twin(NamedTuple):
+    """A stored game that a record is a copy of, and how many of their first events agree."""
+
+    id: str
+    events: int
+    shared: int
+    has_same_header: bool
+    is_dated: bool
+
+
+class Importer:
+    def __init__(self, database: Database, ledger: Ledger) -> None:
+        self._database, self._ledger, self._players = database, ledger, ledger.players
+        self._one_at_a_time = threading.Lock()
+
+    def take(self, record: bytes, set_aside: SetAside, replace: bool = False) -> tuple[str, Outcome]:
+        """Returns the game's id too. One that `differs` is left as it is, unless told to `replace` it."""
+        log = read_record(record)
+        with self._one_at_a_time:
+            twin = self._twin(log)
+            if twin is None:
+                return self._store(log, None), "added"
+            if (outcome := _outcome(log, twin, replace)) != "updated":
+                return twin.id, outcome
+            with set_aside(twin.id):
+                twin = self._compare(log, twin.id)  # it may have been played on meanwhile
+                outcome = _outcome(log, twin, replace)
+                return self._store(log, twin) if outcome == "updated" else twin.id, outcome
+
+    def _twin(self, log: Log) -> Twin | None:
+        """By its id. Where either copy has no date, and so no id from its first day, by what was played."""
+        header = log.header
+        if self._database.value("SELECT 1 FROM games WHERE id = ?", header.id):
+            return self._compare(log, str(header.id))
+        undated = "NOT is_dated AND" if header.started else ""
+        query = f"""SELECT id, header FROM games
+            WHERE {undated} iif(json_valid(header), json_extract(header, '$.game'), '') = ?"""
+        wanted = _plain(without_history(log.raw_header))
+        rows = self._database.rows(query, header.game)
+        alike = (self._compare(log, game_id) for game_id, raw in rows if _plain(json.loads(raw)) == wanted)
+        return max((twin for twin in alike if _is_same_game(log, twin)), key=lambda t: t.shared, default=None)
+
+    def _compare(self, log: Log, game_id: str) -> Twin:
+        stored = StoredGame.read(self._database, game_id)
+        pairs = enumerate(zip(stored.events, log.events, strict=False))
+        differing = (place for place, (ours, theirs) in pairs if _plain(json.loads(ours)) != _plain(theirs))
+        return Twin(
+            game_id,
+            len(stored.events),
+            next(differing, min(len(stored.events), log.revision)),
+            _plain(json.loads(stored.header)) == _plain(without_history(log.raw_header)),
+            bool(self._database.value("SELECT is_dated FROM games WHERE id = ?", game_id)),
+        )
+
+    def _store(self, log: Log, twin: Twin | None) -> str:
+        told, standing = parse_header(log.raw_header), log.state.standing()
+        bare, order = without_history(log.raw_header), told.order
+        if order is None and told.started and standing.finished:
+            order = 1 + int(1000 * (told.started.timestamp() + (told.seconds or 0)))
+        with self._database.transaction():
+            if twin and _gains_date(log, twin):
+                self._ledger.remove(twin.id)
+                delete_game(self._database, twin.id)
+                twin = None
+            game_id, kept = (twin.id, twin.shared) if twin else (self._add(bare, told), 0)
+            self._database.run("UPDATE games SET header = ? WHERE id = ?", json.dumps(bare), game_id)
+            self._database.run("DELETE FROM events WHERE game_id = ? AND revision > ?", game_id, kept)
+            before = self._database.value("SELECT total(took) FROM events WHERE game_id = ?", game_id)
+            took = max((told.seconds or 0) - before, 0)
+            add_events(
+                self._database, game_id, kept + 1, list(map(json.dumps, log.events[kept:])), "owner", took
+            )
+            result = Result(log.header, standing, before + took if twin else told.seconds)
+            elsewhere = Elsewhere(order, self._who_played(told, log.header.names))
+            self._ledger.follow(game_id, result, standing.finished, elsewhere)
+            if twin:
+                self._players.forget_idle()
+        return game_id
+
+    def _add(self, bare: Json, told: Header) -> str:
+        started_at = told.started.timestamp() if told.started else time.time()
+        game_id = add_game(self._database, bare, None, started_at, told.id)
+        update = "UPDATE games SET is_dated = ?, table_name = ? WHERE id = ?"
+        self._database.run(update, told.started is not None, told.table, game_id)
+        return game_id
+
+    def _who_played(self, told: Header, names: list[str]) -> dict[int, str]:
+        """A rename from elsewhere is taken over, unless the old name is another player's here."""
+        played_by = {}
+        for seat, (player, seats_name) in enumerate(zip(told.players, names, strict=True)):
+            name, known_as = player.played_by or seats_name, player.known_as
+            if known_as and not is_guest(known_as):
+                holder = self._players.find(known_as) or self._players.add(known_as)
+                if not self._players.find(name) and not is_guest(name):
+                    self._players.add_former_name(holder, name)
+                if self._players.find(name) != holder:
+                    name = known_as
+            if fold(name) != fold(seats_name):
+                played_by[seat] = name
+        return played_by
+
+
+def _outcome(log: Log, twin: Twin, replace: bool) -> Outcome:
+    is_all_here, lacks_nothing = twin.shared == log.revision, twin.shared == twin.events
+    if not twin.has_same_header or not (is_all_here or lacks_nothing):
+        return "updated" if replace else "differs"
+    return "updated" if lacks_nothing and (not is_all_here or _gains_date(log, twin)) else "known"
+
+
+def _gains_date(log: Log, twin: Twin) -> bool:
+    return log.header.started is not None and not twin.is_dated
+
+
+def _is_same_game(log: Log, twin: Twin) -> bool:
+    """Of two games with one header: whether one begins the other, or they agree up to an end."""
+    if twin.shared in (twin.events, log.revision):
+        return twin.shared > 0 or twin.events == log.revision or not twin.is_dated
+    again = Log(log.raw_header)
+    for event in log.events[: twin.shared]:
+        again.play(event)
+        if again.state.standing().finished:
+            return True
+    return False
+
+
+def _plain(line: Json) -> str:
+    """The same however the line was saved."""
+    return unicodedata.normalize("NFC", json.dumps(line, sort_keys=True, ensure_ascii=False))

@@ -1,0 +1,140 @@
+"""Putting right who played: renaming, merging, undoing either, and giving a seat to another player."""
+
+import sqlite3
+from collections.abc import Collection
+
+from companion.history.ledger import Ledger
+from companion.history.names import fold
+from companion.history.players import WHO
+from companion.storage.database import Database
+from companion.storage.errors import NotFound
+
+
+class PlayedTogether(Exception):
+    """Two names that sat in one game are not one person."""
+
+
+class Renaming:
+    """A player's names are a tree: each has as its parent the name that it was renamed to or merged into."""
+
+    def __init__(self, database: Database, ledger: Ledger) -> None:
+        self._database, self._players, self._tallies = database, ledger.players, ledger.tallies
+
+    def rename(self, player_id: int, name: str) -> int:
+        """Another player's name merges the two, and a former name undoes what made it one.
+
+        Returns whoever has the name now.
+        """
+        with self._database.transaction():
+            holder = self._players.find(name)
+            if holder is not None and holder != player_id:
+                self.merge(player_id, into=holder)
+                return holder
+            if holder is None:
+                self._put_under(player_id, fold(name), is_merged=False)
+            else:
+                player_id = self._go_back(player_id, fold(name))
+            self._database.run(
+                "REPLACE INTO spellings VALUES (?, ?, ?, NULL, 0)", fold(name), player_id, name
+            )
+            self._database.run("UPDATE players SET name = ? WHERE id = ?", name, player_id)
+            self._players.forget_idle()
+        return player_id
+
+    def would_part(self, player_id: int, name: str) -> bool:
+        """Whether going back to that name undoes a merge."""
+        return any(spelling["is_merged"] for spelling in self._line(player_id, fold(name)))
+
+    def merge(self, player_id: int, into: int) -> None:
+        together = """SELECT 1 FROM placings AS one JOIN placings AS other USING (sequence)
+            WHERE one.player_id = ? AND other.player_id = ?"""
+        if self._database.rows(together, player_id, into):
+            raise PlayedTogether
+        self._rate_again(player_id)
+        self._put_under(player_id, fold(self._players.name(into) or ""), is_merged=True)
+        for table in ("placings", "spellings"):
+            self._database.run(f"UPDATE {table} SET player_id = ? WHERE player_id = ?", into, player_id)
+        self._database.run("DELETE FROM players WHERE id = ?", player_id)
+
+    def free(self, player_id: int, name: str) -> None:
+        """Lets a former name mean someone else from now on. Its games stay with this player."""
+        with self._database.transaction():
+            if len(line := self._line(player_id, fold(name))) > 1:
+                self._release(line[0], heir=line[1])
+
+    def reassign(self, game_id: str, seat: int, name: str) -> None:
+        query = f"""SELECT placings.*, {WHO} AS who FROM plays JOIN placings USING (sequence)
+            WHERE game_id = ? ORDER BY seat"""
+        with self._database.transaction():
+            seats = self._database.rows(query, game_id)
+            if seat >= len(seats):
+                raise NotFound("not-found", thing="seat")
+            others = [self._players.find(other["who"]) for other in seats if other["seat"] != seat]
+            if (player := self._players.find(name)) and player in others:
+                raise PlayedTogether
+            sequence, played_by = (
+                seats[seat]["sequence"],
+                None if fold(name) == fold(seats[seat]["name"]) else name,
+            )
+            update = "UPDATE placings SET {} = ? WHERE sequence = ? AND seat = ?"
+            self._database.run(update.format("played_by"), played_by, sequence, seat)
+            players = self._players.seat([name if each["seat"] == seat else each["who"] for each in seats])
+            self._database.run_each(
+                update.format("player_id"), [(p, sequence, n) for n, p in enumerate(players)]
+            )
+            self._tallies.rewind(seats[seat]["game"], sequence)
+            self._players.forget_idle()
+
+    def _go_back(self, player_id: int, key: str) -> int:
+        """Parts that name from the player that it was merged into, and frees the names that it got later."""
+        if merged := next((each for each in self._line(player_id, key) if each["is_merged"]), None):
+            player_id = self._part(player_id, merged)
+        first, *later = self._line(player_id, key)
+        for spelling in later:
+            self._release(spelling, heir=first)
+        return player_id
+
+    def _part(self, player_id: int, merged: sqlite3.Row) -> int:
+        every_key = self._database.column("SELECT folded FROM spellings WHERE player_id = ?", player_id)
+        keys = [key for key in every_key if merged in self._line(player_id, key)]
+        self._rate_again(player_id)
+        parted = self._players.add(merged["name"])
+        self._set_seats(player_id, keys, "player_id", parted)
+        self._database.run_each(
+            "UPDATE spellings SET player_id = ? WHERE folded = ?", [(parted, k) for k in keys]
+        )
+        return parted
+
+    def _release(self, spelling: sqlite3.Row, heir: sqlite3.Row) -> None:
+        key = spelling["folded"]
+        self._set_seats(spelling["player_id"], [key], "played_by", heir["name"])
+        self._database.run("UPDATE attempts SET folded = ? WHERE folded = ?", heir["folded"], key)
+        self._database.run("UPDATE spellings SET parent = ? WHERE parent = ?", heir["folded"], key)
+        self._database.run("DELETE FROM spellings WHERE folded = ?", key)
+
+    def _line(self, player_id: int, key: str) -> list[sqlite3.Row]:
+        """That name, its parent, and so on up to the present one."""
+        query = "SELECT * FROM spellings WHERE player_id = ? AND folded = ?"
+        line: list[sqlite3.Row] = []
+        while spelling := self._database.row(query, player_id, line[-1]["parent"] if line else key):
+            line.append(spelling)
+        return line
+
+    def _put_under(self, player_id: int, parent: str, is_merged: bool) -> None:
+        update = "UPDATE spellings SET parent = ?, is_merged = ? WHERE player_id = ? AND parent IS NULL"
+        self._database.run(update, parent, is_merged, player_id)
+
+    def _set_seats(self, player_id: int, keys: Collection[str], column: str, value: object) -> None:
+        """Changes the seats that the player had under those names."""
+        seats = self._database.rows(
+            f"SELECT sequence, seat, {WHO} FROM placings WHERE player_id = ?", player_id
+        )
+        self._database.run_each(
+            f"UPDATE placings SET {column} = ? WHERE sequence = ? AND seat = ?",
+            [(value, sequence, seat) for sequence, seat, who in seats if fold(who) in keys],
+        )
+
+    def _rate_again(self, player_id: int) -> None:
+        firsts = "SELECT game, min(sequence) FROM placings WHERE player_id = ? GROUP BY game"
+        for game, sequence in self._database.rows(firsts, player_id):
+            self._tallies.rewind(game, sequence)

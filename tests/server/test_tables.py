@@ -1,0 +1,144 @@
+"""Adding, renaming and removing tables, renewing their codes, and what a restore makes of all that."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.processes import OWNER_KEY
+from tests.records import claim, header, resolve, undo
+from tests.released.folders import restore
+from tests.server.history import ladder, play, results
+
+
+def add(app, name):
+    return app.client(OWNER_KEY).post("/_owner/tables", json={"name": name})
+
+
+def renew(app, table_id=1, **wish):
+    assert app.owner.post(f"/_owner/tables/{table_id}/code", json=wish).status_code == 200
+
+
+def names(app):
+    return {table.id: table.name for table in app.parts.tables.all()}
+
+
+def plays_at(app, phone):
+    answers = {table: phone.get(f"/_table/{table}/invite.svg").status_code for table in names(app)}
+    return [table for table, status in answers.items() if status == 200]
+
+
+def backup_of(app):
+    return app.owner.get("/_owner/backups/now.zip").data
+
+
+def test_a_double_tap_adds_one_table_and_one_key(app):
+    with ThreadPoolExecutor() as taps:
+        assert sorted(answer.status_code for answer in taps.map(add, [app] * 2, ["Bar", " bar"])) == [
+            201,
+            409,
+        ]
+    keys = [app.owner.post("/_owner/tables/2/stations", json={"id": tap}).json["key"] for tap in "aab"]
+    assert (len(set(keys)), len(app.parts.keys.stations(2))) == (2, 2)
+    assert app.client(keys[1]).get("/_station/health").status_code == 200
+
+
+@pytest.mark.parametrize("name", ["", "  ", "\u200b", "a\nb", "a\x07", "a\u2028b", "x" * 61])
+def test_a_table_needs_a_readable_name(app, name):
+    answers = (add(app, name), app.owner.put("/_owner/tables/1", json={"name": name}))
+    assert ([answer.status_code for answer in answers], names(app)) == ([400, 400], {1: "Table 1"})
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_removed_table_keeps_its_games_and_can_come_back(app, open_app, restarts):
+    table = app.parts.tables.get(add(app, "Bar").json["id"])
+    code, station = table.join_code, app.owner.post("/_owner/tables/2/stations", json={}).json["key"]
+    phone, game = app.phone(table), play(app, "Ada", "Ben", table=2)
+    app.parts.boxes[2].edit_deck([[count] for count in range(2, 14)])
+    assert app.owner.put("/_owner/tables/2", json={"name": "Terrace"}).status_code == 200
+    assert [app.owner.delete(f"/_owner/tables/{each}").status_code for each in (1, 2, 2)] == [409, 200, 404]
+    assert "has closed" in phone.get("/").text
+    if restarts:
+        app.close()
+        app = open_app(app.data)
+    assert (names(app), results(app)[0]["table"]) == ({1: "Table 1"}, "Terrace")
+    assert app.owner.get(f"/games/{game}").status_code == 200
+    assert [add(app, name).json["id"] for name in ("Garden", "terrace")] == [3, 2]
+    assert (len(app.parts.boxes[2].edited_deck), app.parts.tables.get(2).game) == (12, None)
+    assert [app.parts.keys.identify(key).role for key in (code, station)] == ["spectator"] * 2
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_new_guests_cannot_touch_the_last_partys_games(app, open_app, restarts):
+    games, last_party = [play(app, "Ada", "Ben") for _ in range(2)], app.phone()
+    renew(app)
+    assert "has a new code" in last_party.get("/tables/1").text
+    if restarts:
+        app.close()
+        app = open_app(app.data)
+    guest = app.phone()
+    assert (app.view()["game"], "has a new code" in guest.get("/tables/1").text) == (None, False)
+    assert guest.post("/api/games?after=", json=header()).status_code == 201
+    assert (app.view()["has_previous"], guest.get("/tables/1/previous").status_code) == (False, 404)
+    assert [guest.post(f"/api/games/{game}/events", json=undo()).status_code for game in games] == [403] * 2
+    assert ladder(app)["Ada"] == (2, 2)
+    assert app.owner.post(f"/api/games/{games[0]}/events", json=undo()).status_code == 201
+
+
+def test_a_leaked_code_is_renewed_without_ending_the_game(app):
+    game, earlier = app.start_game(), backup_of(app)
+    renew(app, keep_game=True), restore(app.owner, earlier)
+    assert app.phone().post(f"{game}/events", json=resolve()).status_code == 201
+
+
+def test_the_owner_sees_how_every_table_is_doing(app):
+    add(app, "Bar"), add(app, "Garden"), play(app, "Ada", "Ben", table=2), app.start_game(["Cleo", "Dan"])
+    app.play(claim(1, [7], 7)), app.play(resolve()), app.report("heartbeat")
+    assert app.owner.get("/_owner/tables").json["tables"] == [
+        {
+            "id": 1,
+            "game": {"title": "Igloo Pop", "round": 2, "finished": False, "leaders": ["Dan"]},
+            "station": {"online": True, "devices": {}},
+        },
+        {
+            "id": 2,
+            "game": {"title": "Igloo Pop", "round": 2, "finished": True, "leaders": ["Ada"]},
+            "station": None,
+        },
+        {"id": 3, "game": None, "station": None},
+    ]
+
+
+def test_the_owner_pastes_the_whole_link_and_signs_out(app):
+    browser = app.client()
+    browser.post("/_owner/sign-in", json={"key": f" http://igloo.local:8000/owner#{OWNER_KEY}\n"})
+    assert browser.get("/history").status_code == 200
+    browser.post("/_owner/sign-out", json={})
+    assert browser.get("/history").status_code == 401
+
+
+def test_a_restore_leaves_each_phone_at_the_table_where_it_is_now(app):
+    add(app, "Bar")
+    moved, earlier = app.phone(), backup_of(app)
+    moved.get(f"/join/{app.parts.tables.get(2).join_code}")
+    late = app.parts.tables.get(add(app, "Garden").json["id"])
+    at_late = app.phone(late)
+    add(app, "Gone"), app.owner.delete("/_owner/tables/4")
+    assert restore(app.owner, earlier).status_code == 200
+    assert [plays_at(app, who) for who in (moved, at_late, app.client(late.join_code))] == [[2], [3], [3]]
+    assert (add(app, "Next").json["id"], list(names(app))) == (5, [1, 2, 3, 5])
+
+
+def test_a_restore_brings_a_removed_table_back_but_not_its_party(app):
+    phone = app.phone(app.parts.tables.add("Bar"))
+    play(app, "Ada", "Ben", table=2)
+    earlier = backup_of(app)
+    app.owner.delete("/_owner/tables/2"), restore(app.owner, earlier)
+    assert (list(names(app)), plays_at(app, phone), app.parts.tables.get(2).game) == ([1, 2], [], None)
+
+
+def test_a_backups_printed_code_works_on_a_new_server_until_it_is_renewed_there(app, open_app, tmp_path):
+    new, printed, backup = open_app(tmp_path / "new"), app.table.join_code, backup_of(app)
+    renew(new), restore(new.owner, backup)
+    assert plays_at(new, new.client(printed)) == [1]
+    renew(new), restore(new.owner, backup)
+    assert plays_at(new, new.client(printed)) == []
