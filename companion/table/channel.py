@@ -1,6 +1,5 @@
 """Tells listeners when what they may see has changed."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,18 +7,19 @@ from dataclasses import dataclass
 from companion.rules.schema import Json
 from companion.table.keys import Visitor
 from companion.table.lock import TableLock
+from companion.table.message import Message
 from companion.views import Viewpoint
 from companion.words.language import speaking
 
 
 @dataclass(eq=False)
 class Listener:
-    """`send` gets each new view as JSON, and None at the end. It must not wait: the table is locked."""
+    """`send` gets each new view and the one before, and None at the end. It must never wait."""
 
     visitor: Visitor
     language: str
-    send: Callable[[str | None], None]
-    last: str = ""
+    send: Callable[[Message | None, Message | None], None]
+    last: Message | None = None
 
 
 class Channel:
@@ -37,7 +37,7 @@ class Channel:
 
     def view(self, viewpoint: Viewpoint) -> Json:
         with self._lock.reading():
-            return self._view(viewpoint) | dict(item for extra in self.extras for item in extra().items())
+            return self._view(viewpoint) | self._extras()
 
     def view_for(self, visitor: Visitor) -> Json:
         with self._lock.reading():
@@ -54,17 +54,23 @@ class Channel:
 
     def close(self) -> None:
         for listener in list(self.listeners):
-            listener.send(None)
+            listener.send(None, listener.last)
+
+    def _extras(self) -> Json:
+        return dict(item for extra in self.extras for item in extra().items())
 
     def _tell(self, listeners: list[Listener]) -> None:
         audiences = defaultdict(list)
         for listener in listeners:
             audiences[self._viewpoint(listener.visitor), listener.language].append(listener)
+        extras: dict[str, Json] = {}  # by language
         # The largest first, so that the network is busy while the other views are made.
         for (viewpoint, language), audience in sorted(audiences.items(), key=lambda item: -len(item[1])):
             with speaking(language):
-                message = json.dumps(self.view(viewpoint), separators=(",", ":"))
+                if language not in extras:
+                    extras[language] = self._extras()
+                message = Message(self._view(viewpoint) | extras[language])
             for listener in audience:
-                if listener.last != message:
+                if listener.last is None or listener.last.whole != message.whole:
+                    listener.send(message, listener.last)
                     listener.last = message
-                    listener.send(message)

@@ -9,6 +9,7 @@ from flask import Response, abort, current_app, request
 
 from companion.table.channel import Channel, Listener
 from companion.table.keys import Visitor
+from companion.table.message import Message
 from companion.web.access import visitor
 from companion.words.language import spoken, t
 
@@ -25,13 +26,15 @@ _MOST_UNSENT_BYTES = 128_000
 
 
 class Stream:
-    def __init__(self, streams: set["Stream"], channel: Channel, who: Visitor, heartbeat: bytes) -> None:
+    def __init__(self, streams: set["Stream"], channel: Channel, who: Visitor, is_for_page: bool) -> None:
+        """A page gets only the changes after its first view. It cannot see comments, so it gets pings."""
         self._lock = threading.Lock()
         self._waiting: list[bytes] = []  # until there is a socket
         self._unsent = bytearray()
         self._socket: socket.socket | None = None
         self._is_chunked = self._is_closed = False
-        self._heartbeat = heartbeat
+        self._is_for_page = is_for_page
+        self._heartbeat = b"event: ping\ndata: {}\n\n" if is_for_page else b":\n\n"
         self._began = self._last_sent = time.monotonic()
         self._streams, self._channel = streams, channel
         self._listener = Listener(who, spoken.get(), self._tell)
@@ -62,11 +65,13 @@ class Stream:
                 self._write(b"")  # as a chunk, the end
             self._let_go()
 
-    def _tell(self, message: str | None) -> None:
+    def _tell(self, message: Message | None, last: Message | None) -> None:
         if message is None:
             self.close()
+        elif last and self._is_for_page:
+            self._send(b"event: changes\ndata: %b\n\n" % message.changes_since(last))
         else:
-            self._send(f"data: {message}\n\n".encode())
+            self._send(b"data: %b\n\n" % message.whole)
 
     def _send(self, event: bytes) -> None:
         with self._lock:
@@ -102,9 +107,9 @@ def stream(channel: Channel) -> Response:
     limit = MAX_WATCHING if visitor().role == "spectator" else MAX_STREAMS
     if len(streams) >= limit:
         abort(429, t("At most {limit} pages can be live at once.", limit=limit))
-    # A page cannot see comments, so it asks for an event by which to tell that the link is alive.
-    heartbeat = b"event: ping\ndata: {}\n\n" if "ping" in request.args else b":\n\n"
-    opened = Stream(streams, channel, Visitor() if "public" in request.args else visitor(), heartbeat)
+    opened = Stream(
+        streams, channel, Visitor() if "public" in request.args else visitor(), "page" in request.args
+    )
     response = Response(opened.beginning(), mimetype="text/event-stream")
     if HAND_OVER in request.environ and request.method == "GET":
         request.environ[HAND_OVER].append(opened)

@@ -1,6 +1,8 @@
 // Talking to the server: requests that say why they failed, and a stream that mends itself.
 
 import { toast } from "./dom.js";
+import { onViews } from "./changes.js";
+import { isGone } from "./gone.js";
 import { pause, RETRY_MS } from "./link.js";
 import { t } from "./words.js";
 
@@ -49,6 +51,7 @@ export function follow(path, show) {
   // An attempt into a dead network hangs, and one to a busy server is slow, so a new one races the last.
   let sources = [];
   let timer;
+  let gone = false;
   function keep(...wanted) {
     for (const source of sources) if (!wanted.includes(source)) source.close();
     sources = wanted;
@@ -61,20 +64,23 @@ export function follow(path, show) {
     }, delay);
   }
   function attempt() {
-    const source = new EventSource(`${path}${path.includes("?") ? "&" : "?"}ping`);
+    if (gone) return;
+    const source = new EventSource(`${path}${path.includes("?") ? "&" : "?"}page`);
     const alive = () => {
       keep(source);
       banner.hidden = true;
       retryIn(SILENCE_MS);
     };
     source.addEventListener("ping", alive);
-    source.onmessage = (message) => {
+    onViews(source, (view) => {
       alive();
-      show(JSON.parse(message.data));
-    };
-    source.onerror = () => {
+      show(view);
+    });
+    source.onerror = async () => {
+      const wasAnswered = source.readyState === EventSource.CLOSED;
       keep();
       retryIn(RETRY_MS);
+      if (wasAnswered && !gone && (await isGone(path))) gone = true;
     };
     keep(...sources.filter((other) => other.readyState === EventSource.CONNECTING).slice(-2), source);
     retryIn(ATTEMPT_MS);
