@@ -9,7 +9,8 @@ from companion.rules.igloo_pop.events import Resolve
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
-from companion.rules.moves import Move, revision_of
+from companion.rules.moves import Move
+from companion.rules.versions import revision_of
 
 _LEAST_STAKES = 4
 _LEAST_MISSES = 3

@@ -3,16 +3,18 @@
 import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Self
 
 from companion.rules.amendments import AMENDMENTS, Change, Correct, Edit, Envelope, Redo, Rename, Target, Undo
 from companion.rules.game import Game, check_seat
 from companion.rules.header import Header, parse_header
-from companion.rules.moves import Move, Moves, Revised, Slot, Version, number_of, revision_of
+from companion.rules.moves import Move, Moves, Revised, Slot
 from companion.rules.refusals import Illegal, Malformed
 from companion.rules.registry import GAMES, rules_of
 from companion.rules.schema import Json, Strict, parse, parse_event
 from companion.rules.scores_only import ScoresOnly
+from companion.rules.versions import Version, number_of, revision_of
 
 MAX_EVENTS = 100_000
 
@@ -122,7 +124,7 @@ class Log:
 
     def standing_revisions(self) -> Iterator[int]:
         """Those of the moves, corrections and edits that can be undone, newest first."""
-        return (revision for revision in range(self.revision, 0, -1) if self.stands(revision))
+        return (revision for revision, _ in groupby(self._moves.versions.standing(), revision_of))
 
     def stands(self, revision: int) -> bool:
         return bool(self._standing_parts(revision))
@@ -221,13 +223,13 @@ class Log:
 
     def _standing_parts(self, revision: int) -> list[int]:
         entry = self.entries[revision - 1]
-        return [number for number in (*entry.entered, *entry.removed) if self._moves.stands(number)]
+        return [number for number in (*entry.entered, *entry.removed) if self._moves.versions.stands(number)]
 
     def _parts(self, target: Target) -> list[int]:
         """The versions that a target stands for: one, or all of an edit's."""
         number = self._number(target)
         if number > self.revision:
-            parts = [number] * self._moves.stands(number)
+            parts = [number] * self._moves.versions.stands(number)
         elif isinstance(self.entries[number - 1].event, Undo | Redo | Rename):
             raise Illegal("target-is-undo")
         else:

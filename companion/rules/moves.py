@@ -1,67 +1,42 @@
-"""The moves that stand, in order, with every version that each has had.
-
-A version's number is the revision that entered it. An edit enters several at once, so its nth change has
-the number n * 1,000,000 + revision. A move goes by the number of its first version.
-"""
+"""The moves that stand, in the order of play, each with the state before and after it."""
 
 import copy
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from companion.rules.game import Game
 from companion.rules.refusals import Illegal
+from companion.rules.versions import Version, Versions, revision_of
 
 # Amending a move replays all that follow it, so this bounds the work that one event can cause.
 MAX_REACH = 2_000
 _MAX_NESTING = 100
-_PER_CHANGE = 1_000_000
-
-
-def number_of(revision: int, change: int) -> int:
-    return change * _PER_CHANGE + revision
-
-
-def revision_of(number: int) -> int:
-    return number % _PER_CHANGE
-
-
-class Version(NamedTuple):
-    number: int
-    event: Any  # None removes the move
 
 
 @dataclass(frozen=True)
 class Slot:
-    """A move's place in the order of play, and its versions, undone or not."""
+    """A move's place in the order of play."""
 
     place: tuple[float, ...]
-    versions: tuple[Version, ...]
+    number: int
+    newest: Version  # undone or not
 
     @classmethod
     def last(cls, version: Version) -> Self:
-        return cls((revision_of(version.number), version.number, math.inf), (version,))
-
-    @property
-    def number(self) -> int:
-        return self.versions[0].number
+        return cls((revision_of(version.number), version.number, math.inf), version.number, version)
 
     def preceded_by(self, version: Version) -> Self:
         """A new slot just before this one, and so after those that were put there earlier."""
         if len(self.place) > 2 * _MAX_NESTING:
             raise Illegal("too-many-additions", limit=_MAX_NESTING)
-        return type(self)((*self.place[:-1], *self.last(version).place), (version,))
+        return type(self)((*self.place[:-1], *self.last(version).place), version.number, version)
 
     def amended(self, version: Version) -> Self:
-        return replace(self, versions=(*self.versions, version))
-
-    def current(self, is_undone: Callable[[int], bool]) -> Version | None:
-        if is_undone(self.number):
-            return None
-        standing: Iterator[Version] = (each for each in reversed(self.versions) if not is_undone(each.number))
-        return next(standing)
+        return replace(self, newest=version)
 
 
 @dataclass(frozen=True)
@@ -107,9 +82,8 @@ class Moves:
     def __init__(self, start: Game) -> None:
         self.start = start
         self.standing: list[Move] = []
+        self.versions = Versions()
         self._slots: dict[int, Slot] = {}  # by a move's number
-        self._move_of: dict[int, int] = {}  # by a version's number
-        self._undone: set[int] = set()
 
     @property
     def state(self) -> Game:
@@ -122,54 +96,52 @@ class Moves:
 
     def slot(self, number: int) -> Slot | None:
         """That of the move which has this version."""
-        return self._slots[self._move_of[number]] if number in self._move_of else None
-
-    def stands(self, number: int) -> bool:
-        """Whether neither this version nor its move is undone or removed. A later version may hide it."""
-        slot = self.slot(number)
-        current = slot.current(self._is_undone) if slot and not self._is_undone(number) else None
-        return current is not None and (current.event is not None or current.number == number)
+        return self._slots.get(self.versions.move_of.get(number, 0))
 
     def find(self, number: int) -> Move | None:
         """The move which has this version, if both stand."""
-        if (slot := self.slot(number)) and self.stands(number):
+        if (slot := self.slot(number)) and self.versions.stands(number):
             index = self._index(slot)
             return next((move for move in self.standing[index : index + 1] if move.slot is slot), None)
         return None
 
     def revise(self, slots: Iterable[Slot], undone: dict[int, bool] | None = None) -> Revised:
-        """Plays again from the first of these slots, which are new or changed. Changes nothing."""
+        """Plays again from the first of these slots, and changes nothing.
+
+        Each slot brings a new version, unless `undone` names the versions that change.
+        """
         changed, undone = {slot.number: slot for slot in slots}, undone or {}
         keep = min(map(self._index, changed.values()), default=len(self.standing))
         if len(self.standing) - keep > MAX_REACH:
             raise Illegal("too-far-back", limit=MAX_REACH)
         later = {move.revision: move for move in self.standing[keep:]}
         versions = {number: (move.slot, Version(move.version, move.event)) for number, move in later.items()}
-        for slot in changed.values():
-            versions.pop(slot.number, None)
-            version = slot.current(lambda number: undone.get(number, self._is_undone(number)))
+        undone_of: dict[int, dict[int, bool]] = defaultdict(dict)
+        for number, is_undone in undone.items():
+            undone_of[self.versions.move_of[number]][number] = is_undone
+        for move, slot in changed.items():
+            versions.pop(move, None)
+            version = self.versions.current(move, undone_of[move]) if undone else slot.newest
             if version and version.event is not None:
-                versions[slot.number] = (slot, version)
+                versions[move] = (slot, version)
         state, tail = self._state_at(keep), []
         for slot, (number, event) in sorted(versions.values(), key=lambda pair: pair[0].place):
             try:
                 tail.append(Move(slot, number, event, state, state.play(event, slot.number)))
             except Illegal as cause:
-                move = Move(slot, number, event, state, state)
-                raise Broken(move, cause, is_amended=slot.number in changed) from None
+                broken = Move(slot, number, event, state, state)
+                raise Broken(broken, cause, is_amended=slot.number in changed) from None
             state = tail[-1].after
         return Revised(tuple(changed.values()), undone, keep, tuple(tail), state)
 
     def accept(self, revised: Revised) -> None:
         for slot in revised.slots:
             self._slots[slot.number] = slot
-            self._move_of[slot.versions[-1].number] = slot.number
+            if not revised.undone:
+                self.versions.add(slot.number, slot.newest)
         for number, is_undone in revised.undone.items():
-            (self._undone.add if is_undone else self._undone.discard)(number)
+            self.versions.set_undone(number, is_undone)
         self.standing[revised.keep :] = revised.tail
-
-    def _is_undone(self, number: int) -> bool:
-        return number in self._undone
 
     def _index(self, slot: Slot) -> int:
         return bisect_left(self.standing, slot.place, key=lambda move: move.slot.place)

@@ -1,7 +1,11 @@
+import cProfile
+import pstats
+import tracemalloc
+
 import pytest
 
 from companion.rules import Illegal, Malformed
-from tests.records import claim, correct, lose_all_thalers, played, resolve, undo
+from tests.records import claim, correct, lose_all_thalers, played, redo, resolve, undo
 
 SEVEN = claim(0, [7], 7, id="seven")
 
@@ -77,3 +81,28 @@ def test_the_limits_on_a_games_length_and_an_amendments_reach(monkeypatch):
     log.play(undo(2))
     with pytest.raises(Illegal, match="too-many-events"):
         log.play(resolve())
+
+
+@pytest.mark.parametrize("undone", ["none", "each", "the move"])
+def test_an_event_costs_little_more_after_a_thousand_corrections_of_one_move(undone):
+    def cost(corrections):
+        again = [correct("seven", claim(0, [7], 8)), *[undo()] * (undone == "each")]
+        log = played(claim(1, [9], 9), SEVEN, *again * corrections, *[undo("seven")] * (undone == "the move"))
+        with cProfile.Profile() as profile:
+            for event in (undo(), redo(), claim(1, [5], 5), undo()):
+                log.play(event)
+            next(log.standing_revisions())
+        return pstats.Stats(profile).total_calls
+
+    assert cost(1000) < 3 * cost(10)
+
+
+def test_corrections_of_one_move_take_memory_in_proportion_to_their_number():
+    def held(corrections):
+        tracemalloc.start()
+        log = played(SEVEN, *[correct("seven", claim(0, [7], 8))] * corrections)
+        size, _ = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return size / log.revision
+
+    assert held(1000) < 1.5 * held(100)

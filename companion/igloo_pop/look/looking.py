@@ -16,9 +16,10 @@ from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
-from companion.rules.moves import Move, revision_of
+from companion.rules.moves import Move
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.rules.versions import revision_of
 from companion.stickers.findings import Photo, Spot, Trouble
 
 # Who last set a claim: a look, or a person before the igloo was first seen, or after.
