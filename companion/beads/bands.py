@@ -23,6 +23,7 @@ FRAME = 128
 FRAME_SECONDS = FRAME / RATE
 
 _TREBLE_SAMPLE_RATE = 31_000
+_USUAL_RATES = (16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +55,29 @@ class Band:
 def split(sound: Sound) -> dict[str, Band]:
     # Whole seconds put every band edge on a bin, at any rate.
     seconds = -(-len(sound.samples) // sound.rate)
-    spectrum = fft.rfft(sound.samples.astype(np.float32), seconds * sound.rate, norm="forward")
+    if sound.rate in _USUAL_RATES:
+        spectrum = fft.rfft(sound.samples.astype(np.float32), seconds * sound.rate, norm="forward")
+    else:
+        spectrum = _spectrum_in_parts(sound, seconds)
     return {
         name: Band(spectrum[edges[0] * seconds : edges[-1] * seconds], seconds)
         for name, edges in STRIPS.items()
         if name == "mid" or sound.rate >= _TREBLE_SAMPLE_RATE
     }
+
+
+def _spectrum_in_parts(sound: Sound, seconds: int) -> Complex:
+    """The same spectrum as far as the bands reach, from transforms that are each a second's worth long.
+
+    At a high rate, or one with a large prime factor, a transform of the whole takes hundreds of megabytes.
+    """
+    bins = np.arange(min(STRIPS["treble"][-1] * seconds, sound.rate * seconds // 2 + 1))
+    delay, aliases = np.exp(-2j * np.pi / (seconds * sound.rate) * bins), bins % sound.rate
+    spectrum = np.zeros(len(bins), np.complex128)
+    for first in reversed(range(seconds)):
+        spectrum *= delay
+        spectrum += fft.fft(sound.samples[first::seconds], sound.rate, norm="forward")[aliases]
+    return (spectrum / seconds).astype(np.complex64)
 
 
 def power(wave: Complex) -> Signal:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from companion.beads.errors import BeadsError, BeyondLimits
 
 MIN_RATE = 800
+MAX_RATE = 100_000
 
 _COLUMNS = ("t", "ax", "ay", "az")
 _NEEDED = "a UTF-8 CSV with the header t,ax,ay,az (seconds, m/s²) at 1,000 samples a second (Hz)"
@@ -46,6 +47,8 @@ def parse_log(data: bytes, max_seconds: float) -> tuple[NDArray[np.float64], flo
         )
     if rate < MIN_RATE:
         raise BeyondLimits(f"{rate:.3g} samples a second is too slow; counting needs {_NEEDED}")
+    if rate > MAX_RATE:
+        raise BeyondLimits(f"{rate:.3g} samples a second is too fast; counting needs {_NEEDED}")
     if span > max_seconds:
         raise BeyondLimits(f"too long; a recording may last {max_seconds} s at most")
     # Gravity alone is 9.8 m/s², so a log that hovers about 1 is in g.

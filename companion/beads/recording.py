@@ -1,7 +1,7 @@
 """Recordings: a sound file, an accelerometer log, or both under one stem."""
 
 import io
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -20,6 +20,8 @@ COUNTS = range(2, 14)
 _SOUND_SUFFIXES = (".flac", ".wav", ".ogg", ".oga")
 _MOTION_SUFFIX = ".csv"
 _MAX_SOUND_RATE = 384_000
+_MAX_SAMPLES = 8 * _MAX_SOUND_RATE * MAX_SECONDS  # in all channels together, which bounds the time to decode
+_BLOCK_SAMPLES = 2 * 48_000 * MAX_SECONDS
 _MAX_SAMPLE = 100
 _MAX_LOG_BYTES = 20_000_000
 
@@ -139,14 +141,34 @@ def _decode_sound(file: BinaryIO, name: str) -> Sound:
                 raise BeyondLimits(f"{name}: {rate:,} Hz is above the highest rate, {_MAX_SOUND_RATE:,} Hz")
             if sound.frames > MAX_SECONDS * rate:
                 raise BeyondLimits(f"{name}: too long; a recording may last {MAX_SECONDS} s at most")
-            channels = sound.read(dtype="float32", always_2d=True)
+            if sound.frames * sound.channels > _MAX_SAMPLES:
+                raise BeyondLimits(f"{name}: {sound.channels} channels are too many at this rate and length")
+            return Sound(_loudest_channel(sound, name), rate, lossy)
     except soundfile.SoundFileError as error:
         raise BeadsError(f"{name}: not a readable WAV, FLAC or Ogg sound file") from error
-    if not (abs(channels) <= _MAX_SAMPLE).all():
-        raise BeadsError(f"{name}: the sound has samples that are not numbers, or far beyond full scale")
-    # One channel only: mixing would halve a one-sided microphone, and comb-filter a spaced pair.
-    loudest = np.square(channels, dtype=np.float64).sum(axis=0).argmax()
-    return Sound(np.ascontiguousarray(channels[:, loudest]), rate, lossy)
+
+
+def _loudest_channel(sound: soundfile.SoundFile, name: str) -> NDArray[np.float32]:
+    """One channel only: mixing would halve a one-sided microphone, and comb-filter a spaced pair."""
+    energy = np.zeros(sound.channels)
+    if sound.channels > 1:
+        for block in _blocks(sound, name):
+            energy += np.einsum("ij,ij->j", block, block, dtype=np.float64)
+        sound.seek(0)
+    samples, filled = np.empty(sound.frames, np.float32), 0
+    for block in _blocks(sound, name):
+        samples[filled : filled + len(block)] = block[:, energy.argmax()]
+        filled += len(block)
+    return samples[:filled]
+
+
+def _blocks(sound: soundfile.SoundFile, name: str) -> Iterator[NDArray[np.float32]]:
+    """A small file can unpack to a gigabyte, so it is never held whole."""
+    frames = min(sound.frames, _BLOCK_SAMPLES // sound.channels)
+    while len(block := sound.read(frames, dtype="float32", always_2d=True)):
+        if not -_MAX_SAMPLE <= block.min() <= block.max() <= _MAX_SAMPLE:
+            raise BeadsError(f"{name}: the sound has samples that are not numbers, or far beyond full scale")
+        yield block
 
 
 def _decode_motion(data: bytes, name: str) -> Motion:

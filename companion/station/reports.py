@@ -1,5 +1,6 @@
 """What a station reports."""
 
+import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -147,6 +148,9 @@ class MeasuredShake:
     microphone: str = ""  # a phone's id for it, or empty for the box's own
 
 
+_measuring = threading.Semaphore(3)  # bounds the memory that many shakes at once can take
+
+
 def measure_shake(
     seen: ShakeSeen, sound: bytes | None, motion: bytes | None, microphone: str
 ) -> MeasuredShake | None:
@@ -155,10 +159,10 @@ def measure_shake(
     from companion.beads.recording import decode_recording
 
     try:
-        recording = decode_recording(sound, motion)
-        return MeasuredShake(
-            seen.shake, seen.final, recording, measure(recording, to_learn=False), microphone
-        )
+        with _measuring:
+            recording = decode_recording(sound, motion)
+            measurement = measure(recording, to_learn=False)
+        return MeasuredShake(seen.shake, seen.final, recording, measurement, microphone)
     except BeadsError:
         if seen.final:
             raise Illegal("shake-lost") from None

@@ -1,11 +1,13 @@
 """Recordings as people save them, and files that are none."""
 
 import io
+import tracemalloc
 
 import numpy as np
 import pytest
 import soundfile
 
+from companion.beads import bands, recording
 from companion.beads.errors import BeadsError, BeyondLimits
 from companion.beads.recording import (
     Motion,
@@ -77,6 +79,7 @@ def log(times, z=9.8):
         (log([0, 0.002, 0.001]), "time order"),
         (log([*np.arange(99) / 1000, 0.2]), "samples are missing"),
         (log(np.arange(99) / 100), "100 samples a second is too slow"),
+        (log(np.arange(99) / 1e8), "1e.08 samples a second is too fast"),
         (log(np.arange(99) / 1000, z=1), "not in m/s²"),
         (log(np.arange(31_000) / 1000), "30 s at most"),
     ],
@@ -85,6 +88,35 @@ def log(times, z=9.8):
 def test_a_bad_log_is_refused_with_its_cause(data, cause):
     with pytest.raises(BeadsError, match=cause):
         decode_recording(None, data)
+
+
+def test_a_sound_of_many_channels_is_never_held_whole(monkeypatch):
+    monkeypatch.setattr(recording, "_BLOCK_SAMPLES", 8000)
+    channels = np.zeros((10 * len(TONE), 8))
+    channels[: len(TONE), 1], channels[-2 * len(TONE) :, 5] = TONE, np.tile(TONE, 2)
+    flac = sound_file(channels, 384_000, format="FLAC")
+    tracemalloc.start()
+    samples = decode_recording(flac, None).sound.samples
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 3 * samples.nbytes
+    assert np.allclose(samples, channels[:, 5], atol=1e-4)
+
+
+def test_more_samples_than_the_limit_are_refused_by_their_channels(monkeypatch):
+    monkeypatch.setattr(recording, "_MAX_SAMPLES", 999)
+    with pytest.raises(BeyondLimits, match="100 channels are too many"):
+        decode_recording(sound_file(np.zeros((10, 100)), 48_000), None)
+
+
+@pytest.mark.parametrize("rate", [16_001, 31_013, 96_000])
+def test_an_unusual_rate_has_the_same_bands_from_short_transforms(monkeypatch, rate):
+    samples = np.random.default_rng(0).normal(size=int(2.5 * rate)).astype(np.float32)
+    whole = np.fft.rfft(samples, 3 * rate, norm="forward")
+    monkeypatch.delattr(bands.fft, "rfft")
+    for name, band in bands.split(Sound(samples, rate)).items():
+        low, *_, high = bands.STRIPS[name]
+        assert np.allclose(band.spectrum, whole[3 * low : 3 * high], atol=1e-7)
 
 
 def test_a_long_sound_is_refused():
