@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import time
 import zipfile
 
 import pytest
@@ -51,6 +52,14 @@ def test_the_counting_benchmark_takes_a_set_with_nothing_held_out(app, tmp_path)
     unzip_set(app, tmp_path / "set")
     result = CliRunner().invoke(counting.main, [str(tmp_path / "set")])
     assert (result.exit_code, "no shakes to test on" in result.output) == (0, True)
+
+
+@pytest.mark.parametrize("year", [1971, 2110])
+def test_zips_are_written_whatever_the_clock_says(app, monkeypatch, year):
+    monkeypatch.setattr(time, "time", lambda: (year - 1970) * 366 * 86_400)
+    app.box.calibration.takes.add(TakeId(7, "take"), recording(7))
+    assert "shakes/calibration/7/take.flac" in saved(app)
+    assert "boxes/1/calibration/7/take.flac" in entries(app.owner.get("/_owner/backups/now.zip").data)
 
 
 def test_a_set_has_each_microphone_apart_whichever_is_listening(app):

@@ -36,10 +36,12 @@ def pack(contents: Contents) -> Iterator[bytes]:
     shakes = (_shakes(phone, heard) for phone, heard in contents.shakes.items())
     parts = about, *shakes, _rings(contents.board, contents.rings), _photos(contents.photos)
     pipe = Pipe()
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(pipe, "w") as archive:
         for part in parts:
             for name, data in part:
-                archive.writestr(name, data, compresslevel=0 if name.endswith((".flac", ".jpg")) else 1)
+                level = 0 if name.endswith((".flac", ".jpg")) else 1
+                # A bare name would be dated by the clock, and a zip cannot hold a date before 1980.
+                archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, level)
                 yield pipe.drain()
     yield pipe.drain()
 
