@@ -19,6 +19,20 @@ _log = logging.getLogger(__name__)
 blueprint = Blueprint("errors", __name__)
 
 _STATUSES = {Malformed: 400, NotYours: 403, NotFound: 404}
+# A server that could not keep a request's body puts its error here.
+BODY_LOST = "igloo.body_lost"
+
+
+@blueprint.before_app_request
+def require_body() -> None:
+    if failure := request.environ.get(BODY_LOST):
+        raise failure
+
+
+@blueprint.app_errorhandler(MemoryError)
+def out_of_memory(_: MemoryError) -> ResponseReturnValue:
+    _log.error("Ran out of memory at %s", request.path)
+    return _error(t("The server has too little memory for that just now."), "no-memory", 503)
 
 
 @blueprint.app_errorhandler(Refusal)

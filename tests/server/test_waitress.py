@@ -7,7 +7,9 @@ import pkgutil
 import pytest
 
 READ = {
+    "waitress.buffers.OverflowableBuffer": "545747c4f2e2",
     "waitress.channel.HTTPChannel": "aa3da44fa174",
+    "waitress.parser.HTTPRequestParser": "f2b09de756c1",
     "waitress.server.BaseWSGIServer": "82ab2f37dc85",
     "waitress.server.create_server": "2e506b208edc",
     "waitress.task.Task": "407d67e51639",

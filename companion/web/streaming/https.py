@@ -9,6 +9,7 @@ import selectors
 import socket
 import ssl
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from companion.sentence import Failure
 from companion.web.addresses import name_on_lan
+from companion.web.streaming.crowding import first_to_go
 
 _log = logging.getLogger(__name__)
 
@@ -31,6 +33,13 @@ class OwnCertificate:
     key: Path | None = None
 
 
+@dataclass(eq=False)
+class _Relay:
+    phone: socket.socket
+    address: str
+    last_activity: float
+
+
 class Https:
     """Without the owner's certificate, one is made when the first phone comes, and kept in `kept_at`."""
 
@@ -38,7 +47,7 @@ class Https:
         self.port: int = listener.getsockname()[1]
         self._listener, self._kept_at = listener, kept_at
         self._context = _context_of(own) if own else None
-        self._places = threading.Semaphore(_MOST_CONNECTIONS)
+        self._relays: set[_Relay] = set()
         self._phones: dict[tuple[str, str], str] = {}  # by the address that waitress sees
 
     def unveiling(self, app: WSGIApplication) -> WSGIApplication:
@@ -66,12 +75,18 @@ class Https:
             while not stop.is_set():
                 with contextlib.suppress(OSError):
                     phone, (address, *_) = self._listener.accept()
-                    if self._has_certificate() and self._places.acquire(blocking=False):
-                        threading.Thread(
-                            target=self._relay, args=(phone, address, plain), daemon=True
-                        ).start()
-                    else:
+                    if not self._has_certificate():
                         phone.close()
+                        continue
+                    if len(relays := list(self._relays)) >= _MOST_CONNECTIONS:
+                        self._end(first_to_go(relays))
+                    self._relays.add(relay := _Relay(phone, address, time.monotonic()))
+                    threading.Thread(target=self._relay, args=(relay, plain), daemon=True).start()
+
+    def _end(self, relay: _Relay) -> None:
+        self._relays.discard(relay)
+        with contextlib.suppress(OSError):
+            relay.phone.shutdown(socket.SHUT_RDWR)  # which wakes its thread
 
     def _has_certificate(self) -> bool:
         if self._context is None:
@@ -87,15 +102,16 @@ class Https:
                 _log.error("Cannot make a certificate for HTTPS: %s", error)
         return self._context is not None
 
-    def _relay(self, phone: socket.socket, address: str, plain: tuple[str, int]) -> None:
+    def _relay(self, relay: _Relay, plain: tuple[str, int]) -> None:
         assert self._context is not None
         with contextlib.suppress(OSError), contextlib.ExitStack() as held:
-            held.callback(self._places.release)
-            held.enter_context(phone).settimeout(_STALLED_SECONDS)
+            held.enter_context(relay.phone).settimeout(_STALLED_SECONDS)
+            held.callback(self._relays.discard, relay)
+            phone = held.enter_context(relay.phone.dup())  # TLS takes over the socket that it is given
             secure = held.enter_context(self._context.wrap_socket(phone, server_side=True))
             server = held.enter_context(socket.create_connection(plain, _STALLED_SECONDS))
             host, port, *_ = server.getsockname()
-            self._phones[host, str(port)] = address
+            self._phones[host, str(port)] = relay.address
             held.callback(self._phones.pop, (host, str(port)))
             other: dict[socket.socket, socket.socket] = {secure: server, server: secure}
             waiting = held.enter_context(selectors.DefaultSelector())
@@ -107,6 +123,7 @@ class Https:
                 for end in (key.data for key, _ in waiting.select()):
                     if not (block := end.recv(_BLOCK_BYTES)):
                         return
+                    relay.last_activity = time.monotonic()
                     other[end].sendall(block)
 
 

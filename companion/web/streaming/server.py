@@ -1,4 +1,4 @@
-"""Waitress, set up to hand each stream its socket.
+"""Waitress, set up to hand each stream its socket, and to outlast a full disk and stalled connections.
 
 This is the only file that uses its private classes. tests/server/test_waitress.py fails when they change.
 """
@@ -16,7 +16,9 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from waitress import wasyncore
+from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 from waitress.task import WSGITask
 
@@ -27,15 +29,48 @@ from companion.stickers import MAX_PHOTO_BYTES
 from companion.storage.file_names import CERTIFICATE
 from companion.web.addresses import lan_host
 from companion.web.app import create_app
+from companion.web.errors import BODY_LOST
+from companion.web.streaming.crowding import first_to_go
 from companion.web.streaming.https import Https, OwnCertificate
 from companion.web.streaming.stream import HAND_OVER, Stream
 
 _HEALTHY_SECONDS = 10.0
 _MOST_CONNECTIONS = 500
+# Of all the uploads that are under way. Waitress takes a whole body before the app can ask for a key.
+_MOST_ARRIVING_BYTES = 150_000_000
+_MOST_UNSENT_BYTES = 512_000  # of one download, whose thread then waits
+_OPEN_FILES = 4096  # connections, their spooled bodies and streams together pass the usual 1,024
 # How long a busy thread, such as a long replay, keeps Python from the others. The default is ten times this.
 _SWITCH_SECONDS = 0.0005
 _TICK_SECONDS = 0.25
 _HTTPS_ABOVE = 8443 - 8080
+
+
+class _Body(OverflowableBuffer):
+    """A large one is spooled to a file. If that fails, the rest is dropped and the app is told why."""
+
+    failure: OSError | None = None
+
+    def append(self, s: bytes) -> None:
+        try:
+            if not self.failure:
+                super().append(s)
+        except OSError as error:
+            # `tempfile` says "not found" when no folder has room for its trial.
+            is_full = isinstance(error, FileNotFoundError)
+            self.failure = OSError(errno.ENOSPC if is_full else error.errno, error.strerror)
+            with contextlib.suppress(OSError):
+                self.close()
+            self.buf = None
+
+
+class _Request(HTTPRequestParser):
+    body: _Body | None = None
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.body_rcv is not None:
+            self.body = self.body_rcv.buf = _Body(self.adj.inbuf_overflow)
 
 
 class _Task(WSGITask):
@@ -44,6 +79,8 @@ class _Task(WSGITask):
     def service(self) -> None:
         self._streams: list[Stream] = []
         self.get_environment()[HAND_OVER] = self._streams
+        if (body := cast(_Request, self.request).body) is not None:
+            self.get_environment()[BODY_LOST] = body.failure
         try:
             super().service()
         finally:
@@ -61,7 +98,25 @@ class _Task(WSGITask):
 
 
 class _Connection(HTTPChannel):
-    task_class = _Task
+    task_class, parser_class = _Task, _Request
+
+    @property
+    def address(self) -> str:
+        return str(self.addr[0])
+
+    @property
+    def waits_for_sender(self) -> bool:
+        """For a request, for the rest of one, or for an answer to be read."""
+        return not self.requests or bool(self.total_outbufs_len)
+
+    @property
+    def arriving_bytes(self) -> int:
+        return int(self.request.body_bytes_received) if self.request else 0
+
+    def handle_close(self) -> None:
+        if self.request:
+            self.request.close()
+        super().handle_close()
 
 
 class _Threads(ThreadPoolExecutor):
@@ -112,6 +167,7 @@ class Server:
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         sys.setswitchinterval(_SWITCH_SECONDS)
+        _allow_more_files()
         connections: dict[int, Any] = {}
         threads, stop = _Threads(_MOST_CONNECTIONS), threading.Event()
         waitress: Any = create_server(
@@ -119,12 +175,14 @@ class Server:
             map=connections,
             sockets=[self._socket],
             _dispatcher=cast(Any, threads),
-            connection_limit=_MOST_CONNECTIONS,
+            connection_limit=2 * _MOST_CONNECTIONS,  # `_make_way` keeps to the real one
+            outbuf_high_watermark=_MOST_UNSENT_BYTES,
+            outbuf_overflow=sys.maxsize,  # a download needs no disk, least of all a backup of a full one
             max_request_body_size=2 * MAX_PHOTO_BYTES,  # the app refuses less than this, in its own words
             ident="igloo",
         )
         waitress.channel_class = _Connection
-        loop = threading.Thread(target=self._serve, args=(connections, stop), daemon=True)
+        loop = threading.Thread(target=self._serve, args=(waitress, connections, stop), daemon=True)
         loop.start()
         try:
             plain = urlsplit(self.local_address()).hostname or "", self.port
@@ -141,15 +199,37 @@ class Server:
             threads.shutdown(cancel_futures=True)
             wasyncore.close_all(connections)
 
-    def _serve(self, connections: dict[int, Any], stop: threading.Event) -> None:
+    def _serve(self, waitress: Any, connections: dict[int, Any], stop: threading.Event) -> None:
         """Stands in for waitress's own `run`, which cannot be stopped from another thread."""
         next_tick = 0.0
         while not stop.is_set():
             wasyncore.loop(timeout=_TICK_SECONDS, use_poll=True, map=connections, count=1)
-            if (now := time.monotonic()) >= next_tick:
+            if (now := time.monotonic()) >= next_tick or len(waitress.active_channels) > _MOST_CONNECTIONS:
+                _make_way(list(waitress.active_channels.values()))
+            if now >= next_tick:
                 next_tick = now + _TICK_SECONDS
                 for stream in self.app.extensions["streams"].copy():
                     stream.keep_alive(now)
+
+
+def _make_way(connections: list[_Connection]) -> None:
+    waiting = [connection for connection in connections if connection.waits_for_sender]
+    if len(connections) > _MOST_CONNECTIONS and waiting:
+        first_to_go(waiting).handle_close()
+    uploads = [connection for connection in waiting if connection.connected and connection.arriving_bytes]
+    while sum(upload.arriving_bytes for upload in uploads) > _MOST_ARRIVING_BYTES:
+        uploads.remove(stalled := first_to_go(uploads))
+        stalled.handle_close()
+
+
+def _allow_more_files() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < _OPEN_FILES:
+            wanted = most if 0 <= most < _OPEN_FILES else _OPEN_FILES
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def _listen_for_https(host: str, http_port: int, port: int | None) -> socket.socket:
