@@ -59,9 +59,8 @@ def main(times: int) -> None:
             log = replay(events(count))
             replaying = seconds(partial(replay, events(count))) / count
             costs.append((replaying, seconds(partial(enter, log)), seconds(partial(read_page, log))))
-        click.echo(
-            f"| {name} | {' | '.join(f'{many / few:.1f}' for few, many in zip(*costs, strict=True))} |"
-        )
+        ratios = (f"{many / few:.1f}" for few, many in zip(*costs, strict=True))
+        click.echo(f"| {name} | {' | '.join(ratios)} |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Opens the application on a data folder, and opens it anew when a restore has replaced the data."""
+"""Opens the application on a data folder, and opens it anew after a restore or when it comes back."""
 
 import contextlib
 import threading
@@ -15,18 +15,19 @@ from companion.storage.backups import swap
 from companion.storage.backups.restoring import Restorer
 from companion.storage.backups.service import BackupService
 from companion.storage.database_file import version_of
-from companion.storage.errors import UNREADABLE
+from companion.storage.errors import UNREADABLE, Damaged
 from companion.storage.file_names import DATABASE
 from companion.storage.folder import DataFolder
 from companion.table.keys import kept_owner_key
 
 
 class Runtime:
-    def __init__(self, folder: Path, owner_key: str, clock: Clock) -> None:
+    def __init__(self, folder: Path, claim: opening.Claim, owner_key: str, clock: Clock) -> None:
         self.folder, self.clock = folder, clock
         self._data, self._owner_key = DataFolder(folder), owner_key
         self._reopening = threading.Lock()
-        self.backups = BackupService(self._data, Restorer(folder, open_every_box, self._closed), clock)
+        self._claim, self._restorer = claim, Restorer(folder, open_every_box, self._closed)
+        self.backups = BackupService(self._data, self._restorer, self._reopen, clock)
         self.photos = PhotoQueue(clock)  # it holds no data, so it outlasts a restore
         self._open()
 
@@ -51,6 +52,16 @@ class Runtime:
             )
             on_failure.pop_all()
 
+    def _reopen(self) -> None:
+        """Goes on once a data folder that went is back, or from memory if only the database went."""
+        database = self._data.database
+        if self._claim.is_held and database.has_lost_its_files():
+            self._restorer.recover(Damaged(f"{self.folder / DATABASE} was deleted or replaced."), database)
+        elif (self.folder / DATABASE).exists():
+            self._claim.take()
+            with self._closed():
+                opening.prepare(self.folder, Restorer(self.folder, open_every_box))
+
     @contextlib.contextmanager
     def _closed(self) -> Iterator[None]:
         with self._reopening:
@@ -68,17 +79,17 @@ def open_runtime(
     folder: Path, owner_key: str | None = None, clock: Clock = time.monotonic
 ) -> Iterator[Runtime]:
     """On first use this makes the owner's key, a table, and a key for a station on the same machine."""
-    with opening.claimed(folder), contextlib.ExitStack() as stack:
+    with opening.claimed(folder) as claim, contextlib.ExitStack() as stack:
         with opening.naming_failures(folder):
             restorer = Restorer(folder, open_every_box)
             opening.prepare(folder, restorer)
             key = owner_key or kept_owner_key(folder)
             try:
-                runtime = Runtime(folder, key, clock)
+                runtime = Runtime(folder, claim, key, clock)
             except UNREADABLE:
                 if not restorer.recover_if_damaged():
                     raise
-                runtime = Runtime(folder, key, clock)
+                runtime = Runtime(folder, claim, key, clock)
             stack.callback(runtime.close)
             stack.callback(runtime.photos.close)
             if owner_key:

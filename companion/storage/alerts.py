@@ -1,19 +1,24 @@
-"""Warnings about the data, for the phones and the owner: a restore, damage, or a full disk."""
+"""Warnings about the data, for the phones and the owner: a restore, damage, or a full or missing disk."""
 
 import contextlib
 from pathlib import Path
 from typing import Literal
 
+from companion.storage.database import Database
 from companion.storage.disk import FULL_BYTES, LOW_BYTES, free_bytes
 from companion.storage.errors import DISK_ERRORS
 from companion.storage.notes import Notes
 from companion.words.language import sentence, t
 
-Happening = Literal["restored", "recovered", "emptied"]
+Happening = Literal["restored", "repaired", "salvaged", "recovered", "emptied"]
 
 _NOTE = "data replaced"
 _HAPPENINGS = {
     "restored": sentence("A backup was restored. Anything entered after it was made is not here."),
+    "repaired": sentence("The saved games were damaged, and have been repaired. Nothing was lost."),
+    "salvaged": sentence(
+        "The saved games were damaged. All that could be read was kept, but some entries may be missing."
+    ),
     "recovered": sentence(
         "The saved games were damaged, so the newest backup was restored. The latest entries may be missing."
     ),
@@ -26,11 +31,11 @@ def announce(notes: Notes, what: Happening) -> None:
 
 
 class Alerts:
-    def __init__(self, folder: Path, notes: Notes) -> None:
+    def __init__(self, folder: Path, database: Database, notes: Notes) -> None:
         self.cannot_back_up = False
         self.unreadable: dict[int, str] = {}  # the names of the tables whose game did not replay
         self._folder = folder
-        self._notes = notes
+        self._database, self._notes = database, notes
         self._free = free_bytes(folder)
         self._failure: tuple[bool, int, int] | None = None  # disk full?, writes and free bytes then
 
@@ -46,7 +51,9 @@ class Alerts:
         for name in (name for table, name in self.unreadable.copy().items() if table_id in (None, table)):
             said.append(t("The game at {table} could not be read. Please start a new one.", table=name))
         failure = self._failure
-        if self._free < FULL_BYTES or (failure and failure[0]):
+        if self._database.is_gone:
+            said.append(t("The data folder is missing, so entries cannot be saved. Is its disk plugged in?"))
+        elif self._free < FULL_BYTES or (failure and failure[0]):
             said.append(t("The disk is full, so entries cannot be saved."))
         elif failure:
             said.append(t("The disk is full or failing, so entries cannot be saved."))

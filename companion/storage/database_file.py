@@ -13,7 +13,7 @@ from companion.storage.migrations import VERSION, migration_to
 Pulse = Callable[[], None]
 
 # SQLite has no checksums, so its own check passes a row whose text is garbled.
-_JSON_COLUMNS = {"events": "event", "games": "header", "tags": "meaning", "boxes": "deck", "notes": "value"}
+JSON_COLUMNS = {"events": "event", "games": "header", "tags": "meaning", "boxes": "deck", "notes": "value"}
 _SIGNS_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -66,7 +66,7 @@ def check(path: Path, pulse: Pulse = lambda: None) -> None:
             raise Damaged(f"{path} is damaged: tables are missing.")
         if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             raise Damaged(f"{path} is damaged: {verdict.splitlines()[-1]}.")
-        for table, column in _JSON_COLUMNS.items():
+        for table, column in JSON_COLUMNS.items():
             query = f"SELECT {column} FROM {table} WHERE {column} NOT NULL AND NOT json_valid({column})"
             try:
                 for (text,) in database.execute(query):
@@ -87,6 +87,14 @@ def snapshot(path: Path, copy: Path, pulse: Pulse = lambda: None) -> int:
     except Damaged as damage:
         raise Damaged(str(damage).replace(str(copy), str(path))) from damage
     return games
+
+
+@contextlib.contextmanager
+def model_of(version: int) -> Iterator[sqlite3.Connection]:
+    """An empty database of that version."""
+    with contextlib.closing(sqlite3.connect(":memory:")) as model:
+        model.executescript("\n".join(map(migration_to, range(1, version + 1))))
+        yield model
 
 
 def _version(database: sqlite3.Connection, path: Path) -> int:
@@ -113,6 +121,5 @@ def _columns(database: sqlite3.Connection) -> set[tuple[str, str]]:
 
 
 def _columns_of(version: int) -> set[tuple[str, str]]:
-    with contextlib.closing(sqlite3.connect(":memory:")) as model:
-        model.executescript("\n".join(map(migration_to, range(1, version + 1))))
+    with model_of(version) as model:
         return _columns(model)

@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 
 from companion.rules.schema import Json
-from companion.storage.errors import NoRoom
+from companion.storage.errors import Gone, NoRoom
+from companion.storage.file_names import BOXES, DATABASE
 from companion.words.language import retell, sentence, t
 
 LOW_BYTES = 300_000_000
@@ -56,6 +57,35 @@ def manage_reserve(path: Path) -> None:
             path.unlink()
         elif not path.exists() and free_bytes(path.parent) > FULL_BYTES:
             path.write_bytes(os.urandom(_RESERVE_BYTES))
+
+
+def identity(path: str | Path, least_bytes: int = 0) -> tuple[int, int] | None:
+    """Tells a file from another that took its name. None if there is none, or it is too short."""
+    try:
+        found = os.stat(path)  # noqa: PTH116 (every write waits for this, and a Path is slower)
+    except OSError:
+        return None
+    return (found.st_dev, found.st_ino) if found.st_size >= least_bytes else None
+
+
+def sizes_in(folder: Path) -> dict[str, int]:
+    """Of all the files under it, as far as it can be read."""
+    sizes = {}
+    with contextlib.suppress(OSError):
+        for path in folder.rglob("*"):
+            sizes[str(path)] = path.stat().st_size
+    return sizes
+
+
+def make_folder(folder: Path) -> None:
+    """With its parents, but never a data folder that has gone: what went into that would be lost."""
+    boxes = next((parent for parent in folder.parents if parent.name == BOXES), None)
+    if boxes and not boxes.with_name(DATABASE).exists():
+        raise Gone
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync(folder.parent)
 
 
 def sync(path: Path) -> None:

@@ -19,5 +19,5 @@ class DataFolder:
             self.database = Database(self.path / DATABASE)
             on_failure.callback(self.database.close)
             self.notes = Notes(self.database)
-            self.alerts = Alerts(self.path, self.notes)
+            self.alerts = Alerts(self.path, self.database, self.notes)
             on_failure.pop_all()

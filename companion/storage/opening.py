@@ -13,7 +13,7 @@ from companion.storage.backups.kept import KeptBackups
 from companion.storage.backups.restoring import Restorer
 from companion.storage.calibration_format import check_format
 from companion.storage.database_file import check, size_of, version_of
-from companion.storage.disk import manage_reserve
+from companion.storage.disk import discard, identity, manage_reserve
 from companion.storage.errors import DISK_ERRORS, Damaged, NoRoom, StorageError
 from companion.storage.migrations import VERSION
 
@@ -32,24 +32,52 @@ def naming_failures(folder: Path) -> Iterator[None]:
         raise StorageError(f"Cannot use the data folder {folder}: {cause}.") from error
 
 
+class Claim:
+    """This process's hold on a data folder, which no other may then use."""
+
+    def __init__(self, folder: Path, advice: str) -> None:
+        self._folder, self._advice = folder, advice
+        self._lock = FileLock(folder / file_names.LOCK, timeout=0, thread_local=False)
+        self._locked: object = None
+
+    @property
+    def is_held(self) -> bool:
+        """False once the folder has gone, or another has taken its place."""
+        return self._locked is not None and identity(self._lock.lock_file) == self._locked
+
+    def take(self) -> None:
+        """Locks the folder, finishes a half-done restore, and refuses a newer calibration."""
+        self.release()
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise StorageError(
+                f"Another `igloo serve` is using the data folder {self._folder}.{self._advice}"
+            ) from None
+        manage_reserve(self._folder / file_names.RESERVE)
+        swap.finish(self._folder)
+        swap.sweep(self._folder)
+        KeptBackups(self._folder).sweep()
+        _sweep_boxes(self._folder)
+        _check_calibrations(self._folder)
+        self._locked = identity(self._lock.lock_file)
+
+    def release(self) -> None:
+        self._locked = None
+        with contextlib.suppress(OSError):  # its disk may have gone
+            self._lock.release()
+
+
 @contextlib.contextmanager
-def claimed(folder: Path, advice: str = "") -> Iterator[None]:
-    """Locks the folder for this process, finishes a half-done restore, and refuses a newer calibration."""
-    with contextlib.ExitStack() as stack:
+def claimed(folder: Path, advice: str = "") -> Iterator[Claim]:
+    claim = Claim(folder, advice)
+    try:
         with naming_failures(folder):
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            try:
-                stack.enter_context(FileLock(folder / file_names.LOCK, timeout=0))
-            except Timeout:
-                raise StorageError(
-                    f"Another `igloo serve` is using the data folder {folder}.{advice}"
-                ) from None
-            manage_reserve(folder / file_names.RESERVE)
-            swap.finish(folder)
-            swap.sweep(folder)
-            KeptBackups(folder).sweep()
-            _check_calibrations(folder)
-        yield
+            claim.take()
+        yield claim
+    finally:
+        claim.release()
 
 
 def prepare(folder: Path, restorer: Restorer) -> None:
@@ -80,6 +108,14 @@ def _back_up_before_upgrade(folder: Path) -> None:
         KeptBackups(folder).keep("before-upgrade")
     except NoRoom as error:
         raise StorageError(f"{folder} needs a backup before this version can use it. {error}") from None
+
+
+def _sweep_boxes(folder: Path) -> None:
+    """Removes the hidden folders in which recordings were being written when the server was killed."""
+    for within in ("calibration", "springboard", "rings", "photos", "microphones/*/calibration"):
+        for path in filter(Path.is_dir, folder.glob(f"{file_names.BOXES}/*/{within}/.{'[a-z0-9_]' * 8}")):
+            with contextlib.suppress(OSError):
+                discard(path)
 
 
 def _check_calibrations(folder: Path) -> None:

@@ -3,6 +3,9 @@ import itertools
 import json
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +16,7 @@ from companion.storage import disk
 from companion.storage.backups import kept as shelf
 from companion.storage.backups import swap
 from companion.storage.backups.service import AFTER_A_GAME_SECONDS, PERIOD_SECONDS
+from companion.storage.backups.workspace import workspace
 from companion.storage.errors import BackupError, NoRoom
 from companion.table.keys import Visitor
 from tests.records import claim, lose_all_thalers, resolve
@@ -60,6 +64,40 @@ def test_the_commands_name_what_is_wrong(used, tmp_path):
     ):
         result = command(*arguments)
         assert (result.exit_code, says in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL], ids=lambda ending: ending.name)
+def test_an_interrupted_backup_leaves_nothing_or_what_shows_and_goes_with_the_next(app, tmp_path, ending):
+    (stick := tmp_path / "stick").mkdir()
+    program = f"""if True:
+        import signal
+        from companion.cli import main
+        from companion.storage import database_file
+        database_file.check = lambda *_: signal.raise_signal({ending.value})
+        main()"""
+    arguments = "backup", stick / "b.zip", "--data", app.data
+    assert subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True).returncode
+    assert [path.suffix for path in stick.iterdir()] == [".unfinished"] * (ending == signal.SIGKILL)
+    assert command(*arguments).exit_code == 0
+    assert list(stick.iterdir()) == [stick / "b.zip"]
+
+
+def test_a_backup_clears_what_an_earlier_release_left_but_not_the_work_of_another(app, tmp_path):
+    stick = tmp_path / "stick"
+    for name in (".igloo-77.partial", ".igloo-abcd1234/igloo.sqlite3", ".igloo-my_notes/mine"):
+        (stick / name).parent.mkdir(exist_ok=True)
+        (stick / name).touch()
+    with workspace(stick) as others:
+        (others / "backup.zip").touch()
+        assert command("backup", stick / "b.zip", "--data", app.data).exit_code == 0
+        assert {path.name for path in stick.iterdir()} == {"b.zip", others.name, ".igloo-my_notes"}
+
+
+def test_a_start_clears_a_recording_that_a_kill_left_half_written(open_app, tmp_path):
+    (hidden := tmp_path / "boxes/1/photos/.abcd1234").mkdir(parents=True)
+    (hidden / "new").touch()
+    open_app(tmp_path)
+    assert not hidden.exists()
 
 
 def test_a_restore_keeps_what_it_replaces_and_locks_nobody_out(app):

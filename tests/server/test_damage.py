@@ -12,6 +12,7 @@ from tests.records import claim, header, lose_all_thalers, resolve
 from tests.released.folders import BACKUP, alter, back_up, command, contents, kept
 
 RECOVERED = "the newest backup was restored"
+SALVAGED = "All that could be read was kept"
 
 
 def garble(path, table):
@@ -57,15 +58,16 @@ def told(app):
 
 @pytest.mark.parametrize("checked_up_to", [10**9, 0], ids=["small", "large"])
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_database_is_set_aside_for_the_newest_backup(
+def test_a_damaged_database_is_set_aside_for_what_it_and_the_newest_backup_hold(
     played, open_app, monkeypatch, damage, checked_up_to
 ):
     monkeypatch.setattr(opening, "CHECKED_AT_START_BYTES", checked_up_to)
     DAMAGE[damage](database := played.data / "igloo.sqlite3")
     before = database.read_bytes() if database.exists() else None
     app = open_app(played.data)
-    assert app.owner.get(played.game).json["revision"] == 1
-    assert RECOVERED in app.view()["warnings"][0]
+    has_both_events = damage in ("a bad tag", "a lost table")
+    assert app.owner.get(played.game).json["revision"] == 1 + has_both_events
+    assert (SALVAGED if damage.startswith("a ") else RECOVERED) in app.view()["warnings"][0]
     assert before is None or (app.data / "damaged/1/igloo.sqlite3").read_bytes() == before
 
 
@@ -114,24 +116,15 @@ def test_damage_that_a_start_misses_is_mended_in_the_running_server(app, open_ap
     garble(app.data / "igloo.sqlite3", "events")
     monkeypatch.setattr(opening, "CHECKED_AT_START_BYTES", 0)
     app = open_app(app.data)
-    assert RECOVERED not in told(app)
+    assert SALVAGED not in told(app)
     if found_by == "a request":
         assert app.owner.get(game).status_code == 507
     else:
         app.wait(PERIOD_SECONDS)
     app.wait(0)
-    assert RECOVERED in told(app)
+    assert SALVAGED in told(app)
     assert app.owner.get(game).json["revision"] == 1
     assert kept(app) == [(1, "automatic")]
-
-
-def test_a_database_deleted_under_the_running_server(app):
-    game = app.start_game()
-    back_up(app)
-    (app.data / "igloo.sqlite3").unlink()
-    app.wait(0)
-    assert RECOVERED in told(app)
-    assert app.owner.post(f"{game}/events", json=resolve()).status_code == 201
 
 
 def test_a_game_that_this_version_cannot_replay_is_not_taken_for_damage(played, open_app):

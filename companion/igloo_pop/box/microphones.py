@@ -7,7 +7,7 @@ from pathlib import Path
 from companion.igloo_pop.box.calibration import Calibration
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.storage.disk import discard, move, sync
+from companion.storage.disk import discard, make_folder, move, sync
 
 OWN = ""
 MOST_PHONES = 30
@@ -44,7 +44,7 @@ class Microphones:
             names = (f"{kind} {number}" for number in range(1, MOST_PHONES + 1))
             name = next(name for name in names if name not in self.names.values())
             folder = self._folder / microphone
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder(folder)
             (folder / ".new").write_text(json.dumps(_FORMAT | {"name": name}), encoding="utf-8")
             sync(folder / ".new")
             move(folder / ".new", folder / _ABOUT)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from companion.beads.errors import BeadsError
-from companion.storage.disk import move, sync
+from companion.storage.disk import make_folder, move, sync
 from companion.words.language import sentence
 
 _FORMAT = {"format": "igloo-rings", "version": 1}
@@ -24,7 +24,7 @@ class StoredRings:
 
     def replace(self, logs: Sequence[tuple[int, bytes]]) -> None:
         """`logs` are each ring's count and CSV, in the order of their making."""
-        self._folder.mkdir(parents=True, exist_ok=True)
+        make_folder(self._folder)
         path = self._folder / f"{int(self.path.stem) + 1 if self.path else 1}.zip"
         with tempfile.TemporaryDirectory(dir=self._folder, prefix=".") as aside:
             with zipfile.ZipFile(Path(aside, "new"), "w") as archive:

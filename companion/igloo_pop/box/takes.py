@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.storage.calibration_format import FORMAT, check_format
-from companion.storage.disk import sync
+from companion.storage.disk import make_folder, move, sync
 
 if TYPE_CHECKING:
     from companion.beads.recording import Recording
@@ -53,7 +53,7 @@ class Takes:
     def add(self, take: TakeId, recording: "Recording") -> None:
         from companion.beads.recording import write_recording
 
-        self._folder.mkdir(parents=True, exist_ok=True)
+        make_folder(self._folder)
         # Written aside, synced and moved in, so that a power cut leaves no half of a file among the takes.
         with tempfile.TemporaryDirectory(dir=self._folder, prefix=".") as aside:
             if not (self._folder / "format.json").exists():
@@ -77,7 +77,7 @@ class Takes:
             path.unlink()
 
     def _move_in(self, paths: list[Path], take: TakeId) -> None:
-        (self._folder / str(take.count)).mkdir(exist_ok=True)
+        make_folder(self._folder / str(take.count))
         for path in paths:
-            path.replace(self._folder / str(take.count) / path.name)
+            move(path, self._folder / str(take.count) / path.name)
         self.all |= {take}

@@ -10,6 +10,7 @@ from companion.igloo_pop.dataset.contents import Contents, Labels, split_shakes
 from companion.igloo_pop.dataset.kept import KeptRounds, Reading, Rings
 from companion.rules.schema import Json
 from companion.storage.database import Database
+from companion.storage.disk import make_folder
 from companion.storage.file_names import BOXES
 
 _RING_BYTES, _PHOTO_BYTES = 30_000_000, 100_000_000
@@ -34,7 +35,7 @@ class Dataset:
 
     def keep_photos(self, is_on: bool) -> None:
         if is_on:
-            self._switch.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(self._switch.parent)
             self._switch.touch()
         else:
             self._switch.unlink(missing_ok=True)

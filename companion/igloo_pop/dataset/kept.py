@@ -12,7 +12,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from companion.storage.disk import LOW_BYTES, free_bytes, move, sync
+from companion.storage.disk import LOW_BYTES, free_bytes, make_folder, move, sync
 
 _NAME = re.compile(r"(\d{1,9})-([0-9a-f]{1,32})-(\d{1,9})\.zip", re.ASCII)
 _FACTS = "round.json"
@@ -81,7 +81,7 @@ class KeptRounds(Generic[_Facts]):
 
     def add(self, game: str, round_number: int, facts: _Facts, files: Mapping[str, bytes]) -> None:
         """It replaces what was kept of that round before. What is left of a filling disk is for the games."""
-        self._folder.mkdir(parents=True, exist_ok=True)
+        make_folder(self._folder)
         if free_bytes(self._folder) < LOW_BYTES:
             return
         number = self.all[-1].number + 1 if self.all else 1

@@ -12,8 +12,9 @@ from companion.storage.backups import archive, swap
 from companion.storage.backups.export import export
 from companion.storage.backups.kept import KeptBackups, links_of
 from companion.storage.backups.restoring import Restorer, TryOut
+from companion.storage.backups.workspace import workspace
 from companion.storage.calibration_format import check_format
-from companion.storage.disk import discard, move
+from companion.storage.disk import move
 from companion.storage.errors import DISK_ERRORS, StorageError
 from companion.storage.file_names import DATABASE
 
@@ -29,18 +30,16 @@ def back_up_to(file: Path, data: Path) -> None:
             raise StorageError(f"There is nothing to back up in {data}. Name the data folder with --data.")
         for calibration in data.glob("boxes/*/calibration"):
             check_format(calibration)  # refuses a newer one, of which a backup might miss some
-    partial = file.absolute().parent / f".igloo-{os.getpid()}.partial"
     try:
         if file.exists() and not (file.is_file() and _is_zip_or_empty(file)):
             raise StorageError(f"{file} exists, and is not a backup. Choose another name.")
-        with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as output:
-            archive.save(export(data, partial.parent), output)
-        move(partial, file)
+        with workspace(file.absolute().parent) as aside:
+            partial = aside / "backup.zip"
+            with open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as output:
+                archive.save(export(data, aside), output)
+            move(partial, file)
     except DISK_ERRORS as error:
         raise StorageError(f"Cannot back up to {file}: {getattr(error, 'strerror', error)}.") from error
-    finally:
-        with contextlib.suppress(OSError):
-            discard(partial)
 
 
 def restore_from(file: Path, data: Path, try_out: TryOut) -> None:

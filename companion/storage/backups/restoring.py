@@ -1,11 +1,13 @@
-"""Putting a backup in the place of the data: one that the owner chose, or the newest after damage."""
+"""Replacing the data: with a backup that the owner chose or, after damage, with all that can be saved."""
 
 import contextlib
 import errno
 import logging
+import sqlite3
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -15,10 +17,11 @@ from companion.storage.backups.access import carry_over
 from companion.storage.backups.kept import KeptBackups, link_recordings
 from companion.storage.database import Database
 from companion.storage.database_file import check, size_of
-from companion.storage.disk import discard
-from companion.storage.errors import BackupError, Damaged, Newer, NoRoom
+from companion.storage.disk import discard, require_room
+from companion.storage.errors import WRITE_FAILURES, BackupError, Damaged, Newer, NoRoom
 from companion.storage.file_names import BOXES, DATABASE
 from companion.storage.notes import Notes
+from companion.storage.salvage.mending import salvage
 
 _log = logging.getLogger(__name__)
 
@@ -48,18 +51,19 @@ class Restorer:
                 with self.closed():
                     swap.commit(self.data)
 
-    def recover(self, damage: Damaged) -> None:
-        """Replaces a damaged database. The recordings stay, since they are newer than any backup's."""
-        for kept in (*KeptBackups(self.data).all(), None):
-            with swap.drafting(self.data) as draft:
-                if kept and not self._unpack_if_sound(kept.path, draft):
-                    continue
-                self._adopt(draft, "recovered" if kept else "emptied")
-                swap.seal(self.data, set_aside=True)
-                with self.closed():
-                    swap.commit(self.data)
-            _log.error("%s It was set aside, for %s.", damage, kept.path if kept else "an empty one")
-            return
+    def recover(self, damage: Damaged, still_open: Database | None = None) -> None:
+        """Replaces a damaged database. The recordings stay, since they are newer than any backup's.
+
+        `still_open` is a connection to one that was deleted or replaced, and may yet read all of it.
+        """
+        with swap.drafting(self.data) as draft:
+            if not (what := self._salvage(draft, still_open)):
+                what = "recovered" if self._newest_sound(draft) else "emptied"
+            self._adopt(draft, what)
+            swap.seal(self.data, set_aside=True)
+            with self.closed():
+                swap.commit(self.data)
+        _log.error("%s It was set aside, and the data %s.", damage, what)
 
     def recover_if_damaged(self) -> bool:
         try:
@@ -69,6 +73,36 @@ class Restorer:
             self.recover(damage)
             return True
         return False
+
+    def _salvage(self, draft: Path, still_open: Database | None) -> alerts.Happening | None:
+        source, aside = self.data / DATABASE, draft / "salvage"
+        require_room(draft, size_of(source))
+        aside.mkdir()
+        try:
+            if still_open and still_open.copy_to(aside / "open"):
+                source = aside / "open"
+            what = salvage(source, aside / DATABASE, partial(self._newest_sound, aside / "backup"))
+            if what:
+                self._check(aside)
+                (aside / DATABASE).replace(draft / DATABASE)
+        except (BackupError, sqlite3.DatabaseError) as error:
+            if isinstance(error, NoRoom) or getattr(error, "sqlite_errorcode", 0) & 0xFF in WRITE_FAILURES:
+                raise
+            _log.warning("What could be read of %s is of no use: %s", source, error.__cause__ or error)
+            return None
+        finally:
+            discard(aside)
+        return what
+
+    def _newest_sound(self, folder: Path) -> Path | None:
+        """Unpacks that backup's database there."""
+        for kept in KeptBackups(self.data).all():
+            folder.mkdir(exist_ok=True)
+            if self._unpack_if_sound(kept.path, folder):
+                return folder / DATABASE
+            for left in folder.iterdir():
+                discard(left)
+        return None
 
     def _unpack_if_sound(self, backup: Path, draft: Path) -> bool:
         try:
@@ -96,7 +130,8 @@ class Restorer:
 
     def _adopt(self, draft: Path, what: alerts.Happening) -> None:
         with contextlib.closing(Database(draft / DATABASE)) as database:
-            carry_over(self.data / DATABASE, database)
+            if what not in ("repaired", "salvaged"):
+                carry_over(self.data / DATABASE, database)
             alerts.announce(Notes(database), what)
 
 

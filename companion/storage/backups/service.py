@@ -5,16 +5,17 @@ import errno
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from companion.clock import Clock
 from companion.storage.backups.archive import recordings
-from companion.storage.backups.export import export
+from companion.storage.backups.export import export, export_open
 from companion.storage.backups.kept import KeptBackups, links_of
 from companion.storage.backups.restoring import Restorer
 from companion.storage.backups.upload import Upload
 from companion.storage.database_file import check
-from companion.storage.errors import DISK_ERRORS, BackupError, Damaged, StorageError
+from companion.storage.disk import sizes_in
+from companion.storage.errors import DISK_ERRORS, WRITE_FAILURES, BackupError, Damaged, Gone, StorageError
 from companion.storage.file_names import BOXES, DATABASE
 from companion.storage.folder import DataFolder
 from companion.words.language import t
@@ -23,15 +24,22 @@ _log = logging.getLogger(__name__)
 
 AFTER_A_GAME_SECONDS = 3.0
 PERIOD_SECONDS = 300.0
+_RETRY_SECONDS = 30.0
 _REST_FACTOR = 20  # so that a large database is being copied or checked for a twentieth of the time at most
-_WRITE_FAILURES = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
+SETTLING_SECONDS = 3.0  # for which files that went or came back must lie still, in case they are being copied
 
 
 class BackupService:
-    def __init__(self, data: DataFolder, restorer: Restorer, clock: Clock) -> None:
+    def __init__(
+        self, data: DataFolder, restorer: Restorer, reopen: Callable[[], None], clock: Clock
+    ) -> None:
+        """`reopen` opens the data folder anew once it has come back."""
         self.kept = KeptBackups(data.path)
         self._upload = Upload(self.kept.folder, clock)
         self._data, self._restorer, self._clock = data, restorer, clock
+        self._reopen = reopen
+        # While the database is gone: what lies in the folder, and since when.
+        self._last_seen: tuple[object, float] = None, 0.0
         self._busy = threading.Lock()
         self._due = clock() + PERIOD_SECONDS
         self._backs_up_from = self._checks_from = 0.0
@@ -50,10 +58,12 @@ class BackupService:
     def note_failure(self, error: Exception) -> Exception:
         """Follows up what made a request fail. Returns the error as the sender should be told it."""
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if isinstance(error, DISK_ERRORS) and self._is_gone():
+            return Gone()
         if self._is_frozen and code == sqlite3.SQLITE_READONLY:
             return OSError(errno.EBUSY, t("a backup is being restored"))
         is_full = code == sqlite3.SQLITE_FULL or getattr(error, "errno", None) == errno.ENOSPC
-        if code in _WRITE_FAILURES:
+        if code in WRITE_FAILURES:
             self._data.alerts.write_failed(is_full, self._data.database.writes)
         if not is_full and not isinstance(error, OSError | BackupError):
             self._has_doubts = True
@@ -62,10 +72,10 @@ class BackupService:
     def do_what_is_due(self) -> None:
         with self._busy:
             try:
+                if self._is_gone():
+                    self._wait_for_return()
+                    return
                 self._upload.drop_if_abandoned()
-                # SQLite would go on acknowledging writes to a file that has been emptied or deleted.
-                database = self._data.path / DATABASE
-                self._has_doubts |= not database.exists() or not database.stat().st_size
                 if self._has_doubts and self._clock() >= self._checks_from:
                     self._examine()
                 if self._clock() >= max(self._due, self._backs_up_from):
@@ -79,6 +89,8 @@ class BackupService:
         with self._busy:
             if number is not None:
                 return self.kept.get(number).export()
+            if self._is_gone():
+                return export_open(self._data.database, self._data.path)
             self.kept.folder.mkdir(exist_ok=True)
             return export(self._data.path, self.kept.folder)
 
@@ -88,11 +100,13 @@ class BackupService:
 
     def receive(self, piece: bytes, offset: int, size: int) -> None:
         with self._busy:
+            self._require_folder()
             self._upload.add(piece, offset, size)
 
     def restore(self, number: int | None) -> None:
         """Restores a kept backup or, with no number, the upload."""
         with self._busy:
+            self._require_folder()
             if number is None and not self._upload.path.exists():
                 raise self._upload.broken_off()
             path = self._upload.path if number is None else self.kept.get(number).path
@@ -103,6 +117,23 @@ class BackupService:
                 self._upload.drop()
             # Until then the newest backup is of what was replaced, and damage would bring that back.
             self._due = self._backs_up_from = 0.0
+
+    def _is_gone(self) -> bool:
+        self._data.database.look_for_files()
+        return self._data.database.is_gone
+
+    def _require_folder(self) -> None:
+        if self._is_gone():
+            raise Gone
+
+    def _wait_for_return(self) -> None:
+        seen, now = sizes_in(self._data.path), self._clock()
+        if seen != self._last_seen[0]:
+            self._last_seen = seen, now
+        elif now - self._last_seen[1] >= SETTLING_SECONDS:
+            self._last_seen = seen, now + _RETRY_SECONDS  # in case it fails
+            self._reopen()
+            self._last_seen = None, 0.0
 
     def _back_up(self) -> None:
         began = self._clock()
@@ -125,7 +156,8 @@ class BackupService:
             check(self._data.path / DATABASE, self._stop_if_closing)
         except Damaged as damage:
             self._checks_from = began + PERIOD_SECONDS  # in case there is no room to recover
-            self._restorer.recover(damage)
+            with self._frozen():  # or an entry could follow the salvage into the old database
+                self._restorer.recover(damage)
             self._checks_from = 0.0
         else:
             self._checks_from = began + _REST_FACTOR * (self._clock() - began)

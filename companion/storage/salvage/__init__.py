@@ -1,0 +1,1 @@
+"""Making a sound database of what can still be read in a damaged one."""

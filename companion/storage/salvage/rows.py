@@ -1,0 +1,139 @@
+"""Copying every row that can be read from a damaged database into a new one."""
+
+import contextlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+from companion.storage.database_file import JSON_COLUMNS, model_of
+from companion.storage.migrations import VERSION, migration_to
+from companion.storage.salvage.pages import Pages
+from companion.storage.salvage.trees import Record, Trees
+
+_COUNTERS = "sqlite_sequence"
+_TYPES = {"INTEGER": (int,), "INT": (int,), "REAL": (float, int), "TEXT": (str,), "BLOB": (bytes,)}
+
+
+class _Table:
+    """Knows its own records by their shape, and inserts them."""
+
+    def __init__(self, database: sqlite3.Connection, name: str) -> None:
+        self.name, self._database = name, database
+        self._has_rowid = has_rowid(database, name)
+        columns = {row[1]: row for row in database.execute("SELECT * FROM pragma_table_info(?)", [name])}
+        in_stored_order = database.execute("SELECT name FROM pragma_index_xinfo(?)", [name])
+        self._columns = list(columns) if self._has_rowid else [column for (column,) in in_stored_order]
+        keys = [(column, kind) for _, column, kind, _, _, key in columns.values() if key]
+        self._types: list[tuple[type, ...]] = []
+        self._fewest = 1  # a row from before a column was added ends without it
+        for _, column, kind, is_required, default, key in map(columns.__getitem__, self._columns):
+            if self._has_rowid and keys == [(column, "INTEGER")]:
+                self._types.append((type(None),))  # the rowid stands for it
+                continue
+            types = _TYPES.get(kind.upper(), (int, float, str, bytes))
+            self._types.append(types if is_required or key else (*types, type(None)))
+            if (is_required or key) and default is None:
+                self._fewest = len(self._types)
+        self._json = self._columns.index(JSON_COLUMNS[name]) if name in JSON_COLUMNS else None
+
+    def fits(self, record: Record) -> bool:
+        rowid, values = record
+        if (rowid is not None) != self._has_rowid or not self._fewest <= len(values) <= len(self._types):
+            return False
+        if not all(map(isinstance, values, self._types)):
+            return False
+        try:
+            if self._json is not None and isinstance(text := values[self._json], str):
+                json.loads(text)
+        except (ValueError, IndexError):
+            return False
+        return True
+
+    def insert(self, records: Iterable[Record | None]) -> bool:
+        """Returns whether all of them went in."""
+        is_whole = True
+        for record in records:
+            if record is None or not self.fits(record):
+                is_whole = False
+                continue
+            # Of two values for one column SQLite takes the last, so the rowid fills a key that stands for it.
+            columns = [*self._columns[: len(record.values)], *["rowid"] * self._has_rowid]
+            values = [*record.values, *[record.rowid] * self._has_rowid]
+            statement = f"INSERT INTO {self.name} {tuple(columns)} VALUES ({', '.join('?' * len(values))})"
+            try:
+                self._database.execute(statement, values)
+            except sqlite3.IntegrityError:
+                is_whole = False
+        return is_whole
+
+
+def copy_rows(pages: Pages, database: sqlite3.Connection) -> set[str]:
+    """Fills an empty database, and migrates it. Returns the names of the tables that may lack rows."""
+    trees = Trees(pages)
+    schema = _read_schema(trees)
+    version = pages.user_version if 1 <= pages.user_version <= VERSION else _likeliest_version(schema)
+    database.executescript("\n".join(map(migration_to, range(1, version + 1))))
+    walks = {name: trees.walk(root) for name, (root, _) in schema.items() if root}
+    # The counters come first, or inserting the rows would make a second one for each table.
+    tables = [_Table(database, name) for name in (_COUNTERS, *table_names(database))]
+    with without_triggers(database):
+        lacking = []
+        for table in tables:
+            reached, is_whole = walks.get(table.name, ([], False))
+            if not table.insert(record for page in reached for record in trees.records(page)) or not is_whole:
+                lacking.append(table)
+        lacking = [table for table in lacking if table.name != _COUNTERS]
+        for page in trees.strays() if lacking else ():
+            records = list(filter(None, trees.records(page)))
+            owners = [table for table in lacking if all(map(table.fits, records))]
+            if len(owners) == 1:  # a guess could make a phone's key a station's
+                owners[0].insert(records)
+    for number in range(version + 1, VERSION + 1):
+        database.executescript(migration_to(number))
+    database.execute(f"PRAGMA user_version = {VERSION}")
+    return {table.name for table in lacking}
+
+
+def table_names(database: sqlite3.Connection) -> list[str]:
+    query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    return [name for (name,) in database.execute(query)]
+
+
+def has_rowid(database: sqlite3.Connection, table: str) -> bool:
+    return not database.execute("SELECT 1 FROM pragma_index_info(?)", [table]).fetchall()
+
+
+@contextlib.contextmanager
+def without_triggers(database: sqlite3.Connection) -> Iterator[None]:
+    """What they would write is among the rows that are copied."""
+    triggers = database.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'").fetchall()
+    for name, _ in triggers:
+        database.execute(f"DROP TRIGGER {name}")
+    yield
+    for _, definition in triggers:
+        database.execute(definition)
+
+
+def _read_schema(trees: Trees) -> dict[str, tuple[int, str]]:
+    """The root page and the definition of each table, index and trigger, by its name."""
+    reached, is_whole = trees.walk(1)
+    schema: dict[str, tuple[int, str]] = {}
+    for page in reached if is_whole else (*reached, *trees.strays()):
+        for record in trees.records(page):
+            match record:
+                case Record(values=["table" | "index" | "trigger", str(name), str(), int(root), definition]):
+                    schema.setdefault(name, (root, str(definition)))
+                case Record() if page not in reached:
+                    break
+    return schema
+
+
+def _likeliest_version(schema: dict[str, tuple[int, str]]) -> int:
+    definitions = {definition for _, definition in schema.values()}
+
+    def likeness(version: int) -> tuple[int, int]:
+        with model_of(version) as model:
+            known = {text for (text,) in model.execute("SELECT sql FROM sqlite_schema")}
+        return -len(definitions ^ known) if definitions else 0, version
+
+    return max(range(1, VERSION + 1), key=likeness)
