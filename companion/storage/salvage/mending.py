@@ -3,12 +3,12 @@
 import contextlib
 import secrets
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Literal
 
 from companion.storage.salvage.pages import Pages
-from companion.storage.salvage.rows import copy_rows, has_rowid, table_names, without_triggers
+from companion.storage.salvage.rows import copy_rows, has_rowid, listed, table_names, without_triggers
 
 _WORTH_SAVING = ("tables", "games", "events")
 
@@ -43,7 +43,7 @@ def salvage(
     `backup` gives a sound database of this version, and is asked only if rows are missing.
     """
     with Pages(damaged) as pages, contextlib.closing(sqlite3.connect(target)) as database:
-        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+        database.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;")
         lacking = copy_rows(pages, database)
         database.commit()
         if not any(_column(database, f"SELECT 1 FROM {name} LIMIT 1") for name in _WORTH_SAVING):
@@ -67,7 +67,7 @@ def _fill(database: sqlite3.Connection, lacking: set[str], backup: Path) -> None
     with without_triggers(database):
         for table in lacking.intersection(table_names(database)):
             names = _column(database, "SELECT name FROM pragma_table_info(?)", table)
-            columns = ", ".join(names + ["rowid"] * has_rowid(database, table))
+            columns = listed(names + ["rowid"] * has_rowid(database, table))
             database.execute(
                 f"INSERT OR IGNORE INTO {table} ({columns}) SELECT {columns} FROM backup.{table}"
             )
@@ -90,18 +90,23 @@ def _drop_orphans(database: sqlite3.Connection) -> None:
     check = 'SELECT DISTINCT "table", fkid FROM pragma_foreign_key_check'
     while broken := database.execute(check).fetchall():
         for table, key in broken:
-            query = 'SELECT "table", "from", "to" FROM pragma_foreign_key_list(?) WHERE id = ? ORDER BY seq'
-            parents, columns, targets = zip(*database.execute(query, (table, key)), strict=True)
-            primary = _column(
-                database, "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", parents[0]
-            )
-            mine, theirs = ", ".join(columns), ", ".join(targets if all(targets) else primary)
-            is_set = " AND ".join(f"{column} NOT NULL" for column in columns)
-            orphans = f"{is_set} AND ({mine}) NOT IN (SELECT {theirs} FROM {parents[0]})"
-            query = 'SELECT name FROM pragma_table_info(?) WHERE "notnull" OR pk'
-            if set(columns).isdisjoint(_column(database, query, table)):
-                database.execute(f"UPDATE OR IGNORE {table} SET {columns[0]} = NULL WHERE {orphans}")
-            database.execute(f"DELETE FROM {table} WHERE {orphans}")
+            _drop_orphans_of(database, table, key)
+
+
+def _drop_orphans_of(database: sqlite3.Connection, table: str, key: int) -> None:
+    query = 'SELECT "table", "from", "to" FROM pragma_foreign_key_list(?) WHERE id = ? ORDER BY seq'
+    (parent, *_), columns, named = zip(*database.execute(query, (table, key)), strict=True)
+    primary = _column(database, "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", parent)
+    targets = named if all(named) else primary
+    orphans = f"""{_all_set(columns)} AND ({listed(columns)})
+        NOT IN (SELECT {listed(targets)} FROM {parent} WHERE {_all_set(targets)})"""
+    if columns[0] in _column(database, "SELECT name FROM pragma_table_info(?) WHERE NOT pk", table):
+        database.execute(f'UPDATE OR IGNORE {table} SET "{columns[0]}" = NULL WHERE {orphans}')
+    database.execute(f"DELETE FROM {table} WHERE {orphans}")
+
+
+def _all_set(columns: Iterable[str]) -> str:
+    return " AND ".join(f'"{column}" NOT NULL' for column in columns)
 
 
 def _column(database: sqlite3.Connection, query: str, *values: object) -> list[Any]:

@@ -31,7 +31,7 @@ class Pages(contextlib.ExitStack):
     def __getitem__(self, page: int) -> bytes:
         if page in self._in_log:
             return _read(self._log, self._in_log[page], self.size)
-        return _read(self._file if page > 0 else None, (page - 1) * self.size, self.size)
+        return _read(self._file if 0 < page <= self.count else None, (page - 1) * self.size, self.size)
 
     @property
     def user_version(self) -> int:

@@ -4,6 +4,8 @@ import contextlib
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from types import NoneType
+from typing import NamedTuple
 
 from companion.storage.database_file import JSON_COLUMNS, model_of
 from companion.storage.migrations import VERSION, migration_to
@@ -14,27 +16,42 @@ _COUNTERS = "sqlite_sequence"
 _TYPES = {"INTEGER": (int,), "INT": (int,), "REAL": (float, int), "TEXT": (str,), "BLOB": (bytes,)}
 
 
+class _Column(NamedTuple):
+    name: str
+    kind: str
+    is_required: bool
+    has_default: bool
+    key: int
+
+    @property
+    def types(self) -> tuple[type, ...]:
+        types = _TYPES.get(self.kind, (int, float, str, bytes))
+        return types if self.is_required else (*types, NoneType)
+
+    @property
+    def is_always_stored(self) -> bool:
+        return self.is_required and not self.has_default
+
+
 class _Table:
     """Knows its own records by their shape, and inserts them."""
 
     def __init__(self, database: sqlite3.Connection, name: str) -> None:
         self.name, self._database = name, database
         self._has_rowid = has_rowid(database, name)
-        columns = {row[1]: row for row in database.execute("SELECT * FROM pragma_table_info(?)", [name])}
-        in_stored_order = database.execute("SELECT name FROM pragma_index_xinfo(?)", [name])
-        self._columns = list(columns) if self._has_rowid else [column for (column,) in in_stored_order]
-        keys = [(column, kind) for _, column, kind, _, _, key in columns.values() if key]
-        self._types: list[tuple[type, ...]] = []
-        self._fewest = 1  # a row from before a column was added ends without it
-        for _, column, kind, is_required, default, key in map(columns.__getitem__, self._columns):
-            if self._has_rowid and keys == [(column, "INTEGER")]:
-                self._types.append((type(None),))  # the rowid stands for it
-                continue
-            types = _TYPES.get(kind.upper(), (int, float, str, bytes))
-            self._types.append(types if is_required or key else (*types, type(None)))
-            if (is_required or key) and default is None:
-                self._fewest = len(self._types)
-        self._json = self._columns.index(JSON_COLUMNS[name]) if name in JSON_COLUMNS else None
+        query = 'SELECT name, type, "notnull" OR pk, dflt_value NOT NULL, pk FROM pragma_table_info(?)'
+        columns = {row[0]: _Column(*row) for row in database.execute(query, [name])}
+        key_first = database.execute("SELECT name FROM pragma_index_xinfo(?)", [name])
+        stored = list(columns.values()) if self._has_rowid else [columns[each] for (each,) in key_first]
+        self._names, self._types = [column.name for column in stored], [column.types for column in stored]
+        # A row from before a column was added ends without it.
+        self._fewest = max((n for n, column in enumerate(stored, 1) if column.is_always_stored), default=1)
+        self._json = self._names.index(JSON_COLUMNS[name]) if name in JSON_COLUMNS else len(stored)
+        keys = [column for column in stored if column.key]
+        self._rowid_at = None
+        if self._has_rowid and [key.kind for key in keys] == ["INTEGER"]:  # it is stored only as the rowid
+            self._rowid_at = stored.index(keys[0])
+            self._types[self._rowid_at] = (NoneType,)
 
     def fits(self, record: Record) -> bool:
         rowid, values = record
@@ -43,9 +60,9 @@ class _Table:
         if not all(map(isinstance, values, self._types)):
             return False
         try:
-            if self._json is not None and isinstance(text := values[self._json], str):
+            if self._json < len(values) and isinstance(text := values[self._json], str):
                 json.loads(text)
-        except (ValueError, IndexError):
+        except ValueError:
             return False
         return True
 
@@ -56,12 +73,12 @@ class _Table:
             if record is None or not self.fits(record):
                 is_whole = False
                 continue
-            # Of two values for one column SQLite takes the last, so the rowid fills a key that stands for it.
-            columns = [*self._columns[: len(record.values)], *["rowid"] * self._has_rowid]
-            values = [*record.values, *[record.rowid] * self._has_rowid]
-            statement = f"INSERT INTO {self.name} {tuple(columns)} VALUES ({', '.join('?' * len(values))})"
+            row = dict(zip(self._names, record.values, strict=False))
+            if self._has_rowid:
+                row["rowid" if self._rowid_at is None else self._names[self._rowid_at]] = record.rowid
             try:
-                self._database.execute(statement, values)
+                statement = f"INSERT INTO {self.name} ({listed(row)}) VALUES (?{', ?' * (len(row) - 1)})"
+                self._database.execute(statement, list(row.values()))
             except sqlite3.IntegrityError:
                 is_whole = False
         return is_whole
@@ -97,6 +114,10 @@ def copy_rows(pages: Pages, database: sqlite3.Connection) -> set[str]:
 def table_names(database: sqlite3.Connection) -> list[str]:
     query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
     return [name for (name,) in database.execute(query)]
+
+
+def listed(columns: Iterable[str]) -> str:
+    return '"' + '", "'.join(columns) + '"'
 
 
 def has_rowid(database: sqlite3.Connection, table: str) -> bool:
