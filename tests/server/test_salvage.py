@@ -14,6 +14,7 @@ from companion.storage.salvage.rows import table_names
 from tests.records import as_record, claim, header, lose_all_thalers, resolve
 from tests.released.folders import alter, back_up, thaw
 from tests.server.app import App
+from tests.server.history import upload
 
 DATABASE = "igloo.sqlite3"
 GAMES = 30
@@ -27,7 +28,7 @@ def data(made_once, tmp_path):
         with App(folder) as app:
             for number in range(GAMES):
                 names = [f"Player {number % 5}", f"Player {5 + number % 3}"]
-                app.parts.history.import_record(as_record(header(names), *lose_all_thalers(number // 15)))
+                upload(app, as_record(header(names), *lose_all_thalers(number // 15)))
             app.parts.history.backlog.work_off()
             back_up(app)
             app.start_game()
@@ -85,6 +86,20 @@ def test_with_no_backup_the_games_and_ratings_outlast_the_top_page_of(data, open
     assert ask(data / DATABASE, ratings) == rated
 
 
+def test_working_the_ratings_out_again_keeps_the_order_and_the_reassigned_seats(data, open_app):
+    first = "(SELECT min(sequence) FROM plays)"
+    alter(data / DATABASE, f"UPDATE placings SET played_by = 'Zoe' WHERE seat = 0 AND sequence = {first}")
+    seats = (
+        "SELECT sequence, game_id, seat, played_by FROM plays JOIN placings USING (sequence) ORDER BY 1, 3"
+    )
+    before = ask(data / DATABASE, seats)
+    zero(data / DATABASE, root_of(data / DATABASE, "totals"))
+    app = open_app(data)
+    app.parts.history.backlog.work_off()
+    app.close()
+    assert ask(data / DATABASE, seats) == before
+
+
 @pytest.mark.parametrize("has_backup", [True, False])
 def test_lost_events_come_from_the_backup_or_else_their_games_end_there(data, open_app, has_backup):
     if not has_backup:
@@ -128,7 +143,7 @@ def test_a_deleted_game_does_not_come_back_from_a_free_page(data, tmp_path):
     assert rows(tmp_path / "saved")["games"] == before
 
 
-@pytest.mark.parametrize("name", ["data-1", "data-2"])
+@pytest.mark.parametrize("name", ["data-1", "data-2", "data-3"])
 def test_a_released_database_without_its_first_page_is_saved_and_migrated(tmp_path, name):
     path = thaw(name, tmp_path) / DATABASE
     events = "SELECT game_id, revision, event FROM events"

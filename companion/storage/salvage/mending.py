@@ -13,16 +13,18 @@ from companion.storage.salvage.rows import copy_rows, has_rowid, listed, table_n
 _WORTH_SAVING = ("tables", "games", "events")
 
 # What the history derives from the games, and how to have it do so again when it is next looked at.
-_DERIVED = {"plays", "placings", "tallies", "totals"}
+# The games' order and the seats that the owner gave away cannot be derived, so they stay.
+_DERIVED = {"tallies", "totals"}
 _DERIVE_AGAIN = """
-    DELETE FROM placings;
+    DELETE FROM placings WHERE played_by IS NULL;
     DELETE FROM tallies;
-    DELETE FROM plays WHERE (SELECT count(*) FROM plays) < (SELECT count(*) FROM games);
     UPDATE plays SET game = NULL, finished = 0;
+    INSERT OR IGNORE INTO plays (sequence, game_id)
+        SELECT CAST(1000 * started_at AS INTEGER) + rowid, id FROM games;
     INSERT OR IGNORE INTO plays (game_id) SELECT id FROM games ORDER BY rowid;
     DELETE FROM totals;
 """
-_DERIVED_FROM = {"games", "events", "players", "spellings"}
+_DERIVED_FROM = {"games", "events", "plays", "placings", "players", "spellings"}
 
 # An event means nothing without all of those before it.
 _END_GAMES_AT_GAPS = """
