@@ -11,7 +11,7 @@ from companion.rules.moves import Move
 from companion.rules.schema import Json
 from companion.rules.versions import revision_of
 from companion.words import describe, headline
-from companion.words.language import t, tn
+from companion.words.language import spoken, t, tn
 
 
 class Viewpoint(NamedTuple):
@@ -26,19 +26,53 @@ class Viewpoint(NamedTuple):
 
 def state_view(log: Log, state: Game, viewpoint: Viewpoint) -> Json:
     """Shows any state of that game: the present one, an earlier one, or a preview."""
-    header, seen, in_the_open = log.header, state.seen_by(viewpoint.sees), state.seen_by(())
+    return open_view(log, state) | seen_view(state.seen_by(viewpoint.sees)) | {"mine": viewpoint.mine}
+
+
+def open_view(log: Log, state: Game) -> Json:
+    """The part that is the same for everyone."""
+    header, in_the_open = log.header, state.seen_by(())
     return {
         "revision": log.revision,
-        **vars(seen.standing()),
         "game": header.game,
         "players": [{"name": n, "colour": c} for n, c in zip(header.names, header.colours, strict=True)],
         "options": header.options,
         "scores_only": header.scores_only,
         "headline": headline(header, in_the_open),
         "open_scores": in_the_open.standing().scores,
-        "mine": viewpoint.mine,
-        "state": seen.view(),
     }
+
+
+def seen_view(seen: Game) -> Json:
+    """Of a state in which the others' secrets are rubbed out."""
+    return {**vars(seen.standing()), "state": seen.view()}
+
+
+class PresentViews:
+    """The views of a log's present revision. What several viewers share is made once."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._open: dict[str, Json] = {}  # by language
+        self._seen: list[tuple[Game, Json]] = []
+        self._whole: dict[tuple[tuple[int, ...], str], Json] = {}
+
+    def of(self, viewpoint: Viewpoint) -> Json:
+        log, language = self._log, spoken.get()
+        if language not in self._open:
+            self._open[language] = open_view(log, log.state)
+        if (audience := (viewpoint.sees, language)) not in self._whole:
+            seen = self._view_of(log.state.seen_by(viewpoint.sees))
+            self._whole[audience] = self._open[language] | seen | undo_view(log, viewpoint)
+        return self._whole[audience] | {"mine": viewpoint.mine}
+
+    def _view_of(self, seen: Game) -> Json:
+        """A seat with no secret sees what a spectator does."""
+        for state, view in self._seen:
+            if state == seen:
+                return view
+        self._seen.append((seen, view := seen_view(seen)))
+        return view
 
 
 def undo_view(log: Log, viewpoint: Viewpoint) -> Json:

@@ -54,13 +54,11 @@ def serve(
 
     The owner's key is taken from IGLOO_OWNER_KEY, or else made on the first start.
     """
-    from companion.web.streaming.https import OwnCertificate
-
     if certificate_key and not certificate:
         raise click.ClickException("--certificate-key needs its --certificate.")
-    own = OwnCertificate(certificate, certificate_key) if certificate else None
     given_key = os.environ.get("IGLOO_OWNER_KEY", "").strip() or None
-    with open_server(data, given_key, host, port, https_port, own) as (application, server):
+    opening = open_server(data, given_key, host, port, https_port, certificate, certificate_key)
+    with opening as (application, server):
         if shakes is not None:
             calibration = application.boxes[application.tables.first.id].calibration
             click.echo(f"Added {calibration.import_folder(shakes)} shakes to the calibration.")

@@ -1,6 +1,7 @@
 """What the commands that keep running share."""
 
 import contextlib
+import gc
 import signal
 import socket
 import threading
@@ -12,7 +13,6 @@ import click
 
 if TYPE_CHECKING:
     from companion.application import Application
-    from companion.web.streaming.https import OwnCertificate
     from companion.web.streaming.server import Server
 
 
@@ -23,11 +23,18 @@ def open_server(
     host: str,
     port: int,
     https_port: int | None = None,
-    own: "OwnCertificate | None" = None,
+    certificate: Path | None = None,
+    certificate_key: Path | None = None,
 ) -> Iterator[tuple["Application", "Server"]]:
+    # Modules are never garbage, so collecting among them only slows the start, and later a tap.
+    gc.disable()
     from companion.runtime import open_runtime
+    from companion.web.streaming.https import OwnCertificate
     from companion.web.streaming.server import Server
 
+    gc.freeze()
+    gc.enable()
+    own = OwnCertificate(certificate, certificate_key) if certificate else None
     with open_runtime(data, owner_key) as runtime:
         yield runtime.application, Server(runtime, host, port, https_port, own)
 

@@ -71,6 +71,6 @@ class Channel:
                     extras[language] = self._extras()
                 message = Message(self._view(viewpoint) | extras[language])
             for listener in audience:
-                if listener.last is None or listener.last.whole != message.whole:
+                if listener.last is None or listener.last.parts != message.parts:
                     listener.send(message, listener.last)
                     listener.last = message

@@ -21,8 +21,7 @@ from companion.table.consent import Consent
 from companion.table.keys import Visitor
 from companion.table.lock import TableLock
 from companion.table.seats import NotYours, Seats
-from companion.views import Viewpoint, says_move, state_view, undo_view
-from companion.words.language import spoken
+from companion.views import PresentViews, Viewpoint, says_move, state_view
 
 _LONGEST_WAIT_SECONDS = 7200.0  # a longer gap between two events does not count as play
 
@@ -60,7 +59,7 @@ class LiveGame:
         self.is_deleted = self.is_closed = self.follows_another = False
         self._services = services
         self._seconds, self._last_event = seconds, services.clock()
-        self._views: dict[tuple[tuple[int, ...], str], Json] = {}
+        self._views = PresentViews(log)
 
     @property
     def open_to(self) -> int | None:
@@ -81,7 +80,7 @@ class LiveGame:
             self.seats.take_with_secret(step, sender)
             self._store(step, sender)
             self.log.append(step)
-            self._views.clear()
+            self._views = PresentViews(self.log)
             self.assistant.after_event(event)
             if self.log.state.standing().finished:
                 self._services.when_game_ends(self.table_id)
@@ -133,12 +132,8 @@ class LiveGame:
         return log.events
 
     def _view(self, viewpoint: Viewpoint) -> Json:
-        """Made once a revision for all who see the same and speak the same language."""
-        if (audience := (viewpoint.sees, spoken.get())) not in self._views:
-            shown = state_view(self.log, self.log.state, viewpoint)
-            self._views[audience] = {"id": self.id, **shown, **undo_view(self.log, viewpoint)}
-        seats = {"mine": viewpoint.mine, "taken": list(self.seats.phones), "request": self.consent.view()}
-        return self._views[audience] | seats
+        seats = {"taken": list(self.seats.phones), "request": self.consent.view()}
+        return {"id": self.id, **self._views.of(viewpoint), **seats}
 
     def _store(self, step: Step, sender: Visitor) -> None:
         """Writes the event and, in the same transaction, the game's result in the history."""

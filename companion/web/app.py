@@ -3,9 +3,11 @@
 import gzip
 import importlib
 from collections.abc import Callable
+from functools import cache, partial
 
 from flask import Flask, Response, request
 from flask.json.provider import DefaultJSONProvider
+from werkzeug.routing import Rule
 
 from companion.runtime import Runtime
 from companion.web.guesses import Guesses
@@ -48,11 +50,19 @@ class _Json(DefaultJSONProvider):
     sort_keys = False
 
 
+class _Rule(Rule):
+    """Compiles what `url_for` needs at its first use. Doing so for every route took a tenth of the start."""
+
+    def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
+        builder = cache(partial(super()._compile_builder, append_unknown))
+        return lambda rule, /, **values: builder()(rule, **values)
+
+
 def create_app(runtime: Runtime, address: Callable[[], str]) -> Flask:
     """`address` gives the server's URL on the LAN, which changes with the network."""
     app = Flask("companion.web")
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address, HTTP_PORT=80, HTTPS_PORT=443)
-    app.json = _Json(app)
+    app.json, app.url_rule_class = _Json(app), _Rule
     app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=set())
     app.after_request(_add_headers)
     app.after_request(_compress_static)

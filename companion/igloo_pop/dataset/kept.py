@@ -19,13 +19,13 @@ _FACTS = "round.json"
 _UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError)
 
 
-class Press(BaseModel):
+class Press(BaseModel, defer_build=True):
     is_empty: bool
     claim: int | None  # None for the empty board, and for a ring that a later one replaced
     answer: int | None  # the board's likeliest count at the press
 
 
-class Rings(BaseModel):
+class Rings(BaseModel, defer_build=True):
     """Beside `<place>.csv` for each press."""
 
     format: Literal["igloo-round-rings"] = "igloo-round-rings"
@@ -35,7 +35,7 @@ class Rings(BaseModel):
     presses: list[Press]
 
 
-class Reading(BaseModel):
+class Reading(BaseModel, defer_build=True):
     """Beside `photo.jpg`: each igloo, card and colour that the reader took it to show."""
 
     format: Literal["igloo-round-photo"] = "igloo-round-photo"

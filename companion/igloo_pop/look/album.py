@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 from pydantic import TypeAdapter
 
@@ -39,7 +40,10 @@ class _Note:
     version: int = 1
 
 
-_FORMAT = TypeAdapter(_Note)
+@cache
+def _format() -> TypeAdapter[_Note]:
+    """Slow to make, so the server's start does not wait for it."""
+    return TypeAdapter(_Note)
 
 
 class Album:
@@ -47,7 +51,7 @@ class Album:
         self, log: Log, saved: Json | None = None, keep: Callable[[Json], None] = lambda _: None
     ) -> None:
         self._log, self._keep = log, keep
-        note = _FORMAT.validate_python(saved or {})
+        note = _format().validate_python(saved or {})
         self.looks = [look for look in note.looks if look.revisions[0] <= log.revision]
         self.watching = note.watching  # the round in which the station's camera was told to look
         self.pictures: dict[str, bytes] = {}
@@ -73,7 +77,7 @@ class Album:
         self.save()
 
     def save(self) -> None:
-        self._keep(_FORMAT.dump_python(_Note(self.looks, self.watching), mode="json"))
+        self._keep(_format().dump_python(_Note(self.looks, self.watching), mode="json"))
 
 
 def _is_same(one: Trouble, other: Trouble) -> bool:
