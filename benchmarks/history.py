@@ -96,6 +96,16 @@ def event(client: FlaskClient, ending: bool, earlier: int = 0) -> Trial:
     return trial
 
 
+def csv_memory(folder: Path) -> str:
+    """What sending all results adds to the peak memory of a real server."""
+    with Served(folder) as server:
+        server.ask("GET", "/history")
+        before = server.resident_mib("VmHWM")
+        size = len(server.ask("GET", "/_history/results.csv"))
+        after = server.resident_mib("VmHWM")
+    return f"{size / 1e6:.2f} MB of CSV: from {before:.1f} to {after:.1f} MiB, ratio {after / before:.2f}"
+
+
 def compare(name: str, trials: Sequence[Trial], repeats: int) -> None:
     """The two take turns, and turns to go first, so that a busy machine slows both alike."""
     times: tuple[list[float], ...] = ([], [])
@@ -114,6 +124,8 @@ def main(games: int, events: int, repeats: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as running:
         folders = [fill(Path(scratch, "few"), 100), fill(Path(scratch, "many"), games)]
         click.echo(f"100 against {games} stored games")
+        for folder in folders:
+            click.echo(csv_memory(folder))
         compare("Start-up", [start_up(folder) for folder in folders], max(1, repeats // 20))
         clients = [running.enter_context(serving(folder)) for folder in folders]
         for path in ("/history", "/history/of/igloo-pop", "/history/players/1"):

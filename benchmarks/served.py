@@ -65,19 +65,21 @@ class Served:
             raise RuntimeError(f"{response.status}: {response.read().decode()}")
         return response
 
-    def join_path(self) -> str:
-        return str(re.findall(r"/join/\w+", self.ask("GET", "/owner").decode())[0])
+    def join_path(self, table: int = 1) -> str:
+        paths = dict.fromkeys(re.findall(r"/join/\w+", self.ask("GET", "/owner").decode()))
+        return str(list(paths)[table - 1])
 
-    def join(self) -> str:
+    def join(self, table: int = 1) -> str:
         """Joins the table as a new phone, and returns its cookie."""
-        self.send("GET", self.join_path(), cookie="")
+        self.send("GET", self.join_path(table), cookie="")
         with self.answer() as response:
             response.read()
             return response.headers["Set-Cookie"].partition(";")[0]
 
-    def resident_mib(self) -> float:
+    def resident_mib(self, figure: str = "VmRSS") -> float:
+        """Now, or with `VmHWM` at its peak."""
         status = Path(f"/proc/{self.process.pid}/status").read_text(encoding="ascii")
-        return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
+        return int(re.findall(rf"{figure}:\s+(\d+)", status)[0]) / 1024
 
     @property
     def _connection(self) -> http.client.HTTPConnection:
