@@ -3,6 +3,7 @@
 import copy
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from companion.rules import replay
@@ -46,6 +47,7 @@ def types(server, game):
     return [json.loads(line)["type"] for line in server.get(f"{game}/record").data.splitlines()[1:]]
 
 
+@pytest.mark.long
 def test_a_game_from_the_first_card_to_the_winner(serve, open_phone):
     server = serve()
     ada = open_phone(server.join_link)
@@ -131,6 +133,7 @@ def test_a_lone_series_pops_once_and_undo_takes_back_the_whole_turn(serve, open_
     ]
 
 
+@pytest.mark.long
 def test_one_phone_goes_round_the_table_in_french_and_the_tv_shows_every_board(serve, open_phone):
     server = serve()
     start(server, *rounds(1), names=("Zoé", "Émile"))

@@ -68,6 +68,7 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.long
 def test_six_players_with_awkward_names_fit_a_small_phone(serve, open_phone, scheme):
     phone = open_phone(serve().join_link, width=320, height=568, color_scheme=scheme, **MOVING)
     phone.start_game(*AWKWARD_NAMES)
@@ -145,6 +146,7 @@ def test_a_long_game_goes_on_to_its_next_game(serve, open_phone):
     phone.shows_scores(10, 20)
 
 
+@pytest.mark.long
 def test_the_owner_edits_the_deck_and_the_next_game_plays_with_it(serve, open_phone):
     server = serve()
     owner = open_phone(server.owner_link)
@@ -179,6 +181,7 @@ def test_the_owner_adds_a_table_and_makes_a_station_key(serve, open_phone):
     owner.check_layout("owner")
 
 
+@pytest.mark.long
 def test_a_photo_of_the_table_deals_and_a_photo_of_one_card_chooses_it(serve, open_phone):
     phone = open_phone(serve().join_link)
     phone.start_game("Ada", "Ben")

@@ -131,6 +131,7 @@ def test_a_phone_is_taken_to_the_rounds_result_and_back(demo):
     expect(demo.page.locator("#bench .cards")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.long
 def test_an_igloo_serves_one_claim_until_that_is_taken_back(demo):
     phone = demo.page.frame_locator("iframe")
     claims, shake = phone.locator(".claim"), on_bench(demo, "Shake it in the cradle")
@@ -152,6 +153,7 @@ def test_an_igloo_serves_one_claim_until_that_is_taken_back(demo):
     expect(shake).to_be_enabled()
 
 
+@pytest.mark.long
 def test_the_owner_is_guided_through_tags_and_the_test(demo):
     phone = demo.page.frame_locator("iframe")
 

@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.records import header, lose_all_thalers, scores, scores_only
@@ -11,6 +12,7 @@ def link(phone, name):
     return phone.page.get_by_role("link", name=name)
 
 
+@pytest.mark.long
 def test_without_a_microphone_the_giant_and_training_lead_to_the_station(table):
     table.start(header(["Ada", "Ben"]))
     phone = table.phone(width=320, height=568)
@@ -73,6 +75,8 @@ def test_final_scores_are_typed_and_mended_and_reach_the_hall_of_fame_on_the_tv(
     phone.tap("Home")
     owner = open_phone(table.server.owner_link)
     for wish, count in (("off", 0), ("on", 1)):
-        owner.tap(f"Turn the hall of fame {wish}")
+        owner.page.get_by_text("Settings").tap()
+        with owner.page.expect_navigation():
+            owner.tap(f"Turn the hall of fame {wish}")
         expect(link(phone, "Hall of fame")).to_have_count(count)
         expect(tv.part("Tonight")).to_have_count(count)

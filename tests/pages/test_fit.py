@@ -100,6 +100,7 @@ def test_a_short_phone_tells_like_names_apart_and_shows_the_tile_that_it_asks_ab
     assert covered(phone, ".square.selected, .asking button") == []
 
 
+@pytest.mark.long
 def test_a_round_of_icecool2_is_no_wider_than_the_phone(serve, open_phone):
     server = serve()
     game = server.start_game(icecool2_records.header(NAMES))
@@ -110,6 +111,7 @@ def test_a_round_of_icecool2_is_no_wider_than_the_phone(serve, open_phone):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.long
 def test_a_phone_that_was_scrolled_down_shows_the_winner(serve, open_phone, game):
     server = serve()
     first, *events, last = full_table(game)
@@ -122,6 +124,7 @@ def test_a_phone_that_was_scrolled_down_shows_the_winner(serve, open_phone, game
     assert covered(phone, ".winner h1") == []
 
 
+@pytest.mark.long
 def test_the_tv_shows_every_explanation_and_every_name_whole(serve, open_phone):
     server = serve()
     tv = open_phone("about:blank", **TV_SIZES[0], locale="fr")

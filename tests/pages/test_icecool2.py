@@ -94,6 +94,7 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     ada.check_layout("icecool2-result")
 
 
+@pytest.mark.long
 def test_eight_share_a_small_phone_in_french(server, open_phone):
     game = server.start_game(header(AWKWARD_NAMES))
     post(server, game, *fish(4, 3), catch(5, 0))
@@ -145,6 +146,7 @@ def test_spectators_see_no_card_and_a_tournament_needs_none(server, open_phone):
     spectator.shows_scores(4, 5)
 
 
+@pytest.mark.long
 def test_a_race_from_its_teams_to_a_shared_win(serve, open_phone):
     phone = open_phone(serve().join_link, width=320)
     phone.start_game(

@@ -1,5 +1,6 @@
 """What is entered while the server is out of reach arrives, in order, or says why not."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.records import claim, header, resolve
@@ -16,6 +17,7 @@ def cut_off(phone, routes="**/events"):
     return lambda: phone.page.unroute(routes)
 
 
+@pytest.mark.long
 def test_two_phones_claims_outlast_ten_minutes_without_the_server_and_are_in_the_round(serve, open_phone):
     server = serve()
     server.start_game(ADA_AND_BEN)
@@ -64,6 +66,7 @@ def test_waiting_entries_and_a_half_entered_claim_outlast_a_reload(table):
     phone.shows_scores(13, 13)
 
 
+@pytest.mark.long
 def test_an_entry_that_is_refused_in_the_end_says_why_and_holds_up_only_the_result(table):
     table.start(ADA_AND_BEN)
     phone = table.phone(width=320, height=664)
@@ -87,6 +90,7 @@ def test_an_entry_that_is_refused_in_the_end_says_why_and_holds_up_only_the_resu
     expect(phone.page.locator("#messages > *")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_a_claim_that_missed_its_round_can_be_added_to_it_across_an_outage_and_a_reload(table):
     table.start(ADA_AND_BEN, claim(1, [8], 8))
     phone = table.phone()
@@ -108,6 +112,7 @@ def test_a_claim_that_missed_its_round_can_be_added_to_it_across_an_outage_and_a
     expect(phone.page.locator("#messages > *")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_a_page_that_cannot_show_a_waiting_entry_says_so_and_takes_only_what_does_not_build_on_it(table):
     table.start(icecool2.header(["Ada", "Ben"]), *icecool2.fish(1))
     phone = table.phone(1, width=320, height=568)

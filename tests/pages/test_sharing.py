@@ -42,6 +42,7 @@ def shake_when_listening(station, count, seed=100):
     station.do("shake", made.sound, made.motion)
 
 
+@pytest.mark.long
 def test_training_and_a_hearing_aid_ask_each_other_for_the_station(server, station, ada, open_phone):
     server.start_game(header(["Zoë", "Ben"], aids=[{"seat": 0, "hint": "picture"}]))
     zoe = open_phone(server.join_link, **SMALL_AND_FRENCH)

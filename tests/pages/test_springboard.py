@@ -1,6 +1,7 @@
 """A springboard alone, through the real station: its test, its calibration and a round."""
 
 import contextlib
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -19,7 +20,8 @@ def start(serve, tmp_path):
 
         def start(calibration=None):
             if calibration:
-                StoredRings(tmp_path / "data/boxes/1/springboard").replace(calibration)
+                StoredRings(tmp_path / "rings").replace(calibration)
+                shutil.copytree(tmp_path / "rings", tmp_path / "data/boxes/1/springboard")
             server, alone = serve(), Config(without={"accelerometer", "microphone", "pad", "panel", "camera"})
             station = EmulatedStation(server.url, server.station_key, alone, springboard=True)
             running.callback(station.close)

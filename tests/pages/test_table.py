@@ -63,6 +63,7 @@ def test_a_games_page_is_small_local_and_fit_for_a_little_french_phone_and_the_t
     assert (again["revision"], again["players"], title(again["game"])) == (0, view["players"], title(game))
 
 
+@pytest.mark.long
 def test_all_screens_count_together_and_each_speaks_its_language_only_when_asked(serve, open_phone):
     server = serve()
     game = server.start_game(header(["Ada", "Ben"]))
@@ -95,6 +96,7 @@ def test_all_screens_count_together_and_each_speaks_its_language_only_when_asked
     assert len(ben.page.evaluate("said")) == len(words)
 
 
+@pytest.mark.long
 def test_a_seat_outlasts_the_browser_but_not_a_new_join_code(serve, open_phone):
     server = serve()
     server.start_game(header(["Ada", "Ben"]))

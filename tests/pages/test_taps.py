@@ -31,6 +31,7 @@ def tap_twice_at_random(table, game, gap, most_taps):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.long
 def test_no_second_tap_does_anything_in_a_whole_game(table, game, thorough):
     is_whole = thorough or game != "igloo-igloo-referee"  # which takes about a thousand taps
     outcome = tap_twice_at_random(table, game, gap=[120, 250], most_taps=3000 if is_whole else 150)

@@ -56,6 +56,7 @@ def test_a_child_plays_a_match_at_the_cradle_and_by_ear_alone(serve, open_phone)
     phone.check_layout("training-french-dark", whole=True)
 
 
+@pytest.mark.long
 def test_shaking_another_igloo_drops_the_first_ones_tag(serve, open_phone):
     server = serve()
     phone = open_phone(server.join_link)

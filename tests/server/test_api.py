@@ -8,7 +8,7 @@ import pytest
 from companion.rules import replay
 from companion.web.streaming.stream import HAND_OVER, MAX_STREAMS, MAX_WATCHING
 from tests.processes import eventually
-from tests.records import claim, header, lose_all_thalers, resolve, undo
+from tests.records import as_entered, claim, header, lose_all_thalers, resolve, undo
 
 
 def test_a_game_needs_no_table_and_each_event_adds_one_revision(app):
@@ -25,7 +25,7 @@ def test_a_game_needs_no_table_and_each_event_adds_one_revision(app):
         app.client().get(game).json.items() >= {"finished": True, "scores": [0, 10], "winners": [1]}.items()
     )
     record = app.client().get(f"{game}/record").data
-    assert [json.loads(line) for line in record.splitlines()] == [header(["Zoë", "🐧"]), *events]
+    assert [json.loads(line) for line in as_entered(record).splitlines()] == [header(["Zoë", "🐧"]), *events]
     assert replay(record).winners == (1,)
     assert app.view()["game"] is None
 

@@ -89,7 +89,7 @@ def test_with_no_room_to_spool_an_upload_is_answered_and_a_download_works(serve,
 
 
 def test_running_out_of_memory_is_named(app, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise MemoryError
 
     monkeypatch.setattr(app.parts.games, "start", fail)

@@ -91,6 +91,7 @@ def test_whole_sittings_are_held_out_while_the_rest_can_calibrate(tmp_path, sitt
     assert split == {(name, name in held_out) for name in (*sittings, "wizardz")}
 
 
+@pytest.mark.long
 def test_shakes_are_scored_by_a_model_that_never_had_them_even_as_an_import(calibrated, tmp_path):
     app, calibration = calibrated, calibrated.box.calibration
     for spare in [take for count in range(2, 14) for take in calibration.takes.of(count)[3:]]:

@@ -8,7 +8,7 @@ import pytest
 
 from companion.rules import replay
 from companion.rules.registry import GAMES
-from tests.records import AWKWARD_NAMES, as_record, awkward_example, undo
+from tests.records import AWKWARD_NAMES, as_entered, as_record, awkward_example, undo
 
 every_game = pytest.mark.parametrize("game", GAMES)
 
@@ -70,7 +70,7 @@ def test_order_and_scores_outlast_a_clock_that_jumps(app, open_app, game, monkey
         app.play(event)
     app.close()
     record = open_app(app.data).owner.get(f"{path}/record").data
-    assert record == as_record(*awkward_example(game))
+    assert as_entered(record) == as_record(*awkward_example(game))
 
 
 def test_names_stay_whole_with_no_locale(serve, monkeypatch):
@@ -86,7 +86,7 @@ def test_names_stay_whole_with_no_locale(serve, monkeypatch):
     server = serve()
     for game, path in paths.items():
         record, view = server.get(f"{path}/record").data, server.look(f"{path}/stream?language=fr")
-        assert record == as_record(*awkward_example(game))
+        assert as_entered(record) == as_record(*awkward_example(game))
         assert [player["name"] for player in view["players"]] == AWKWARD_NAMES
         assert view["scores"] == list(replay(record).scores)
         assert view["headline"].startswith(AWKWARD_NAMES[view["winners"][0]])

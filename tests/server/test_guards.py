@@ -86,7 +86,7 @@ def test_a_renewed_code_turns_out_that_tables_guests_and_no_others(app):
     other = app.parts.tables.add("Other")
     guest, neighbour = app.phone(), app.phone(other)
     guest.put(game.replace("api", "_table") + "/seats", json={"seats": [0]})
-    app.owner.post("/_owner/tables/1/code")
+    app.owner.post("/_owner/tables/1/code", json={"keep_game": True})
     for who in (guest, app.client(old_code)):
         assert who.post(f"{game}/events", json=resolve()).status_code == 401
     assert (guest.get(game).json["taken"], guest.get(f"/join/{old_code}").status_code) == ([], 404)

@@ -73,6 +73,7 @@ class TestLearningInGames:
             shaken.play(event)
             assert (learnt(shaken), sounds_on_disk(shaken)) == (expected, 12 * TAKES + len(expected))
 
+    @pytest.mark.long
     def test_a_tag_makes_a_sample_and_the_model_takes_it_in(self, shaken):
         before = sum(map(sum, box(shaken)["calibration"]["report"]["confusion"]))
         shaken.tap(igloo=11)
@@ -120,6 +121,7 @@ class TestLearningInGames:
 
 
 class TestWizard:
+    @pytest.mark.long
     def test_it_goes_igloo_by_igloo_resumes_and_is_usable_after_three_shakes_each(self, app, open_app):
         app.chore("wizard", goal=3)
         for count in range(2, 14):

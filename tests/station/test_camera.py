@@ -70,6 +70,7 @@ def test_the_webcams_program_streams_what_opencv_captures(tmp_path):
     assert [tag.id for tag in find_tags(decode_photo(streamed.stdout))] == [3, 20]
 
 
+@pytest.mark.long
 def test_the_camera_deals_takes_a_card_that_is_held_up_and_comes_back_when_replugged(serve):
     server = serve()
     server.start_game(header())
