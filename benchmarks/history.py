@@ -117,7 +117,7 @@ def compare(name: str, trials: Sequence[Trial], repeats: int) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--games", default=10_000, show_default=True, help="Stored games, against 100.")
+@click.option("--games", default=20_000, show_default=True, help="Stored games, against 100.")
 @click.option("--events", default=5_000, show_default=True, help="Earlier events in the long game.")
 @click.option("--repeats", default=200, show_default=True, help="A twentieth as many for start-up.")
 def main(games: int, events: int, repeats: int) -> None:
