@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from companion.history.ledger import Elsewhere, Ledger
 from companion.history.names import fold, is_guest
+from companion.history.renaming import Renaming
 from companion.history.results import Result
 from companion.rules.header import Header, parse_header, without_history
 from companion.rules.log import Log
@@ -34,14 +35,32 @@ class Twin(NamedTuple):
     is_dated: bool
 
 
+class Taken(NamedTuple):
+    id: str
+    outcome: Outcome
+    other_names: list[tuple[str, str]]  # of its players: here, and in the record
+
+
 class Importer:
     def __init__(self, database: Database, ledger: Ledger) -> None:
+        self._renaming = Renaming(database, ledger)
         self._database, self._ledger, self._players = database, ledger, ledger.players
         self._one_at_a_time = threading.Lock()
 
-    def take(self, record: bytes, set_aside: SetAside, replace: bool = False) -> tuple[str, Outcome]:
-        """Returns the game's id too. One that `differs` is left as it is, unless told to `replace` it."""
+    def take(self, record: bytes, set_aside: SetAside, replace: bool = False, rename: bool = False) -> Taken:
+        """Nothing says which copy is newer, so entries and names that differ change only when told to."""
         log = read_record(record)
+        game_id, outcome = self._take_entries(log, set_aside, replace)
+        if outcome in ("added", "differs") or log.header.id is None:
+            return Taken(game_id, outcome, [])
+        told = zip(parse_header(log.raw_header).players, log.header.names, strict=True)
+        names = [player.known_as or player.played_by or name for player, name in told]
+        if rename and self._renaming.differences(game_id, names):
+            self._renaming.adopt(game_id, names)
+            outcome = "updated"
+        return Taken(game_id, outcome, self._renaming.differences(game_id, names))
+
+    def _take_entries(self, log: Log, set_aside: SetAside, replace: bool) -> tuple[str, Outcome]:
         with self._one_at_a_time:
             twin = self._twin(log)
             if twin is None:

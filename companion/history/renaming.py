@@ -1,7 +1,7 @@
 """Putting right who played: renaming, merging, undoing either, and giving a seat to another player."""
 
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from companion.history.ledger import Ledger
 from companion.history.names import fold
@@ -42,8 +42,8 @@ class Renaming:
         return player_id
 
     def would_part(self, player_id: int, name: str) -> bool:
-        """Whether going back to that name undoes a merge."""
-        return any(spelling["is_merged"] for spelling in self._line(player_id, fold(name)))
+        """Whether going back to that name makes two players of one."""
+        return self._parting(player_id, fold(name)) is not None
 
     def merge(self, player_id: int, into: int) -> None:
         together = """SELECT 1 FROM placings AS one JOIN placings AS other USING (sequence)
@@ -63,32 +63,62 @@ class Renaming:
                 self._release(line[0], heir=line[1])
 
     def reassign(self, game_id: str, seat: int, name: str) -> None:
-        query = f"""SELECT placings.*, {WHO} AS who FROM plays JOIN placings USING (sequence)
-            WHERE game_id = ? ORDER BY seat"""
         with self._database.transaction():
-            seats = self._database.rows(query, game_id)
-            if seat >= len(seats):
+            names = [each["who"] for each in self._seats(game_id)]
+            if seat >= len(names):
                 raise NotFound("not-found", thing="seat")
-            others = [self._players.find(other["who"]) for other in seats if other["seat"] != seat]
+            others = [self._players.find(other) for at, other in enumerate(names) if at != seat]
             if (player := self._players.find(name)) and player in others:
                 raise PlayedTogether
-            sequence, played_by = (
-                seats[seat]["sequence"],
-                None if fold(name) == fold(seats[seat]["name"]) else name,
-            )
-            update = "UPDATE placings SET {} = ? WHERE sequence = ? AND seat = ?"
-            self._database.run(update.format("played_by"), played_by, sequence, seat)
-            players = self._players.seat([name if each["seat"] == seat else each["who"] for each in seats])
-            self._database.run_each(
-                update.format("player_id"), [(p, sequence, n) for n, p in enumerate(players)]
-            )
-            self._tallies.rewind(seats[seat]["game"], sequence)
+            self._seat(game_id, [*names[:seat], name, *names[seat + 1 :]])
             self._players.forget_idle()
 
+    def differences(self, game_id: str, names: Sequence[str]) -> list[tuple[str, str]]:
+        """Each player of that game who goes by another name here than the one given, and that name."""
+        here = (self._players.spelling(seat["who"]) for seat in self._seats(game_id))
+        return [
+            (ours, theirs) for ours, theirs in zip(here, names, strict=False) if fold(ours) != fold(theirs)
+        ]
+
+    def adopt(self, game_id: str, names: Sequence[str]) -> None:
+        """Makes the game count for players of just those names, even if one is a former name here."""
+        with self._database.transaction():
+            for name in names:
+                if (holder := self._players.find(name)) and fold(self._players.spelling(name)) != fold(name):
+                    self.rename(holder, name)
+            seats = zip((seat["who"] for seat in self._seats(game_id)), names, strict=False)
+            self._seat(
+                game_id, [who if fold(self._players.spelling(who)) == fold(n) else n for who, n in seats]
+            )
+            self._players.forget_idle()
+
+    def _seats(self, game_id: str) -> list[sqlite3.Row]:
+        query = f"""SELECT placings.*, {WHO} AS who FROM plays JOIN placings USING (sequence)
+            WHERE game_id = ? ORDER BY seat"""
+        return self._database.rows(query, game_id)
+
+    def _seat(self, game_id: str, names: Sequence[str]) -> None:
+        update = "UPDATE placings SET played_by = ?, player_id = ? WHERE sequence = ? AND seat = ?"
+        seats = self._seats(game_id)
+        for seat, name, player in zip(seats, names, self._players.seat(names), strict=True):
+            played_by = None if fold(name) == fold(seat["name"]) else name
+            self._database.run(update, played_by, player, seat["sequence"], seat["seat"])
+        self._tallies.rewind(seats[0]["game"], seats[0]["sequence"])
+
+    def _parting(self, player_id: int, key: str) -> sqlite3.Row | None:
+        """Where that name's line must be cut: at a merge, or before later names that have games."""
+        line = self._line(player_id, key)
+        if merged := next((each for each in line if each["is_merged"]), None):
+            return merged
+        played_as = self._database.column(
+            f"SELECT DISTINCT {WHO} FROM placings WHERE player_id = ?", player_id
+        )
+        return line[0] if {later["folded"] for later in line[1:]} & set(map(fold, played_as)) else None
+
     def _go_back(self, player_id: int, key: str) -> int:
-        """Parts that name from the player that it was merged into, and frees the names that it got later."""
-        if merged := next((each for each in self._line(player_id, key) if each["is_merged"]), None):
-            player_id = self._part(player_id, merged)
+        """Undoes what came after that name, and frees the names that it got later."""
+        while last := self._parting(player_id, key):
+            player_id = self._part(player_id, last)
         first, *later = self._line(player_id, key)
         for spelling in later:
             self._release(spelling, heir=first)
@@ -103,6 +133,10 @@ class Renaming:
         self._database.run_each(
             "UPDATE spellings SET player_id = ? WHERE folded = ?", [(parted, k) for k in keys]
         )
+        # While the two were one, a game with both had two namesakes, who are guests.
+        guests = f"SELECT game_id, {WHO} FROM plays JOIN placings USING (sequence) WHERE player_id IS NULL"
+        for game_id in {game_id for game_id, who in self._database.rows(guests) if fold(who) in keys}:
+            self._seat(game_id, [seat["who"] for seat in self._seats(game_id)])
         return parted
 
     def _release(self, spelling: sqlite3.Row, heir: sqlite3.Row) -> None:

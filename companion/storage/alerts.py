@@ -53,6 +53,10 @@ class Alerts:
         failure = self._failure
         if self._database.is_gone:
             said.append(t("The data folder is missing, so entries cannot be saved. Is its disk plugged in?"))
+            if table_id is None:
+                said.append(
+                    t("If the folder was deleted, download a backup now. A restart would lose the games.")
+                )
         elif self._free < FULL_BYTES or (failure and failure[0]):
             said.append(t("The disk is full, so entries cannot be saved."))
         elif failure:

@@ -138,8 +138,9 @@ class LiveGame:
     def _store(self, step: Step, sender: Visitor) -> None:
         """Writes the event and, in the same transaction, the game's result in the history."""
         database, now = self._services.database, self._services.clock()
-        took = now - self._last_event if now - self._last_event <= _LONGEST_WAIT_SECONDS else 0.0
         was_over, standing = self.log.state.standing().finished, step.after.standing()
+        waited = now - self._last_event
+        took = 0.0 if was_over or waited > _LONGEST_WAIT_SECONDS else waited
         seconds = self._seconds + took
         sent_by = " ".join(map(str, (sender, *self.seats.held_by(sender.phone))))
         is_renamed, has_result = step.header is not self.log.header, was_over or standing.finished

@@ -60,6 +60,28 @@ def test_a_history_is_the_same_on_a_new_server_in_whatever_order_it_arrives(app,
     ]
 
 
+def test_names_that_were_mended_since_the_last_import_follow_when_the_owner_says_so(app, other):
+    games = [play(app, name, "Ada") for name in ("Sam", "Bob", "Robert", "Dan", "Dan", "Eve")]
+    rename(app, "Bob", "Robert", merge=True), rename(app, "Eve", "Evie")
+    for record in everything(app):
+        upload(other, record)
+    rename(app, "Sam", "Samuel"), rename(app, "Robert", "Bob", merge=True), rename(app, "Evie", "Eve")
+    reassign(app, games[3], 0, "Dan B.")
+    before, asked = results(other), [upload(other, record).json["other_names"] for record in everything(app)]
+    assert asked == [[["Sam", "Samuel"]], [["Robert", "Bob"]], [], [["Dan", "Dan B."]], [], [["Evie", "Eve"]]]
+    assert results(other) == before
+    for record in everything(app):
+        assert upload(other, record, "?rename").json["other_names"] == []
+    assert results(other) == results(app)
+
+
+def test_the_wait_before_a_correction_does_not_lengthen_a_game(app):
+    game = play(app, "Ada", "Ben")
+    before = results(app)
+    app.wait(600), enter(app, game, undo()), enter(app, game, resolve())
+    assert results(app) == before
+
+
 def test_another_servers_rename_leaves_a_namesake_here_alone(app, other):
     game = play(app, "Bob", "Ada")
     rename(app, "Bob", "Robert"), play(other, "Ada", "Bob")

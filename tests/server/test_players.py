@@ -88,14 +88,13 @@ def test_renaming_dan_to_sam_and_back_leaves_sam_his_wins(app, sam_plays):
     assert ladder(app) == {"Ada": (1, 2), "Dan": (0, 1), "Sam": (1, 1)}
 
 
-def test_games_under_a_name_that_is_taken_back_stay_with_their_player(app):
+def test_a_player_who_played_under_both_names_can_go_back_to_the_first(app):
     play(app, "Bob", "Ada")
     rename(app, "Bob", "Robert")
     game = play(app, "Robert", "Ada")
-    rename(app, "Robert", "Bob")
+    rename(app, "Robert", "Bob", merge=True), rename(app, "Robert", "Bob", merge=True)
     enter(app, game, undo()), enter(app, game, resolve())
-    play(app, "Robert", "Ada")
-    assert ladder(app) == {"Bob": (2, 2), "Robert": (1, 1), "Ada": (0, 3)}
+    assert ladder(app) == {"Bob": (2, 2), "Ada": (0, 2)}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -187,3 +186,17 @@ def test_the_players_of_database_2_are_folded_anew(open_app, tmp_path):
     assert list(dict.fromkeys(row["game_id"] for row in results(app))).index(reopened.id) == 7
     rename(app, "Cleo", "Kleo", merge=True)
     assert (ladder(app)["Kleo"], ladder(app)["Cleo"]) == ((1, 1), (2, 3))
+
+
+def test_a_game_between_two_merged_names_counts_once_they_are_parted(app):
+    play(app, "Bob", "Ada"), play(app, "Robert", "Ada")
+    rename(app, "Bob", "Robert", merge=True), play(app, "Bob", "Robert")
+    rename(app, "Robert", "Bob", merge=True)
+    assert ladder(app) == {"Bob": (2, 2), "Robert": (1, 2), "Ada": (0, 2)}
+
+
+def test_undoing_a_renaming_leaves_the_new_names_own_games_to_it(app):
+    play(app, "Dan", "Ada"), rename(app, "Dan", "Sam"), play(app, "Sam", "Ada")
+    assert "two players" in rename(app, "Sam", "Dan").json["ask"]
+    rename(app, "Sam", "Dan", merge=True)
+    assert ladder(app) == {"Dan": (1, 1), "Sam": (1, 1), "Ada": (0, 2)}

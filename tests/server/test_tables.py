@@ -93,7 +93,9 @@ def test_a_leaked_code_is_renewed_without_ending_the_game(app):
 def test_the_owner_sees_how_every_table_is_doing(app):
     add(app, "Bar"), add(app, "Garden"), play(app, "Ada", "Ben", table=2), app.start_game(["Cleo", "Dan"])
     app.play(claim(1, [7], 7)), app.play(resolve()), app.report("heartbeat")
-    assert app.owner.get("/_owner/tables").json["tables"] == [
+    tables = app.owner.get("/_owner/tables").json["tables"]
+    assert [(table.pop("name"), table.pop("renewals")) for table in tables][1:] == [("Bar", 0), ("Garden", 0)]
+    assert tables == [
         {
             "id": 1,
             "game": {"title": "Igloo Pop", "round": 2, "finished": False, "leaders": ["Dan"]},
@@ -128,11 +130,12 @@ def test_a_restore_leaves_each_phone_at_the_table_where_it_is_now(app):
     assert (add(app, "Next").json["id"], list(names(app))) == (5, [1, 2, 3, 5])
 
 
-def test_a_restore_brings_a_removed_table_back_but_not_its_party(app):
+def test_a_restore_brings_a_removed_table_and_its_code_back_but_not_its_party(app):
     phone = app.phone(app.parts.tables.add("Bar"))
     play(app, "Ada", "Ben", table=2)
-    earlier = backup_of(app)
+    earlier, printed = backup_of(app), app.parts.tables.get(2).join_code
     app.owner.delete("/_owner/tables/2"), restore(app.owner, earlier)
+    assert app.parts.tables.get(2).join_code == printed
     assert (list(names(app)), plays_at(app, phone), app.parts.tables.get(2).game) == ([1, 2], [], None)
 
 
@@ -142,3 +145,13 @@ def test_a_backups_printed_code_works_on_a_new_server_until_it_is_renewed_there(
     assert plays_at(new, new.client(printed)) == [1]
     renew(new), restore(new.owner, backup)
     assert plays_at(new, new.client(printed)) == []
+
+
+def test_another_servers_backup_puts_no_phone_at_a_strangers_table(app, open_app, tmp_path):
+    add(app, "Window"), add(app, "Bar")
+    new = open_app(tmp_path / "new")
+    phones = [new.phone(table) for table in (new.table, *map(new.parts.tables.add, ("Garden", "Bar")))]
+    assert restore(new.owner, backup_of(app)).status_code == 200
+    assert list(names(new).values()) == ["Table 1", "Window", "Bar", "Garden"]
+    assert [plays_at(new, phone) for phone in phones] == [[1], [4], [3]]
+    assert new.station.get("/_station/health").status_code == 200

@@ -26,6 +26,7 @@ _CATCH_UP_SECONDS = 1.0
 def admit_the_owner() -> None:
     sign_in_first()
     g.up_to_date = application().history.backlog.work_off(_CATCH_UP_SECONDS)
+    g.warnings = application().alerts.sentences()
 
 
 @blueprint.get("")

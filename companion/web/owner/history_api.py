@@ -10,7 +10,7 @@ from companion.history.past_games import LAST, Play
 from companion.history.story import Story
 from companion.rules.refusals import Refusal
 from companion.web.access import application, require_owner, visitor
-from companion.words import explain
+from companion.words import explain, title
 from companion.words.language import speaking, spoken, t
 
 blueprint = Blueprint("history_api", __name__)
@@ -69,15 +69,18 @@ def import_record() -> ResponseReturnValue:
     request.max_content_length = MAX_UPLOAD_MB * 1_000_000
     importer, set_aside = application().history.importer, application().games.set_aside
     try:
-        game_id, outcome = importer.take(request.get_data(), set_aside, replace="replace" in request.args)
+        taken = importer.take(
+            request.get_data(), set_aside, "replace" in request.args, "rename" in request.args
+        )
     except Refusal as refusal:
         if refusal.code == "on-table":
             raise
         line = (refusal.line or 1) + request.args.get("line", 1, type=int) - 1
         error = t("Line {line}: {why}", line=line, why=explain(refusal))
         return {"error": error, "code": refusal.code, "line": line}, 400
-    page, added = url_for("history.play", game_id=game_id), outcome == "added"
-    return {"id": game_id, "added": added, "outcome": outcome, "page": page}, 201 if added else 200
+    page, added = url_for("history.play", game_id=taken.id), taken.outcome == "added"
+    game = _in_brief(play_of(taken.id)) if taken.outcome == "differs" else None
+    return {**taken._asdict(), "added": added, "page": page, "game": game}, 201 if added else 200
 
 
 @blueprint.delete("/_history/games/<game_id>")
@@ -85,6 +88,11 @@ def delete_game(game_id: str) -> ResponseReturnValue:
     require_owner()
     application().games.delete(game_id)
     return {}
+
+
+def _in_brief(play: Play) -> str:
+    when = [str(play.started.date())] if play.started else []
+    return ", ".join([title(play.game), *when, *(who.name for who in play.placings)])
 
 
 def _download(blocks: Iterable[bytes], name: str, kind: str = "text/csv") -> Response:

@@ -43,7 +43,13 @@ def rename(player_id: str) -> ResponseReturnValue:
         both = {"name": old_name, "other": history.players.spelling(name)}
         return {"ask": t("Count all of {name}'s games as {other}'s? You can undo it later.", **both)}
     if not wish.merge and history.renaming.would_part(player, name):
-        return {"ask": t("Make {name} and {other} two players again?", name=old_name, other=name)}
+        return {
+            "ask": t(
+                "Make {name} and {other} two players? Each keeps the games entered under their name.",
+                name=old_name,
+                other=name,
+            )
+        }
     try:
         return {"page": url_for("history.player", player_id=history.renaming.rename(player, name))}
     except PlayedTogether:

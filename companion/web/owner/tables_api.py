@@ -90,7 +90,7 @@ def _status(table: Table) -> Json:
     """It shows what a spectator sees, since the owner may be playing."""
     with table.lock.reading():
         status: Json = {
-            "id": table.id,
+            **table.summary()["table"],
             "station": application().stations[table.id].presence.view(),
             "game": None,
         }

@@ -19,6 +19,8 @@ const HEADER = /"format"\s*:\s*"igloo-record"/;
 
 const input = /** @type {HTMLInputElement | null} */ (document.getElementById("import"));
 const list = document.getElementById("imported");
+/** @type {Map<string, boolean>} */
+const renames = new Map();
 
 /** Each record's bytes, and the number of its first line. The server decodes them. @param {File} file */
 async function recordsIn(file) {
@@ -34,14 +36,24 @@ async function recordsIn(file) {
   return all.map(({ from, line }, place) => ({ line, record: file.slice(from, all[place + 1]?.from) }));
 }
 
+/** Asks once for each pair of names in an import. @param {[string, string][]} pairs */
+function mayRename(pairs) {
+  return pairs.every(([here, there]) => {
+    const pair = `${here}\n${there}`;
+    if (!renames.has(pair)) renames.set(pair, confirm(t("Games that count for {here} here count for {there} in the file. Follow the file?", { here, there })));
+    return renames.get(pair);
+  });
+}
+
 /** @param {string} name @param {{line: number, record: Blob}} part @returns {Promise<Imported>} */
 async function importRecord(name, { line, record }) {
   const limit = Number(input?.dataset.megabytes);
   if (record.size > limit * 1e6) return { name, says: t("A game may take at most {limit} MB.", { limit }) };
   const path = `/_history/records?line=${line}`;
   let sent = await request("PUT", path, record);
-  const replace = () => confirm(t("The history has a game of {file} with other entries. Replace them with the file's?", { file: name }));
+  const replace = () => confirm(t("The history has this game with other entries: {game}. Replace them with the file's?", sent?.answer));
   if (sent?.answer.outcome === "differs" && replace()) sent = await request("PUT", `${path}&replace`, record);
+  if (sent?.answer.other_names?.length && mayRename(sent.answer.other_names)) sent = await request("PUT", `${path}&rename`, record);
   if (!sent) return { name, says: t("That did not reach the table. Please try again."), isLinkDown: true };
   if (!sent.ok) return { name, says: sent.answer.error };
   /** @type {{outcome: Outcome, page: string}} */
@@ -95,6 +107,7 @@ input?.addEventListener("change", async () => {
   const imports = [];
   const files = [...(input.files ?? [])];
   input.disabled = true;
+  renames.clear();
   for (const file of files) {
     imports.push(...(await importFile(file, (soFar) => tell([...imports, ...soFar]))));
     tell(imports);

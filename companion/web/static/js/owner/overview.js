@@ -9,7 +9,7 @@ import { t, tn, together } from "../words.js";
 /**
  * @typedef {{title: string, round: number, finished: boolean, leaders: string[]}} Game
  * @typedef {{online: boolean, devices: Record<string, {says: string}>}} Station
- * @typedef {{id: number, game: Game | null, station: Station | null}} Table
+ * @typedef {{id: number, name: string, renewals: number, game: Game | null, station: Station | null}} Table
  */
 
 const ASK_EVERY_MS = 1500;
@@ -34,8 +34,9 @@ function health({ online, devices }) {
 
 /** @param {{tables: Table[], warnings: string[]}} overview */
 function show({ tables, warnings }) {
-  // A table was added or removed on another phone.
-  if (tables.map(({ id }) => id).join() !== rows.map((row) => row.dataset.table).join()) return location.reload();
+  // On another phone a table was added, renamed or removed, or its code renewed.
+  const shown = rows.map(({ dataset }) => [dataset.table, dataset.name, dataset.renewals]).join();
+  if (tables.map(({ id, name, renewals }) => [id, name, renewals]).join() !== shown) return location.reload();
   tables.forEach(({ game, station }, place) => {
     render(rows[place].querySelector(".status"), h("span", {}, play(game)), station && health(station));
     rows[place].querySelector(".in-game")?.toggleAttribute("hidden", !game || game.finished);
