@@ -1,11 +1,11 @@
 // What the pictures share. Nothing here is for printing.
 
+include <layout.scad>
+
 $fn = 48;
 
 plastic = "#f2a33c";
 snow = "#eef4fa";
-
-function find(layout, name) = layout[search([name], layout)[0]][1];
 
 // A guess at the game's igloo: a dome, a porch and a slot for the thaler.
 module stock_igloo(size) {

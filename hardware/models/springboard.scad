@@ -66,9 +66,10 @@ guard = 2.4;
 guard_height = nest_level - travel - 2.5;
 ears = [for (x = [anchor_x, stop_x], side = [-1, 1]) [x, side * (tower.y / 2 + guard + 5)]];
 
-base = [190, 115, 36];
+base = [160, 135, 36];
 base_x = -38;
-feet = [[45, -45], [45, 45], [-121, 0]];
+feet = [[35, -55], [35, 55], [-111, 0]];
+foot = 10;             // the height of an M5 dome nut
 
 module check_springboard() {
     check("igloo_diameter", igloo_diameter, 32, 65);
@@ -204,8 +205,8 @@ function springboard_layout() = [
     ["jaw_density", jaw_density], ["screw_spacing", screw_spacing], ["anchor", [anchor_x, 0, anchor_height]],
     ["nest", [nest_x, 0, nest_level]], ["seat", nest_level + seat], ["igloo", [igloo_diameter, porch_width]],
     ["stop", [stop_x, 0, nest_level - travel]], ["tab_end", tab_end], ["tower", tower], ["pin", pin_level],
-    ["guard", guard_height], ["ears", ears], ["feet", feet], ["base", base], ["stop_grams", stop_grams],
-    ["moving_grams", moving_grams], ["sag", sag],
+    ["guard", guard_height], ["ears", ears], ["feet", feet], ["foot", foot], ["base", base], ["base_x", base_x],
+    ["stop_grams", stop_grams], ["moving_grams", moving_grams], ["sag", sag],
 ];
 
 check_springboard();

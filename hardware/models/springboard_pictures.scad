@@ -45,8 +45,14 @@ module seated_igloo(sag) translate([at("nest").x, 0, at("seat") - sag]) stock_ig
 
 module base_with_feet() {
     color("#d9c3a0") base_board();
-    color(steel) for (foot = at("feet")) translate([foot.x, foot.y, -at("base").z]) scale([1, 1, 0.6]) sphere(5);
+    color(steel) for (foot = at("feet")) translate([foot.x, foot.y, -at("base").z]) mirror([0, 0, 1]) {
+        cylinder(d = 9, h = 4, $fn = 6);
+        hull() for (z = [3, at("foot") - 3.75]) translate([0, 0, z]) sphere(d = 7.5);
+    }
 }
+
+// A slack loop, from the stripboard to the case's notch.
+function cable(t) = 3 * t * pow(1 - t, 2) * [-85, -10, 0] + 3 * t * t * (1 - t) * [-20, 5, 10] + pow(t, 3) * [-20, 35, 0];
 
 module wires(sag) {
     from = at("nest") + [0, at("igloo")[0] / 2, -sag];
@@ -55,7 +61,8 @@ module wires(sag) {
     color("#a85a00") for (x = [-3:2:3], t = [0:0.05:0.951]) hull() for (end = [t, t + 0.05])
         translate(along(end) + [x, 0, 0]) sphere(0.25, $fn = 6);
     color("#1d7a46") translate(to - [8, 5, 2]) cube([16, 10, 2]);
-    color("#555") translate(to + [-6, 0, 0.5]) rotate([0, -90, 0]) cylinder(d = 4, h = 85);
+    color("#555") for (t = [0:0.05:0.951]) hull() for (end = [t, t + 0.05])
+        translate(to + [-6, 0, 0] + cable(end)) sphere(2, $fn = 12);
 }
 
 // For the view from the side: words at one place, with a line to another.
@@ -112,8 +119,8 @@ module wooden_parts(sag) {
     }
 }
 
-sag = at("sag");
-if (scene == "springboard") {
+module whole_springboard() {
+    sag = at("sag");
     base_with_feet();
     color(plastic) render() frame();
     color(steel) for (ear = at("ears")) translate([ear.x, ear.y, 3.5]) wood_screw();
@@ -122,5 +129,8 @@ if (scene == "springboard") {
     seated_igloo(sag);
     mirror([0, 1, 0]) wires(sag);
 }
+
+sag = at("sag");
+if (scene == "springboard") whole_springboard();
 if (scene == "springboard-side") side_view(sag);
 if (scene == "springboard-wood") { base_with_feet(); wooden_parts(sag); metalwork(sag); }

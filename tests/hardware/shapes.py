@@ -11,6 +11,7 @@ import trimesh
 from manifold3d import CrossSection, Manifold, Mesh
 
 HARDWARE = Path(__file__).parents[2] / "hardware"
+STL = HARDWARE / "stl"
 PETG = 1.27e-3  # g/mm³, printed solid
 BOARDS_AND_CABLE_END = 4  # g
 CRADLES = {
@@ -23,6 +24,7 @@ SPRINGBOARDS = {
     "heavy": {"jaw_density": 7.85, "leaf_length": 70},
     "large": {"igloo_diameter": 62, "porch_width": 22, "leaf_width": 10, "leaf_thickness": 0.25},
 }
+ENCLOSURE = "case", "panel", "bay"
 SENSOR_IGLOOS = {"default": {}, "wide": {"dome_diameter": 54, "cable_diameter": 5.5}}
 
 
@@ -31,6 +33,10 @@ def make(part, folder, settings):
     words = " ".join(f"{name}={value}" for name, value in settings.items())
     command = ["make", "-C", HARDWARE, part, f"OUT={folder}", f"SET={words}"]
     return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def layout_in(echoes):
+    return dict(json.loads(re.search(r"ECHO: layout = (.*)", echoes)[1]))
 
 
 @dataclass(frozen=True)
@@ -42,8 +48,11 @@ class Part:
     def render(cls, name, folder, settings):
         made = make(name, folder, settings)
         assert made.returncode == 0, made.stderr
-        layout = dict(json.loads(re.search(r"ECHO: layout = (.*)", made.stderr)[1]))
-        return cls(trimesh.load_mesh(folder / f"{name}.stl"), layout)
+        return cls(trimesh.load_mesh(folder / f"{name}.stl"), layout_in(made.stderr))
+
+    @classmethod
+    def committed(cls, name):
+        return cls(trimesh.load_mesh(STL / f"{name}.stl"), {})
 
     @property
     def solid(self):

@@ -1,19 +1,20 @@
 import re
 
-from tests.hardware.shapes import HARDWARE
+from tests.hardware.shapes import HARDWARE, STL, Part
 
 PAGES = {page.name: page.read_text("utf-8") for page in HARDWARE.glob("*.md")}
 
 
-def test_the_guide_links_every_page_and_picture_of_the_folder_and_no_missing_one():
+def test_the_guide_links_every_page_picture_and_print_of_the_folder_and_no_missing_one():
     links = {link for page in PAGES.values() for link in re.findall(r"\]\((?!\.\./|https:)([^)#]+)", page)}
     pictures = {f"pictures/{picture.name}" for picture in (HARDWARE / "pictures").iterdir()}
-    assert links - {"README.md"} == pictures | set(PAGES) - {"README.md"}
+    prints = {f"stl/{file.name}" for file in STL.glob("*.stl")}
+    assert links - {"README.md"} == pictures | prints | set(PAGES) - {"README.md"}
 
 
 def test_every_setting_is_documented_with_its_default():
     settings = {}
-    for model in ("springboard", "cradle", "sensor_igloo", "electronics"):
+    for model in ("enclosure", "springboard", "cradle", "sensor_igloo", "electronics"):
         source = (HARDWARE / "models" / f"{model}.scad").read_text("utf-8")
         settings |= {
             name: re.search(rf"^{name} = ([\d.]+);", source, re.M)[1]
@@ -23,9 +24,36 @@ def test_every_setting_is_documented_with_its_default():
     assert dict(rows) == settings
 
 
-def test_the_prices_add_up():
-    summary, *tiers = re.split(r"^## (?=\d)", PAGES["parts.md"], flags=re.M)
-    costs = [sum(map(int, re.findall(r"\| (\d+) \|$", tier, re.M))) for tier in tiers]
-    stated = [int(cost) for cost in re.findall(r"^\| \d\. .*\| (\d+) \|$", summary, re.M)]
-    assert stated == costs
-    assert int(re.search(r"Everything.*\| (\d+) \|", summary)[1]) == sum(costs)
+def section(page, heading):
+    return PAGES[page].partition(f"## {heading}\n")[2].partition("\n## ")[0]
+
+
+def cost(text):
+    return sum(map(int, re.findall(r"\| (\d+) \|$", text, re.M)))
+
+
+def test_the_guide_opens_with_one_list_and_its_price_and_then_the_options():
+    assert re.findall(r"^## (.*)", PAGES["README.md"], re.M)[:2] == ["Shopping list", "Options"]
+    shopping = section("README.md", "Shopping list")
+    assert f"about €{cost(shopping)}**" in shopping
+
+
+def test_an_option_costs_what_its_parts_do():
+    options = section("README.md", "Options")
+    stated = dict(re.findall(r"^\| \[(.*?)\].*\| \+(\d+) \|$", options, re.M))
+    assert len(stated) == 3
+    assert stated == {name: str(cost(section("options.md", name))) for name in stated}
+    shopping = section("README.md", "Shopping list")
+    springboard = shopping[shopping.index("| Springboard |") : shopping.index("| Fixings |")]
+    pad = "\n".join(row for row in shopping.splitlines() if "NFC" in row)
+    saved = dict(re.findall(r"^\| \[?No (pad|springboard).*\| \D(\d+) \|$", options, re.M))
+    assert saved == {"pad": str(cost(pad)), "springboard": str(cost(springboard))}
+
+
+def test_the_prints_have_the_guides_sizes_and_weight():
+    rows = re.findall(r"^\| \[(\w+)\.stl.*\| (\d+) \D (\d+) \D (\d+) \|$", PAGES["README.md"], re.M)
+    parts = {name: Part.committed(name) for name, *_ in rows}
+    assert len(parts) == 5
+    assert rows == [(name, *(f"{side:.0f}" for side in part.mesh.extents)) for name, part in parts.items()]
+    grams = int(re.search(r"prints take under (\d+) g", PAGES["README.md"])[1])
+    assert 0.85 * grams < sum(part.grams for part in parts.values()) < grams

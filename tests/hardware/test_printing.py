@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
 
-from tests.hardware.shapes import CRADLES, SENSOR_IGLOOS, SPRINGBOARDS, make
+from tests.hardware.shapes import CRADLES, ENCLOSURE, SENSOR_IGLOOS, SPRINGBOARDS, make
 
 GRAMS = {"cradle": (10, 28), "cover": (2, 5), "base": (6, 15), "bowl": (4, 9), "lid": (11, 24)}
-GRAMS |= {"nest": (4, 10), "frame": (45, 65)}
+GRAMS |= {"nest": (4, 10), "frame": (45, 65), "case": (120, 160), "panel": (65, 90), "bay": (75, 105)}
 PRINTS = [
     pytest.param(name, settings, id=f"{name}-{size}")
     for names, sizes in [
         (("cradle", "cover"), CRADLES),
         (("base", "bowl", "lid"), SENSOR_IGLOOS),
         (("nest", "frame"), SPRINGBOARDS),
+        (ENCLOSURE, {"default": {}}),
     ]
     for name in names
     for size, settings in sizes.items()
@@ -28,9 +29,10 @@ def test_a_part_is_one_sound_body(render, name, settings):
 
 
 @pytest.mark.parametrize(("name", "settings"), PRINTS)
-def test_a_part_lies_flat_and_needs_no_support(render, name, settings):
+def test_a_part_lies_flat_on_a_180_mm_bed_and_needs_no_support(render, name, settings):
     mesh = render(name, **settings).mesh
     assert mesh.bounds[0, 2] == pytest.approx(0, abs=1e-4)
+    assert mesh.extents.max() <= 175
     on_bed = mesh.triangles[:, :, 2].max(axis=1) < 1e-4
     assert mesh.area_faces[on_bed].sum() > 200
 
@@ -59,6 +61,7 @@ def test_a_part_lies_flat_and_needs_no_support(render, name, settings):
         ("frame", {"leaf_thickness": 0.15}, "the nest would sag too far"),
         ("frame", {"leaf_thickness": 0.25, "leaf_length": 70}, "the leaves are too stiff"),
         ("nest", {"igloo_diameter": 65, "leaf_length": 65}, "the nest would reach the fixed clamp"),
+        ("panel", {"button_hole": 30}, "button_hole is 30, but must be 12 to 25 mm"),
         ("lid", {"dome_diameter": 20}, "dome_diameter is 20"),
         ("base", {"dome_diameter": 40, "board_length": 26, "board_width": 18}, "the boards do not fit"),
     ],
