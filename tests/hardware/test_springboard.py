@@ -221,7 +221,8 @@ def test_the_base_is_heavy_and_a_press_falls_between_its_feet(board):
     assert board.parts["base-board"].mesh.volume * MDF == pytest.approx(600, abs=30)
     feet = CrossSection.hull_points(board.at["feet"])
     assert len(board.at["feet"]) == 3
-    assert (feet.offset(5) - board.parts["base-board"].solid.project()).is_empty()
+    for foot in board.at["feet"]:
+        assert (CrossSection.circle(5).translate(foot) - board.parts["base-board"].solid.project()).is_empty()
     for x in (board.at["tab_end"], board.at["nest"][0], board.at["anchor"][0]):
         assert (CrossSection.circle(5).translate((x, 0)) - feet).is_empty()
 
