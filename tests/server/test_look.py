@@ -1,5 +1,6 @@
 """The check from a picture. The reader is left out: each test says what it found."""
 
+import json
 import uuid
 
 import pytest
@@ -7,7 +8,9 @@ import pytest
 from companion.stickers.findings import Findings, Photo, SeenIgloo, Spot, Trouble
 from companion.stickers.ids import sticker_of
 from companion.stickers.photo_queue import PhotoQueue
+from companion.storage.notes import Notes
 from tests.records import claim, deal, redo, resolve, undo
+from tests.released.folders import RELEASED
 
 CARDS = [(2,), (5,), (9,), (13,), (3, 4), (7, 8), (11, 12), (4, 5, 6), (8, 9, 10)]
 UPRIGHT = Trouble("upright", Spot(0.9, 0.5, 0.02))
@@ -234,6 +237,19 @@ def test_a_box_learns_its_colours_from_corrections_but_not_from_a_stray_spot(app
     app.close()
     eye.app = open_app(app.data)
     eye.app.start_game()
+    eye.photograph()
+    assert eye.hints["hues"] == {"violet": -70}
+
+
+def test_the_first_version_of_the_notes_on_looks_and_colours_opens(app, eye, open_app):
+    frozen = json.loads((RELEASED / "look-notes-1.json").read_bytes())
+    eye.photograph(seen(9, (9,), "red"), seen(5, (5,), "green"))
+    notes = Notes(app.parts.database)
+    notes.set("looks at table 1", {app.table.game.id: frozen["looks"]})
+    notes.set("paints of box 1", frozen["paints"])
+    app.close()
+    eye.app = open_app(app.data)
+    assert eye.questions() == [(5, "unsure", "player"), (9, "unsure", "player")]
     eye.photograph()
     assert eye.hints["hues"] == {"violet": -70}
 
