@@ -1,6 +1,8 @@
 """`igloo serve`"""
 
+import ipaddress
 import os
+import re
 import sys
 from pathlib import Path
 from urllib.parse import quote
@@ -11,6 +13,27 @@ from companion.cli.options import data_option, port_option
 from companion.cli.serving import open_server, print_invitation, when_told_to_stop
 from companion.cli.watchdog import start_watchdog
 from companion.storage.file_names import OWNER_KEY
+
+_URL = re.compile(r"(https?)://([a-z0-9.-]+|\[[0-9a-f]*:[0-9a-f:]+\])(?::(\d{1,5}))?/?", re.ASCII)
+
+
+def _origin(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
+    """As a browser writes it: in lower case, and without the scheme's own port."""
+    if url is None:
+        return None
+    if not (match := _URL.fullmatch(url.strip().lower())) or int(match[3] or 0) > 65535:
+        raise click.BadParameter("give http:// or https://, a host and perhaps a port, but no path.")
+    scheme, host, port = match.groups()
+    return f"{scheme}://{host}" + (
+        "" if port in (None, {"http": "80", "https": "443"}[scheme]) else f":{port}"
+    )
+
+
+def _ip_address(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    try:
+        return text and str(ipaddress.ip_address(text))
+    except ValueError:
+        raise click.BadParameter("give the proxy's IP address, such as 127.0.0.1.") from None
 
 
 @click.command()
@@ -41,6 +64,19 @@ from companion.storage.file_names import OWNER_KEY
     envvar="IGLOO_CERTIFICATE_KEY",
     help="Its key, if that has a file of its own.",
 )
+@click.option(
+    "--url",
+    callback=_origin,
+    envvar="IGLOO_URL",
+    help="Where phones reach the server, for the QR code.  [default: this machine's likeliest address]",
+)
+@click.option(
+    "--proxy",
+    metavar="ADDRESS",
+    callback=_ip_address,
+    envvar="IGLOO_PROXY",
+    help="A reverse proxy, whose X-Forwarded-For then tells one phone from another.",
+)
 def serve(
     host: str,
     port: int,
@@ -49,6 +85,8 @@ def serve(
     https_port: int | None,
     certificate: Path | None,
     certificate_key: Path | None,
+    url: str | None,
+    proxy: str | None,
 ) -> None:
     """Keep score, and show it on every phone.
 
@@ -57,7 +95,7 @@ def serve(
     if certificate_key and not certificate:
         raise click.ClickException("--certificate-key needs its --certificate.")
     given_key = os.environ.get("IGLOO_OWNER_KEY", "").strip() or None
-    opening = open_server(data, given_key, host, port, https_port, certificate, certificate_key)
+    opening = open_server(data, given_key, host, port, https_port, certificate, certificate_key, url, proxy)
     with opening as (application, server):
         if shakes is not None:
             calibration = application.boxes[application.tables.first.id].calibration

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import io
 import signal
 import socket
 import threading
@@ -25,6 +26,8 @@ def open_server(
     https_port: int | None = None,
     certificate: Path | None = None,
     certificate_key: Path | None = None,
+    url: str | None = None,
+    proxy: str | None = None,
 ) -> Iterator[tuple["Application", "Server"]]:
     # Modules are never garbage, so collecting among them only slows the start, and later a tap.
     gc.disable()
@@ -36,16 +39,22 @@ def open_server(
     gc.enable()
     own = OwnCertificate(certificate, certificate_key) if certificate else None
     with open_runtime(data, owner_key) as runtime:
-        yield runtime.application, Server(runtime, host, port, https_port, own)
+        yield runtime.application, Server(runtime, host, port, https_port, own, url, proxy)
 
 
 def print_invitation(application: "Application", server: "Server") -> None:
     import segno
 
-    table = application.tables.first
-    link = f"{server.address()}/join/{table.join_code}"
-    segno.make_qr(link).terminal(compact=True)
+    path, picture = f"/join/{application.tables.first.join_code}", io.StringIO()
+    link = server.address() + path
+    segno.make_qr(link).terminal(picture, compact=True)
+    for line in picture.getvalue().splitlines():
+        click.secho(line, fg="bright_white", bg="black")  # or a light terminal shows its negative
     click.echo(f"To play, scan the code or open {link}")
+    if others := server.lan_addresses()[1:]:
+        click.echo("If phones cannot open that, try this machine's other addresses:")
+        for other in others:
+            click.echo(f"  http://{other.host}:{server.port}{path} ({other.adapter})")
     click.echo(f"To watch, open {server.address()}")
 
 

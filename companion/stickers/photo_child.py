@@ -1,6 +1,7 @@
 """The process in which `photo_queue.py` has photos read. It ends when the server closes its input."""
 
 import contextlib
+import faulthandler
 import importlib
 import io
 import os
@@ -12,7 +13,7 @@ from typing import IO
 
 from companion.stickers.photos import BadPhoto, decode_photo
 
-_MOST_SECONDS = 60  # for one photo. Then the alarm kills the process, so that the queue moves on
+_MOST_SECONDS = 60  # for one photo. Then the process ends, so that the queue moves on
 
 
 def main() -> None:
@@ -30,13 +31,13 @@ def main() -> None:
 
 def _answer(requests: IO[bytes]) -> object:
     function, arguments = pickle.load(requests)
-    signal.alarm(_MOST_SECONDS)
+    faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)  # Windows has no alarm signal
     try:
         return function(decode_photo(_receive(requests)), **arguments)
     except BadPhoto as refusal:
         return refusal
     finally:
-        signal.alarm(0)
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _receive(requests: IO[bytes]) -> bytes:

@@ -121,7 +121,7 @@ class PhotoQueue:
     def _end(self) -> None:
         child, self._child = self._child, None
         if child:
-            with contextlib.suppress(BrokenPipeError), child:
+            with contextlib.suppress(OSError), child:  # a broken pipe, which Windows calls EINVAL
                 child.kill()
 
 

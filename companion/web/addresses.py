@@ -4,35 +4,38 @@ import io
 import re
 import socket
 
-import ifaddr
 import segno
 from flask import current_app, request
 
 from companion.table.table import Table
+from companion.web.adapters import Address
+from companion.web.proxy import is_proxied
 
-_LOOPBACK = ("localhost", "127.", "[::1]")
-
-
-def lan_host(bound_host: str) -> str:
-    if bound_host not in ("0.0.0.0", "::", ""):
-        return f"[{bound_host}]" if ":" in bound_host else bound_host
-    addresses = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)]
-    usable = [address for address in addresses if not address.startswith(("127.", "169.254."))]
-    # Home networks and hotspots use the first two ranges; container bridges tend to use 172.
-    usable.sort(key=lambda address: (not address.startswith("192.168."), not address.startswith("10.")))
-    return usable[0] if usable else "127.0.0.1"
+_THIS_MACHINE = re.compile(r"(.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]")
 
 
 def join_link(table: Table) -> str:
     return on_lan(f"/join/{table.join_code}")
 
 
+def other_join_links(table: Table) -> dict[Address, str]:
+    """At this machine's other addresses, for when phones do not reach the first."""
+    links = {
+        address: f"http://{address.host}:{current_app.config['HTTP_PORT']}/join/{table.join_code}"
+        for address in current_app.config["LAN_ADDRESSES"]()
+        if not _THIS_MACHINE.fullmatch(address.host)
+    }
+    first = join_link(table)
+    return {} if is_proxied() else {address: link for address, link in links.items() if link != first}
+
+
 def on_lan(path: str) -> str:
     """At the address that this request used, unless other phones could not follow it there."""
-    if request.host.startswith(_LOOPBACK):
+    if current_app.config["URL"] or _THIS_MACHINE.fullmatch(without_port(request.host)):
         return f"{current_app.config['ADDRESS']()}{path}"
-    # Only the station goes past the certificate's warning.
-    return _at_port("http", "HTTP_PORT", path) if request.is_secure else f"{request.host_url[:-1]}{path}"
+    if request.is_secure and not is_proxied():  # only the station goes past our certificate's warning
+        return _at_port("http", "HTTP_PORT", path)
+    return f"{request.host_url[:-1]}{path}"
 
 
 def over_https(path: str) -> str:
@@ -41,8 +44,11 @@ def over_https(path: str) -> str:
 
 
 def _at_port(scheme: str, setting: str, path: str) -> str:
-    host = re.sub(r":\d+$", "", request.host)
-    return f"{scheme}://{host}:{current_app.config[setting]}{path}"
+    return f"{scheme}://{without_port(request.host)}:{current_app.config[setting]}{path}"
+
+
+def without_port(host: str) -> str:
+    return re.sub(r":\d+$", "", host)
 
 
 def name_on_lan() -> str:

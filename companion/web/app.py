@@ -2,6 +2,7 @@
 
 import gzip
 import importlib
+import mimetypes
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -11,6 +12,7 @@ from werkzeug.routing import Rule
 
 from companion.runtime import Runtime
 from companion.web.guesses import Guesses
+from companion.web.proxy import behind_proxy
 
 MAX_BODY_BYTES = 64_000
 # The first two see every request, in this order.
@@ -43,6 +45,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+# Python would ask Windows' registry, where .js is often text/plain, which no browser runs.
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 class _Json(DefaultJSONProvider):
@@ -58,10 +62,14 @@ class _Rule(Rule):
         return lambda rule, /, **values: builder()(rule, **values)
 
 
-def create_app(runtime: Runtime, address: Callable[[], str]) -> Flask:
+def create_app(runtime: Runtime, address: Callable[[], str], proxy: str | None = None) -> Flask:
     """`address` gives the server's URL on the LAN, which changes with the network."""
+    for ending, kind in _FILE_TYPES.items():
+        mimetypes.add_type(kind, ending)
     app = Flask("companion.web")
+    app.wsgi_app = behind_proxy(app.wsgi_app, proxy)  # type: ignore[method-assign, assignment]
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address, HTTP_PORT=80, HTTPS_PORT=443)
+    app.config.update(URL=None, LAN_ADDRESSES=list)
     app.json, app.url_rule_class = _Json(app), _Rule
     app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=set())
     app.after_request(_add_headers)

@@ -3,42 +3,64 @@
 import ipaddress
 import os
 import re
+import socket
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, current_app, request
 
+from companion.web.addresses import without_port
+from companion.web.proxy import host_as_sent, is_proxied
 from companion.words.language import t
 
-# Nobody on the internet can own a name under these, and so nobody can point one at this server.
+# No stranger can own a name under these, and so none can point one at this server.
 _PRIVATE_ENDINGS = (
-    ".local",
-    ".lan",
-    ".home",
-    ".home.arpa",
-    ".internal",
-    ".localdomain",
-    ".localhost",
-    ".test",
+    # Reserved, or withheld from the internet for good.
+    *(".local", ".localhost", ".test", ".internal", ".home.arpa", ".home", ".corp"),
+    # What routers give out under endings that the internet does not have.
+    *(".lan", ".localdomain", ".localnet", ".intranet", ".private", ".router", ".gateway", ".homestation"),
+    *(".speedport.ip", ".vodafone.station"),
+    # What they give out under a domain of their maker's or their provider's.
+    *(".fritz.box", ".attlocal.net", ".mynetworksettings.com", ".homenet.telecomitalia.it", ".mshome.net"),
 )
+_RESOLVER = Path("/etc/resolv.conf")
 
 blueprint = Blueprint("other_sites", __name__)
 
 
 @blueprint.before_app_request
 def refuse_other_sites() -> None:
-    name = re.sub(r":\d+$", "", request.host.lower()).rstrip(".")
-    if not _is_ours(name):
+    # Both, since a rebound page may send any X-Forwarded-Host that it likes.
+    if strange := [host for host in (host_as_sent() or request.host, request.host) if not _is_ours(host)]:
         message = t(
             "This server does not answer to the name {name}. Use its address, or add the name to {setting}.",
-            name=name[:100],
+            name=_name_in(strange[0])[:100],
             setting="IGLOO_HOST_NAMES",
         )
         abort(421, message)
-    if request.origin is not None and request.origin.partition("://")[2].lower() != request.host.lower():
+    if request.origin is not None and not _is_our_page(request.origin.lower()):
         abort(403, t("A page from another site may not use this server."))
 
 
-def _is_ours(name: str) -> bool:
+def _is_our_page(origin: str) -> bool:
+    host = origin.partition("://")[2]
+    if host == request.host.lower() or origin == current_app.config["URL"]:
+        return True
+    # A proxy may drop the page's port, or put our own host and port in the place of the page's.
+    is_hidden = request.host.lower() == without_port(host) or request.host.endswith(
+        f":{current_app.config['HTTP_PORT']}"
+    )
+    # Then this keeps other sites out: a browser sends their PUT, DELETE or JSON only with our leave.
+    needs_leave = request.method in ("PUT", "DELETE") or (request.method == "POST" and request.is_json)
+    return is_proxied() and is_hidden and needs_leave and _is_ours(host)
+
+
+def _name_in(host: str) -> str:
+    return without_port(host.lower()).rstrip(".")
+
+
+def _is_ours(host: str) -> bool:
+    name = _name_in(host)
     try:
         ipaddress.ip_address(name.strip("[]"))
     except ValueError:
@@ -47,5 +69,17 @@ def _is_ours(name: str) -> bool:
             or name.endswith(_PRIVATE_ENDINGS)
             or name in os.environ.get("IGLOO_HOST_NAMES", "").lower().replace(",", " ").split()
             or name == urlsplit(current_app.config["ADDRESS"]()).hostname
+            or name in _names_from_router()
         )
     return True
+
+
+def _names_from_router() -> list[str]:
+    """This machine's own name under each domain that its network gave it, for which the router answers."""
+    try:
+        settings = _RESOLVER.read_text(encoding="ascii", errors="replace").lower()
+    except OSError:  # Windows has none
+        return []
+    domains = " ".join(re.findall(r"^(?:search|domain)[ \t]+([^#;\n]*)", settings, re.MULTILINE)).split()
+    own = socket.gethostname().lower().split(".")[0]
+    return [f"{own}.{domain.rstrip('.')}" for domain in domains]

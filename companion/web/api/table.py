@@ -14,7 +14,7 @@ from companion.station.reports import Pictured, ShortText
 from companion.stickers import MAX_PHOTO_BYTES, BadPhoto
 from companion.stickers.ids import card_of
 from companion.web.access import application, body, require_owner, require_player
-from companion.web.addresses import join_link, on_lan, qr_svg
+from companion.web.addresses import join_link, on_lan, other_join_links, qr_svg
 from companion.web.streaming.stream import stream
 
 blueprint = Blueprint("table", __name__, url_prefix="/_table")
@@ -113,7 +113,10 @@ def picture(table_id: int, name: str) -> ResponseReturnValue:
 @blueprint.get("/<int:table_id>/invite.svg")
 def invite(table_id: int) -> ResponseReturnValue:
     require_player(table_id)
-    return Response(qr_svg(join_link(application().tables.get(table_id))), mimetype="image/svg+xml")
+    table = application().tables.get(table_id)
+    others = {address.host: link for address, link in other_join_links(table).items()}
+    link = (others.get(request.args["at"]) or abort(404)) if "at" in request.args else join_link(table)
+    return Response(qr_svg(link), mimetype="image/svg+xml")
 
 
 @blueprint.get("/<int:table_id>/watch.svg")

@@ -14,6 +14,7 @@ from companion.rules.schema import Strict, parse
 from companion.web.access import OWNER_COOKIE, application, body, remember, visitor
 from companion.web.addresses import join_link, name_on_lan, qr_svg
 from companion.web.buttons import has_buttons
+from companion.web.proxy import is_proxied
 from companion.words.language import t
 
 blueprint = Blueprint("owner_pages", __name__)
@@ -69,13 +70,15 @@ def box(table_id: int) -> ResponseReturnValue:
 def card(table_id: int) -> ResponseReturnValue:
     sign_in_first()
     table = application().tables.get(table_id)
-    port = current_app.config["ADDRESS"]().rpartition(":")[2]
+    port = current_app.config["HTTP_PORT"]
     name, password = os.environ.get("IGLOO_HOTSPOT_NAME"), os.environ.get("IGLOO_HOTSPOT_PASSWORD")
     return render_template(
         "card.html",
         table=table,
-        by_address=f"{current_app.config['ADDRESS']()}/join/{table.join_code}",
-        by_name=f"http://{name_on_lan()}:{port}/join/{table.join_code}",
+        by_address=join_link(table)
+        if is_proxied()
+        else f"{current_app.config['ADDRESS']()}/join/{table.join_code}",
+        by_name=not is_proxied() and f"http://{name_on_lan()}:{port}/join/{table.join_code}",
         hotspot=name
         and password
         and {

@@ -9,11 +9,12 @@ from companion.rules.header import COLOURS, MAX_NAME
 from companion.rules.registry import GAMES
 from companion.table.keys import Visitor
 from companion.web.access import admit, application, holder_of, is_turned_out, phone, require_player, visitor
-from companion.web.addresses import join_link
+from companion.web.addresses import join_link, other_join_links
 from companion.web.buttons import has_buttons
 from companion.words import title
 
 blueprint = Blueprint("pages", __name__)
+blueprint.add_app_template_global(other_join_links)
 
 
 @blueprint.context_processor

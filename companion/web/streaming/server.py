@@ -27,7 +27,7 @@ from companion.runtime import Runtime
 from companion.sentence import Failure
 from companion.stickers import MAX_PHOTO_BYTES
 from companion.storage.file_names import CERTIFICATE
-from companion.web.addresses import lan_host
+from companion.web.adapters import Address, lan_addresses
 from companion.web.app import create_app
 from companion.web.errors import BODY_LOST
 from companion.web.streaming.crowding import first_to_go
@@ -36,6 +36,7 @@ from companion.web.streaming.stream import HAND_OVER, Stream
 
 _HEALTHY_SECONDS = 10.0
 _MOST_CONNECTIONS = 500
+_MOST_SOCKETS = 510 if sys.platform == "win32" else 2 * _MOST_CONNECTIONS  # its `select` fails past 512
 # Of all the uploads that are under way. Waitress takes a whole body before the app can ask for a key.
 _MOST_ARRIVING_BYTES = 150_000_000
 _MOST_UNSENT_BYTES = 512_000  # of one download, whose thread then waits
@@ -136,20 +137,29 @@ class Server:
         port: int,
         https_port: int | None = None,
         own: OwnCertificate | None = None,
+        url: str | None = None,
+        proxy: str | None = None,
     ) -> None:
+        """`url` is where phones reach it, if that is given, and `proxy` the address of a reverse proxy."""
         self.jobs = Jobs(runtime)
-        self._host = host
+        self._host, self._url = host, url
         self._socket = _listen(host, port)
         self.port: int = self._socket.getsockname()[1]
-        self.app = create_app(runtime, self.address)
+        self.app = create_app(runtime, self.address, proxy)
         self._https = Https(_listen_for_https(host, port, https_port), runtime.folder / CERTIFICATE, own)
         self.app.config.update(HTTP_PORT=self.port, HTTPS_PORT=self._https.port)
+        self.app.config.update(URL=url, LAN_ADDRESSES=self.lan_addresses)
+
+    def lan_addresses(self) -> list[Address]:
+        """The likeliest first. With a `url`, there is nothing to choose from."""
+        return [] if self._url else lan_addresses(self._host)
 
     def address(self) -> str:
-        return f"http://{lan_host(self._host)}:{self.port}"
+        return self._url or f"http://{lan_addresses(self._host)[0].host}:{self.port}"
 
     def local_address(self) -> str:
-        return f"http://127.0.0.1:{self.port}" if self._host in ("0.0.0.0", "") else self.address()
+        host = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(self._host, self._host)
+        return f"http://{lan_addresses(host)[0].host}:{self.port}"
 
     def is_healthy(self) -> bool:
         """Whether a request gets through, and the ticker gets through every table."""
@@ -175,7 +185,8 @@ class Server:
             map=connections,
             sockets=[self._socket],
             _dispatcher=cast(Any, threads),
-            connection_limit=2 * _MOST_CONNECTIONS,  # `_make_way` keeps to the real one
+            connection_limit=_MOST_SOCKETS,  # `_make_way` keeps to the real one
+            clear_untrusted_proxy_headers=False,  # the app knows which to believe
             outbuf_high_watermark=_MOST_UNSENT_BYTES,
             outbuf_overflow=sys.maxsize,  # a download needs no disk, least of all a backup of a full one
             max_request_body_size=2 * MAX_PHOTO_BYTES,  # the app refuses less than this, in its own words

@@ -111,6 +111,7 @@ def stream(channel: Channel) -> Response:
         streams, channel, Visitor() if "public" in request.args else visitor(), "page" in request.args
     )
     response = Response(opened.beginning(), mimetype="text/event-stream")
+    response.headers["X-Accel-Buffering"] = "no"  # or nginx holds the events back
     if HAND_OVER in request.environ and request.method == "GET":
         request.environ[HAND_OVER].append(opened)
     else:

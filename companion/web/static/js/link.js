@@ -6,10 +6,10 @@ import { t } from "./words.js";
 export const RETRY_MS = 700;
 export const SLOW_MS = 700;
 
-/** Resolves once the server answers. */
+/** Resolves once the server answers, and not just a proxy in front of it. */
 export async function linkIsUp() {
   const probe = () => fetch("/static/icon.svg", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(3000) });
-  while (!(await probe().catch(() => null))) await pause(RETRY_MS);
+  while (!(await probe().catch(() => null))?.ok) await pause(RETRY_MS);
 }
 
 /**
