@@ -27,7 +27,7 @@ _SERIOUS_FINDINGS = """async () => {
 }"""
 
 # A test taps faster than any child, so the page's clock jumps before each tap. In a hurry, the test moves it.
-_CLOCK = """{
+CLOCK = """{
   const real = performance.now.bind(performance);
   window.clock = { ahead: 0, stopped: null };
   performance.now = () => clock.stopped ?? real() + clock.ahead;
@@ -43,7 +43,7 @@ class Phone:
         settings = {"reduced_motion": "reduce", **settings}  # drawing each frame is slow without a GPU
         context = browser.new_context(viewport=screen, has_touch=True, is_mobile=width < 600, **settings)
         context.set_default_timeout(15_000)
-        context.add_init_script(_CLOCK)
+        context.add_init_script(CLOCK)
         self.page = context.new_page()
         self.errors = []
         self._screenshots = screenshots

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import socket
+import sys
 import threading
 from collections.abc import Callable
 
@@ -10,7 +11,7 @@ from collections.abc import Callable
 def start_watchdog(is_healthy: Callable[[], bool], stop: threading.Event) -> None:
     """Does nothing outside systemd."""
     address = os.environ.get("NOTIFY_SOCKET")
-    if not address:
+    if sys.platform == "win32" or not address:
         return
 
     def tell(message: bytes) -> None:

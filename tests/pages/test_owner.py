@@ -252,6 +252,8 @@ def test_a_phone_pairs_as_owner_by_a_press_and_prints_the_card(serve, open_phone
         phone.page.get_by_role("link", name="A QR card to print").tap()
         open_phone(f"{server.url}/owner").shows("hold the box's confirm button while switching it on")
     phone.check_layout("card")
+    phone.page.emulate_media(media="print")
+    phone.shows("turn mobile data off")
     join = f"{server.port}/join/{server.code}"
     texts = [
         server.join_link,

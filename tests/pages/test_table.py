@@ -7,7 +7,8 @@ from companion.rules.registry import GAMES
 from companion.words import title
 from tests.records import AWKWARD_NAMES, awkward_example, claim, header, lose_all_thalers, resolve
 
-LISTEN = "window.said = []; speechSynthesis.speak = ({ lang, text }) => said.push(`${lang}: ${text}`)"
+LISTEN = """window.said = [];
+speechSynthesis.speak = ({ lang, text }) => text.trim() && said.push(`${lang}: ${text}`)"""
 MOST_BYTES = 150_000
 
 

@@ -52,7 +52,12 @@ def test_a_revoked_station_that_keeps_trying_locks_nobody_out(app):
         ("IGLOO.local.:80", 200),
         ("igloo.home.arpa", 200),
         ("games.cafe.example", 200),
+        ("igloo.fritz.box:8080", 200),
+        ("igloo.speedport.ip", 200),
+        ("igloo.attlocal.net", 200),
         ("rebound.example", 421),
+        ("igloo.notfritz.box", 421),
+        ("igloo.fritz.box.rebound.example", 421),
         ("igloo.local.rebound.example:8080", 421),
         ("192.168.1.20.rebound.example", 421),
     ],
@@ -61,6 +66,25 @@ def test_a_name_that_another_site_could_own_is_not_answered(app, host, status, m
     monkeypatch.setenv("IGLOO_HOST_NAMES", "other.example, Games.Cafe.example")
     for path in (app.start_game(), "/join", "/static/icon.svg"):
         assert app.owner.get(path, headers={"Host": host}).status_code == status
+
+
+def test_under_any_routers_domain_it_answers_to_its_own_name_alone(app, tmp_path, monkeypatch):
+    (tmp_path / "resolv.conf").write_text("# search old.example\nsearch Easy.box. isp.example\n")
+    monkeypatch.setattr("companion.web.other_sites._RESOLVER", tmp_path / "resolv.conf")
+    monkeypatch.setattr("socket.gethostname", lambda: "Igloo.local")
+    names = ["igloo.easy.box", "igloo.isp.example", "other.easy.box", "igloo.old.example"]
+    assert [app.owner.get("/join", headers={"Host": name}).status_code for name in names] == [
+        200,
+        200,
+        421,
+        421,
+    ]
+
+
+@pytest.mark.parametrize("names", [("rebound.example", "localhost"), ("localhost", "rebound.example")])
+def test_a_forwarded_name_hides_no_rebound_one(app, names):
+    headers = dict(zip(("Host", "X-Forwarded-Host"), names, strict=True))
+    assert app.client().get("/join", headers=headers).status_code == 421
 
 
 @pytest.mark.parametrize("origin", ["http://other.example", "http://localhost:9", "null"])

@@ -162,6 +162,7 @@ def test_the_bg_stats_link_tells_the_play(app):
         "highestWins": True,
         "noPoints": False,
     }
+    assert [player.pop("startPlayer") for player in data["players"]] == [False, False]
     assert data["players"] == [
         {"name": "Ada", "sourcePlayerId": "ada", "score": 10, "rank": 1, "winner": True},
         {"name": "Red", "sourcePlayerId": "guest 1", "score": 0, "rank": 2, "winner": False},

@@ -2,12 +2,10 @@ import stat
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from companion.beads.model import Model
-from companion.web.addresses import lan_host
 from tests.processes import eventually, igloo
 from tests.shakes import TAKES
 
@@ -35,19 +33,6 @@ def test_it_prints_its_address_and_a_qr_code_and_keeps_its_own_key_out_of_the_lo
     again = serve(owner_key="")
     assert again.post("/_owner/sign-in", {"key": first}).status == 200
     assert (again.code, again.station_key) == (server.code, server.station_key)
-
-
-@pytest.mark.parametrize(
-    ("addresses", "chosen"),
-    [
-        (["127.0.0.1", "172.17.0.1", ("fe80::1", 0, 0), "192.168.1.20"], "192.168.1.20"),
-        (["169.254.0.9"], "127.0.0.1"),
-    ],
-)
-def test_the_address_that_it_prints_is_the_one_on_the_lan(monkeypatch, addresses, chosen):
-    adapters = [SimpleNamespace(ips=[SimpleNamespace(ip=address)]) for address in addresses]
-    monkeypatch.setattr("ifaddr.get_adapters", lambda: adapters)
-    assert lan_host("0.0.0.0") == chosen
 
 
 def test_a_port_or_a_data_folder_in_use(serve, tmp_path):

@@ -9,7 +9,7 @@ STOCK_CONFIG = "#dtparam=i2c_arm=on\ndtoverlay=vc4-kms-v3d\n\n[cm4]\notg_mode=1\
 
 def test_shellcheck_finds_nothing():
     scripts = [*SYSTEMD.rglob("*.sh"), *ROOT.glob("tests/systemd/**/*.sh")]
-    scripts += [ROOT / "tools/rehearse-install.sh", ROOT / "tools/check-pi-wheels.sh"]
+    scripts += [ROOT / "tools/rehearse-install.sh", ROOT / "tools/check-wheels.sh"]
     result = run("shellcheck", "--external-sources", *scripts)
     assert result.returncode == 0, result.stdout
 

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import logging
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -64,7 +65,7 @@ def _is_zip_or_empty(file: Path) -> bool:
 @contextlib.contextmanager
 def _as_owner_of(data: Path) -> Iterator[None]:
     """Under sudo, files made as root would be closed to the server's own user."""
-    if os.name == "nt" or os.geteuid() != 0 or not data.exists():
+    if sys.platform == "win32" or os.geteuid() != 0 or not data.exists():
         yield
         return
     # Pydantic imports this late, and that user may not be able to read root's Python.
