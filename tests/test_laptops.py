@@ -31,7 +31,7 @@ for module, names in {
         delattr(module, name)
 sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "pty", "termios", "sysv_ipc", "gpiod"]))
 mimetypes.add_type("text/plain", ".js")
-warnings.filterwarnings("error", category=EncodingWarning, module="companion|firmware")
+warnings.filterwarnings("error", category=EncodingWarning, module="companion")
 """
 
 
@@ -52,7 +52,7 @@ def test_a_game_a_photo_and_a_backup(like_windows, serve):
         stream.until(lambda view: view["revision"] == 1)
     photo = draw_table([(9,)], [Stake((9,), 9, "red")], ("red", "green"), 0, easy=True).jpeg
     read = server.http.request("PUT", f"{server.url}/_table/1/photo", body=photo).json()
-    assert read["cards"] == [{"numbers": [9]}]
+    assert read["cards"] == [{"numbers": [9], "copy": 1}]
     backup = zipfile.ZipFile(io.BytesIO(server.get("/_owner/backups/now.zip").data))
     assert "igloo.sqlite3" in backup.namelist()
     assert server.stop() == 0

@@ -75,6 +75,8 @@ class WebKitPhone:
     def check_layout(self, name):
         """No script has failed, nothing sticks out, and every button suits a child's finger."""
         self.run("for (const each of document.getAnimations()) try { each.finish() } catch {}")
+        painted = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
+        self._ask("/execute/async", {"script": painted, "args": []})
         if self._screenshots:
             Path(self._screenshots, f"webkit-{name}.png").write_bytes(
                 base64.b64decode(self._ask("/screenshot"))

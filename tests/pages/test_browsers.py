@@ -30,7 +30,7 @@ def test_after_any_tap_an_iphone_calls_out_the_results(table, open_phone, path):
     phone.go(table.server.url + path)
     phone.shows("Ada")
     for _ in range(2):
-        phone.page.touchscreen.tap(2, 2)
+        phone.page.touchscreen.tap(2, 400)  # in the margin
     table.play(claim(0, [7], 7), resolve())
     phone.shows("Round 1: Ada wins 1 card.")
     assert phone.page.evaluate("heard") == ["", "Round 1: Ada wins 1 card."]
