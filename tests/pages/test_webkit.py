@@ -57,7 +57,7 @@ def test_from_the_join_link_through_a_photo_and_taps_to_a_winner(serve, phone, t
     phone.shows("Ada wins!")
     phone.check_layout("winner")
     phone.go(f"{server.url}/tables/1/tv", 1280, 760)
-    phone.shows("Who takes what?")
+    phone.shows("Records to beat")
     phone.check_layout("tv")
 
 
