@@ -14,6 +14,18 @@ from tests.processes import eventually, free_port, is_listening
 _NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
 _DOCS = Path(__file__).parent.parent / "docs/develop/api.md"
 
+_SET = "proxy_set_header"
+_FOR_STREAMS = f"proxy_http_version 1.1; {_SET} Connection '';"
+# What stands in the place of the docs' headers.
+SET_UPS = {
+    "the docs'": None,
+    "no headers": "",
+    "no port": f"{_SET} Host $host; {_SET} X-Forwarded-For $proxy_add_x_forwarded_for;",
+    "forwarded host": f"{_SET} X-Forwarded-Host $host; {_SET} X-Forwarded-Port $server_port;",
+    "an upstream's name": f"{_SET} Host igloo_server;",
+    "HTTP/1.1 and gzip": f"{_FOR_STREAMS} {_SET} Host $host; gzip on; gzip_types *;",
+}
+
 
 @contextlib.contextmanager
 def nginx(folder, server, headers=None, port=None):
@@ -26,8 +38,7 @@ def nginx(folder, server, headers=None, port=None):
     block = re.sub(r"/etc/ssl/games\.\w+", str(certificate), block).replace(":8080", f":{server.port}")
     block = block.replace("listen 443", f"listen 127.0.0.1:{port}")
     if headers is not None:
-        lines = "".join(f"proxy_set_header {header};" for header in headers)
-        block = re.sub(r"(\s*proxy_set_header .*)+", lambda _: lines, block).replace(" ssl;", ";")
+        block = re.sub(r"(\s*proxy_set_header .*)+", lambda _: headers, block).replace(" ssl;", ";")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     scratch = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
     (folder / "nginx.conf").write_text(

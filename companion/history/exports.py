@@ -49,7 +49,7 @@ def bg_stats_link(play: Play) -> str:
                 "score": who.score,
                 "rank": who.rank,
                 "winner": who.rank == 1,
-                "startPlayer": False,  # nobody knows who began, but the Android app needs the key
+                "startPlayer": False,  # the history does not keep who began
             }
             for who in sorted(play.placings, key=lambda placing: placing.seat)
         ],

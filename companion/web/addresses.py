@@ -3,6 +3,7 @@
 import io
 import re
 import socket
+from urllib.parse import urlsplit
 
 import segno
 from flask import current_app, request
@@ -11,7 +12,7 @@ from companion.table.table import Table
 from companion.web.adapters import Address
 from companion.web.proxy import is_proxied
 
-_THIS_MACHINE = re.compile(r"(.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]")
+_LOOPBACK = re.compile(r"(.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]")
 
 
 def join_link(table: Table) -> str:
@@ -23,7 +24,7 @@ def other_join_links(table: Table) -> dict[Address, str]:
     links = {
         address: f"http://{address.host}:{current_app.config['HTTP_PORT']}/join/{table.join_code}"
         for address in current_app.config["LAN_ADDRESSES"]()
-        if not _THIS_MACHINE.fullmatch(address.host)
+        if not is_loopback(address.host)
     }
     first = join_link(table)
     return {} if is_proxied() else {address: link for address, link in links.items() if link != first}
@@ -31,20 +32,27 @@ def other_join_links(table: Table) -> dict[Address, str]:
 
 def on_lan(path: str) -> str:
     """At the address that this request used, unless other phones could not follow it there."""
-    if current_app.config["URL"] or _THIS_MACHINE.fullmatch(without_port(request.host)):
+    if current_app.config["URL"] or not _phones_know_host():
         return f"{current_app.config['ADDRESS']()}{path}"
     if request.is_secure and not is_proxied():  # only the station goes past our certificate's warning
-        return _at_port("http", "HTTP_PORT", path)
+        return f"http://{without_port(request.host)}:{current_app.config['HTTP_PORT']}{path}"
     return f"{request.host_url[:-1]}{path}"
 
 
 def over_https(path: str) -> str:
-    """Under the same name, so that this phone's cookie comes along."""
-    return _at_port("https", "HTTPS_PORT", path)
+    """At the same host, so that the phone's cookie comes along. A proxy may have hidden which that is."""
+    host = request.host
+    if not host or (is_proxied() and not _phones_know_host()):
+        host = urlsplit(current_app.config["ADDRESS"]()).netloc
+    return f"https://{without_port(host)}:{current_app.config['HTTPS_PORT']}{path}"
 
 
-def _at_port(scheme: str, setting: str, path: str) -> str:
-    return f"{scheme}://{without_port(request.host)}:{current_app.config[setting]}{path}"
+def _phones_know_host() -> bool:
+    return bool(request.host) and not is_loopback(without_port(request.host))
+
+
+def is_loopback(name: str) -> bool:
+    return bool(_LOOPBACK.fullmatch(name))
 
 
 def without_port(host: str) -> str:

@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, current_app, request
 
-from companion.web.addresses import without_port
+from companion.web.adapters import lan_addresses
+from companion.web.addresses import is_loopback, without_port
 from companion.web.proxy import host_as_sent, is_proxied
 from companion.words.language import t
 
@@ -31,7 +32,7 @@ blueprint = Blueprint("other_sites", __name__)
 @blueprint.before_app_request
 def refuse_other_sites() -> None:
     # Both, since a rebound page may send any X-Forwarded-Host that it likes.
-    if strange := [host for host in (host_as_sent() or request.host, request.host) if not _is_ours(host)]:
+    if strange := [host for host in (host_as_sent() or _host(), _host()) if not _is_ours(host)]:
         message = t(
             "This server does not answer to the name {name}. Use its address, or add the name to {setting}.",
             name=_name_in(strange[0])[:100],
@@ -44,15 +45,33 @@ def refuse_other_sites() -> None:
 
 def _is_our_page(origin: str) -> bool:
     host = origin.partition("://")[2]
-    if host == request.host.lower() or origin == current_app.config["URL"]:
+    if host == _host() or origin == current_app.config["URL"]:
         return True
-    # A proxy may drop the page's port, or put our own host and port in the place of the page's.
-    is_hidden = request.host.lower() == without_port(host) or request.host.endswith(
-        f":{current_app.config['HTTP_PORT']}"
-    )
-    # Then this keeps other sites out: a browser sends their PUT, DELETE or JSON only with our leave.
-    needs_leave = request.method in ("PUT", "DELETE") or (request.method == "POST" and request.is_json)
-    return is_proxied() and is_hidden and needs_leave and _is_ours(host)
+    # Another site cannot read our answers, and a browser sends its PUT, DELETE or JSON only with our leave.
+    is_harmless = request.method != "POST" or request.is_json
+    return is_harmless and _is_ours(host) and _may_be_hidden_by_proxy(host)
+
+
+def _may_be_hidden_by_proxy(page: str) -> bool:
+    """A proxy may drop the page's port, or put its own name for us in the place of the page's host."""
+    sent, port = _host(), current_app.config["HTTP_PORT"]
+    if sent == without_port(sent):
+        return (is_proxied() or port != 80) and (sent == without_port(page) or "." not in sent)
+    if not sent.endswith(f":{port}"):
+        return False
+    name = _name_in(page)
+    own_addresses = (address.host for address in lan_addresses("0.0.0.0") if not is_loopback(address.host))
+    is_this_machine = name.split(".")[0] == _own_name() or name in own_addresses
+    return is_proxied() or (is_loopback(without_port(sent)) and is_this_machine)
+
+
+def _host() -> str:
+    """Werkzeug gives none for a name with an underscore, as a PC or an nginx upstream may have."""
+    return (request.host or request.headers.get("Host", "")).lower()
+
+
+def _own_name() -> str:
+    return socket.gethostname().lower().split(".")[0]
 
 
 def _name_in(host: str) -> str:
@@ -81,5 +100,4 @@ def _names_from_router() -> list[str]:
     except OSError:  # Windows has none
         return []
     domains = " ".join(re.findall(r"^(?:search|domain)[ \t]+([^#;\n]*)", settings, re.MULTILINE)).split()
-    own = socket.gethostname().lower().split(".")[0]
-    return [f"{own}.{domain.rstrip('.')}" for domain in domains]
+    return [f"{_own_name()}.{domain.rstrip('.')}" for domain in domains]

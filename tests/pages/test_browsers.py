@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.nginx import nginx
+from tests.nginx import SET_UPS, nginx
 from tests.records import claim, header, resolve
 
 ROOT = Path(__file__).parent.parent.parent
@@ -61,9 +61,10 @@ def test_the_script_that_tells_it_has_no_newer_syntax():
 
 
 @pytest.mark.long
-def test_behind_nginx_a_claim_outlasts_a_restart_of_the_server(serve, open_phone, tmp_path):
+@pytest.mark.parametrize("set_up", SET_UPS)
+def test_behind_nginx_a_claim_outlasts_a_restart_of_the_server(serve, open_phone, tmp_path, set_up):
     server = serve()
-    with nginx(tmp_path, server) as url:
+    with nginx(tmp_path, server, SET_UPS[set_up]) as url:
         ada, ben = (open_phone(f"{url}/join/{server.code}", ignore_https_errors=True) for _ in range(2))
         ada.start_game("Ada", "Ben")
         ada.claim("7", "Ada", 7)

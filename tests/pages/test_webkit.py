@@ -3,8 +3,8 @@
 import pytest
 
 from companion.rules.registry import GAMES
-from tests.pages.test_look import SCORES, photo
 from tests.pages.test_igloo_igloo_referee import OPENING
+from tests.pages.test_look import SCORES, photo
 from tests.records import claim, example, resolve
 from tests.rules.igloo_igloo_tables import header as refereed
 from tests.webkit import webkit_phone

@@ -55,6 +55,8 @@ def test_a_revoked_station_that_keeps_trying_locks_nobody_out(app):
         ("igloo.fritz.box:8080", 200),
         ("igloo.speedport.ip", 200),
         ("igloo.attlocal.net", 200),
+        ("adas_pc.fritz.box", 200),
+        ("adas_pc.rebound.example", 421),
         ("rebound.example", 421),
         ("igloo.notfritz.box", 421),
         ("igloo.fritz.box.rebound.example", 421),

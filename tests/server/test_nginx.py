@@ -3,24 +3,18 @@
 import json
 from types import SimpleNamespace
 
+import ifaddr
 import pytest
 import urllib3
 
 from companion.web.addresses import qr_svg
 from companion.web.guesses import MOST_GUESSES
 from companion.web.streaming.server import Server
-from tests.nginx import nginx
+from tests.nginx import SET_UPS, nginx
 from tests.processes import IGLOO, Running, Stream, free_port
 from tests.records import resolve
 
 pytestmark = pytest.mark.filterwarnings("ignore::urllib3.exceptions.InsecureRequestWarning")
-
-SET_UPS = {
-    "the docs'": None,
-    "no headers": [],
-    "no port": ["Host $host", "X-Real-IP $remote_addr", "X-Forwarded-For $proxy_add_x_forwarded_for"],
-    "forwarded host": ["X-Forwarded-Host $host", "X-Forwarded-Port $server_port"],
-}
 
 
 class Browser:
@@ -54,6 +48,7 @@ def test_a_player_plays_and_hears_of_it_and_another_site_does_not(app, server, t
     with nginx(tmp_path, server, SET_UPS[set_up]) as url:
         phone = Browser(url)
         assert phone.get(f"/join/{app.table.join_code}").headers["Location"] == "/tables/1"
+        assert phone.get("/static/js/play.js", {"Origin": url}).status == 200  # as a module is asked for
         with Stream(phone.get(f"{game}/stream", preload_content=False)) as stream:
             assert stream.next()["revision"] == 0
             assert phone.post(f"{game}/events", resolve()) == 201
@@ -61,6 +56,19 @@ def test_a_player_plays_and_hears_of_it_and_another_site_does_not(app, server, t
         for origin in ("http://other.example", "null"):
             assert phone.post(f"{game}/events", resolve(), origin) == 403
         assert phone.post("/_owner/pair", {}, "http://127.0.0.1:9", "text/plain") == 403
+
+
+def test_a_proxy_that_leaves_no_trace_serves_this_machines_own_names(app, server, tmp_path, monkeypatch):
+    wifi = ifaddr.Adapter("wlan0", "wlan0", [ifaddr.IP("10.0.0.7", 24, "wlan0")])
+    monkeypatch.setattr("ifaddr.get_adapters", lambda: [wifi])
+    monkeypatch.setattr("socket.gethostname", lambda: "igloo")
+    game = app.start_game()
+    with nginx(tmp_path, server, "proxy_http_version 1.1;") as url:
+        pages = ["10.0.0.7", "igloo.fritz.box:81", "10.0.0.8", "igloo.rebound.example", "127.0.0.1:9"]
+        phone = Browser(url)
+        phone.get(f"/join/{app.table.join_code}")
+        answers = [phone.post(f"{game}/events", resolve(), f"http://{page}") for page in pages]
+        assert answers == [201, 201, 403, 403, 403]
 
 
 @pytest.mark.parametrize("set_up", ["the docs'", "forwarded host"])
@@ -92,10 +100,11 @@ def test_a_given_url_is_printed_linked_and_answered_whatever_the_proxy_hides(tmp
     command = [*IGLOO, "serve", "--host", "127.0.0.1", "--port", port, "--data", tmp_path / "data"]
     with (
         Running([*command, "--url", "HTTPS://Games.Cafe.example:443/"], ready="owner's page") as served,
-        nginx(tmp_path, SimpleNamespace(port=port), []) as url,
+        nginx(tmp_path, SimpleNamespace(port=port), "") as url,
     ):
         join = served.printed.split(f"open {public}")[1].split()[0]
         phone = Browser(url)
         phone.get(join)
         assert phone.get("/_table/1/invite.svg").data == qr_svg(public + join)
+        assert 'href="https://games.cafe.example:' in phone.get("/tables/1/station").data.decode()
         assert phone.post("/_owner/pair", {"ticket": "t" * 16}, public) == 200
