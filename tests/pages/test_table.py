@@ -119,6 +119,8 @@ def test_a_seat_outlasts_the_browser_but_not_a_new_join_code(serve, open_phone):
     tv.check_layout("tv-invitation")
 
     owner = open_phone(server.owner_link)
+    owner.button("Renew the join code").wait_for()
+    owner.page.wait_for_load_state()  # signing in reloads the page, whose buttons show before its script runs
     owner.tap("Renew the join code")
     expect(reopened.page.locator("main .score")).to_have_count(2)
     expect(reopened.page.locator("main button")).to_have_count(0)
