@@ -1,7 +1,7 @@
 """Recordings: a sound file, an accelerometer log, or both under one stem."""
 
 import io
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -17,13 +17,14 @@ MAX_SECONDS = 30
 COUNTS = range(2, 14)
 
 # In order of preference, where one stem has several.
-_SOUND_SUFFIXES = (".flac", ".wav", ".ogg", ".oga")
-_MOTION_SUFFIX = ".csv"
-_MAX_SOUND_RATE = 384_000
-_MAX_SAMPLES = 8 * _MAX_SOUND_RATE * MAX_SECONDS  # in all channels together, which bounds the time to decode
-_BLOCK_SAMPLES = 2 * 48_000 * MAX_SECONDS
-_MAX_SAMPLE = 100
+_SOUND_SUFFIXES = (
+    *(".flac", ".wav", ".wave", ".w64", ".rf64", ".aiff", ".aif", ".aifc", ".caf", ".au", ".wv"),
+    *(".ogg", ".oga", ".opus", ".m4a", ".aac", ".mp3", ".webm", ".weba", ".mka", ".wma", ".amr"),
+    *(".mp4", ".mov", ".mkv", ".3gp"),
+)
+_MOTION_SUFFIXES = (".csv", ".tsv", ".txt", ".log")
 _MAX_LOG_BYTES = 20_000_000
+_QUIET = 0.03  # below this peak, 16 bits would add a hiss
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Sound:
     samples: NDArray[np.floating]
     rate: int
     lossy: bool = False
-    """Whether it went through Ogg or MP3, which smear clicks as more beads would."""
+    """Whether it went through a codec such as AAC or MP3, which smears clicks as more beads would."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +49,17 @@ class Motion:
 class Recording:
     sound: Sound | None
     motion: Motion | None
+    left_out: BeadsError | None = None
+    """Why one file of a pair could not be used."""
 
 
 def read_recording(path: Path) -> Recording:
     """Read the file, and the other half of its pair if that lies beside it."""
     try:
         sound, motion = _pair(path)
-        return Recording(_read_sound(sound) if sound else None, _read_motion(motion) if motion else None)
+        return _either(
+            lambda: _read_sound(sound) if sound else None, lambda: _read_motion(motion) if motion else None
+        )
     except OSError as error:
         raise BeadsError(f"{error.filename or path}: {error.strerror}") from error
 
@@ -63,9 +68,9 @@ def decode_recording(sound: bytes | None, motion: bytes | None) -> Recording:
     """Read the bytes of a sound file and of an accelerometer log."""
     if sound is None and motion is None:
         raise BeadsError("A recording needs a sound file, an accelerometer log or both")
-    return Recording(
-        None if sound is None else _decode_sound(io.BytesIO(sound), "The sound"),
-        None if motion is None else _decode_motion(motion, "The accelerometer log"),
+    return _either(
+        lambda: None if sound is None else _decode_sound(io.BytesIO(sound), "The sound"),
+        lambda: None if motion is None else _decode_motion(motion, "The accelerometer log"),
     )
 
 
@@ -73,7 +78,8 @@ def write_recording(stem: Path, recording: Recording) -> None:
     """Write `stem`.flac, `stem`.csv or both."""
     if sound := recording.sound:
         with stem.with_name(f"{stem.name}.flac").open("wb") as file:
-            soundfile.write(file, np.clip(sound.samples, -1, 1), sound.rate, "PCM_16", format="FLAC")
+            depth = "PCM_24" if 0 < abs(sound.samples).max(initial=0) < _QUIET else "PCM_16"
+            soundfile.write(file, np.clip(sound.samples, -1, 1), sound.rate, depth, format="FLAC")
     if motion := recording.motion:
         stem.with_name(f"{stem.name}.csv").write_bytes(format_log(motion.samples, motion.rate))
 
@@ -100,21 +106,38 @@ def require_every_count(counts: Iterable[int], lack: str) -> None:
         raise CountsMissing(f"{lack} of {listed}; every count from 2 to 13 is needed", missing)
 
 
+def _either(sound: Callable[[], Sound | None], motion: Callable[[], Motion | None]) -> Recording:
+    """One good file of a pair is enough."""
+    errors: list[BeadsError] = []
+    heard = felt = None
+    try:
+        heard = sound()
+    except BeadsError as error:
+        errors.append(error)
+    try:
+        felt = motion()
+    except BeadsError as error:
+        errors.append(error)
+    if not (heard or felt):
+        raise errors[0]
+    return Recording(heard, felt, errors[0].with_traceback(None) if errors else None)
+
+
 def _is_recording(path: Path) -> bool:
-    return path.suffix.lower() in (*_SOUND_SUFFIXES, _MOTION_SUFFIX)
+    return path.suffix.lower() in (*_SOUND_SUFFIXES, *_MOTION_SUFFIXES)
 
 
 def _pair(path: Path) -> tuple[Path | None, Path | None]:
     if path.is_dir():
         raise BeadsError(f"{path}: this is a folder; name the recordings in it")
-    if path.suffix.lower() == _MOTION_SUFFIX:
+    if path.suffix.lower() in _MOTION_SUFFIXES:
         return _beside(path, _SOUND_SUFFIXES), path
     if not path.exists():
         stem = path.with_name(f"{path.name}.stem")
-        pair = _beside(stem, _SOUND_SUFFIXES), _beside(stem, (_MOTION_SUFFIX,))
+        pair = _beside(stem, _SOUND_SUFFIXES), _beside(stem, _MOTION_SUFFIXES)
         if any(pair):
             return pair
-    return path, _beside(path, (_MOTION_SUFFIX,))
+    return path, _beside(path, _MOTION_SUFFIXES)
 
 
 def _beside(path: Path, suffixes: tuple[str, ...]) -> Path | None:
@@ -134,41 +157,12 @@ def _read_motion(path: Path) -> Motion:
 
 
 def _decode_sound(file: BinaryIO, name: str) -> Sound:
+    from companion.beads.sound_file import parse_sound
+
     try:
-        with soundfile.SoundFile(file) as sound:
-            rate, lossy = sound.samplerate, sound.format in ("OGG", "MP3")
-            if rate > _MAX_SOUND_RATE:
-                raise BeyondLimits(f"{name}: {rate:,} Hz is above the highest rate, {_MAX_SOUND_RATE:,} Hz")
-            if sound.frames > MAX_SECONDS * rate:
-                raise BeyondLimits(f"{name}: too long; a recording may last {MAX_SECONDS} s at most")
-            if sound.frames * sound.channels > _MAX_SAMPLES:
-                raise BeyondLimits(f"{name}: {sound.channels} channels are too many at this rate and length")
-            return Sound(_loudest_channel(sound, name), rate, lossy)
-    except soundfile.SoundFileError as error:
-        raise BeadsError(f"{name}: not a readable WAV, FLAC or Ogg sound file") from error
-
-
-def _loudest_channel(sound: soundfile.SoundFile, name: str) -> NDArray[np.float32]:
-    """One channel only: mixing would halve a one-sided microphone, and comb-filter a spaced pair."""
-    energy = np.zeros(sound.channels)
-    if sound.channels > 1:
-        for block in _blocks(sound, name):
-            energy += np.einsum("ij,ij->j", block, block, dtype=np.float64)
-        sound.seek(0)
-    samples, filled = np.empty(sound.frames, np.float32), 0
-    for block in _blocks(sound, name):
-        samples[filled : filled + len(block)] = block[:, energy.argmax()]
-        filled += len(block)
-    return samples[:filled]
-
-
-def _blocks(sound: soundfile.SoundFile, name: str) -> Iterator[NDArray[np.float32]]:
-    """A small file can unpack to a gigabyte, so it is never held whole."""
-    frames = min(sound.frames, _BLOCK_SAMPLES // sound.channels)
-    while len(block := sound.read(frames, dtype="float32", always_2d=True)):
-        if not -_MAX_SAMPLE <= block.min() <= block.max() <= _MAX_SAMPLE:
-            raise BeadsError(f"{name}: the sound has samples that are not numbers, or far beyond full scale")
-        yield block
+        return Sound(*parse_sound(file, MAX_SECONDS))
+    except BeadsError as error:
+        raise type(error)(f"{name}: {error}") from error
 
 
 def _decode_motion(data: bytes, name: str) -> Motion:

@@ -44,6 +44,8 @@ def swing_terms(millimetres: Floats) -> Floats:
 
 def read_ring(recording: Recording) -> Ring | NotARing:
     if recording.motion is None:
+        if recording.left_out:
+            raise recording.left_out
         return NotARing.because("wrong-sensor")
     rate, samples = recording.motion.rate, recording.motion.samples.astype(float)
     samples -= samples.mean(axis=0)

@@ -1,0 +1,100 @@
+"""Picks the time and the accelerations out of a log's text, past titles, units and a logger's chatter."""
+
+import csv
+import itertools
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from companion.beads.errors import BeadsError
+from companion.beads.log_columns import find_columns, words
+
+_TITLE_LINES = 100
+_LONGEST_HEADER = 5000
+_DELIMITERS = ";\t,| "
+_TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d):(\d\d)[.:](\d+)")
+_SERIAL_MONITOR = re.compile(r"^\d\d:\d\d:\d\d\.\d{3} -> ", re.MULTILINE)
+_NO_HEADER = "no header that names a time and three accelerations, as t,ax,ay,az does in a UTF-8 CSV"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns for t, x, y and z, and their names with any units, as `words` gives them."""
+
+    header: str
+    """The four names as written, in lower case and joined by commas."""
+    names: list[str]
+    rows: NDArray[np.float64]
+
+
+def read_table(text: str) -> Table:
+    lines = _SERIAL_MONITOR.sub("", text).splitlines()
+    try:
+        start, delimiter, names, columns = _header(lines)
+        rows = list(_rows(lines, start, delimiter, columns))
+    except csv.Error as error:
+        raise BeadsError(_NO_HEADER) from error
+    if len(rows) > 1 and not text.endswith(("\n", "\r")):
+        above, last = _cells(lines[-2:], delimiter)
+        if _is_cut(last, above, columns):
+            rows.pop()
+    written = next(_cells([lines[start - 1]], delimiter))
+    header = ",".join(written[column].strip().lower() for column in columns)
+    return Table(header, [names[column] for column in columns], np.array(rows))
+
+
+def _is_cut(last: list[str], above: list[str], columns: list[int]) -> bool:
+    """A logger that is unplugged may stop within a row's last number, which leaves it the shorter."""
+    if not len(last) == max(columns) + 1 <= len(above) or math.isnan(_number(last[-1])):
+        return False
+    return len(last[-1].lstrip("-")) < len(above[len(last) - 1].lstrip("-"))
+
+
+def _cells(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    """Line by line, so that a stray quote cannot swallow the lines after it."""
+    for line in lines:
+        if '"' in line:
+            yield next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        else:
+            yield line.split(None if delimiter == " " else delimiter)
+
+
+def _header(lines: list[str]) -> tuple[int, str, list[str], list[int]]:
+    """The index of the line after it, the delimiter, every column's name, and the places of the four."""
+    for start, delimiter in itertools.product(range(min(_TITLE_LINES, len(lines))), _DELIMITERS):
+        header = (line[:_LONGEST_HEADER].replace("# ", "#", 1) for line in lines[start : start + 2])
+        names, *below = _cells(header, delimiter)
+        if not find_columns([words(name) for name in names]):
+            continue
+        if below and len(below[0]) == len(names) and all(math.isnan(_number(cell)) for cell in below[0]):
+            names = [f"{name} {unit}" for name, unit in zip(names, below[0], strict=True)]
+        names = [words(name) for name in names]
+        if columns := find_columns(names):
+            return start + 1, delimiter, names, columns
+    raise BeadsError(_NO_HEADER)
+
+
+def _rows(lines: list[str], start: int, delimiter: str, columns: list[int]) -> Iterator[list[float]]:
+    """Lines with none of the accelerations are passed over. If samples went missing, the times show it."""
+    last = next(number for number in range(len(lines), 0, -1) if lines[number - 1].strip())
+    for number, cells in enumerate(_cells(lines[start:], delimiter), start + 1):
+        row = [_number(cells[column]) if column < len(cells) else math.nan for column in columns]
+        if math.isfinite(sum(row)):
+            yield row
+        elif not (all(map(math.isnan, row[1:])) or cells[0].startswith("#") or number == last):
+            shown = lines[number - 1][:60]
+            raise BeadsError(f"line {number} is {shown!r}, and needs a number each for t, ax, ay and az")
+
+
+def _number(cell: str) -> float:
+    """A comma within a cell is a decimal comma, since no logger groups its thousands."""
+    try:
+        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-"))
+    except ValueError:
+        if clock := _TIME_OF_DAY.search(cell.replace(",", ".")):
+            return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(f"{clock[3]}.{clock[4]}")
+        return math.nan

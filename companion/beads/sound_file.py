@@ -1,0 +1,86 @@
+"""Decodes a sound file with FFmpeg's libraries. Loading them takes memory, so import this late."""
+
+import itertools
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from companion.beads.errors import BeadsError, BeyondLimits
+
+_MAX_RATE = 384_000
+_MAX_CHANNELS = 32
+_MAX_SAMPLES_A_SECOND = 8 * _MAX_RATE  # in all channels together, which bounds the time to decode
+_MAX_SAMPLE = 100
+_BLOCK_FRAMES = 16_384
+
+_UNREADABLE = "not a readable WAV, FLAC, Ogg, MP3, M4A, WebM or other usual sound file"
+_OPTIONS = {
+    # Playlists are left out, and nothing may be opened, since they would name other files or URLs.
+    "format_whitelist": "wav,w64,flac,ogg,mp3,aac,mov,matroska,aiff,caf,au,asf,amr,wv",
+    "protocol_whitelist": "none",
+    # A film's frames and a cover picture are never unpacked.
+    "max_pixels": "1",
+}
+
+
+def parse_sound(file: BinaryIO, max_seconds: int) -> tuple[NDArray[np.float32], int, bool]:
+    """One channel's samples, their rate, and whether the codec is lossy.
+
+    The length is counted, since a recorder that was cut off or wrote to a pipe does not state it.
+    """
+    try:
+        channel = _liveliest_channel(file, max_seconds)
+        with _open(file) as container:
+            blocks = [block[:, channel].copy() for block in _blocks(container, max_seconds)]
+            decoder = container.streams.audio[0].codec_context
+            samples = np.concatenate([np.zeros(0, np.float32), *blocks])
+            return samples, decoder.sample_rate, not decoder.codec.lossless
+    except (av.FFmpegError, ValueError) as error:
+        raise BeadsError(_UNREADABLE) from error
+
+
+def _open(file: BinaryIO) -> av.container.InputContainer:
+    file.seek(0)
+    return av.open(file, "r", options=_OPTIONS, metadata_errors="replace")
+
+
+def _liveliest_channel(file: BinaryIO, max_seconds: int) -> int:
+    """The one that moves most, so not one that is stuck at a level or hums.
+
+    Mixing would halve a one-sided microphone, and comb-filter a spaced pair.
+    """
+    with _open(file) as container:
+        if not container.streams.audio or not container.streams.audio[0].codec_context:
+            raise BeadsError("the file has no sound track that can be decoded")
+        if container.streams.audio[0].channels == 1:
+            return 0
+        return int(np.argmax(sum(map(_movement, _blocks(container, max_seconds)))))
+
+
+def _movement(block: NDArray[np.float32]) -> NDArray[np.float64]:
+    return np.asarray(np.einsum("ij->j", abs(np.diff(block, axis=0)), dtype=np.float64))
+
+
+def _blocks(container: av.container.InputContainer, max_seconds: int) -> Iterator[NDArray[np.float32]]:
+    """A column for each channel. A small file can unpack to a gigabyte, so it is never held whole."""
+    stream, length = container.streams.audio[0], 0
+    rate, channels = stream.sample_rate, stream.channels
+    if rate > _MAX_RATE:
+        raise BeyondLimits(f"{rate:,} Hz is above the highest rate, {_MAX_RATE:,} Hz")
+    if channels > _MAX_CHANNELS:
+        raise BeyondLimits(f"{channels} channels are too many; a sound may have {_MAX_CHANNELS}")
+    as_floats = av.AudioResampler("flt", frame_size=_BLOCK_FRAMES)
+    for decoded in itertools.chain(container.decode(stream), [None]):
+        for frame in as_floats.resample(decoded):
+            length += frame.samples
+            if length > max_seconds * rate:
+                raise BeyondLimits(f"too long; a recording may last {max_seconds} s at most")
+            if length * channels > max_seconds * _MAX_SAMPLES_A_SECOND:
+                raise BeyondLimits(f"{channels} channels are too many at this rate and length")
+            block = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, channels)
+            if not -_MAX_SAMPLE <= block.min() <= block.max() <= _MAX_SAMPLE:
+                raise BeadsError("the sound has samples that are not numbers, or far beyond full scale")
+            yield block
