@@ -1,6 +1,6 @@
 """Measuring a recording: the slow step, which needs no model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,6 +50,9 @@ class Measurement:
         return Measurement(
             self.rattle if MICROPHONE in sensors else None, self.stroke if ACCELEROMETER in sensors else None
         )
+
+    def unsmeared(self) -> "Measurement":
+        return replace(self, rattle=self.rattle.unsmeared()) if isinstance(self.rattle, Rattle) else self
 
     def table(self, parts: tuple[str, ...]) -> Signal:
         """The features of these parts side by side, a row for each window."""

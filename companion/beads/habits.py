@@ -1,5 +1,6 @@
 """How the calibration was shaken and how it sounded, to give advice and notice a changed microphone."""
 
+import statistics
 from collections.abc import Sequence
 from typing import Annotated, Self
 
@@ -25,8 +26,8 @@ _SHORT = 0.7
 _SAMPLE = 200
 _STRIPS = (5, 10)
 _DECIBELS = 10 / np.log(10)
-# Other hands and a noisy room change the colour by up to about 1.5 dB, and the level by up to about 8.
-_COLOUR_DECIBELS, _LEVEL_DECIBELS = 2.3, 15.0
+# Other hands and a noisy room change the colour by up to about 1.5 dB.
+_COLOUR_DECIBELS = 2.3
 
 
 class Habits(pydantic.BaseModel, frozen=True):
@@ -40,6 +41,8 @@ class Habits(pydantic.BaseModel, frozen=True):
     colours: list[Array]
     colour_scatter: pydantic.FiniteFloat
     lossy: bool
+    flaw: str | None = None
+    """The `Stroke.flaw` of most takes."""
 
     @pydantic.model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -53,7 +56,7 @@ class Habits(pydantic.BaseModel, frozen=True):
         rattles = [take.rattle for take in takes if isinstance(take.rattle, Rattle)]
         shakes: Sequence[Stroke | Rattle] = strokes or rattles
         colours = [rattle.colour.round(3) for rattle in rattles[:: len(rattles) // _SAMPLE + 1]]
-        gaps = [_gaps(colour, colours[:n] + colours[n + 1 :])[0] for n, colour in enumerate(colours)]
+        gaps = [_gap(colour, colours[:n] + colours[n + 1 :]) for n, colour in enumerate(colours)]
         return cls(
             beat_hz=float(np.median([shake.hz for shake in shakes])),
             seconds=float(np.median([shake.seconds for shake in shakes])),
@@ -64,6 +67,7 @@ class Habits(pydantic.BaseModel, frozen=True):
             colours=colours,
             colour_scatter=float(np.median(gaps or [0])),
             lossy=2 * sum(rattle.lossy for rattle in rattles) > len(rattles),
+            flaw=statistics.mode([stroke.flaw for stroke in strokes] or [None]),
         )
 
     def advice(self, shake: Stroke | Rattle) -> list[str]:
@@ -87,20 +91,18 @@ class Habits(pydantic.BaseModel, frozen=True):
 
     def discord(self, rattle: Rattle) -> float:
         """How unlike the calibration this sounds. Above 1, the microphone or shells differ."""
-        colour, level = _gaps(rattle.colour, self.colours)
-        return max(colour / max(_COLOUR_DECIBELS, 3 * self.colour_scatter), level / _LEVEL_DECIBELS)
+        return _gap(rattle.colour, self.colours) / max(_COLOUR_DECIBELS, 3 * self.colour_scatter)
 
 
-def _gaps(colour: Signal, others: list[Signal]) -> tuple[float, float]:
-    """In decibels: how far a colour is from the nearest other, and its level from the range of theirs."""
+def _gap(colour: Signal, others: list[Signal]) -> float:
+    """How far a colour is from the nearest other, in decibels, whatever their levels."""
     if not others:
-        return 0, 0
+        return 0
     strips = min(len(colour), max(map(len, others)))
     known = np.array([other[:strips] for other in others if len(other) >= strips])
     # Skips the lowest strip, where talk is.
     differences = (colour[:strips] - known)[:, 1:] * _DECIBELS
-    levels = differences.mean(axis=1)
-    return float(differences.std(axis=1).min()), float(max(levels.min(), -levels.max(), 0))
+    return float(differences.std(axis=1).min())
 
 
 def _range(values: list[float]) -> tuple[float, float] | None:

@@ -15,7 +15,7 @@ from companion.beads.model_file import ModelFile
 from companion.beads.recording import COUNTS, require_every_count
 from companion.beads.review import Doubt, Report, Take, fit_for, review
 from companion.beads.sound import Rattle
-from companion.beads.stroke import Stroke
+from companion.beads.stroke import CLIPPED, Stroke
 from companion.beads.view import VIEWS, Reading, View
 from companion.sentence import sentence
 
@@ -59,10 +59,20 @@ class Model(ModelFile, frozen=True):
         shake = measurement.only(self.sensors) if measurement.sensors & self.sensors else None
         if shake is None:
             return NotAShake.because("wrong-sensor")
+        if not self.habits.lossy:
+            shake = shake.unsmeared()
+        flaw = _flaw(shake)
+        if flaw not in (None, self.habits.flaw) and MICROPHONE in shake.sensors:
+            heard = self._hear(shake.only(frozenset([MICROPHONE])), [flaw])
+            if isinstance(heard, Evidence):
+                return heard
+        missing = [f"{sensor}-missing" for sensor in sorted(self.sensors - shake.sensors)]
+        return self._hear(shake, [*missing, flaw] if flaw else missing)
+
+    def _hear(self, shake: Measurement, warnings: list[str]) -> Evidence | NotAShake:
         # The accelerometer decides whether this was a shake, since the microphone also hears the room.
         if isinstance(shake.stroke, NotAShake):
             return shake.stroke
-        warnings = [f"{sensor}-missing" for sensor in sorted(self.sensors - shake.sensors)]
         reading = self._read(shake)
         too_loud = reading is not None and reading.noise > _TOO_LOUD
         recoded = isinstance(shake.rattle, Rattle) and shake.rattle.lossy != self.habits.lossy
@@ -76,17 +86,24 @@ class Model(ModelFile, frozen=True):
         if reading is None:
             return NotAShake.because("wrong-sensor")
         if reading.strangeness > _STRANGEST_FELT:
-            return NotAShake.because("unfamiliar")
+            return NotAShake.because("clipped" if CLIPPED in warnings else "unfamiliar")
 
         guide = shake.stroke or shake.rattle
         assert isinstance(guide, Stroke | Rattle)
         advice = self.habits.advice(guide)
         if isinstance(shake.rattle, Rattle) and shake.rattle.clipped:
             advice = [word for word in advice if word not in ("harder", "gentler")] + ["gentler"]
+        if CLIPPED in warnings:
+            advice = [word for word in advice if word != "harder"]
         if too_loud:
             advice.append("too-loud")
-        # Compression shifts every reading alike, as the most unusual hand would.
-        new_stroke = NEWEST_STROKE if recoded else self.habits.new_stroke(guide)
+        new_stroke = self.habits.new_stroke(guide)
+        # Compression or a flawed log shifts every reading alike, as the most unusual hand would.
+        if isinstance(guide, Stroke) and guide.flaw != self.habits.flaw:
+            new_stroke = NEWEST_STROKE
+        elif recoded:
+            allowed_for = isinstance(shake.rattle, Rattle) and shake.rattle.smear
+            new_stroke = max(new_stroke, NEWEST_STROKE / 2) if allowed_for else NEWEST_STROKE
         evidence = reading.evidence(self.habits.seconds / guide.seconds, new_stroke)
         return dataclasses.replace(evidence, advice=tuple(advice), warnings=tuple(warnings))
 
@@ -113,6 +130,12 @@ class Model(ModelFile, frozen=True):
         return None
 
 
+def _flaw(shake: Measurement) -> str | None:
+    if isinstance(shake.stroke, NotAShake):
+        return CLIPPED if shake.stroke.code == "clipped" else None
+    return shake.stroke.flaw if shake.stroke else None
+
+
 def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
     """Learn from the takes, with these sensors or else with all that they have."""
     usable, unusable = [], []
@@ -132,11 +155,13 @@ def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
     if not any(fit_for(parts, usable) for parts in VIEWS):
         raise BeadsError(sentence("Neither sensor has takes of every count from 2 to 13"))
 
+    habits = Habits.of([take.measurement for take in usable])
+    if not habits.lossy:
+        usable = [dataclasses.replace(take, measurement=take.measurement.unsmeared()) for take in usable]
     trusted, report = review(usable, unusable)
     views = [
         View.fit(parts, [take.measurement for take in rows], np.array([take.count for take in rows]))
         for parts in VIEWS
         if (rows := fit_for(parts, trusted) or fit_for(parts, usable))
     ]
-    habits = Habits.of([take.measurement for take in usable])
     return Model(format="igloo-model", version=_VERSION, views=views, habits=habits, report=report)

@@ -27,14 +27,22 @@ _MAX_LOG_BYTES = 20_000_000
 _QUIET = 0.03  # below this peak, 16 bits would add a hiss
 
 
+@dataclass(frozen=True)
+class Codec:
+    """A lossy one, such as AAC or MP3. It smears clicks as more beads would."""
+
+    name: str
+    bit_rate: float
+    channels: int
+
+
 @dataclass(frozen=True, eq=False)
 class Sound:
     """Mono samples within ±1."""
 
     samples: NDArray[np.floating]
     rate: int
-    lossy: bool = False
-    """Whether it went through a codec such as AAC or MP3, which smears clicks as more beads would."""
+    codec: Codec | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +168,7 @@ def _decode_sound(file: BinaryIO, name: str) -> Sound:
     from companion.beads.sound_file import parse_sound
 
     try:
-        return Sound(*parse_sound(file, MAX_SECONDS))
+        return parse_sound(file, MAX_SECONDS)
     except BeadsError as error:
         raise type(error)(f"{name}: {error}") from error
 

@@ -3,7 +3,7 @@
 Every feature is relative to the shake's own level, so the microphone's gain does not matter.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,9 @@ _SILENCE = 1e-6
 _MIN_CONTRAST = 1.5
 _ROOM_DECIBELS = (-18, -7)
 _ROOM_SECONDS = 3
+_PADDING = 3e-4  # of the shake's level
+# A codec smears a clean sound this many times as much as one that it has smeared before.
+_FIRST_SMEAR = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,17 @@ class Rattle:
     """Its quietest fifth of a second against its usual level. The room can be no louder than this."""
     clipped: bool
     lossy: bool
+    smear: dict[str, Signal] | None = None
+    """How far the codec moved each feature, if that could be estimated."""
+
+    def unsmeared(self) -> "Rattle":
+        """As it would have been without the codec."""
+        if not (smear := self.smear):
+            return self
+        features, *noisy = (
+            {name: table - smear[name] for name, table in tables.items()} for tables in (self.features, *self.noisy)
+        )
+        return replace(self, features=features, noisy=tuple(noisy))
 
 
 def is_silent(sound: Sound) -> bool:
@@ -55,6 +69,8 @@ def listen(sound: Sound, with_noise: bool) -> Rattle | NotAShake:
         return NotAShake.because("too-short")
     if is_silent(sound):
         return NotAShake.because("still")
+    # An offset would end in a click, where the sound is padded.
+    sound = replace(sound, samples=sound.samples - sound.samples.mean())
     bands = split(sound)
     recorded = int(len(sound.samples) / sound.rate / FRAME_SECONDS)
     levels = _levels(bands)
@@ -72,17 +88,31 @@ def listen(sound: Sound, with_noise: bool) -> Rattle | NotAShake:
     features, colour = _describe(bands, active)
     seconds = float(shaking.sum() * FRAME_SECONDS)
     # Digital silence is padding, and says nothing about the room.
-    heard = levels[:recorded][levels[:recorded] > 10 * _SILENCE]
+    usual = float(levels[lively(levels, FRAME_SECONDS)].mean())
+    heard = levels[:recorded][levels[:recorded] > _PADDING * usual]
     return Rattle(
         features,
         _in_rooms(sound, active) if with_noise else (),
         colour,
         seconds,
         hz=_beat(levels, active),
-        floor=_quietest(heard, 12) / float(levels[lively(levels, FRAME_SECONDS)].mean()),
+        floor=_quietest(heard, 12) / usual,
         clipped=bool(np.sum(abs(sound.samples) > 0.98) > 1e-3 * seconds * sound.rate),
-        lossy=sound.lossy,
+        lossy=sound.codec is not None,
+        smear=_smear(sound, features) if sound.codec else None,
     )
+
+
+def _smear(sound: Sound, features: dict[str, Signal]) -> dict[str, Signal] | None:
+    """What the codec did to the features, judged by what it does to them a second time."""
+    from companion.beads.compression import compressed_again
+
+    if not (again := compressed_again(sound)):
+        return None
+    worse = listen(replace(again, codec=None), with_noise=False)
+    if isinstance(worse, NotAShake):
+        return None
+    return {name: _FIRST_SMEAR * (worse.features[name] - table).mean(axis=0) for name, table in features.items()}
 
 
 def _in_rooms(sound: Sound, active: NDArray[np.bool_]) -> tuple[dict[str, Signal], ...]:

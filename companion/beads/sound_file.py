@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import BinaryIO
 
 import av
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.beads.errors import BeadsError, BeyondLimits
+from companion.beads.recording import Codec, Sound
 
 _MAX_RATE = 384_000
 _MAX_CHANNELS = 32
@@ -26,18 +28,18 @@ _OPTIONS = {
 }
 
 
-def parse_sound(file: BinaryIO, max_seconds: int) -> tuple[NDArray[np.float32], int, bool]:
-    """One channel's samples, their rate, and whether the codec is lossy.
-
-    The length is counted, since a recorder that was cut off or wrote to a pipe does not state it.
-    """
+def parse_sound(file: BinaryIO, max_seconds: int) -> Sound:
+    """The length is counted, since a recorder that was cut off or wrote to a pipe does not state it."""
     try:
         channel = _liveliest_channel(file, max_seconds)
         with _open(file) as container:
             blocks = [block[:, channel].copy() for block in _blocks(container, max_seconds)]
             decoder = container.streams.audio[0].codec_context
-            samples = np.concatenate([np.zeros(0, np.float32), *blocks])
-            return samples, decoder.sample_rate, not decoder.codec.lossless
+            sound = Sound(np.concatenate([np.zeros(0, np.float32), *blocks]), decoder.sample_rate)
+            if decoder.codec.lossless or not blocks:
+                return sound
+            bit_rate = _bits(file) * sound.rate / len(sound.samples)
+            return replace(sound, codec=Codec(decoder.codec.canonical_name, bit_rate, decoder.channels))
     except (av.FFmpegError, ValueError) as error:
         raise BeadsError(_UNREADABLE) from error
 
@@ -45,6 +47,12 @@ def parse_sound(file: BinaryIO, max_seconds: int) -> tuple[NDArray[np.float32], 
 def _open(file: BinaryIO) -> av.container.InputContainer:
     file.seek(0)
     return av.open(file, "r", options=_OPTIONS, metadata_errors="replace")
+
+
+def _bits(file: BinaryIO) -> int:
+    """The size of the sound track alone. A browser's WebM states no bit rate."""
+    with _open(file) as container:
+        return 8 * sum(packet.size for packet in container.demux(container.streams.audio[0]))
 
 
 def _liveliest_channel(file: BinaryIO, max_seconds: int) -> int:

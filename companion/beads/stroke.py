@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from companion.beads.errors import NotAShake
+from companion.beads.log_units import G, gravity_at_rest
 from companion.beads.recording import Motion
 from companion.beads.windows import Signal, Windows, block_means, lively, sliding_means
 
@@ -21,6 +22,10 @@ _MIN_RHYTHM = 0.6
 # The chip's own noise gives 5/3 on three axes; thirteen bouncy beads give about 4, and fewer give more.
 _MIN_SPIKINESS = 2.2
 _JOLT_BANDS = ((45, 120), (120, 280), (280, 500))
+# The share of a shake's samples that may lie at the ends of the chip's range.
+_MOST_CLIPPED = 0.03
+
+CLIPPED, WEIGHTLESS = "accelerometer-clipped", "gravity-missing"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,8 @@ class Stroke:
     hz: float
     strength: float
     """The root-mean-square swing, in m/s²."""
+    flaw: str | None = None
+    """`CLIPPED` or `WEIGHTLESS`, either of which shifts the reading."""
 
 
 def feel(motion: Motion) -> Stroke | NotAShake:
@@ -55,7 +62,10 @@ def feel(motion: Motion) -> Stroke | NotAShake:
     seconds = float(active.sum() / rate)
     strength = float(np.sqrt(np.mean(levels[frames] ** 2)))
 
+    flaw = _flaw(samples, active, rate)
     if strength < _GENTLE:
+        if flaw == WEIGHTLESS and strength >= _STILL:
+            return NotAShake.because("no-gravity")
         if abs(samples - hand).max() > max(3, 10 * strength):
             return NotAShake.because("knock")
         return NotAShake.because("still" if strength < _STILL else "too-gentle")
@@ -68,7 +78,7 @@ def feel(motion: Motion) -> Stroke | NotAShake:
     jolts = np.diff(samples - ndimage.gaussian_filter1d(samples, 2, axis=0), axis=0, prepend=0)[active]
     power = (jolts**2).sum(axis=1) + 1e-6
     if np.mean(power**2) < _MIN_SPIKINESS * np.mean(power) ** 2:
-        return NotAShake.because("no-rattle")
+        return NotAShake.because("clipped" if flaw == CLIPPED else "no-rattle")
     windows = Windows(int(frames.sum()))
     # The beads absorb the hand's whole push, so their jolts scale with it.
     push = windows.log_mean(np.linalg.norm(hand[active], axis=1))
@@ -78,7 +88,17 @@ def feel(motion: Motion) -> Stroke | NotAShake:
         size = np.linalg.norm(band, axis=1) + 1e-3
         columns += [windows.log_mean(size**order) / order - push for order in (0.3, 1, 2)]
     columns += _texture(jolts, power, windows)
-    return Stroke(np.column_stack(columns).astype(np.float32), seconds, hz, strength)
+    return Stroke(np.column_stack(columns).astype(np.float32), seconds, hz, strength, flaw)
+
+
+def _flaw(samples: Signal, active: NDArray[np.bool_], rate: float) -> str | None:
+    low, high = samples.min(axis=0), samples.max(axis=0)
+    # No chip's range ends under 2 g, give or take its offset. A resampled log wavers a little there.
+    at_an_end = (samples >= np.maximum(0.998 * high, 1.5 * G)) | (samples <= np.minimum(0.998 * low, -1.5 * G))
+    if at_an_end[active].any(axis=1).mean() > _MOST_CLIPPED:
+        return CLIPPED
+    gravity = gravity_at_rest(samples, rate)
+    return WEIGHTLESS if gravity is not None and gravity < G / 3 else None
 
 
 def _band(samples: Signal, low: float, high: float) -> NDArray[np.complex128]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from companion.beads.errors import BeadsError
+from companion.beads.errors import SAYINGS, BeadsError
 
 
 @click.command()
@@ -81,14 +81,21 @@ def _from_shakes(found: list[tuple[int, Path]], model_path: Path, sensors: str |
     from companion.beads.model import fit
     from companion.beads.recording import read_recording
     from companion.beads.review import Take
+    from companion.beads.stroke import Stroke
 
     takes = []
     console = Console(stderr=True)
     for count, path in track(found, "Listening", console=console):
         try:
-            takes.append(Take(str(path), count, measure(read_recording(path))))
+            recording = read_recording(path)
         except BeadsError as error:
             console.out(f"Warning: {error}; left out", highlight=False)
+            continue
+        takes.append(Take(str(path), count, shake := measure(recording)))
+        if recording.left_out:
+            console.out(f"Warning: {recording.left_out}; left out", highlight=False)
+        if sensors != "microphone" and isinstance(shake.stroke, Stroke) and shake.stroke.flaw:
+            console.out(f"Warning: {path}: {SAYINGS[shake.stroke.flaw]}", highlight=False)
     model = fit(takes, frozenset([sensors]) if sensors else None)
     model.save(model_path)
 

@@ -9,25 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from companion.beads.errors import BeadsError, BeyondLimits, NotAShake
+from companion.beads.errors import SAYINGS, BeadsError, BeyondLimits, NotAShake
 from companion.beads.springboard.errors import NotARing
 
 if TYPE_CHECKING:
     from companion.beads.evidence import Clue, Estimate
 
 _Line = dict[str, Any]
-
-_SAYINGS = {
-    "faster": "Shake faster.",
-    "slower": "Shake slower.",
-    "gentler": "Shake more gently.",
-    "harder": "Shake harder.",
-    "longer": "Shake for longer.",
-    "too-loud": "It is too loud in here.",
-    "microphone-changed": "The microphone, sample rate or compression is not the calibration's.",
-    "microphone-missing": "The microphone is missing, so this is from the accelerometer alone.",
-    "accelerometer-missing": "The accelerometer is missing, so this is from the microphone alone.",
-}
 
 
 @click.command()
@@ -54,6 +42,8 @@ def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bo
     else:
         lines = [_line(reading) for reading in readings]
 
+    for unused in dict.fromkeys(each.about["unused"] for each in readings if "unused" in each.about):
+        click.echo(f"Warning: {unused}; left out", err=True)
     for line in lines:
         click.echo(json.dumps(line) if as_json else _for_a_person(line))
     if errors := [line["error"] for line in lines if "error" in line]:
@@ -62,7 +52,7 @@ def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bo
 
 @dataclass(frozen=True)
 class _Reading:
-    about: _Line  # its file, and a ring's frequency
+    about: _Line  # its file, a ring's frequency, and why half of a pair went unused
     clue: Clue | None = None
     why_not: NotAShake | NotARing | BeadsError | None = None
 
@@ -76,10 +66,14 @@ def _hear(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
 
     def hear(file: str) -> _Reading:
         try:
-            heard = model.hear(measure(read_recording(Path(file)), to_learn=False))
+            recording = read_recording(Path(file))
         except BeadsError as error:
             return _Reading({"file": file}, why_not=error)
-        return _Reading({"file": file}, *((None, heard) if isinstance(heard, NotAShake) else (heard,)))
+        heard, unused = model.hear(measure(recording, to_learn=False)), recording.left_out
+        if unused and heard == NotAShake.because("wrong-sensor"):
+            return _Reading({"file": file}, why_not=unused)
+        about = {"file": file} | ({"unused": str(unused)} if unused else {})
+        return _Reading(about, *((None, heard) if isinstance(heard, NotAShake) else (heard,)))
 
     return [hear(file) for file in files]
 
@@ -166,7 +160,7 @@ def _counted(estimate: Estimate, clues: list[Clue]) -> _Line:
         "probabilities": {str(beads): round(chance, 8) for beads, chance in estimate.probabilities.items()},
         "advice": advice,
         "warnings": warnings,
-        "message": " ".join(_SAYINGS[word] for word in warnings + advice),
+        "message": " ".join(SAYINGS[word] for word in warnings + advice),
     }
 
 

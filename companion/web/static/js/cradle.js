@@ -24,6 +24,8 @@ const ADVICE = {
   "microphone-changed": t("The microphone sounds different from when it was calibrated."),
   "microphone-missing": t("The microphone is missing, so the cradle can only feel."),
   "accelerometer-missing": t("The motion sensor is missing, so the cradle can only listen."),
+  "accelerometer-clipped": t("The shake went past the motion sensor's range."),
+  "gravity-missing": t("The motion sensor feels no gravity."),
 };
 
 export function works(station, device) {
