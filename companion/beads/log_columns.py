@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-_TIME = re.compile(r"time|elapsed|epoch|clock|zeit|temps|tiempo|^(t|ts|secs?|seconds|[mun]s|millis\w*|micros\w*)\b")
+_TIME = re.compile(
+    r"time|elapsed|epoch|clock|zeit|temps|tiempo|^(t|ts|secs?|seconds|[mun]s|millis\w*|micros\w*)\b"
+)
 _ACCELERATION = re.compile(r"acc|^(a|ac|g f|gf) ?x\b|\bm ?/? ?s\b|\bm?g$")
 _OTHER_SENSOR = re.compile(r"gyr|magn?\b|magnet|\brot|\bang|^grav|\b(rad|deg|dps|u t|ut)\b|°|^[gwbm] ?y? ?x$")
 _WITHOUT_GRAVITY = re.compile(r"\blin|user|free|without")
@@ -28,7 +30,9 @@ def find_columns(names: Sequence[str]) -> list[int] | None:
     if not times or not axes:
         return None
     # A clock that names its unit is the sensor's own, and the other is the time of day.
-    time = min(times, key=lambda place: not re.search(r"\b([mun]?s|sec\w*|millis\w*|micros\w*)\b", names[place]))
+    time = min(
+        times, key=lambda place: not re.search(r"\b([mun]?s|sec\w*|millis\w*|micros\w*)\b", names[place])
+    )
     return [time, *min(axes, key=lambda places: _rank(names[places[0]]))]
 
 

@@ -32,7 +32,7 @@ class Table:
 
 
 def read_table(text: str) -> Table:
-    lines = _SERIAL_MONITOR.sub("", text).splitlines()
+    lines = _lines(text)
     try:
         start, delimiter, names, columns = _header(lines)
         rows = list(_rows(lines, start, delimiter, columns))
@@ -45,6 +45,17 @@ def read_table(text: str) -> Table:
     written = next(_cells([lines[start - 1]], delimiter))
     header = ",".join(written[column].strip().lower() for column in columns)
     return Table(header, [names[column] for column in columns], np.array(rows))
+
+
+def names_columns(text: str) -> bool:
+    try:
+        return bool(_header(_lines(text)))
+    except (BeadsError, csv.Error):
+        return False
+
+
+def _lines(text: str) -> list[str]:
+    return _SERIAL_MONITOR.sub("", text).splitlines()
 
 
 def _is_cut(last: list[str], above: list[str], columns: list[int]) -> bool:

@@ -43,7 +43,9 @@ def seconds_in(name: str, times: NDArray[np.float64]) -> float:
     )
 
 
-def in_si(samples: NDArray[np.float64], rate: float, names: list[str], usual: float | None) -> NDArray[np.float64]:
+def in_si(
+    samples: NDArray[np.float64], rate: float, names: list[str], usual: float | None
+) -> NDArray[np.float64]:
     """The accelerations in m/s². `usual` is the unit that this logger is known to write, if any."""
     stated = [unit for name in names if (unit := _stated(name, _ACCELERATIONS))]
     if stated:

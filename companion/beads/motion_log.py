@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.beads.errors import BeadsError, BeyondLimits
-from companion.beads.log_table import read_table
+from companion.beads.log_table import names_columns, read_table
 from companion.beads.log_units import in_si, seconds_in
 
 MIN_RATE = 800
@@ -29,7 +29,7 @@ def format_log(samples: NDArray[np.floating], rate: float) -> bytes:
 
 def parse_log(data: bytes, max_seconds: float) -> tuple[NDArray[np.float64], float]:
     """The samples in m/s², and their rate."""
-    table = read_table(data.decode("utf-8-sig", errors="replace"))
+    table = read_table(_text(data))
     if len(table.rows) < 2:
         raise BeadsError("the log has no samples under its header")
     rate = _rate(table.rows[:, 0], table.names[0], max_seconds)
@@ -42,6 +42,16 @@ def parse_log(data: bytes, max_seconds: float) -> tuple[NDArray[np.float64], flo
     return samples, rate
 
 
+def has_header(data: bytes) -> bool:
+    """Whether a file that begins so is a log, and not somebody's notes."""
+    return names_columns(_text(data))
+
+
+def _text(data: bytes) -> str:
+    """A logger that loses power leaves the rest of its block as zeros."""
+    return data.decode("utf-8-sig", errors="replace").replace("\0", "")
+
+
 def _rate(times: NDArray[np.float64], name: str, max_seconds: float) -> float:
     steps = np.diff(times)
     if steps.min() < 0 or steps.max() == 0:
@@ -49,10 +59,12 @@ def _rate(times: NDArray[np.float64], name: str, max_seconds: float) -> float:
     unit = seconds_in(name, times)
     span, gap = (times[-1] - times[0]) * unit, steps.max() * unit
     rate = float(len(steps) / span)
-    if gap > max(_LONGEST_GAP, 5 / rate):
+    # A fast log with a long gap is slow only on average, and most of its steps are short.
+    is_slow = round(rate) < MIN_RATE and (gap <= _LONGEST_GAP or np.median(steps) * unit > 1 / MIN_RATE)
+    if is_slow or round(rate) > MAX_RATE:
+        raise BeyondLimits(f"{rate:.3g} samples a second is too {'slow' if is_slow else 'fast'}; {_NEEDED}")
+    if gap > _LONGEST_GAP:
         raise BeadsError(f"t jumps by {gap:.3g} s after {times[steps.argmax()]:.12g}: samples are missing")
-    if not MIN_RATE <= round(rate) <= MAX_RATE:
-        raise BeyondLimits(f"{rate:.3g} samples a second is too {'slow' if rate < MIN_RATE else 'fast'}; {_NEEDED}")
     if span > max_seconds:
         raise BeyondLimits(f"too long; a recording may last {max_seconds} s at most")
     return rate

@@ -11,7 +11,7 @@ import soundfile
 from numpy.typing import NDArray
 
 from companion.beads.errors import BeadsError, BeyondLimits, CountsMissing
-from companion.beads.motion_log import format_log, parse_log
+from companion.beads.motion_log import format_log, has_header, parse_log
 
 MAX_SECONDS = 30
 COUNTS = range(2, 14)
@@ -22,7 +22,10 @@ _SOUND_SUFFIXES = (
     *(".ogg", ".oga", ".opus", ".m4a", ".aac", ".mp3", ".webm", ".weba", ".mka", ".wma", ".amr"),
     *(".mp4", ".mov", ".mkv", ".3gp"),
 )
-_MOTION_SUFFIXES = (".csv", ".tsv", ".txt", ".log")
+_TEXT_SUFFIXES = (".txt", ".log")  # these may be notes instead
+_MOTION_SUFFIXES = (".csv", ".tsv", *_TEXT_SUFFIXES)
+_SUFFIXES = (*_SOUND_SUFFIXES, *_MOTION_SUFFIXES)
+_HEADER_BYTES = 20_000
 _MAX_LOG_BYTES = 20_000_000
 _QUIET = 0.03  # below this peak, 16 bits would add a hiss
 
@@ -98,10 +101,12 @@ def find_takes(folder: Path, counts: Container[int] = COUNTS) -> list[tuple[int,
     try:
         for igloo in folder.iterdir():
             if igloo.name.isdecimal() and int(igloo.name) in counts and igloo.is_dir():
-                for path in sorted(igloo.iterdir()):
-                    # Hidden files include the ._take.wav that macOS leaves beside each take.wav.
-                    if _is_recording(path) and not path.name.startswith("."):
-                        takes[int(igloo.name), path.with_suffix("")] = path
+                # Hidden files include the ._take.wav that macOS leaves beside each take.wav.
+                paths = (
+                    path for path in igloo.iterdir() if not path.name.startswith(".") and _is_recording(path)
+                )
+                for path in sorted(paths, key=lambda path: _SUFFIXES.index(path.suffix.lower())):
+                    takes.setdefault((int(igloo.name), path.with_suffix("")), path)
     except OSError as error:
         raise BeadsError(f"{error.filename}: {error.strerror}") from error
     return [(count, path) for (count, _), path in sorted(takes.items())]
@@ -132,7 +137,10 @@ def _either(sound: Callable[[], Sound | None], motion: Callable[[], Motion | Non
 
 
 def _is_recording(path: Path) -> bool:
-    return path.suffix.lower() in (*_SOUND_SUFFIXES, *_MOTION_SUFFIXES)
+    if path.suffix.lower() in _TEXT_SUFFIXES and path.is_file():
+        with path.open("rb") as file:
+            return has_header(file.read(_HEADER_BYTES))
+    return path.suffix.lower() in _SUFFIXES
 
 
 def _pair(path: Path) -> tuple[Path | None, Path | None]:
@@ -151,7 +159,8 @@ def _pair(path: Path) -> tuple[Path | None, Path | None]:
 def _beside(path: Path, suffixes: tuple[str, ...]) -> Path | None:
     # Listing the folder instead would make reading a whole calibration quadratic.
     spellings = (case for suffix in suffixes for case in (suffix, suffix.upper(), suffix.title()))
-    return next((other for other in map(path.with_suffix, spellings) if other.is_file()), None)
+    others = map(path.with_suffix, spellings)
+    return next((other for other in others if other.is_file() and _is_recording(other)), None)
 
 
 def _read_sound(path: Path) -> Sound:

@@ -52,7 +52,8 @@ class Rattle:
         if not (smear := self.smear):
             return self
         features, *noisy = (
-            {name: table - smear[name] for name, table in tables.items()} for tables in (self.features, *self.noisy)
+            {name: table - smear[name] for name, table in tables.items()}
+            for tables in (self.features, *self.noisy)
         )
         return replace(self, features=features, noisy=tuple(noisy))
 
@@ -112,7 +113,9 @@ def _smear(sound: Sound, features: dict[str, Signal]) -> dict[str, Signal] | Non
     worse = listen(replace(again, codec=None), with_noise=False)
     if isinstance(worse, NotAShake):
         return None
-    return {name: _FIRST_SMEAR * (worse.features[name] - table).mean(axis=0) for name, table in features.items()}
+    return {
+        name: _FIRST_SMEAR * (worse.features[name] - table).mean(axis=0) for name, table in features.items()
+    }
 
 
 def _in_rooms(sound: Sound, active: NDArray[np.bool_]) -> tuple[dict[str, Signal], ...]:

@@ -1,6 +1,6 @@
 """Decodes a sound file with FFmpeg's libraries. Loading them takes memory, so import this late."""
 
-import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import BinaryIO
@@ -17,6 +17,7 @@ _MAX_CHANNELS = 32
 _MAX_SAMPLES_A_SECOND = 8 * _MAX_RATE  # in all channels together, which bounds the time to decode
 _MAX_SAMPLE = 100
 _BLOCK_FRAMES = 16_384
+_LONGEST_BUFFER = 1  # in seconds
 
 _UNREADABLE = "not a readable WAV, FLAC, Ogg, MP3, M4A, WebM or other usual sound file"
 _OPTIONS = {
@@ -25,6 +26,7 @@ _OPTIONS = {
     "protocol_whitelist": "none",
     # A film's frames and a cover picture are never unpacked.
     "max_pixels": "1",
+    "ignore_length": "1",  # of a WAV; see `_end`
 }
 
 
@@ -80,15 +82,41 @@ def _blocks(container: av.container.InputContainer, max_seconds: int) -> Iterato
         raise BeyondLimits(f"{rate:,} Hz is above the highest rate, {_MAX_RATE:,} Hz")
     if channels > _MAX_CHANNELS:
         raise BeyondLimits(f"{channels} channels are too many; a sound may have {_MAX_CHANNELS}")
+    end = _end(container) * rate
     as_floats = av.AudioResampler("flt", frame_size=_BLOCK_FRAMES)
-    for decoded in itertools.chain(container.decode(stream), [None]):
+    for decoded in _frames(container):
         for frame in as_floats.resample(decoded):
-            length += frame.samples
+            block = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, channels)
+            block = block[: round(min(len(block), end - length))]
+            if not len(block):
+                return
+            length += len(block)
             if length > max_seconds * rate:
                 raise BeyondLimits(f"too long; a recording may last {max_seconds} s at most")
             if length * channels > max_seconds * _MAX_SAMPLES_A_SECOND:
                 raise BeyondLimits(f"{channels} channels are too many at this rate and length")
-            block = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, channels)
             if not -_MAX_SAMPLE <= block.min() <= block.max() <= _MAX_SAMPLE:
                 raise BeadsError("the sound has samples that are not numbers, or far beyond full scale")
             yield block
+
+
+def _end(container: av.container.InputContainer) -> float:
+    """In seconds. Tags may follow a WAV's samples, but one never closed may state only its first buffer."""
+    stream = container.streams.audio[0]
+    stated = (stream.duration or 0) / stream.sample_rate if container.format.name == "wav" else 0
+    return stated if stated > _LONGEST_BUFFER else math.inf
+
+
+def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame | None]:
+    """None ends them. Only the last packets may be broken, as when a recorder is cut off."""
+    is_broken = False
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:
+            is_broken = True
+            continue
+        if is_broken and frames and packet.size:
+            raise BeadsError("the file is damaged in the middle of its sound")
+        yield from frames
+    yield None

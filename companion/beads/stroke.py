@@ -94,7 +94,9 @@ def feel(motion: Motion) -> Stroke | NotAShake:
 def _flaw(samples: Signal, active: NDArray[np.bool_], rate: float) -> str | None:
     low, high = samples.min(axis=0), samples.max(axis=0)
     # No chip's range ends under 2 g, give or take its offset. A resampled log wavers a little there.
-    at_an_end = (samples >= np.maximum(0.998 * high, 1.5 * G)) | (samples <= np.minimum(0.998 * low, -1.5 * G))
+    at_an_end = (samples >= np.maximum(0.998 * high, 1.5 * G)) | (
+        samples <= np.minimum(0.998 * low, -1.5 * G)
+    )
     if at_an_end[active].any(axis=1).mean() > _MOST_CLIPPED:
         return CLIPPED
     gravity = gravity_at_rest(samples, rate)

@@ -23,10 +23,10 @@ def each_take_measured_once():
 
     def remembering(recording, *, to_learn=True):
         sensors = [sensor for sensor in (recording.sound, recording.motion) if sensor]
-        lossy = recording.sound and recording.sound.lossy
+        codec = recording.sound and recording.sound.codec
         key = (
             to_learn,
-            lossy,
+            codec,
             *((each.rate, hashlib.sha256(each.samples.tobytes()).digest()) for each in sensors),
         )
         if key not in measured:
