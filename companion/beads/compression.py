@@ -1,4 +1,4 @@
-"""Compresses a sound once more, to show what its codec does to a rattle. Like `sound_file`, import it late."""
+"""Compresses a sound once more, to show what its codec does to a rattle. It loads FFmpeg too."""
 
 import io
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-_TIME = re.compile(
-    r"time|elapsed|epoch|clock|zeit|temps|tiempo|^(t|ts|secs?|seconds|[mun]s|millis\w*|micros\w*)\b"
-)
+_TIME_UNIT = r"[mun]?s|secs?|seconds|millis\w*|micros\w*"
+_TIME = re.compile(rf"time|elapsed|epoch|clock|stamp|tick|zeit|temps|tiempo|^(t|ts|{_TIME_UNIT})\b")
 _ACCELERATION = re.compile(r"acc|^(a|ac|g f|gf) ?x\b|\bm ?/? ?s\b|\bm?g$")
-_OTHER_SENSOR = re.compile(r"gyr|magn?\b|magnet|\brot|\bang|^grav|\b(rad|deg|dps|u t|ut)\b|°|^[gwbm] ?y? ?x$")
+_OTHER_SENSOR = re.compile(r"gyr|magn?\b|magnet|\brot|\bang|^grav|\b(rad|deg|dps|u t|ut)\b|°|^([wbm]|gy) ?x$")
 _WITHOUT_GRAVITY = re.compile(r"\blin|user|free|without")
 
 
@@ -22,31 +21,47 @@ def words(name: str) -> str:
 def find_columns(names: Sequence[str]) -> list[int] | None:
     """The places of t, x, y and z among names that have been through `words`."""
     times = [place for place, name in enumerate(names) if _TIME.search(name)]
+    numbered = [
+        places
+        for places in _triples(names, "012") + _triples(names, "123")
+        if _ACCELERATION.search(names[places[0]])
+    ]
     axes = [
         places
-        for places in _triples(names)
+        for places in _triples(names, "xyz") + numbered
         if not _OTHER_SENSOR.search(names[places[0]]) and not set(places) & set(times)
     ]
     if not times or not axes:
         return None
-    # A clock that names its unit is the sensor's own, and the other is the time of day.
-    time = min(
-        times, key=lambda place: not re.search(r"\b([mun]?s|sec\w*|millis\w*|micros\w*)\b", names[place])
-    )
+    time = min(times, key=lambda place: _clock_rank(names[place]))
     return [time, *min(axes, key=lambda places: _rank(names[places[0]]))]
 
 
-def _triples(names: Sequence[str]) -> list[list[int]]:
-    """Columns whose names differ only in an x, a y and a z."""
+def _triples(names: Sequence[str], axes: str) -> list[list[int]]:
+    """Columns whose names differ only in the three characters of `axes`."""
     places = {name: place for place, name in reversed(list(enumerate(names)))}
     spellings = (
-        [name[: x.start()] + axis + name[x.end() :] for axis in "xyz"]
+        [name[: x.start()] + axis + name[x.end() :] for axis in axes]
         for name in names
-        for x in re.finditer("x", name)
+        for x in re.finditer(axes[0], name)
     )
     return [[places[name] for name in three] for three in spellings if places.keys() >= set(three)]
 
 
-def _rank(name: str) -> tuple[bool, bool, bool]:
+def _clock_rank(name: str) -> tuple[bool, ...]:
+    """Lowest for the sensor's own clock, which names its unit. The other is the time of day."""
+    return (
+        bool(re.search(r"delta|interval|period|step", name)),
+        not re.search(rf"\b({_TIME_UNIT})\b", name),
+        name == "t",  # the temperature, if there is any other
+    )
+
+
+def _rank(name: str) -> tuple[bool, ...]:
     """Lowest for accelerations with gravity. Physics Toolbox calls those gFx, and those without it ax."""
-    return not _ACCELERATION.search(name), bool(_WITHOUT_GRAVITY.search(name)), not name.startswith("gf")
+    return (
+        not _ACCELERATION.search(name),
+        name in ("gx", "g x"),  # a gyroscope's, if there is any other
+        bool(_WITHOUT_GRAVITY.search(name)),
+        not name.startswith("gf"),
+    )

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +17,9 @@ from companion.beads.log_columns import find_columns, words
 _TITLE_LINES = 100
 _LONGEST_HEADER = 5000
 _DELIMITERS = ";\t,| "
-_TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d):(\d\d)[.:](\d+)")
+_TIME_OF_DAY = re.compile(r"(\d\d?):(\d\d):(\d\d)(?:[.:](\d+))?")
 _SERIAL_MONITOR = re.compile(r"^\d\d:\d\d:\d\d\.\d{3} -> ", re.MULTILINE)
+_SPACE_IN_A_NAME = re.compile(r"(?<=^#) +|(?<=\w) +(?=[\[(])")  # as in `# time [s]`
 _NO_HEADER = "no header that names a time and three accelerations, as t,ax,ay,az does in a UTF-8 CSV"
 
 
@@ -31,10 +33,18 @@ class Table:
     rows: NDArray[np.float64]
 
 
+class _Header(NamedTuple):
+    start: int  # the index of the line after it
+    delimiter: str
+    written: list[str]
+    names: list[str]
+    columns: list[int]  # the places of t, x, y and z
+
+
 def read_table(text: str) -> Table:
     lines = _lines(text)
     try:
-        start, delimiter, names, columns = _header(lines)
+        start, delimiter, written, names, columns = _header(lines)
         rows = list(_rows(lines, start, delimiter, columns))
     except csv.Error as error:
         raise BeadsError(_NO_HEADER) from error
@@ -42,7 +52,6 @@ def read_table(text: str) -> Table:
         above, last = _cells(lines[-2:], delimiter)
         if _is_cut(last, above, columns):
             rows.pop()
-    written = next(_cells([lines[start - 1]], delimiter))
     header = ",".join(written[column].strip().lower() for column in columns)
     return Table(header, [names[column] for column in columns], np.array(rows))
 
@@ -74,19 +83,32 @@ def _cells(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
             yield line.split(None if delimiter == " " else delimiter)
 
 
-def _header(lines: list[str]) -> tuple[int, str, list[str], list[int]]:
-    """The index of the line after it, the delimiter, every column's name, and the places of the four."""
+def _header(lines: list[str]) -> _Header:
+    """A title may name the columns too, so one that is as wide as the rows comes first."""
+    first = None
+    for header in _headers(lines):
+        row = next(_cells([lines[(header.start + len(lines) - 1) // 2]], header.delimiter))
+        if len(row) == len(header.names):
+            return header
+        first = first or header
+    if first is None:
+        raise BeadsError(_NO_HEADER)
+    return first
+
+
+def _headers(lines: list[str]) -> Iterator[_Header]:
     for start, delimiter in itertools.product(range(min(_TITLE_LINES, len(lines))), _DELIMITERS):
-        header = (line[:_LONGEST_HEADER].replace("# ", "#", 1) for line in lines[start : start + 2])
-        names, *below = _cells(header, delimiter)
-        if not find_columns([words(name) for name in names]):
+        two = (_SPACE_IN_A_NAME.sub("", line[:_LONGEST_HEADER]) for line in lines[start : start + 2])
+        written, *below = _cells(two, delimiter)
+        if not find_columns([words(name) for name in written]):
             continue
-        if below and len(below[0]) == len(names) and all(math.isnan(_number(cell)) for cell in below[0]):
-            names = [f"{name} {unit}" for name, unit in zip(names, below[0], strict=True)]
-        names = [words(name) for name in names]
+        is_units = below and len(below[0]) > 3 and all(math.isnan(_number(cell)) for cell in below[0])
+        units = below[0] if is_units and len(below[0]) <= len(written) else []
+        names = [
+            words(f"{name} {unit}") for name, unit in itertools.zip_longest(written, units, fillvalue="")
+        ]
         if columns := find_columns(names):
-            return start + 1, delimiter, names, columns
-    raise BeadsError(_NO_HEADER)
+            yield _Header(start + 1, delimiter, written, names, columns)
 
 
 def _rows(lines: list[str], start: int, delimiter: str, columns: list[int]) -> Iterator[list[float]]:
@@ -107,5 +129,5 @@ def _number(cell: str) -> float:
         return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-"))
     except ValueError:
         if clock := _TIME_OF_DAY.search(cell.replace(",", ".")):
-            return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(f"{clock[3]}.{clock[4]}")
+            return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(f"{clock[3]}.{clock[4] or 0}")
         return math.nan

@@ -17,9 +17,10 @@ _TIMES = {
     r"s|secs?|seconds?": 1.0,
 }
 _ACCELERATIONS = {
-    r"mm (per )?s\w*|mmss?": 1e-3,
+    r"mm (per )?s\w*|mmp?ss?": 1e-3,
     r"cm (per )?s\w*|gal": 1e-2,
     r"ft (per )?s\w*": 0.3048,
+    r"in (per )?s(ec)?": 0.0254,
     r"m (per )?s\w*|mp?ss?": 1.0,
     r"mg|milli ?g": G / 1000,
     r"g(?! ?[xyzf]\b)": G,

@@ -17,6 +17,8 @@ _COLUMNS = ("t", "ax", "ay", "az")
 _KNOWN_HEADERS = {",".join(_COLUMNS): 1.0, "#time,accel_x,accel_y,accel_z": 0.001}
 _NEEDED = f"counting needs {MIN_RATE} to {MAX_RATE:,} samples a second (Hz), and best 1,000"
 _LONGEST_GAP = 0.025
+# Where clocks start again: at midnight, and in a microcontroller's 16, 30 or 32 bits.
+_CLOCK_PERIODS = (86_400, 2**16, 2**30, 2**32)
 _MAX_ACCELERATION = 2000
 
 
@@ -53,6 +55,9 @@ def _text(data: bytes) -> str:
 
 
 def _rate(times: NDArray[np.float64], name: str, max_seconds: float) -> float:
+    for period in _CLOCK_PERIODS:
+        if 0.999 * period < times.max() < period:
+            times = np.unwrap(times, period=period)
     steps = np.diff(times)
     if steps.min() < 0 or steps.max() == 0:
         raise BeadsError(f"t does not rise after {times[steps.argmin()]:.12g}; keep the rows in time order")
