@@ -1,6 +1,7 @@
 """Reads the end of a round from one photo: each overturned igloo's count, card and thaler."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from companion.stickers.photos import Picture
 from companion.stickers.pieces import Pieces
 from companion.stickers.tags import Tag, find_tags
 from companion.stickers.troubles import find_troubles
+
+_FEWEST_LEVELS = 12
 
 
 def read_table(
@@ -35,4 +38,12 @@ def _read(picture: Picture, tags: list[Tag], colours: Sequence[str], hues: Mappi
     igloo_tags.sort(key=lambda tag: tag.id)
     pieces = Pieces(picture, card_tags, igloo_tags)
     igloos, spare = pair(pieces, colours, hues)
+    if not _shows_colours(picture):
+        igloos = [replace(igloo, colours={}, hue=None) for igloo in igloos]
     return Findings(stickers, tuple(igloos), tuple(find_troubles(pieces, spare)))
+
+
+def _shows_colours(picture: Picture) -> bool:
+    """Not if it is grey, or has as few levels as Pillow leaves of 10 bits in a 16-bit colour PNG."""
+    some = picture[::16, ::16]
+    return bool(np.ptp(some, axis=2).any()) and len(np.unique(some)) >= _FEWEST_LEVELS
