@@ -48,7 +48,9 @@ def encode(samples: NDArray[np.float32], rate: int, bit_rate: int, encoder: str,
     frame = av.AudioFrame.from_ndarray(samples, "fltp", layout)
     frame.sample_rate, frame.pts = rate, 0
     with av.open(file := io.BytesIO(), "w", container) as output:
-        stream = output.add_stream(encoder, rate, layout=layout, bit_rate=bit_rate)
+        stream = output.add_stream(
+            encoder, 48_000 if encoder == "libopus" else rate, layout=layout, bit_rate=bit_rate
+        )
         assert isinstance(stream, av.AudioStream)
         output.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()

@@ -51,8 +51,11 @@ def in_si(
     stated = [unit for name in names if (unit := _stated(name, _ACCELERATIONS))]
     if stated:
         samples = samples * (stated if len(stated) == len(names) else stated[0])
-        if (unit := _unit_by_gravity(samples, rate)) and not 1 / 5 < unit < 5:
-            raise BeadsError(f"in the header's unit, gravity would be {G / unit:.3g} m/s²; correct the unit")
+        # A weak pull alone proves nothing, since a logger may have taken gravity out.
+        unit = _unit_by_gravity(samples, rate)
+        pull = G / unit if unit else max(gravity_at_rest(samples, rate) or G, G)
+        if not G / 5 < pull < 5 * G:
+            raise BeadsError(f"in the header's unit, gravity would be {pull:.3g} m/s²; correct the unit")
         return samples
     if unit := _unit_by_gravity(samples, rate) or usual:
         return samples * unit

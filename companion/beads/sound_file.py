@@ -78,6 +78,8 @@ def _blocks(container: av.container.InputContainer, max_seconds: int) -> Iterato
     """A column for each channel. A small file can unpack to a gigabyte, so it is never held whole."""
     stream, length = container.streams.audio[0], 0
     rate, channels = stream.sample_rate, stream.channels
+    if not (rate and channels):
+        raise BeadsError(_UNREADABLE)
     if rate > _MAX_RATE:
         raise BeyondLimits(f"{rate:,} Hz is above the highest rate, {_MAX_RATE:,} Hz")
     if channels > _MAX_CHANNELS:
@@ -113,7 +115,7 @@ def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame | 
     for packet in container.demux(container.streams.audio[0]):
         try:
             frames = packet.decode()
-        except av.InvalidDataError:
+        except av.FFmpegError:
             is_broken = True
             continue
         if is_broken and frames and packet.size:

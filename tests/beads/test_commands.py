@@ -80,6 +80,16 @@ def test_an_unreadable_file_keeps_its_line_and_fails_the_command(count):
     assert (result.exit_code, result.stderr) == (1, "Error: gone.wav: No such file or directory\n")
 
 
+def test_a_slow_log_beside_a_good_sound_is_left_out_with_a_warning(count, tmp_path):
+    header, *rows = (tmp_path / "a.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "a.csv").write_text("".join([header, *rows[::10]]))
+    result = count("a.csv", "--json")
+    (line,) = lines(result)
+    assert (result.exit_code, line["count"], line["warnings"]) == (0, 3, ["accelerometer-missing"])
+    assert "a.csv: 100 samples a second is too slow" in line["unused"]
+    assert line["unused"] in result.stderr
+
+
 def test_same_gives_one_line_and_hears_a_pair_once(count):
     (line,) = lines(count("a.flac", "a.csv", "b.flac", "empty.flac", "--same", "--json"))
     assert (line["count"], line["shakes"]) == (3, 2)

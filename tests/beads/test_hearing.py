@@ -7,6 +7,8 @@ import pytest
 import soundfile
 from scipy import signal
 
+from companion.beads.compression import encode
+from companion.beads.errors import NotAShake
 from companion.beads.evidence import same
 from companion.beads.features import measure
 from companion.beads.recording import Motion, Recording, Sound, decode_recording
@@ -56,12 +58,48 @@ def test_a_sound_without_treble_is_counted_with_a_warning(model):
     assert (same([heard]).count, heard.warnings) == (4, ("accelerometer-missing", "microphone-changed"))
 
 
-def test_a_compressed_sound_is_said_and_trusted_less(model):
-    file = io.BytesIO()
-    soundfile.write(file, signals(4)[0], 48_000, format="OGG")
-    heard = model.hear(measure(decode_recording(file.getvalue(), None), to_learn=False))
+@pytest.mark.parametrize(
+    "codec", [("aac", "ipod"), ("libmp3lame", "mp3"), ("libopus", "webm"), "vorbis"], ids=str
+)
+def test_a_compressed_sound_is_allowed_for_said_and_trusted_less(model, codec):
+    sound = signals(4)[0]
+    if codec == "vorbis":
+        soundfile.write(file := io.BytesIO(), sound, 48_000, format="OGG")
+    else:
+        file = io.BytesIO(encode(sound[None].astype(np.float32), 48_000, 96_000, *codec))
+    decoded = decode_recording(file.getvalue(), None)
+    heard, clean = model.hear(measure(decoded, to_learn=False)), hear(model, sound)
+    smeared = hear(model, decoded.sound.samples)
+    assert abs(heard.reading - clean.reading) < max(0.04, abs(smeared.reading - clean.reading) / 2)
     assert "microphone-changed" in heard.warnings
-    assert heard.hand_spread > 2 * heard.spreads[7]
+    assert heard.hand_spread > 1.5 * clean.hand_spread
+
+
+@pytest.mark.parametrize(("gain", "offset"), [(0.03, 0), (0.01, 0), (0.3, 0.5)])
+def test_a_much_quieter_take_and_an_offset_do_not_matter(model, gain, offset):
+    sound = signals(7)[0]
+    usual, heard = hear(model, sound), hear(model, sound * gain + offset)
+    assert (heard.reading, heard.warnings) == (pytest.approx(usual.reading, abs=0.002), usual.warnings)
+
+
+@pytest.mark.parametrize("g", [2, 4])
+def test_a_clipped_log_gives_way_to_the_sound_and_alone_is_never_sure(model, g):
+    sound, motion = signals(3)
+    clipped = np.clip(motion, -g * 9.81, g * 9.81)
+    heard = hear(model, sound, clipped)
+    assert (heard.reading, heard.warnings) == (hear(model, sound).reading, ("accelerometer-clipped",))
+    alone = hear(model, None, clipped)
+    if isinstance(alone, NotAShake):
+        assert alone.code == "clipped"
+    else:
+        assert ("accelerometer-clipped" in alone.warnings, same([alone]).sure) == (True, False)
+
+
+def test_a_log_without_gravity_gives_way_to_the_sound(model):
+    sound, motion = signals(3)
+    weightless = np.pad(motion - motion[:20].mean(axis=0), ((300, 0), (0, 0)))
+    assert hear(model, sound, weightless).warnings == ("gravity-missing",)
+    assert hear(model, None, weightless / 9.81).code == "no-gravity"
 
 
 def test_a_missing_or_muted_sensor_is_said(model):

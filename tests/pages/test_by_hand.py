@@ -186,8 +186,8 @@ def test_a_photo_of_the_table_deals_and_a_photo_of_one_card_chooses_it(serve, op
     phone = open_phone(serve().join_link)
     phone.start_game("Ada", "Ben")
 
-    phone.take_photo(b"\0\0\0\x18ftypheic")
-    phone.shows("Export it as JPEG")
+    phone.take_photo(b"no picture")
+    phone.shows("This is no JPEG")
     phone.take_photo(
         draw_table([*((count,) for count in range(7, 14)), (2, 3), (3, 4)], [], [], 0, easy=True).jpeg
     )

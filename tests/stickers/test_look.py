@@ -3,6 +3,8 @@
 import io
 import json
 
+import cv2
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image, ImageOps
@@ -69,3 +71,10 @@ def test_what_is_out_of_sight_is_not_made_up(scan, trouble, unknown):
 def test_a_colour_that_is_not_in_the_box_is_refused_by_name():
     result = CliRunner().invoke(main, ["scan", "table.jpg", "--colours", "red,gren"])
     assert (result.exit_code, "'gren' is no thaler's colour" in result.output) == (2, True)
+
+
+@pytest.mark.parametrize("shallow", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_a_picture_that_shows_no_colours_gives_its_cards_and_igloos_and_guesses_no_thaler(scan, shallow):
+    picture = cv2.imdecode(np.frombuffer(drawn().jpeg, np.uint8), cv2.IMREAD_COLOR)
+    result = scan(cv2.imencode(".png", picture * np.uint16(4) if shallow else picture[..., 1])[1].tobytes())
+    assert result["claims"] == [claim | {"colour": None, "sure": False} for claim in CLAIMS]

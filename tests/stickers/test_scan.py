@@ -63,6 +63,8 @@ def test_photos_as_people_save_them_read_the_same(tmp_path):
         saved(grey.convert("RGB"), "WEBP"),
         saved(Image.fromarray(np.asarray(grey).astype(np.uint16) * 257), "PNG"),
         saved(ink, "PNG"),
+        saved(Image.fromarray(np.asarray(grey).astype(np.uint16) * 4), "PNG"),
+        saved(grey.resize((960, 540)), "HEIF", enc_params={"preset": "ultrafast"}),
         saved(grey.resize((4800, 2700)), "JPEG", progressive=True),
     ]
     status, results = scan(tmp_path, *photos)
@@ -71,7 +73,6 @@ def test_photos_as_people_save_them_read_the_same(tmp_path):
 
 def test_each_bad_photo_gets_its_reason_and_the_rest_are_still_read(tmp_path):
     bad = {
-        "Export it as JPEG": b"\0\0\0\x18ftypheic\0\0\0\0mif1heic",
         "no JPEG": b"",
         "damaged": PHOTO[:20_000],
         "25 megapixels": saved(Image.new("1", (12_000, 11_000)), "PNG"),
