@@ -71,7 +71,8 @@ def listen(sound: Sound, with_noise: bool) -> Rattle | NotAShake:
     if is_silent(sound):
         return NotAShake.because("still")
     # An offset would end in a click, where the sound is padded.
-    sound = replace(sound, samples=sound.samples - sound.samples.mean())
+    if abs(offset := sound.samples.mean()) > np.ptp(sound.samples) / 10_000:
+        sound = replace(sound, samples=sound.samples - offset)
     bands = split(sound)
     recorded = int(len(sound.samples) / sound.rate / FRAME_SECONDS)
     levels = _levels(bands)

@@ -27,7 +27,7 @@ _OTHERS = {
     "PNG": (25, 40),
     "WEBP": (13, 20),
     "AVIF": (13, 20),
-    "HEIF": (25, 20),
+    "HEIF": (25, 20),  # for an iPhone's 24. One with alpha or more bits takes more
     "BMP": (25, 40),
     "TIFF": (16, 40),
     "GIF": (25, 40),
