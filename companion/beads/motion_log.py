@@ -64,8 +64,8 @@ def _rate(times: NDArray[np.float64], name: str, max_seconds: float) -> float:
     unit = seconds_in(name, times)
     span, gap = (times[-1] - times[0]) * unit, steps.max() * unit
     rate = float(len(steps) / span)
-    # A fast log with a long gap is slow only on average, and most of its steps are short.
-    is_slow = round(rate) < MIN_RATE and (gap <= _LONGEST_GAP or np.median(steps) * unit > 1 / MIN_RATE)
+    # A fast log that paused once is slow only on average.
+    is_slow = round(rate) < MIN_RATE and (gap <= _LONGEST_GAP or (len(steps) - 1) < MIN_RATE * (span - gap))
     if is_slow or round(rate) > MAX_RATE:
         raise BeyondLimits(f"{rate:.3g} samples a second is too {'slow' if is_slow else 'fast'}; {_NEEDED}")
     if gap > _LONGEST_GAP:

@@ -98,6 +98,7 @@ def test_a_bad_log_is_refused_with_its_cause(text, cause):
     [
         (np.arange(99) / 100, "100 samples a second is too slow; counting needs 800"),
         ([*np.arange(99) / 100, 2], "too slow"),
+        (np.arange(99) // 5 / 20 + np.arange(99) % 5 / 1e4, "too slow"),  # in bursts
         (np.arange(99) / 1e8, "too fast"),
         (np.arange(31_000) / 1000, "30 s at most"),
     ],
