@@ -1,6 +1,7 @@
 """A data folder as it stands, as a whole backup to take away."""
 
 import contextlib
+import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -32,7 +33,9 @@ def export_open(database: Database, folder: Path) -> Iterator[bytes]:
 def _pack(source: Path, folder: Path, scratch: Path, has_recordings: bool) -> Iterator[bytes]:
     with tempfile.TemporaryDirectory(dir=scratch, prefix=".igloo-", ignore_cleanup_errors=True) as aside:
         games = snapshot(source, Path(aside, DATABASE))
-        database = Path(aside, DATABASE).open("rb")  # noqa: SIM115 (`pack` closes it)
+        # Windows cannot delete an open file, but has a flag to delete it when `pack` closes it.
+        flags = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_TEMPORARY", 0)
+        database = os.fdopen(os.open(Path(aside, DATABASE), flags), "rb")
     facts = {"made_at": time.time(), "games": games, "calibration": has_recordings}
     return archive.pack(facts, _parts(database, folder / BOXES))
 
