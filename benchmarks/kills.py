@@ -3,7 +3,7 @@
 python -m benchmarks.kills [--kills N] [--seed N] [--during writes|restores|migrations]
 
 Half of the kills fall during writes, and a quarter each during restores and migrations. "Cut short" counts
-those that fell between a commit and its answer, inside a restore, or before the last migration's end.
+events stored but not answered, and kills inside a restore or before the last migration's end.
 "Broken" counts the starts that found damage, a mixture of old and new, or an answered restore undone.
 
 SIGKILL is not a power cut: what the server has handed to the kernel still reaches the disk.
