@@ -28,7 +28,18 @@ _WIRES = sentence(
 
 # Boards sold as an MPU6050 often carry one of the others, which have the same registers.
 _GENUINE = 0x68
-_CHIPS = {_GENUINE: "MPU6050", 0x70: "MPU6500", 0x71: "MPU9250", 0x72: "MPU6050 clone", 0x98: "ICM-20689"}
+_CHIPS = {
+    _GENUINE: "MPU6050",
+    0x70: "MPU6500",
+    0x71: "MPU9250",
+    0x73: "MPU9255",
+    0x74: "MPU6515",
+    0x78: "MPU6880",
+    0x98: "ICM-20689",
+    0xA6: "ICM-20609",
+    **dict.fromkeys((0xAE, 0xAF), "ICM-20608"),
+    **dict.fromkeys((0x69, 0x72, 0x75), "MPU6050 clone"),
+}
 
 
 class Accelerometer:

@@ -5,8 +5,9 @@ import io
 import queue
 import subprocess
 import threading
+import time
 from collections.abc import Callable
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from firmware.card_spotter import Sighting
 from firmware.errors import DeviceError
 
 HUNG_SECONDS = 8.0
+_FRAME_SECONDS = 0.25  # reading more would only take the processor from the sensors
 _THUMBNAIL = (128, 72)  # a thaler is two or three of these pixels wide
 _END_OF_JPEG = b"\xff\xd9"  # the format escapes these bytes everywhere else
 _FIX = sentence("Check the camera's cable. Switch the Pi off before touching a ribbon cable.")
@@ -28,7 +30,10 @@ class Frame(NamedTuple):
 
 
 class Camera:
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], clock: Any = time) -> None:
+        """`clock` has `sleep` and `monotonic`."""
+        self._clock = clock
+        self._due = clock.monotonic()
         try:
             self._process = subprocess.Popen(
                 command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0
@@ -49,6 +54,8 @@ class Camera:
 
     def read(self) -> Frame | None:
         """Waits for a frame, skipping any that have gone stale. None if it is damaged."""
+        self._clock.sleep(max(0.0, self._due - self._clock.monotonic()))
+        self._due = self._clock.monotonic() + _FRAME_SECONDS
         return self._scan(self._frame())
 
     def close(self) -> None:

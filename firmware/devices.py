@@ -60,7 +60,9 @@ class Devices:
                 ),
                 absent_retry_seconds=45.0,  # each try starts a program
             ),
-            self.cradle.watch("microphone", lambda: Microphone(wiring.sound(), config.microphone)),
+            self.cradle.watch(
+                "microphone", lambda: Microphone(wiring.sound(), config.microphone, wiring.webcam_cards())
+            ),
             # Last, so that their FIFOs do not overflow while the others open.
             self.cradle.watch(
                 "accelerometer", lambda: Accelerometer(wiring.i2c(), config.accelerometer_address)

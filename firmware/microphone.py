@@ -2,6 +2,8 @@
 
 import itertools
 import queue
+import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from firmware.errors import DeviceError, Gap
 
 _RATES = (48_000, 44_100)  # USB microphones often offer only one of them
 _BLOCKS_A_SECOND = 50
+_LATENCY_SECONDS = 0.25  # how long a busy machine may stall; PortAudio's own "high" is 32 ms on ALSA
 _SILENT_SECONDS = 3.0
 _PLUG = sentence("Plug it in; it is found within a few seconds.")
 
@@ -19,9 +22,9 @@ _PLUG = sentence("Plug it in; it is found within a few seconds.")
 class Microphone:
     FULL_SCALE = 1.0
 
-    def __init__(self, sound: Any, name: str = "") -> None:
+    def __init__(self, sound: Any, name: str = "", webcam_cards: Collection[int] = ()) -> None:
         self._blocks: queue.SimpleQueue[NDArray[np.float32] | Exception] = queue.SimpleQueue()
-        device = _choose(sound, name)
+        device = _choose(sound, name, webcam_cards)
         self.name: str = device["name"]
         problem = None
         # An I2S microphone offers only stereo, and fills the left channel.
@@ -31,6 +34,7 @@ class Microphone:
                     device=device["index"],
                     samplerate=self.rate,
                     blocksize=self.rate // _BLOCKS_A_SECOND,
+                    latency=_LATENCY_SECONDS,
                     channels=channels,
                     dtype="float32",
                     callback=self._on_block,
@@ -65,11 +69,13 @@ class Microphone:
         self._blocks.put(samples[:, 0].copy())
 
 
-def _choose(sound: Any, name: str) -> Any:
+def _choose(sound: Any, name: str, webcam_cards: Collection[int]) -> Any:
     """By name, as indexes move between boots. A Pi's default sound device often cannot record."""
     inputs = [device for device in sound.query_devices() if device["max_input_channels"]]
     if not inputs:
         raise DeviceError(sentence("no microphone is plugged in"), _PLUG)
+    if not name:
+        inputs = _without_webcams(inputs, webcam_cards)
     named = [device for device in inputs if name.lower() in device["name"].lower()]
     if not named:
         others = ", ".join(device["name"] for device in inputs)
@@ -78,3 +84,21 @@ def _choose(sound: Any, name: str) -> Any:
             sentence("Plug it in, or correct the name."),
         )
     return next((device for device in named if device["index"] == sound.default.device[0]), named[0])
+
+
+def _without_webcams(inputs: list[Any], webcam_cards: Collection[int]) -> list[Any]:
+    """A webcam hangs far from the cradle, so its microphone is taken only by name."""
+
+    def is_webcam(name: str) -> bool:
+        if card := re.search(r"\(hw:(\d+),", name):
+            return int(card[1]) in webcam_cards
+        # One of ALSA's other names, such as "default", may lead to a webcam. Without ALSA, its name must tell.
+        return bool(webcam_cards or re.search("(?i)webcam|camera", name))
+
+    others = [device for device in inputs if not is_webcam(device["name"])]
+    if not others:
+        raise DeviceError(
+            sentence("the only microphone is a webcam's ({name})", name=inputs[0]["name"]),
+            sentence("Plug in the cradle's microphone. To use the webcam's, give its name in the config."),
+        )
+    return others

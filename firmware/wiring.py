@@ -11,9 +11,14 @@ from typing import Any
 
 from companion.sentence import sentence
 from firmware.errors import DeviceError
+from firmware.gpio_chip import header_chip
 
 _BUSES = {"I2C": ("dev/i2c-1", "i2c"), "SPI": ("dev/spidev0.0", "spi")}
-_PI_CAMERA = "rpicam-vid -t 0 -n --codec mjpeg --width 1920 --height 1080 --framerate 4 --flush -o -"
+# Focus and exposure move a step every few frames, so it films three times as many as are read.
+_PI_CAMERA = (
+    "rpicam-vid -t 0 -n --codec mjpeg --width 1920 --height 1080 --framerate 12 --autofocus-speed fast"
+    " --flush -o -"
+)
 _ONLY_ON_A_PI = sentence(
     "Only a Raspberry Pi has this. Scoring by hand and the microphone work on any computer."
 )
@@ -28,6 +33,7 @@ class Wiring:
     pins: Callable[[], Any]
     sound: Callable[[], Any]
     camera_command: Callable[[str], list[str]]  # writes one JPEG after another
+    webcam_cards: Callable[[], set[int]] = set  # ALSA's numbers for the webcams' microphones
 
 
 def this_machine(root: Path = Path("/")) -> Wiring:
@@ -37,6 +43,7 @@ def this_machine(root: Path = Path("/")) -> Wiring:
         pins=lambda: _pin_factory(root),
         sound=sound_system,
         camera_command=lambda kind: _camera_command(kind, root),
+        webcam_cards=lambda: _webcam_cards(root),
     )
 
 
@@ -75,12 +82,17 @@ def _bus(name: str, root: Path) -> Any:
 
 @functools.cache
 def _pin_factory(root: Path) -> Any:
-    # Named, because gpiozero would fall back on back ends that do not work on a Pi 5.
-    os.environ.setdefault("GPIOZERO_PIN_FACTORY", "lgpio")
     from gpiozero import Device
 
     try:
-        Device.ensure_pin_factory()
+        if os.environ.get("GPIOZERO_PIN_FACTORY", "lgpio") == "lgpio":
+            # Left to itself, gpiozero guesses the chip, and falls back on back ends that fail on a Pi 5.
+            import lgpio
+            from gpiozero.pins.lgpio import LGPIOFactory
+
+            Device.pin_factory = LGPIOFactory(chip=header_chip(lgpio, root))
+        else:
+            Device.ensure_pin_factory()
     except Exception as error:  # lgpio raises a class of its own, which cannot be imported where it is absent
         if not _is_pi(root):
             raise DeviceError(sentence("there are no GPIO pins"), _ONLY_ON_A_PI) from error
@@ -108,6 +120,17 @@ def sound_system() -> Any:
             sentence("PortAudio does not start ({error})", error=error), sentence("Check the sound system.")
         ) from error
     return sounddevice
+
+
+def _webcam_cards(root: Path) -> set[int]:
+    """The sound cards whose USB device also films."""
+    cards = root.glob("sys/class/sound/card[0-9]*")
+    devices = {int(card.name.removeprefix("card")): (card / "device").resolve().parent for card in cards}
+    return {
+        number
+        for number, device in devices.items()
+        if (device / "idVendor").exists() and any(device.glob("*/video4linux"))
+    }
 
 
 def _camera_command(kind: str, root: Path) -> list[str]:

@@ -4,6 +4,8 @@ set -euo pipefail
 export LC_ALL=C # nmcli translates its states
 
 PROFILE=igloo-hotspot
+# igloo-wifi.service has this folder while it tries a network for the owner.
+JOINING=${JOINING:-/run/igloo-wifi}
 SECONDS_BETWEEN_LOOKS=15
 # Long enough for a scan, a handshake and DHCP, and for a hiccup of the router in mid-game.
 LOOKS_OFFLINE=4
@@ -42,7 +44,9 @@ looks=0
 while true; do
     found=$(situation)
     read -r now device <<<"$found"
-    if [[ $now == hotspot ]] && in_use "$device"; then
+    if [[ -e $JOINING ]]; then
+        now=joining
+    elif [[ $now == hotspot ]] && in_use "$device"; then
         now=in-use
     fi
     [[ $now == "$before" ]] || looks=0

@@ -12,7 +12,9 @@ SETTINGS=/etc/igloo
 COMMAND=/usr/local/bin/igloo
 BOOT_CONFIG=/boot/firmware/config.txt
 ANNOUNCEMENT=/etc/avahi/services/igloo.service
-LOG_LIMIT=/etc/systemd/journald.conf.d/igloo.conf
+# Its name sorts after that of Raspberry Pi OS's 40-rpi-volatile-storage.conf, and so overrides it.
+LOG_SETTINGS=/etc/systemd/journald.conf.d/igloo.conf
+WIFI_SETTINGS=/etc/NetworkManager/conf.d/igloo.conf
 HOTSPOT_SETTINGS=$SETTINGS/hotspot.env
 HOTSPOT_PROFILE=/etc/NetworkManager/system-connections/igloo-hotspot.nmconnection
 
@@ -62,7 +64,7 @@ install_or_upgrade() {
     release=$PROGRAM/releases/$(release_name "$SOURCE")
     is_built "$release" || build_release "$SOURCE" "$release"
 
-    boot_before=$(<"$BOOT_CONFIG")
+    boot_before=$(read_at_boot)
     set_boot_config "$BOOT_CONFIG" "$i2s"
     [[ -e $SETTINGS/station.toml ]] || put "$SETTINGS/station.toml" <"$SOURCE/firmware/station.toml"
     if hotspot_wanted "$HOTSPOT_SETTINGS" "$hotspot"; then
@@ -70,7 +72,8 @@ install_or_upgrade() {
     else
         drop_hotspot "$HOTSPOT_SETTINGS" "$HOTSPOT_PROFILE"
     fi
-    put "$LOG_LIMIT" <"$SOURCE/systemd/files/journald.conf"
+    put "$LOG_SETTINGS" <"$SOURCE/systemd/files/journald.conf"
+    put "$WIFI_SETTINGS" <"$SOURCE/systemd/files/network-manager.conf"
     put "$ANNOUNCEMENT" <"$SOURCE/systemd/files/avahi.xml"
     systemctl enable --quiet --now avahi-daemon.service
 
@@ -79,13 +82,17 @@ install_or_upgrade() {
     install -m 755 "$SOURCE/systemd/files/command.sh" "$COMMAND"
     # A long hold that nothing was watching for must not switch the Pi off now.
     rm -f /run/igloo-station/power-off
-    systemctl restart igloo-power-off.path igloo-hotspot.service
+    systemctl restart igloo-power-off.path igloo-wifi.path igloo-hotspot.service
     sync --file-system "$PROGRAM"
 
     say_what_is_next
-    if [[ $boot_before != "$(<"$BOOT_CONFIG")" || ! -e /dev/i2c-1 ]]; then
-        echo "The new settings for the pins take effect after: sudo reboot"
+    if [[ $boot_before != "$(read_at_boot)" || ! -e /dev/i2c-1 ]]; then
+        echo "The new settings for the pins, the log and the Wi-Fi take effect after: sudo reboot"
     fi
+}
+
+read_at_boot() {
+    cat "$BOOT_CONFIG" "$LOG_SETTINGS" "$WIFI_SETTINGS" 2>/dev/null || true
 }
 
 say_what_is_next() {
@@ -106,8 +113,8 @@ uninstall() {
         remove_unit "$unit"
     done
     systemctl daemon-reload
-    rm -rf "$PROGRAM" /run/igloo-station
-    rm -f "$COMMAND" "$ANNOUNCEMENT" "$LOG_LIMIT" "$HOTSPOT_PROFILE"
+    rm -rf "$PROGRAM" /run/igloo-station /run/igloo-server
+    rm -f "$COMMAND" "$ANNOUNCEMENT" "$LOG_SETTINGS" "$WIFI_SETTINGS" "$HOTSPOT_PROFILE"
     clear_boot_config "$BOOT_CONFIG"
     echo "Igloo Companion is removed. The games in $DATA and the settings in $SETTINGS are kept."
 }

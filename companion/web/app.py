@@ -34,6 +34,8 @@ _SUBJECTS = (
     "owner.history_api",
     "owner.players_api",
     "owner.backups",
+    "owner.wifi",
+    "owner.version",
     "pages.training",
 )
 _HEADERS = {

@@ -39,7 +39,12 @@ activate() {
         put "$UNITS/${unit##*/}" <"$unit"
     done
     systemctl daemon-reload
-    systemctl enable --quiet igloo-server.service igloo-station.service igloo-power-off.path igloo-hotspot.service
+    # Not from a list: the release that an upgrade goes back to may have other units.
+    for unit in "$1"/systemd/igloo-*; do
+        if grep -qx '\[Install]' "$unit"; then
+            systemctl enable --quiet "${unit##*/}"
+        fi
+    done
 }
 
 go_back() {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # The installed root, booted in a virtual machine: a real systemd, NetworkManager and Avahi, and the real sandbox.
-# shellcheck source-path=SCRIPTDIR source=common.sh
+# shellcheck source-path=SCRIPTDIR source=common.sh disable=SC2016
 . /rehearsal/common.sh
 trap '(($? == 0)) || journalctl --no-pager -n 80 -u "igloo-*" -u probe -u NetworkManager' EXIT
 
@@ -70,17 +70,46 @@ phone ip address add "$lease/24" dev wlan1
 check "it reaches the server" phone curl --silent --fail --max-time 60 --output /dev/null http://10.42.0.1:8080/
 check "it finds igloo.local" phone python3 /rehearsal/ask_name.py
 
-# The phone leaves, and its radio becomes the router at home.
+HOME_NAME='Chez Zoé; "1:2" \ #' HOME_PASSWORD=' snow\s;#=$(flake) '
+ip netns add router
+iw phy "$(</sys/class/net/wlan2/phy80211/name)" set netns name router
+router() { ip netns exec router "$@"; }
+printf 'network={\nssid=%s\nmode=2\nfrequency=2437\nproto=RSN\npairwise=CCMP\nkey_mgmt=WPA-PSK\npsk="%s"\n}\n' \
+    "$(printf %s "$HOME_NAME" | od -An -tx1 | tr -d ' \n')" "$HOME_PASSWORD" >/run/router.conf
+router wpa_supplicant -B -i wlan2 -c /run/router.conf >/dev/null
+router ip address add 192.168.77.1/24 dev wlan2
+router dnsmasq --port=0 --dhcp-range=192.168.77.9,192.168.77.9 --no-ping --leasefile-ro --pid-file=
+
+# wifi DEVICE ADDRESS [CURL OPTION]...
+wifi() {
+    "$1" curl --silent --fail --max-time 20 -H "Authorization: Bearer $(</var/lib/igloo/owner.key)" \
+        "http://$2:8080/_owner/wifi" "${@:3}" | jq -r .state
+}
+asks_for() {
+    [[ $(wifi phone 10.42.0.1 --json "$(jq -n --arg name "$1" --arg password "$2" '$ARGS.named')") == joining ]]
+}
+is_told() { [[ $(wifi "$1" "$2") == "$3" ]]; }
+kept_networks() { find /etc/NetworkManager /run/NetworkManager -name 'igloo-wifi-*' | wc -l; }
+
+check "the phone asks for the router's network, with a wrong password" asks_for "$HOME_NAME" not-the-password
+check "back on the hotspot, it is told so" eventually is_told phone 10.42.0.1 wrong-password
+check "it asks for a network that is not there" asks_for Nowhere not-the-password
+check "back on the hotspot, it is told so" eventually is_told phone 10.42.0.1 not-found
+check "neither is kept" test "$(kept_networks)" = 0
+check "it asks with the right password" asks_for "$HOME_NAME" "$HOME_PASSWORD"
 kill "$(</run/phone.pid)"
-eventually test ! -e /run/phone.pid
-phone ip address flush dev wlan1
-printf 'network={\nssid="home"\nmode=2\nfrequency=2437\nkey_mgmt=NONE\n}\n' >/run/router.conf
-phone wpa_supplicant -B -i wlan1 -c /run/router.conf >/dev/null
-nmcli connection add type wifi con-name home ssid home ipv4.method link-local ipv6.method disabled >/dev/null
+check "the box answers on that network, and has joined it" eventually is_told router 192.168.77.9 joined
+check "it is still there, and the network is kept" eval 'pi_is_on igloo-wifi- && test "$(kept_networks)" = 1'
+check "the radio does not doze" test "$(iw dev wlan0 get power_save)" = "Power save: off"
+check "no password is in the log or the data" not grep -rqaF -e flake -e not-the-password <(journalctl) /var/lib/igloo
+check "our units have not logged the name" not grep -qF Chez <(journalctl -u 'igloo-*')
+check "the log is on the card" test -s "/var/log/journal/$(</etc/machine-id)/system.journal"
+
+nmcli connection up id igloo-hotspot >/dev/null
 sed 's/^LOOKS_UNUSED=.*/LOOKS_UNUSED=1/' /opt/igloo/current/systemd/hotspot.sh >/rehearsal/impatient.sh
 override igloo-hotspot ExecStart= "ExecStart=/bin/bash /rehearsal/impatient.sh"
 systemctl restart igloo-hotspot
-check "an unused hotspot gives way to a known network" eventually pi_is_on home
+check "an unused hotspot gives way to a known network" eventually pi_is_on igloo-wifi-
 
 echo "Holding confirm: the station's user asks for the power-off."
 trap - EXIT

@@ -41,10 +41,12 @@ release() { readlink /opt/igloo/current; }
 
 only_release_is() { [[ $(echo /opt/igloo/releases/*) == "$1" && $(release) == "$1" ]]; }
 
-api() {
+ask() {
     "${ON_THE_PI[@]}" curl --silent --fail --max-time 60 -H "Authorization: Bearer $(</var/lib/igloo/owner.key)" \
-        "http://127.0.0.1:8080/api/$1" "${@:2}"
+        "http://127.0.0.1:8080/$1" "${@:2}"
 }
+
+api() { ask "api/$1" "${@:2}"; }
 
 store_a_game() {
     local record=$CLONE/tests/rules/examples/game-igloo-pop-000.jsonl event

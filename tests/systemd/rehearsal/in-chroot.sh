@@ -20,6 +20,7 @@ profile_is_sound() {
     nmcli --offline connection modify connection.autoconnect no \
         </etc/NetworkManager/system-connections/igloo-hotspot.nmconnection | grep -x mode=ap >/dev/null
 }
+history_has_games() { (($(ask _history/results.csv | wc -l) > 1)); }
 stock_boot_config=$(</boot/firmware/config.txt)
 
 check "a first install, under a strict umask" eval '(umask 077 && installer)'
@@ -31,6 +32,7 @@ check "it asks for a reboot" said "sudo reboot"
 check "I2C is at 400 kHz" grep -qx dtparam=i2c_arm_baudrate=400000 /boot/firmware/config.txt
 check "the units verify as installed" systemd-analyze verify --recursive-errors=no /etc/systemd/system/igloo-*
 check "NetworkManager accepts the hotspot's profile" profile_is_sound
+check "Wi-Fi power saving is off" eval 'NetworkManager --print-config | grep -x wifi.powersave=2 >/dev/null'
 check "the libraries load for the station's user" setpriv --reuid=igloo-station --regid=igloo-station --clear-groups \
     "$first/bin/python" -c 'import cv2, gpiozero, PIL.Image, scipy.signal, sounddevice, soundfile'
 check "the station cannot read the server's data" not setpriv --reuid=igloo-station --regid=igloo-station \
@@ -69,6 +71,17 @@ check "the game is there" game_is_there
 mend_the_clone
 
 systemctl disable --now igloo-server.service
+mv /var/lib/igloo /var/lib/igloo.aside
+for sample in "$CLONE"/tests/released/data-*/; do
+    cp -r "$sample" /var/lib/igloo
+    chown -R igloo: /var/lib/igloo
+    check "an install over the folder $(basename "$sample") of an earlier release" installer
+    check "its games are in the history" history_has_games
+    systemctl disable --now igloo-server.service
+    rm -r /var/lib/igloo
+done
+mv /var/lib/igloo.aside /var/lib/igloo
+
 data=$(snapshot /var/lib/igloo)
 systemctl enable igloo-server.service
 check "an uninstall" installer --uninstall

@@ -26,6 +26,9 @@ for package in python3-lgpio rpicam-apps-lite; do
     dpkg --install "/tmp/$package.deb" >/dev/null
 done
 
+mkdir -p /usr/lib/systemd/journald.conf.d
+printf '[Journal]\nStorage=volatile\n' >/usr/lib/systemd/journald.conf.d/40-rpi-volatile-storage.conf
+
 mkdir -p /boot/firmware
 cat >/boot/firmware/config.txt <<CONFIG
 #dtparam=i2c_arm=on
