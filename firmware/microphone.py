@@ -92,7 +92,7 @@ def _without_webcams(inputs: list[Any], webcam_cards: Collection[int]) -> list[A
     def is_webcam(name: str) -> bool:
         if card := re.search(r"\(hw:(\d+),", name):
             return int(card[1]) in webcam_cards
-        # One of ALSA's other names, such as "default", may lead to a webcam. Without ALSA, its name must tell.
+        # ALSA's other names, such as "default", may lead to a webcam. Without ALSA, the name must tell.
         return bool(webcam_cards or re.search("(?i)webcam|camera", name))
 
     others = [device for device in inputs if not is_webcam(device["name"])]

@@ -32,7 +32,7 @@ check() {
     unpack_debian "$1" "$root"
     "$cache/tools/bin/uv" pip install --quiet --cache-dir "$cache/wheels" --python "$cache/tools/bin/python" \
         --target "$site" --python-version "$2" --python-platform "aarch64-manylinux_$3" --only-binary :all: \
-        --reinstall-package igloo-companion --constraint constraints.txt .
+        --no-binary igloo-companion --reinstall-package igloo-companion --constraint constraints.txt .
     # The Zero 2 W's processor, which has the fewest instructions. With -0, Python starts its children through here.
     cat >"$python" <<PYTHON
 #!/bin/bash

@@ -56,6 +56,12 @@ def test_a_chips_true_rate_is_measured_and_a_useless_one_refused(rig):
         Accelerometer(chip, clock=clock)
 
 
+@pytest.mark.parametrize("identity", [0x69, 0x71, 0x72, 0x73, 0x74, 0x75, 0x78, 0xA6, 0xAE, 0xAF])
+def test_whatever_else_is_sold_as_an_mpu6050_samples_at_1_khz(identity):
+    clock = Clock()
+    assert Accelerometer(EmulatedMpu6050(clock, identity=identity), clock=clock).rate == 1000
+
+
 def test_another_chip_at_the_address_is_named():
     with pytest.raises(DeviceError, match=r"no MPU6050 \(it is 0x00\)"):
         Accelerometer(EmulatedMpu6050(identity=0))

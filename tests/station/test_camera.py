@@ -18,6 +18,7 @@ from firmware.emulated.tables import Stake, draw_table
 from firmware.errors import DeviceError
 from firmware.shutter import Shutter
 from tests.records import header
+from tests.station.clock import Clock
 
 TABLE = [Sighting(sticker, 0.1 * sticker, 0.3, 0.025) for sticker in range(5)]
 
@@ -57,6 +58,15 @@ def test_a_hung_camera_is_killed(monkeypatch):
             with pytest.raises(DeviceError, match="hangs"):
                 [camera.read() for _ in range(50)]
         assert camera._process.poll() is not None
+
+
+def test_a_fast_camera_is_read_four_times_a_second():
+    clock = Clock()
+    film = "import os\nwhile True: os.write(1, bytes([255, 217]))"
+    with contextlib.closing(Camera([sys.executable, "-c", film], clock)) as camera:
+        for _ in range(5):
+            camera.read()
+    assert clock.now == 1.0
 
 
 def test_the_webcams_program_streams_what_opencv_captures(tmp_path):

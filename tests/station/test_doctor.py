@@ -53,6 +53,7 @@ def test_a_bus_that_is_off_is_told_how_to_turn_it_on(pi, bus):
 def test_a_pi_takes_whichever_camera_it_has_and_a_laptop_none_unasked(pi, tmp_path, monkeypatch):
     program(tmp_path, monkeypatch, "rpicam-vid")
     assert pi.camera_command("auto")[0] == "rpicam-vid"
+    assert "--framerate 12 --autofocus-speed fast" in " ".join(pi.camera_command("auto"))
     (tmp_path / "dev/v4l/by-id").mkdir(parents=True)
     (tmp_path / "dev/v4l/by-id/usb-Cam-video-index0").touch()
     assert ("firmware.webcam" in pi.camera_command("auto"), pi.camera_command("pi")[0]) == (

@@ -9,6 +9,7 @@ import pytest
 from firmware.emulated.sound_device import EmulatedSound
 from firmware.errors import DeviceError, Gap
 from firmware.microphone import Microphone
+from firmware.wiring import this_machine
 
 # In a process of its own, because ALSA reads its configuration once.
 RECORD = """
@@ -77,3 +78,46 @@ def test_an_unplugged_microphone_is_noticed():
     sound.plugged_in = False
     with pytest.raises(DeviceError, match="has gone"):
         [microphone.read() for _ in range(1000)]
+
+
+class Plugged(EmulatedSound):
+    def __init__(self, *names):
+        super().__init__()
+        self.names = names
+
+    def query_devices(self):
+        return [{"name": name, "index": i, "max_input_channels": 1} for i, name in enumerate(self.names)]
+
+    def InputStream(self, **settings):  # noqa: N802
+        self.settings = settings
+        return SimpleNamespace(start=lambda: None)
+
+
+WEBCAM, CRADLE = "C920: USB Audio (hw:1,0)", "USB PnP Sound Device: Audio (hw:12,0)"
+
+
+def test_a_quarter_of_a_second_may_wait_in_the_sound_card():
+    sound = Plugged(CRADLE)
+    Microphone(sound)
+    assert sound.settings["latency"] == 0.25
+
+
+def test_a_webcams_microphone_is_taken_only_by_name():
+    assert Microphone(Plugged("default", WEBCAM, CRADLE), "", {1}).name == CRADLE
+    assert Microphone(Plugged("Microphone (HD Webcam C270)", "Microphone Array")).name == "Microphone Array"
+    assert Microphone(Plugged(CRADLE, WEBCAM), "c920", {1}).name == WEBCAM
+    with pytest.raises(DeviceError, match="only microphone is a webcam's"):
+        Microphone(Plugged(WEBCAM, "sysdefault"), "", {1})
+
+
+def test_a_webcam_is_a_usb_device_that_also_films(tmp_path):
+    devices, cards = tmp_path / "sys/devices", tmp_path / "sys/class/sound"
+    for number, place in enumerate(["soc/i2s", "1-1/1-1:1.2", "1-2/1-2:1.0"]):
+        (devices / place).mkdir(parents=True)
+        (cards / f"card{number}").mkdir(parents=True)
+        (cards / f"card{number}/device").symlink_to(devices / place)
+    for films in ("soc/csi", "1-1/1-1:1.0"):
+        (devices / films / "video4linux").mkdir(parents=True)
+    for usb in ("1-1", "1-2"):
+        (devices / usb / "idVendor").touch()
+    assert this_machine(tmp_path).webcam_cards() == {1}

@@ -42,7 +42,8 @@ def watch(tmp_path):
             (tmp_path / str(name)).write_text(text)
         (tmp_path / "done").touch()
         path = fake_commands(tmp_path / "bin", nmcli=NMCLI, sleep=SLEEP, iw=iw)
-        result = run(SYSTEMD / "hotspot.sh", PATH=path, STORY=tmp_path, KNOWN=known, STATUS=status)
+        story = {"STORY": tmp_path, "KNOWN": known, "STATUS": status, "JOINING": tmp_path / "joining"}
+        result = run(SYSTEMD / "hotspot.sh", PATH=path, **story)
         assert result.returncode == 99, result.stderr
         return (tmp_path / "done").read_text().splitlines()
 
@@ -57,6 +58,11 @@ def test_it_opens_after_a_minute_with_no_network(watch, found):
 @pytest.mark.parametrize("found", [AT_HOME, ON_A_CABLE, NO_COUNTRY])
 def test_it_stays_shut_on_a_network_or_with_no_radio(watch, found):
     assert watch([found] * 7) == []
+
+
+def test_it_leaves_the_radio_alone_while_the_owners_network_is_tried(watch, tmp_path):
+    (tmp_path / "joining").mkdir()
+    assert watch([WRONG_PASSWORD] * 7) == []
 
 
 def test_hiccups_of_the_router_do_not_add_up(watch):

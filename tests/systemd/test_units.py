@@ -6,6 +6,9 @@ import pytest
 
 from companion.cli.options import DEFAULT_PORT
 from companion.storage.file_names import STATION_KEY
+from companion.wifi.joining import join
+from companion.wifi.mailbox import Mailbox
+from companion.wifi.network import Network
 from tests.processes import igloo
 from tests.systemd.shell import SYSTEMD, run
 
@@ -27,7 +30,8 @@ def pi(tmp_path):
         shutil.copy(Path("/lib/systemd/system", name), stock)
     for unit in UNITS:
         shutil.copy(SYSTEMD / unit, tmp_path / "etc/systemd/system")
-    for program in ("opt/igloo/current/bin/igloo", "opt/igloo/current/systemd/hotspot.sh", "bin/rm"):
+    ours = [f"opt/igloo/current/{name}" for name in ("bin/igloo", "bin/python", "systemd/hotspot.sh")]
+    for program in (*ours, "bin/rm"):
         (tmp_path / program).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / program).touch(0o755)
     return tmp_path
@@ -78,6 +82,24 @@ def test_the_station_is_handed_the_key_that_the_server_writes():
 def test_the_power_off_is_watched_for_in_the_stations_own_folder():
     (folder,) = settings("igloo-station.service", "RuntimeDirectory")
     assert settings("igloo-power-off.path", "PathExists") == [f"/run/{folder}/power-off"]
+
+
+def test_the_wifi_request_is_watched_for_where_the_server_leaves_it(tmp_path):
+    folder = "/run/" + settings("igloo-server.service", "RuntimeDirectory")[0]
+    assert f"IGLOO_WIFI_FOLDER={folder}" in settings("igloo-server.service", "Environment")
+    Mailbox(tmp_path).ask(Network("home", ""))
+    (request,) = (f"{folder}/{path.name}" for path in tmp_path.iterdir())
+    assert settings("igloo-wifi.path", "PathExists") == [request]
+    assert settings("igloo-wifi.service", "ExecStart")[0].endswith(f" {join.__module__} {folder}")
+    assert settings("igloo-wifi.service", "ExecStopPost") == [f"/bin/rm -f {request}"]
+    (busy,) = settings("igloo-wifi.service", "RuntimeDirectory")
+    assert settings("hotspot.sh", "JOINING") == [f"${{JOINING:-/run/{busy}}}"]
+
+
+def test_the_log_is_kept_and_the_radio_stays_awake():
+    assert settings("files/journald.conf", "Storage") == ["persistent"]
+    assert Path(settings("install.sh", "LOG_SETTINGS")[0]).name > "40-rpi-volatile-storage.conf"
+    assert settings("files/network-manager.conf", "wifi.powersave") == ["2"]
 
 
 def test_the_announced_port_is_the_servers():
