@@ -27,16 +27,17 @@ unpack_debian() {
 
 # check SUITE PYTHON GLIBC
 check() {
-    local root=$cache/arm64-$1 site=$work/site-$1 python=$work/python-$1
+    local root=$cache/arm64-$1 site=$cache/site-$1 python=$work/python-$1
     echo "== $1, Python $2"
     unpack_debian "$1" "$root"
+    rm -rf "$site"
     "$cache/tools/bin/uv" pip install --quiet --cache-dir "$cache/wheels" --python "$cache/tools/bin/python" \
         --target "$site" --python-version "$2" --python-platform "aarch64-manylinux_$3" --only-binary :all: \
         --no-binary igloo-companion --reinstall-package igloo-companion --constraint constraints.txt .
     # The Zero 2 W's processor, which has the fewest instructions. With -0, Python starts its children through here.
     cat >"$python" <<PYTHON
 #!/bin/bash
-export PYTHONHOME=${root@Q}/usr PYTHONPATH=${site@Q} PYTHONSAFEPATH=1 PYTHONPYCACHEPREFIX=${work@Q}/compiled
+export PYTHONHOME=${root@Q}/usr PYTHONPATH=${site@Q} PYTHONSAFEPATH=1 PYTHONPYCACHEPREFIX=${cache@Q}/compiled
 exec qemu-aarch64 -cpu cortex-a53 -L ${root@Q} -0 "\$0" ${root@Q}/usr/bin/python$2 "\$@"
 PYTHON
     chmod +x "$python"

@@ -23,13 +23,12 @@ TESTS = Path(__file__).parents[1] / "tests"
 GAME = TESTS / "rules/examples/game-igloo-pop-000.jsonl"
 TOLERANCE = 0.01  # for probabilities and hertz; all else must be equal
 DRIVERS = """
-import os, platform
+import os, platform, runpy, sys
 os.environ.update(BLINKA_FORCEBOARD="RASPBERRY_PI_ZERO_2_W", BLINKA_FORCECHIP="BCM2XXX")
 import adafruit_mpu6050, adafruit_pn532.spi, gpiod, firmware.station
 from firmware.accelerometer import Accelerometer
 from firmware.emulated.mpu6050 import EmulatedMpu6050
-from tests.station.clock import Clock
-clock = Clock()
+clock = runpy.run_path(sys.argv[1])["Clock"]()
 assert Accelerometer(EmulatedMpu6050(clock), clock=clock).rate == 1000
 print(platform.machine(), platform.python_version())
 """
@@ -42,10 +41,10 @@ def write_inputs(folder: Path) -> None:
         write_recording(folder / f"shake-{count}", shakes.recording(count))
     for place, (count, log) in enumerate(rings.logs()):
         (folder / f"rings/{count}").mkdir(parents=True, exist_ok=True)
-        (folder / f"rings/{count}/{place:02}.csv").write_text(log)
+        (folder / f"rings/{count}/{place:02}.csv").write_bytes(log)
     board = rings.springboard()
     for place, count in enumerate((0, 3, 7, 12)):
-        (folder / f"ring-{place}.csv").write_text(format_log(board.ring(count), 1000))
+        (folder / f"ring-{place}.csv").write_bytes(format_log(board.ring(count), 1000))
     stakes = [Stake((3,), 3, "red"), Stake((8,), 9, "green")]
     table = draw_table([(count,) for count in range(2, 11)], stakes, ["red", "green"], 0, easy=True)
     (folder / "table.jpg").write_bytes(table.jpeg)
@@ -104,8 +103,7 @@ def distance(ours: Any, theirs: Any) -> float:
 
 
 def main(python: str) -> bool:
-    drivers = f"import sys; sys.path.append({str(TESTS.parent)!r}){DRIVERS}"
-    machine = subprocess.check_output([python, "-c", drivers], text=True).strip()
+    machine = subprocess.check_output([python, "-c", DRIVERS, TESTS / "station/clock.py"], text=True).strip()
     assert machine.startswith("aarch64"), machine
     print(f"ok: the drivers load, and read an emulated accelerometer, on {machine}", flush=True)
     agrees = True
@@ -113,6 +111,10 @@ def main(python: str) -> bool:
         inputs, here, there = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(3))
         write_inputs(inputs)
         expected = dict(results(sys.executable, inputs, here))
+        # Two machines that both refuse everything would agree too.
+        assert all(line["count"] for line in expected["calibrate and count shakes"])
+        assert [line["count"] for line in expected["calibrate and count rings"]] == [None, 3, 7, 12]
+        assert len(expected["scan"][0]["claims"]) == 2
         began = time.monotonic()
         for step, found in results(python, inputs, there):
             apart, seconds = distance(expected[step], found), time.monotonic() - began
