@@ -48,7 +48,7 @@ check "a second run, with no network" unshare --net bash -c '. /rehearsal/common
 check "it changed no file" test "$before" = "$(system_files)"
 check "the game is there" game_is_there
 
-echo "UPGRADED = True" >>"$CLONE/companion/_init__.py"
+echo "UPGRADED = True" >>"$CLONE/companion/__init__.py"
 check "an upgrade" installer --i2s-microphone
 second=$(release)
 check "the new code is installed" /opt/igloo/current/bin/python -I -c 'from companion import UPGRADED'
