@@ -5,6 +5,7 @@
 #   tools/check-arm.sh [--cache FOLDER] [bookworm] [trixie]
 #
 # --cache keeps the downloads for the next run. MIRROR names a Debian mirror other than debootstrap's.
+# The server gives a photo 60 s, of which the emulator needs a fifth, so a very busy machine fails there.
 set -euo pipefail
 
 die() {
