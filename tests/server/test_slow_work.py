@@ -50,7 +50,7 @@ WORK = {
 @pytest.mark.parametrize("name", WORK)
 def test_an_entry_gets_through_during(name, calibrated, monkeypatch):
     app, (slow, ask) = calibrated, WORK[name]
-    old, _ = app.parts.history.importer.take(as_record(*example("balloon-pop")), app.parts.games.set_aside)
+    old = app.parts.history.importer.take(as_record(*example("balloon-pop")), app.parts.games.set_aside).id
     events = app.start_game() + "/events"
     original, began, may_end = pkgutil.resolve_name(slow), threading.Event(), threading.Event()
 
