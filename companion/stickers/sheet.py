@@ -22,7 +22,7 @@ _GLUING = sentence("On plain paper, use a glue stick. No tape on top: it shines,
 _FOR_CARDS = (
     sentence("Stickers for the cards"),
     _PRINTING,
-    sentence("Cut along the grey lines, and keep the white border. The numbers say which card it is for."),
+    sentence("Cut out one at a time, along the grey line. The numbers below it say which card it is for."),
     sentence("Stick each square in a corner of its card, on the front, clear of the numbers."),
     _GLUING,
 )

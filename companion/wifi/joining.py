@@ -10,6 +10,7 @@ import sys
 import time
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -56,7 +57,10 @@ def _try(
     network: Network, device: str, mailbox: Mailbox, root: Path, sleep: Callable[[float], None]
 ) -> State:
     _nmcli("connection", "down", "id", _HOTSPOT)  # a hotspot cannot scan
-    security = _security(network, device)
+    in_range, trimmed = _scan(device), network.name.strip()
+    if _hex(network.name) not in in_range and trimmed and _hex(trimmed) in in_range:
+        network = replace(network, name=trimmed)  # a phone's keyboard puts a space after a word
+    security = in_range.get(_hex(network.name))
     if security is not None and "WPA" in security and not network.password:
         return "wrong-password"
     # One label a name, so that a new password replaces the old. One UUID a try, so that a wrong one does not.
@@ -89,15 +93,17 @@ def _radio() -> tuple[str, str] | None:
     return None
 
 
-def _security(network: Network, device: str) -> str | None:
-    """Such as "WPA2 WPA3". None for a network that is hidden or out of range."""
+def _scan(device: str) -> dict[str, str]:
+    """Each network's security, such as "WPA2 WPA3", by its name in hex. A hidden one is not there."""
     scan = _nmcli(
         "--fields", "SSID-HEX,SECURITY", "device", "wifi", "list", "ifname", device, "--rescan", "yes"
     )
     found = (line.partition(":") for line in scan.stdout.splitlines())
-    return next(
-        (kinds.strip() for name, _, kinds in found if name.lower() == network.name.encode().hex()), None
-    )
+    return {name.lower(): kinds.strip() for name, _, kinds in reversed(list(found))}  # the strongest wins
+
+
+def _hex(name: str) -> str:
+    return name.encode().hex()
 
 
 def _go_back(connection: str) -> None:

@@ -61,10 +61,18 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
     for phone in (ada, ben):
         phone.shows("Ben wins!")
         phone.shows_scores(13, 16, 0)
+    expect(ben.page.locator(".move .left")).to_have_text(["16", "13", "0"])
     ben.check_layout("winner")
 
-    ben.tap("Play again")
+    held = []
+    ada.page.route("**/api/games?*", lambda route: held.append(route))
+    ada.tap("Play again"), ben.tap("Play again")
     ada.shows_scores(10, 10, 10)
+    with ada.page.expect_response("**/api/games?*") as slower:
+        held[0].continue_()
+    assert slower.value.json()["code"] == "stale"
+    ada.tap("Invite & more")
+    expect(ada.page.locator("#toast")).to_be_hidden(timeout=1)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

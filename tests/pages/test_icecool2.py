@@ -130,6 +130,16 @@ def test_eight_share_a_small_phone_in_french(server, open_phone):
     phone.check_layout("icecool2-eight-count", whole=True)
 
 
+def test_a_phone_with_no_seat_is_asked_whose_cards_it_counts(table):
+    table.start(header(2), *duel())
+    phone = table.phone()
+    phone.shows("Whose cards?")
+    phone.check_layout("icecool2-whose")
+    phone.tap("Ben", within="Who is ready?")
+    enter(phone, 3)
+    expect(phone.part("Who is ready?").get_by_role("button")).to_contain_text(["4 to enter", "3 to enter"])
+
+
 def test_spectators_see_no_card_and_a_tournament_needs_none(server, open_phone):
     game = server.start_game(header(2))
     post(server, game, *fish(1, 2), *cards(1, 3, 2))

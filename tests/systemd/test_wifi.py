@@ -117,6 +117,12 @@ def test_a_wrong_password_leaves_the_right_one_and_a_new_one_replaces_it(box):
     assert box.profile()["wifi-security"]["psk"] == "changed!"
 
 
+def test_a_space_that_a_keyboard_put_after_the_name_is_dropped(box):
+    box.ask(name=f"{NAME} ")
+    assert box.serve()["state"] == "joined"
+    assert bytes(map(int, box.profile()["wifi"]["ssid"].split(";")[:-1])).decode() == NAME
+
+
 @pytest.mark.parametrize(("security", "method"), [("WPA2 WPA3", "wpa-psk"), ("WPA3", "sae")])
 def test_wpa3_is_used_only_where_there_is_nothing_else(box, security, method):
     box.ask()

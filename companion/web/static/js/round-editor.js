@@ -53,6 +53,13 @@ export function roundEditor(edits, { round: wanted, move: firstOpen, late, onAdd
     const before = moves.find((move) => move.event && move.event.type === edits.closer)?.move ?? end;
     open = newId();
     draft({ key: open, round, before, label, event: { ...event, round } });
+    requestAnimationFrame(() => document.querySelector(".editor")?.parentElement?.scrollIntoView({ block: "start" }));
+  }
+
+  /** An entry that is being added breaks the round until it is filled in, which is no fault to mend. */
+  function isHalfAdded() {
+    const event = changes().find(({ key, target }) => key === open && !target)?.event;
+    return trial?.broken && event && edits.fields(event, context.game).some(({ value }) => value === null);
   }
 
   async function fetchRound() {
@@ -166,7 +173,8 @@ export function roundEditor(edits, { round: wanted, move: firstOpen, late, onAdd
       h("ul", {}, rows(round)),
       edits.additions?.(context.game, round.moves).map(({ label, event }) => h("button", { onclick: () => add(round, event, label) }, `+ ${label}`)),
       changes().length > 0 && h("section.verdict", { "data-key": "verdict", "aria-label": t("What would change") },
-        trial ? verdict(trial, { game: context.game, edits, changes: changes(), open, draft, goTo, apply }) : h("p.small", {}, t("Checking…")),
+        isHalfAdded() ? h("p.small.centre", { role: "status" }, t("Fill in the new entry."))
+        : trial ? verdict(trial, { game: context.game, edits, changes: changes(), open, draft, goTo, apply }) : h("p.small", {}, t("Checking…")),
         h("button.quiet", { onclick: () => context.set({ edit: null }) }, tn("Drop this change", "Drop these {n} changes", changes().length))),
     ];
   };

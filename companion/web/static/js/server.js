@@ -36,7 +36,7 @@ export async function send(method, path, body = {}, complain = toast, retries = 
     const outcome = await request(method, path, body);
     if (outcome?.ok) return outcome.answer;
     if (outcome) {
-      complain(outcome.answer.error);
+      complain(outcome.answer.error, outcome.answer.code);
       return null;
     }
     if (retries) await pause(RETRY_MS);

@@ -1,6 +1,6 @@
 // Choosing a game, naming the players and starting.
 
-import { h, page } from "./dom.js";
+import { h, page, toast } from "./dom.js";
 import { load } from "./games.js";
 import { enterMovesOn, fold, namesake } from "./names.js";
 import { lookUp, whichOne } from "./namesakes.js";
@@ -49,7 +49,7 @@ export async function rematch(view) {
   const { id, game, players, options, scores_only } = view.game;
   const rules = await load(game, "setup");
   const seated = players.map((player, seat) => rules.recall?.(player, seat, options) ?? player);
-  return start({ game, players, options: rules.header({ ...rules.defaults, ...options }, seated, view), ...(scores_only && { scores_only }) }, id);
+  return start({ game, players, options: rules.header({ ...rules.defaults, ...options }, seated, view), ...(scores_only && { scores_only }) }, id, (why, code) => code === "stale" || toast(why));
 }
 
 export function setup(form, view, set, goHome) {
@@ -98,8 +98,8 @@ export function setup(form, view, set, goHome) {
 }
 
 /** Naming the game that it follows keeps two phones from starting one each. A phone knows the time, which a Pi may not. */
-function start(header, after = "") {
-  return send("POST", `/api/games?table=${page.table}&after=${after}&now=${Math.round(Date.now() / 1000)}`, { format: "igloo-record", version: 1, ...header });
+function start(header, after = "", complain = toast) {
+  return send("POST", `/api/games?table=${page.table}&after=${after}&now=${Math.round(Date.now() / 1000)}`, { format: "igloo-record", version: 1, ...header }, complain);
 }
 
 /** How a game's own controls change a player. */

@@ -13,7 +13,7 @@ export function count(context) {
   const { hands } = game.state;
   const waiting = [...hands.keys()].filter((seat) => hands[seat].unnamed);
   const forMe = waiting.filter((seat) => game.mine.includes(seat) || !game.taken.includes(seat));
-  const seat = local.counting ?? game.mine.find((mine) => waiting.includes(mine)) ?? game.mine[0] ?? forMe[0] ?? waiting[0];
+  const seat = local.counting ?? game.mine.find((mine) => waiting.includes(mine)) ?? game.mine[0] ?? (waiting.length === 1 ? waiting[0] : undefined);
   const next = forMe.find((other) => other !== seat);
 
   const progress = ({ name, colour }, other) =>
@@ -28,14 +28,15 @@ export function count(context) {
     h("section.panel.rink", { "data-key": "count", "data-suspense": true, "aria-label": t("Time to count!") },
       h("h1", {}, t("Time to count!")),
       h("div.hint", {}, drawnForIds(game), h("p.small", {}, t("The totals stay secret until every card is in.")))),
-    playing && h("section.panel", { "data-key": `cards ${seat}`, "aria-label": t("Fish cards") },
+    playing && seat !== undefined && h("section.panel", { "data-key": `cards ${seat}`, "aria-label": t("Fish cards") },
       h("h2", {}, penguin(game.players[seat].colour), t("Your cards, {name}", game.players[seat])),
       // The hand stays after its last card, so that a slip can be seen.
       entry(context, seat, () => set({ counting: seat })),
       fan(context, seat),
       recount(context, seat)),
-    h("section.panel", { "data-key": "progress", "aria-label": t("Who is ready?") }, h("div.sitters", {}, game.players.map(progress))),
-    bar(context, next !== undefined && t("Next player"), !hands[seat].unnamed && (() => set({ counting: next }))),
+    h("section.panel", { "data-key": "progress", "aria-label": t("Who is ready?") },
+      playing && seat === undefined && h("h2", {}, t("Whose cards?")), h("div.sitters", {}, game.players.map(progress))),
+    bar(context, seat !== undefined && next !== undefined && t("Next player"), !hands[seat]?.unnamed && (() => set({ counting: next }))),
   ];
 }
 

@@ -39,22 +39,29 @@ export function moves({ game, local, set }) {
         players.map(({ colour }, seat) => heap(colour, taken.filter(({ player }) => player === seat).length))));
   }
 
-  /** @param {Game["players"][number]} player @param {number} seat */
-  function row({ name, colour }, seat) {
+  // Under the winner's name, any other order or figure would read as a wrong ranking.
+  const seats = [...players.keys()];
+  const isWinner = (/** @type {number} */ seat) => Number((game.finished ? game.winners : state.ending.winners).includes(seat));
+  if (state.ending) seats.sort((one, other) => game.scores[other] - game.scores[one] || isWinner(other) - isWinner(one));
+
+  /** @param {number} seat */
+  function row(seat) {
+    const { name, colour } = players[seat];
     const { own } = state.seats[seat];
     const hasLost = thalers.some(({ player, fate }) => player === seat && fate !== "home");
     return h("button.move", { "data-colour": colour, ...asks(seat) },
       h("span.who", {}, name, " ", gain(gains[seat])),
       takings(seat),
       hasLost && h("span.query", { role: "img", "aria-label": t("Why?") }, "?"),
-      h("span.left", { class: own <= 2 && "bad", role: "img", "aria-label": tn("{n} left", "{n} left", own) }, thaler(colour), own));
+      state.ending ? h("span.left", {}, thaler(colour), game.scores[seat])
+      : h("span.left", { class: own <= 2 && "bad", role: "img", "aria-label": tn("{n} left", "{n} left", own) }, thaler(colour), own));
   }
 
   queueMicrotask(fitOnPhone);
   return h("section.panel.moves", { "data-key": `round ${round}`, "aria-label": t("Round {round} explained", { round }) },
     h("h2", {}, cards.length ? t("Who takes what?") : t("Round {round}: nobody staked", { round }),
-      h("span.small", { "aria-hidden": true }, t("Thalers left"))),
-    players.map(row),
+      h("span.small", { "aria-hidden": true }, state.ending ? t("Total") : t("Thalers left"))),
+    seats.map(row),
     h("div.chores", {},
       concerning(null).length > 0 && h("button.boxed", asks(null), box(), h("span.who", {}, t("Back in the box")), takings(null)),
       toDraw > 0 && h("p.draw", {}, h("b", { "aria-hidden": true }, `+${toDraw}`), h("span.who", {}, tn("Draw {n} card", "Draw {n} cards", toDraw))),
