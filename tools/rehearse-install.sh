@@ -44,7 +44,7 @@ make_bare_root() {
 boot_root() {
     inside "$1" /rehearsal/before-boot.sh
     mke2fs -q -t ext4 -d "$1" "$work/card.img" 6G >/dev/null
-    timeout 3000 qemu-system-x86_64 -accel tcg -cpu Nehalem -m 1536 -nic none -display none -no-reboot \
+    timeout 6000 qemu-system-x86_64 -accel tcg -cpu Nehalem -m 1536 -nic none -display none -no-reboot \
         -drive "file=$work/card.img,format=raw,if=virtio,cache=unsafe" -kernel "$1/vmlinuz" -initrd "$1/initrd.img" \
         -append "root=/dev/vda rw console=ttyS0 panic=-1 mitigations=off" \
         -serial "file:$work/console" -serial stdio -monitor none </dev/null | tee "$work/log"

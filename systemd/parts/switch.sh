@@ -37,14 +37,12 @@ activate() {
     done
     for unit in "$1"/systemd/igloo-*; do
         put "$UNITS/${unit##*/}" <"$unit"
-    done
-    systemctl daemon-reload
-    # Not from a list: the release that an upgrade goes back to may have other units.
-    for unit in "$1"/systemd/igloo-*; do
+        # Not from a list: the release that an upgrade goes back to may have other units.
         if grep -qx '\[Install]' "$unit"; then
-            systemctl enable --quiet "${unit##*/}"
+            systemctl enable --quiet --no-reload "${unit##*/}"
         fi
     done
+    systemctl daemon-reload
 }
 
 go_back() {

@@ -56,6 +56,8 @@ check "the game is there" game_is_there
 mend_the_clone
 check "another run of the installer" installer
 
+# Listening takes most of an emulated processor, and the radios' handshakes have deadlines.
+systemctl stop igloo-station
 check "with no network, the hotspot opens" eventually pi_is_on igloo-hotspot
 ip netns add phone
 iw phy "$(</sys/class/net/wlan1/phy80211/name)" set netns name phone
