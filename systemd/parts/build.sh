@@ -17,7 +17,7 @@ is_built() {
 
 # build_release SOURCE RELEASE
 build_release() {
-    local free_mb needed_mb=1000
+    local free_mb needed_mb=1500
     rm -rf "$2"
     mkdir -p "$2/tmp"
     free_mb=$(df --block-size=1M --output=avail "$2" | tail -n 1)
