@@ -72,8 +72,9 @@ def write_whole(path: Path, text: str, mode: int, place: Callable[[Path, Path], 
 
 
 def _read(path: Path) -> str | None:
+    flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0)  # only a Pi has a mailbox, but Windows imports this
     try:
-        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), encoding="utf-8") as file:
+        with os.fdopen(os.open(path, flags), encoding="utf-8") as file:
             return file.read()
     except FileNotFoundError:
         return None

@@ -12,6 +12,7 @@ from tests.records import deal, header
 from tests.shakes import shake
 
 
+@pytest.mark.long
 def test_a_phone_hands_a_claim_to_the_cradle_is_coached_and_sees_the_chances_move(
     serve, open_phone, calibrated_data
 ):

@@ -103,7 +103,7 @@ def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
     expect(phone.get_by_role("heading", name="Ben wins!")).to_be_visible()
 
     demo.page.set_viewport_size({"width": 320, "height": 640})
-    expect(bench).to_contain_text("every shake here are simulated")
+    expect(bench).to_contain_text("every shake and ring here, are simulated")
     demo.check_layout("demo-small", whole=True)
     another = {
         "format": "igloo-record",

@@ -116,6 +116,7 @@ def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, ope
     assert phone.scores() == list(log.state.standing().scores)
 
 
+@pytest.mark.long
 def test_a_noted_tile_shows_on_its_owners_phone_alone_and_a_count_ends_the_game_early(serve, open_phone):
     server = serve()
     game = server.start_game(header(["Zoé", "Léo"]))

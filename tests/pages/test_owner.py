@@ -146,6 +146,7 @@ def test_a_tag_in_use_is_moved_only_when_the_owner_says_so(open_box, open_phone)
     expect(owner.button("Igloo 2: 0 tags")).to_be_visible()
 
 
+@pytest.mark.long
 def test_the_owner_is_asked_before_a_flagged_shake_takes_the_calibration_with_it(open_box, calibrated_data):
     folder = calibrated_data / "boxes/1/calibration"
     takes = Takes(folder.rename(calibrated_data / "aside"))
