@@ -115,7 +115,7 @@ def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
     expect(bench).to_contain_text("This game needs no station")
     expect(bench.get_by_role("button")).to_have_count(0)
     demo.page.get_by_role("link", name="Owner's page").click()
-    expect(phone.locator("main")).to_contain_text("its devices and shakes are simulated")
+    expect(phone.locator("main")).to_contain_text("its devices, shakes and rings are simulated")
 
 
 def test_a_phone_is_taken_to_the_rounds_result_and_back(demo):
