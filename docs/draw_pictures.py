@@ -20,6 +20,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 from companion.beads.motion_log import format_log
 from companion.igloo_pop.box.ring_wizard import STEPS
 from companion.igloo_pop.box.stored_rings import StoredRings
+from companion.storage.file_names import DATABASE
 from firmware.emulated.springboard import RATE, EmulatedSpringboard
 from firmware.emulated.tables import Stake, draw_table
 
@@ -44,6 +45,7 @@ def join_link() -> Iterator[str]:
         board = EmulatedSpringboard(seed=3, bead_millimetres=5.5)
         board.igloos[5] = board.igloos[6] = (board.igloos[5] + board.igloos[6]) / 2
         rings = [(count, format_log(board.ring(count), RATE)) for count in STEPS]
+        Path(data, DATABASE).touch()  # or the folder is taken for one that has gone
         StoredRings(Path(data, "boxes/1/springboard")).replace(rings)
         options = ["--host", "127.0.0.1", "--port", "0", "--data", data]
         command = [sys.executable, "-m", "companion", "serve", *options]
