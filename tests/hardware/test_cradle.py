@@ -34,6 +34,7 @@ def corners(solid):
     return solid.to_mesh().vert_properties[:, :3]
 
 
+@pytest.mark.long
 def test_the_igloo_pushes_each_jaw_out_by_the_squeeze_and_touches_nothing_else(made):
     jaws = [piece for piece in (made.cradle ^ made.igloo).decompose() if piece.volume() > 1e-3]
     assert len(jaws) == 2

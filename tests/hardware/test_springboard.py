@@ -130,6 +130,7 @@ def board(request, build):
     return build(request.param)
 
 
+@pytest.mark.long
 def test_it_swings_in_the_stations_range_even_with_leaves_a_twentieth_too_thin_or_thick(board):
     assert board.hertz() * 0.95**1.5 > 7
     assert board.hertz() * 1.05**1.5 < 14

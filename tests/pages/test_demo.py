@@ -48,6 +48,7 @@ def hints(demo, text):
     expect(demo.page.locator(".hint")).to_contain_text(text, timeout=300_000)  # it may be calibrating
 
 
+@pytest.mark.long
 def test_a_visitor_first_scores_a_round_from_the_drawn_table(visitor):
     phone = visitor.page.frame_locator("iframe")
     expect(visitor.part("The table").locator("img")).to_be_in_viewport(ratio=1)

@@ -30,6 +30,7 @@ def shows_ice(phone, names):
         expect(square(phone, name)).to_have_attribute("data-ground", "ice")
 
 
+@pytest.mark.long
 def test_the_rulebooks_island_is_painted_counted_undone_and_counted_again(serve, open_phone):
     server = serve()
     phone = open_phone(server.join_link)

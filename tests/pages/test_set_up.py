@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.records import claim, header, lose_all_thalers, resolve
 
 
+@pytest.mark.long
 def test_enter_moves_on_and_namesakes_are_refused_and_the_first_game_has_none_before_it(serve, open_phone):
     phone = open_phone(serve().join_link, width=320, height=664)
     phone.set_up()

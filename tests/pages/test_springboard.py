@@ -70,6 +70,7 @@ def test_a_phone_gives_card_and_colour_and_the_board_the_count(start, open_phone
     phone.shows_scores(13, 13)
 
 
+@pytest.mark.long
 def test_the_owner_sees_the_weights_and_begins_a_pass(start, open_phone):
     server, press = start(logs(twins=True))
     board, owner = springboard(twins=True), open_box(server, open_phone)

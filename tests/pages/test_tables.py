@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.records import claim, header, lose_all_thalers, resolve
 
 
+@pytest.mark.long
 def test_the_owner_adds_watches_renames_and_removes_a_table(serve, open_phone):
     server = serve()
     owner = open_phone(f"{server.url}/owner", width=320, height=640)

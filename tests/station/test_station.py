@@ -139,6 +139,7 @@ def test_a_wrong_key_ends_the_station(serve):
     assert result.stderr.endswith("does not know this station's key.\n")
 
 
+@pytest.mark.long
 def test_a_whole_game_by_tags_alone_with_a_slip_taken_back(rig):
     server, station = rig
     tags = {13: {"kind": "card", "card": [13]}, "red": {"kind": "colour", "colour": "red"}}
