@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-VERSION = 3
+VERSION = 4
 
 
 def migration_to(version: int) -> str:

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import threading
+import uuid
 from collections.abc import Callable
 
 from companion.history.names import fold, is_readable
@@ -57,8 +58,9 @@ class Tables:
                     (row,) = self._database.rows(update, name, table_id)
                 else:
                     box_id = self._database.run("INSERT INTO boxes DEFAULT VALUES").lastrowid
-                    insert = "INSERT INTO tables (name, join_code, box_id) VALUES (?, ?, ?) RETURNING *"
-                    (row,) = self._database.rows(insert, name, new_join_code(), box_id)
+                    insert = """INSERT INTO tables (name, join_code, box_id, identity)
+                        VALUES (?, ?, ?, ?) RETURNING *"""
+                    (row,) = self._database.rows(insert, name, new_join_code(), box_id, uuid.uuid4().hex)
             if table := self._removed.pop(row["id"], None):
                 table.name, self._by_id[table.id] = name, table
             return table or self._load(row)
