@@ -10,11 +10,15 @@ from companion.storage.errors import DISK_ERRORS
 from companion.storage.notes import Notes
 from companion.words.language import sentence, t
 
-Happening = Literal["restored", "repaired", "salvaged", "recovered", "emptied"]
+Happening = Literal["restored", "restored bare", "repaired", "salvaged", "recovered", "emptied"]
 
 _NOTE = "data replaced"
 _HAPPENINGS = {
     "restored": sentence("A backup was restored. Anything entered after it was made is not here."),
+    "restored bare": sentence(
+        "A backup was restored. Anything entered after it was made is not here. It held no calibration, "
+        "so that is as it was."
+    ),
     "repaired": sentence("The saved games were damaged, and have been repaired. Nothing was lost."),
     "salvaged": sentence(
         "The saved games were damaged. All that could be read was kept, but some entries may be missing."

@@ -1,3 +1,5 @@
+import shutil
+
 from playwright.sync_api import expect
 
 from tests.records import claim, header, resolve
@@ -39,3 +41,10 @@ def test_the_owner_downloads_a_backup_and_restores_it_while_a_phone_follows(serv
     owner.check_layout("backups-dark-french", whole=True)
     owner.tap("Restaurer cette sauvegarde")
     player.shows_scores(13, 10)
+
+    shutil.unpack_archive(tmp_path / "backup.zip", unzipped := tmp_path / "sauvegarde été")
+    (unzipped / ".DS_Store").touch()
+    expect(owner.page.get_by_text("Avant une restauration")).to_have_count(2)
+    owner.page.get_by_label("Choisir une sauvegarde décompressée").set_input_files(unzipped)
+    player.shows_scores(10, 10)
+    assert take.read_bytes() == sound

@@ -1,4 +1,5 @@
 import http.client
+import io
 import itertools
 import json
 import os
@@ -7,16 +8,19 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from companion.igloo_pop.dataset.kept import Reading
 from companion.storage import disk
 from companion.storage.backups import kept as shelf
 from companion.storage.backups import swap
 from companion.storage.backups.service import AFTER_A_GAME_SECONDS, PERIOD_SECONDS
 from companion.storage.backups.workspace import workspace
+from companion.storage.database_file import size_of
 from companion.storage.errors import BackupError, NoRoom
 from companion.table.keys import Visitor
 from tests.records import claim, lose_all_thalers, resolve
@@ -40,6 +44,10 @@ TAKE = "boxes/1/calibration/9/take.flac"
 @pytest.fixture
 def used(open_app, tmp_path):
     return open_app(thaw("data-1", tmp_path))
+
+
+def renamed(spell, *litter):
+    return {**{spell(name): data for name, data in FILES.items()}, **dict.fromkeys(litter, b"litter")}
 
 
 def download(app, name="now"):
@@ -160,6 +168,8 @@ def test_slow_work_that_a_restore_overtakes_is_not_acknowledged(app):
         (zipped({**FILES, "igloo.sqlite3": FILES["igloo.sqlite3"][:20_000]}), "damaged"),
         (zipped({**FILES, "igloo.sqlite3": b""}), "damaged"),
         (zipped({**FILES, "backup.json": b"{"}), "damaged"),
+        (zipped(renamed("a/{}".format) | renamed("b/{}".format)), "more than one"),
+        (WHOLE.replace(b"PK\1\2\x14\3\x14\0\x08", b"PK\1\2\x14\3\x14\0\x09"), "password"),
         (zipped({**FILES, "../owner.key": b"mine"}), "no backup has"),
         (zipped({**FILES, "boxes/1/calibration/9/../../../../x.csv": b""}), "no backup has"),
     ],
@@ -174,9 +184,61 @@ def test_a_bad_backup_changes_nothing(app, backup, says):
     assert app.play(resolve()).status_code == 201
 
 
-def test_a_backup_that_a_mac_unzipped_and_zipped_again(app):
-    again = {f"backup/{name}": data for name, data in FILES.items()}
-    assert restore(app.owner, zipped({**again, "backup/": b"", "__MACOSX/._x": b""})).status_code == 200
+def recompressed(method):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as archive:
+        for name, content in FILES.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+MAC_LITTER = ("b/.DS_Store", "b/._backup.json", "b/boxes/1/calibration/9/._take.flac", "__MACOSX/b/._boxes")
+AS_PEOPLE_LEAVE_THEM = {
+    "mac": zipped(renamed("b/{}".format, "b/", "b/boxes/", *MAC_LITTER)),
+    "windows": zipped(renamed("b/{}".format, "b/desktop.ini", "b/boxes/1/calibration/9/Thumbs.db", "a.txt")),
+    "backslashes": zipped(renamed(lambda name: f"b/{name}".replace("/", "\\"), "b\\boxes\\")),
+    "dots": zipped(renamed("./{}".format)),
+    "from the root": zipped(renamed("/Users/zoe/Downloads/b 2/{}".format)),
+    "capitals": zipped(renamed(lambda name: name.upper().replace("TAKE", "take"))),
+    "code page": zipped(renamed("Zo?/{}".format)).replace(b"Zo?/", "Zoë/".encode("cp850")),
+    "bzip2": recompressed(zipfile.ZIP_BZIP2),
+    "lzma": recompressed(zipfile.ZIP_LZMA),
+    "zip in a zip": zipped({"b.zip": WHOLE, "__MACOSX/._b.zip": b"litter"}),
+}
+
+
+@pytest.mark.parametrize("how", AS_PEOPLE_LEAVE_THEM)
+def test_what_zip_programs_add_or_respell_does_not_matter(app, how):
+    assert restore(app.owner, AS_PEOPLE_LEAVE_THEM[how]).status_code == 200
+    boxes = {f"boxes/{path}": data for path, data in contents(app.data / "boxes").items()}
+    assert boxes == {name: data for name, data in FILES.items() if name.startswith("boxes/")}
+    assert len(app.parts.tables.all()) == 2
+
+
+@pytest.mark.parametrize("named", ["Downloads/b", "Downloads"])
+def test_the_folder_that_safari_leaves_restores(tmp_path, named):
+    with zipfile.ZipFile(io.BytesIO(AS_PEOPLE_LEAVE_THEM["mac"])) as archive:
+        archive.extractall(tmp_path / "Downloads")
+    assert command("restore", tmp_path / named, "--data", tmp_path / "new").exit_code == 0
+    assert (tmp_path / "new" / TAKE).read_bytes() == FILES[TAKE]
+    assert "not a backup" in command("restore", tmp_path / "new", "--data", tmp_path / "other").stderr
+
+
+def test_a_restore_leaves_the_kept_photos_with_their_table_and_goes_on_keeping_them(app):
+    earlier = download(app)
+    for table in (app.table, app.parts.tables.add("Garden")):
+        dataset = app.parts.datasets[table.id]
+        dataset.keep_photos(True)
+        dataset.photos.add("ab", 1, Reading(claims=[]), {"photo.jpg": table.name.encode()})
+    for backup, tables in ((earlier, {1: b"Table 1", 2: b"Garden"}), (WHOLE, {1: b"Table 1", 3: b"Garden"})):
+        assert restore(app.owner, backup).status_code == 200
+        keeping = {table: each for table, each in app.parts.datasets.items() if each.keeps_photos}
+        assert {table: each.photos.all[0].read("photo.jpg") for table, each in keeping.items()} == tables
+
+
+def test_a_restore_says_when_the_backup_holds_no_calibration(used, open_app, tmp_path):
+    bare = shutil.copy(used.data / "backups/000001-before-upgrade.zip", tmp_path)
+    assert "holds no calibration" in command("restore", bare, "--data", tmp_path / "new").stderr
+    assert "held no calibration" in open_app(tmp_path / "new").owner.get("/owner").text
 
 
 def test_an_upload_may_repeat_a_piece_but_not_skip_one(app):
@@ -259,15 +321,20 @@ def test_a_kept_backup_has_the_calibration_without_a_copy_of_it(used):
     assert (used.data / TAKE).read_bytes() == FILES[TAKE]
 
 
-def test_without_hard_links_only_a_restore_copies_the_calibration(used, monkeypatch):
+def test_without_hard_links_a_backup_copies_the_calibration(used, monkeypatch):
     def refuse(*_):
         raise PermissionError
 
     monkeypatch.setattr(os, "link", refuse)
     back_up(used)
-    assert TAKE not in entries(download(used, 2))
+    used.owner.delete("/_owner/tables/1/takes")
+    assert entries(download(used, 2))[TAKE] == FILES[TAKE]
     restore(used.owner, number=2)
-    assert entries(download(used, 3))[TAKE] == (used.data / TAKE).read_bytes()
+    assert (used.data / TAKE).read_bytes() == FILES[TAKE]
+    room = shelf.LEFT_FOR_GAMES_BYTES + disk.FULL_BYTES + size_of(used.data / "igloo.sqlite3") * 3 // 2
+    monkeypatch.setattr(disk, "free_bytes", lambda _: room)
+    with pytest.raises(NoRoom):  # there is room for the database, but not for the copies
+        back_up(used)
 
 
 def test_automatic_backups_leave_room_for_games(app, monkeypatch):

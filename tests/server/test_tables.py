@@ -1,12 +1,13 @@
 """Adding, renaming and removing tables, renewing their codes, and what a restore makes of all that."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.processes import OWNER_KEY
 from tests.records import claim, header, resolve, undo
-from tests.released.folders import restore
+from tests.released.folders import RELEASED, alter, command, restore, thaw
 from tests.server.history import ladder, play, results
 
 
@@ -155,3 +156,65 @@ def test_another_servers_backup_puts_no_phone_at_a_strangers_table(app, open_app
     assert list(names(new).values()) == ["Table 1", "Window", "Bar", "Garden"]
     assert [plays_at(new, phone) for phone in phones] == [[1], [4], [3]]
     assert new.station.get("/_station/health").status_code == 200
+
+
+@pytest.mark.parametrize("renews", [False, True])
+@pytest.mark.parametrize("table_id", [1, 2])
+def test_a_new_table_with_an_old_tables_name_stays_itself_through_a_restore(app, table_id, renews):
+    add(app, "Bar")
+    name, game = names(app)[table_id], app.owner.post(f"/api/games?table={table_id}", json=header()).location
+    earlier = backup_of(app)
+    app.owner.put(f"/_owner/tables/{table_id}", json={"name": "Terrace"})
+    if renews:
+        renew(app, table_id, keep_game=True)
+    old, new = app.phone(app.parts.tables.get(table_id)), app.phone(app.parts.tables.add(name))
+    before = names(app)
+    assert restore(app.owner, earlier).status_code == 200
+    assert (names(app), plays_at(app, old), plays_at(app, new)) == (before, [table_id], [3])
+    assert [who.post(f"{game}/events", json=resolve()).status_code for who in (new, old)] == [403, 201]
+
+
+@pytest.mark.parametrize("release", ["data-1", "data-2", "data-3"])
+def test_so_it_does_with_a_released_backup_from_before_a_code_was_renewed(open_app, tmp_path, release):
+    data = thaw(release, tmp_path)
+    assert command("backup", tmp_path / "b.zip", "--data", data).exit_code == 0
+    name, revoked, _ = json.loads((RELEASED / f"{release}.json").read_bytes())["tables"][1]
+    alter(data / "igloo.sqlite3", "UPDATE tables SET name = 'Terrace', join_code = 'RENEWED2' WHERE id = 2")
+    app = open_app(data)
+    new = app.parts.tables.add(name)
+    phone, before = app.phone(new), names(app)
+    assert restore(app.owner, (tmp_path / "b.zip").read_bytes()).status_code == 200
+    visitors = phone, app.client("RENEWED2"), app.client(revoked)
+    assert (names(app), [plays_at(app, who) for who in visitors]) == (before, [[new.id], [2], []])
+
+
+def test_a_table_that_comes_back_gives_way_to_the_one_that_has_its_name_now(app):
+    add(app, "Bar"), add(app, "Garden")
+    earlier = backup_of(app)
+    app.owner.delete("/_owner/tables/2"), app.owner.put("/_owner/tables/3", json={"name": "bar"})
+    restore(app.owner, earlier)
+    assert names(app) == {1: "Table 1", 2: "Bar (2)", 3: "bar"}
+
+
+@pytest.mark.parametrize("has_played", [False, True])
+def test_no_phone_gets_another_servers_game_by_its_tables_name(app, open_app, tmp_path, has_played):
+    add(app, "Bar")
+    game, new = app.owner.post("/api/games?table=2", json=header()).location, open_app(tmp_path / "new")
+    phone = new.phone(new.parts.tables.add("Bar"))
+    if has_played:
+        play(new, "Ada", "Ben", table=2)
+    restore(new.owner, backup_of(app))
+    assert phone.post(f"{game}/events", json=resolve()).status_code == 403
+    assert list(names(new).values()) == ["Table 1", *["Bar (2)"] * has_played, "Bar"]
+
+
+def test_a_code_that_was_renewed_on_a_copy_of_this_server_is_renewed_here_too(app, open_app, tmp_path):
+    copy, phone = open_app(tmp_path / "copy"), app.phone()
+    restore(copy.owner, backup_of(app)), renew(copy), restore(app.owner, backup_of(copy))
+    assert (app.table.join_code, plays_at(app, phone)) == (copy.table.join_code, [])
+
+
+def test_a_restore_does_not_open_a_hall_of_fame_that_was_closed(app):
+    earlier = backup_of(app)
+    app.parts.halls[1].set_open(False), restore(app.owner, earlier)
+    assert not app.parts.halls[1].is_open

@@ -1,9 +1,12 @@
 """Keeps today's tables, codes and keys through a restore, so that it neither locks out nor lets back in."""
 
 import contextlib
+import itertools
 import sqlite3
+import unicodedata
+from collections.abc import Callable
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple
 
 from companion.rules.schema import Json
 from companion.storage.database import Database
@@ -11,33 +14,39 @@ from companion.storage.database_file import reading
 from companion.storage.errors import Damaged
 from companion.storage.games import close_games
 
-# For a present database of an earlier version.
-_TABLE_DEFAULTS = {"renewals": 0, "is_removed": 0}
+# The migration to database 4 gives a table this, followed by its join code, as its identity.
+_MIGRATED = "code "
 _KEYS = "SELECT key_hash FROM phones UNION SELECT key_hash FROM stations UNION SELECT join_code FROM tables"
 
 
-def carry_over(present: Path, restored: Database) -> None:
+class Places(NamedTuple):
+    """The ids that one database's tables and boxes have in another."""
+
+    tables: dict[int, int]
+    boxes: dict[int, int]
+
+
+def carry_over(present: Path, restored: Database) -> Places:
     """Copies who has access from the present database, as far as that can still be read."""
     with contextlib.suppress(Damaged, sqlite3.DatabaseError), reading(present) as now, restored.transaction():
-        now.row_factory = sqlite3.Row
-        tables = [_TABLE_DEFAULTS | dict(row) for row in now.execute("SELECT * FROM tables ORDER BY id")]
+        tables, earlier = tables_of(now), tables_in(restored)
         phones, stations = (
             dict(map(tuple, now.execute(f"SELECT key_hash, table_id FROM {holders}")))
             for holders in ("phones", "stations")
         )
-        # Another server's backup shares no key or code with this one. Its printed codes go on working.
-        is_ours = not {key for (key,) in now.execute(_KEYS)}.isdisjoint(restored.column(_KEYS))
-        ids = {}  # each table's id in the restored database
-        first = restored.value("SELECT min(id) FROM tables")
-        for table in tables:
-            if earlier := _earlier_self(restored, table, is_ours):
-                if table["join_code"] != earlier["join_code"]:
-                    _renew(restored, table, earlier, phones)
-                _revoke(restored, "stations", earlier["id"], but=stations)
-                ids[table["id"]] = earlier["id"]
-            else:
-                successor = _named(restored, str(table["name"])) or (first if table is tables[0] else None)
-                ids[table["id"]] = successor or _add_table(restored, table)
+        ids = same_tables(now, restored)
+        for table in (table for table in tables if table["id"] in ids):
+            if not _keep_as_it_is_now(restored, table, earlier[ids[table["id"]]], phones):
+                phones = {key: at for key, at in phones.items() if at != table["id"]}
+            _revoke(restored, "stations", ids[table["id"]], but=stations)
+        successors = _successors(now, restored, ids)
+        for table_id, successor in successors.items():
+            if table_id != tables[0]["id"] and table_id in phones.values():
+                close_games(restored, successor)  # a shared name does not make them the same party
+        ids |= successors
+        for table in (table for table in tables if table["id"] not in ids):
+            ids[table["id"]] = add_table(restored, table)
+        number_namesakes(restored, first={ids[table["id"]] for table in tables if not table["is_removed"]})
         for holders, holding in (("phones", phones), ("stations", stations)):
             restored.run_each(
                 f"""INSERT INTO {holders} (key_hash, table_id)
@@ -45,44 +54,131 @@ def carry_over(present: Path, restored: Database) -> None:
                     ON CONFLICT (key_hash) DO UPDATE SET table_id = excluded.table_id""",
                 [(key, ids.get(table_id)) for key, table_id in holding.items()],
             )
-        owner = now.execute("SELECT name, value FROM notes WHERE name = 'has owner'")
-        restored.run_each("REPLACE INTO notes VALUES (?, ?)", map(tuple, owner))
+        closed_halls = {f"no hall at table {old}": f"no hall at table {new}" for old, new in ids.items()}
+        for name, new_name in {"has owner": "has owner", **closed_halls}.items():
+            note = now.execute("SELECT ?, value FROM notes WHERE name = ?", (new_name, name))
+            restored.run_each("REPLACE INTO notes VALUES (?, ?)", map(tuple, note))
+        return places_of(now, restored, ids)
+    return Places({}, {})
 
 
-def _earlier_self(restored: Database, table: Json, is_ours: bool) -> sqlite3.Row | None:
-    """The same table in the backup. An id alone says little, since every server counts from 1."""
-    query = """SELECT * FROM tables WHERE join_code = ?1 OR (?2 AND id = ?3 AND renewals < ?4)
-        ORDER BY join_code != ?1"""
-    return restored.row(query, table["join_code"], is_ours, table["id"], table["renewals"])
+def tables_of(database: sqlite3.Connection) -> list[Json]:
+    """The rows of a database of any version, with the columns that later versions added."""
+    database.row_factory = sqlite3.Row
+    rows = database.execute("SELECT * FROM tables ORDER BY id")
+    return [_completed(row) for row in rows]
 
 
-def _named(restored: Database, name: str) -> int | None:
-    query = "SELECT id FROM tables WHERE name = ? COLLATE NOCASE AND NOT is_removed"
-    return cast(int | None, restored.value(query, name))
+def tables_in(database: Database) -> dict[int, Json]:
+    return {row["id"]: _completed(row) for row in database.rows("SELECT * FROM tables ORDER BY id")}
 
 
-def _add_table(restored: Database, table: Json) -> int:
-    """One that the backup lacks stays, with an empty box, and with its id if that is free."""
-    box_id = restored.run("INSERT INTO boxes DEFAULT VALUES").lastrowid
-    is_taken = restored.value("SELECT 1 FROM tables WHERE id = ?", table["id"])
-    kept = [table[column] for column in ("name", "join_code", "renewals", "is_removed")]
-    insert = """INSERT INTO tables (id, name, join_code, renewals, is_removed, box_id)
-        VALUES (?, ?, ?, ?, ?, ?) RETURNING id"""
-    return int(restored.value(insert, None if is_taken else table["id"], *kept, box_id))
+def same_tables(source: sqlite3.Connection, target: Database) -> dict[int, int]:
+    """Maps the id of each table that both databases have from the source to the target.
 
-
-def _renew(restored: Database, table: Json, earlier: sqlite3.Row, phones: dict[str, int]) -> None:
-    """The backup's party has left, unless its game was kept.
-
-    A table that was removed since comes back, and so does its code if only the removal renewed it.
+    A table from before database 4 may have been migrated with two different codes. It is then known by its
+    id, but only within one server, since every server counts from 1.
     """
+    shares_a_key = _shares_a_key(source, target)
+
+    def have_one_old_id(table: Json, other: Json) -> bool:
+        are_old = all(each["identity"].startswith(_MIGRATED) for each in (table, other))
+        return shares_a_key and are_old and table["id"] == other["id"]
+
+    tests: tuple[Callable[[Json, Json], bool], ...] = (
+        lambda table, other: table["join_code"] == other["join_code"],
+        lambda table, other: table["identity"] == other["identity"],
+        have_one_old_id,
+    )
+    ids: dict[int, int] = {}
+    for is_same, table, other in itertools.product(tests, tables_of(source), tables_in(target).values()):
+        if is_same(table, other) and table["id"] not in ids and other["id"] not in ids.values():
+            ids[table["id"]] = other["id"]
+    return ids
+
+
+def places_of(source: sqlite3.Connection, target: Database, ids: dict[int, int]) -> Places:
+    there = tables_in(target)
+    return Places(ids, {table["box_id"]: there[ids[table["id"]]]["box_id"] for table in tables_of(source)})
+
+
+def add_table(target: Database, table: Json) -> int:
+    """Adds a table with an empty box. Both keep their ids if those are free."""
+    free = "(SELECT ?1 WHERE ?1 NOT IN (SELECT id FROM {}))"
+    box_id = target.run(f"INSERT INTO boxes (id) VALUES ({free.format('boxes')})", table["box_id"]).lastrowid
+    kept = [table[column] for column in ("id", "name", "join_code", "renewals", "is_removed", "identity")]
+    insert = f"""INSERT INTO tables (id, name, join_code, renewals, is_removed, identity, box_id)
+        VALUES ({free.format("tables")}, ?2, ?3, ?4, ?5, ?6, ?7) RETURNING id"""
+    return int(target.value(insert, *kept, box_id))
+
+
+def number_namesakes(database: Database, first: set[int]) -> None:
+    """Where two tables have one name, the one in `first` keeps it and the other gets a number."""
+    tables = [table for table in tables_in(database).values() if not table["is_removed"]]
+    taken, seen = {_folded(table["name"]) for table in tables}, set()
+    for table in sorted(tables, key=lambda table: table["id"] not in first):
+        if _folded(table["name"]) in seen:
+            numbered = (f"{table['name'][:55]} ({number})" for number in itertools.count(2))
+            name = next(each for each in numbered if _folded(each) not in taken)
+            database.run("UPDATE tables SET name = ? WHERE id = ?", name, table["id"])
+            taken.add(_folded(name))
+        seen.add(_folded(table["name"]))
+
+
+def _completed(row: sqlite3.Row) -> Json:
+    table: Json = {"renewals": 0, "is_removed": 0, **dict(row)}
+    return table | {"identity": table.get("identity") or _MIGRATED + table["join_code"]}
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def _shares_a_key(source: sqlite3.Connection, target: Database) -> bool:
+    return not {key for (key,) in source.execute(_KEYS)}.isdisjoint(target.column(_KEYS))
+
+
+def _successors(now: sqlite3.Connection, restored: Database, ids: dict[int, int]) -> dict[int, int]:
+    """Finds the tables that give way to one of another server's, as when moving to a new machine.
+
+    The first table always does, since the server's own station reports for it. Any other does only if
+    nothing has been played at it and the backup, which shares nothing with this server, has its name.
+    """
+    tables = tables_of(now)
+    free = {key: table for key, table in tables_in(restored).items() if key not in ids.values()}
+    successors = {}
+    top = restored.value("SELECT min(id) FROM tables")
+    if tables and tables[0]["id"] not in ids and top in free:
+        successors[tables[0]["id"]] = free.pop(top)["id"]
+    if not ids and not _shares_a_key(now, restored):
+        used = {table_id for (table_id,) in now.execute("SELECT DISTINCT table_id FROM games")}
+        named = {_folded(table["name"]): key for key, table in free.items() if not table["is_removed"]}
+        for table in tables[1:]:
+            if table["id"] not in used and not table["is_removed"] and _folded(table["name"]) in named:
+                successors[table["id"]] = named.pop(_folded(table["name"]))
+    return successors
+
+
+def _keep_as_it_is_now(restored: Database, table: Json, earlier: Json, phones: dict[str, int]) -> bool:
+    """Gives the backup's table today's name and code. Returns whether today's phones are still admitted.
+
+    If the code was renewed, the backup's party has left, unless its game was kept. A table that was removed
+    since comes back, and so does its code if only the removal renewed it.
+    """
+    rename = "UPDATE tables SET name = ?, identity = ? WHERE id = ?"
+    restored.run(rename, table["name"], table["identity"], earlier["id"])
+    if table["join_code"] == earlier["join_code"]:
+        return True
+    if earlier["renewals"] > table["renewals"] and not earlier["is_removed"]:
+        return False  # the backup comes from a copy of this server, on which today's code was revoked
     if not (table["is_removed"] > earlier["is_removed"] and table["renewals"] == earlier["renewals"] + 1):
         renew = "UPDATE tables SET join_code = ?, renewals = ?, is_removed = min(is_removed, ?) WHERE id = ?"
-        restored.run(renew, table["join_code"], table["renewals"], table["is_removed"], table["id"])
+        restored.run(renew, table["join_code"], table["renewals"], table["is_removed"], earlier["id"])
     close_games(
-        restored, table["id"], but=table["game_id"] if earlier["game_id"] == table["game_id"] else None
+        restored, earlier["id"], but=table["game_id"] if earlier["game_id"] == table["game_id"] else None
     )
-    _revoke(restored, "phones", table["id"], but=phones)
+    _revoke(restored, "phones", earlier["id"], but=phones)
+    return True
 
 
 def _revoke(restored: Database, holders: str, table_id: int, but: dict[str, int]) -> None:

@@ -3,13 +3,16 @@
 import contextlib
 import io
 import json
+import lzma
 import os
 import re
 import shutil
+import tempfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from companion.rules.schema import Json
@@ -33,9 +36,17 @@ _IN_A_BOX = re.compile(
     r"calibration/(format\.json|\d\d?/[^./\\\0][^/\\\0]{0,200}\.(flac|csv)))",
     re.ASCII,
 )
-# What a Mac adds when it zips again the download that it has unzipped.
-_LITTER = re.compile(r"__MACOSX/.*|(.*/)?\.DS_Store|.*/")
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError)
+_UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    OverflowError,
+)
+_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
+_ENCRYPTED = 1  # a bit of an entry's flags
 
 Part = tuple[str, IO[bytes]]
 
@@ -67,8 +78,25 @@ def save(blocks: Iterable[bytes], file: IO[bytes]) -> None:
     os.fsync(file.fileno())
 
 
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """Opens a backup's zip. A folder into which one was unzipped is zipped again, in a temporary file."""
+    if not path.is_dir():
+        with path.open("rb") as file:
+            yield file
+        return
+    near = (*path.iterdir(), *path.glob("*/*"))
+    if not (manifests := [each for each in near if each.name.lower() == MANIFEST]):
+        raise _foreign()
+    with tempfile.TemporaryFile() as file:
+        with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+            for part in filter(Path.is_file, {part for each in manifests for part in each.parent.rglob("*")}):
+                archive.write(part, os.fsencode(part.relative_to(path)).decode(errors="replace"))
+        yield file
+
+
 def read_manifest(path: Path) -> Json:
-    with _unreadable_as_damage(), zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
+    with _unreadable_as_damage(), zipfile.ZipFile(path) as archive:
         return _manifest(archive, _entries(archive))
 
 
@@ -78,8 +106,6 @@ def unpack(file: IO[bytes], folder: Path) -> Json:
         entries = _entries(archive)
         manifest = _manifest(archive, entries)
         del entries[MANIFEST]
-        if strange := [name for name in entries if name != DATABASE and not _IN_A_BOX.fullmatch(name)]:
-            raise BackupError(t("That backup holds a file that no backup has: {name}", name=strange[0][:80]))
         if DATABASE not in entries or manifest.get("files") != len(entries):
             raise damaged()
         size = sum(entry.file_size for entry in entries.values())
@@ -107,23 +133,73 @@ def _foreign() -> BackupError:
     return BackupError(t("That is not a backup of Igloo Companion, or only a part of one."))
 
 
-def _open(file: IO[bytes]) -> zipfile.ZipFile:
+@contextlib.contextmanager
+def _open(file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
+    """Looks inside a zip that holds only the backup's own zip, as a file manager's Compress makes."""
+    with _zip(file) as outer:
+        files = _files(outer)
+        inner = [entry for path, entry in files if path.suffix.lower() == ".zip"]
+        if len(inner) != 1 or any(path.name.lower() == MANIFEST for path, _ in files):
+            yield outer
+            return
+        with outer.open(inner[0]) as wrapped, tempfile.TemporaryFile() as copy:
+            require_room(Path(tempfile.gettempdir()), inner[0].file_size)
+            shutil.copyfileobj(wrapped, copy, _BLOCK_BYTES)
+            with _zip(copy) as archive:
+                yield archive
+
+
+def _zip(file: IO[bytes]) -> zipfile.ZipFile:
     try:
-        return zipfile.ZipFile(file, metadata_encoding="utf-8")
+        return zipfile.ZipFile(file)
     except zipfile.BadZipFile:
         raise _foreign() from None
 
 
+def _files(archive: zipfile.ZipFile) -> list[tuple[PurePosixPath, zipfile.ZipInfo]]:
+    """Each file with its path in the usual spelling, without the `._` files that a Mac adds."""
+    files = []
+    for entry in archive.infolist():
+        name = unicodedata.normalize("NFC", entry.filename).replace("\\", "/")
+        path = PurePosixPath(name.lstrip("/"))
+        if ".." in path.parts:
+            raise BackupError(t("That backup holds a file that no backup has: {name}", name=name[:80]))
+        if entry.flag_bits & _ENCRYPTED or entry.compress_type not in _COMPRESSIONS:
+            raise BackupError(
+                t("That zip has a password or a rare compression. Unzip it, and restore its folder.")
+            )
+        if entry.header_offset < 0:
+            raise damaged()
+        if not name.endswith("/") and not path.name.startswith("._"):
+            files.append((path, entry))
+    return files
+
+
 def _entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
-    files = [entry for entry in archive.infolist() if not _LITTER.fullmatch(entry.filename)]
-    top = next((e.filename[: -len(MANIFEST)] for e in files if e.filename.endswith(f"/{MANIFEST}")), "")
-    entries = {entry.filename.removeprefix(top): entry for entry in files}
-    if MANIFEST not in entries:
+    """The backup's own files, by the names that it gave them, in whichever folder they now lie.
+
+    Any other file was added by a file manager. The manifest's count shows whether one of ours is missing.
+    """
+    files = _files(archive)
+    tops = {path.parent for path, _ in files if path.name.lower() == MANIFEST}
+    if len(tops) > 1:
+        raise BackupError(t("That holds more than one backup. Choose one of them."))
+    if not tops:
         raise _foreign()
-    usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-    if len(entries) < len(files) or any(e.compress_type not in usual or e.header_offset < 0 for e in files):
-        raise damaged()
+    (top,), entries = tops, {}
+    for path, entry in files:
+        name = _respelled(path.relative_to(top)) if top in path.parents else ""
+        if name in entries:
+            raise damaged()
+        if name in (MANIFEST, DATABASE) or _IN_A_BOX.fullmatch(name):
+            entries[name] = entry
     return entries
+
+
+def _respelled(path: PurePosixPath) -> str:
+    """Undoes capitals, which FAT may give any name. Only a take's own name can have had them before."""
+    lower = PurePosixPath(str(path).lower())
+    return str(lower.with_stem(path.stem) if lower.suffix in (".flac", ".csv") else lower)
 
 
 def _manifest(archive: zipfile.ZipFile, entries: dict[str, zipfile.ZipInfo]) -> Json:
@@ -148,6 +224,10 @@ def _unreadable_as_damage() -> Iterator[None]:
         yield
     except _UNREADABLE as error:
         raise damaged() from error
+    except OSError as error:
+        if error.errno is None:  # it comes from bzip2, and not from the disk
+            raise damaged() from error
+        raise
 
 
 class Pipe(io.BytesIO):

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from companion.storage import opening
+from companion.storage.alerts import Happening
 from companion.storage.backups import archive, swap
 from companion.storage.backups.export import export
 from companion.storage.backups.kept import KeptBackups, links_of
@@ -43,18 +44,21 @@ def back_up_to(file: Path, data: Path) -> None:
         raise StorageError(f"Cannot back up to {file}: {getattr(error, 'strerror', error)}.") from error
 
 
-def restore_from(file: Path, data: Path, try_out: TryOut) -> None:
-    try:
-        backup = file.open("rb")
-    except OSError as error:
-        raise StorageError(f"Cannot read {file}: {error.strerror}.") from error
-    advice = " Stop it first, or restore from its page, /owner/backups."
-    with backup, _as_owner_of(data), opening.claimed(data, advice), opening.naming_failures(data):
-        Restorer(data, try_out).restore(backup, links_of(file))
+def restore_from(file: Path, data: Path, try_out: TryOut) -> Happening:
+    """`file` is a backup's zip, or the folder into which one was unzipped."""
+    with contextlib.ExitStack() as held:
         try:
-            KeptBackups(data).keep("automatic")  # or damage would bring back what was just replaced
-        except (StorageError, *DISK_ERRORS) as error:
-            _log.warning("Restored, but no automatic backup of that could be made: %s", error)
+            backup = held.enter_context(archive.opened(file))
+        except OSError as error:
+            raise StorageError(f"Cannot read {file}: {error.strerror}.") from error
+        advice = " Stop it first, or restore from its page, /owner/backups."
+        with _as_owner_of(data), opening.claimed(data, advice), opening.naming_failures(data):
+            what = Restorer(data, try_out).restore(backup, links_of(file.resolve()))
+            try:
+                KeptBackups(data).keep("automatic")  # or damage would bring back what was just replaced
+            except (StorageError, *DISK_ERRORS) as error:
+                _log.warning("Restored, but no automatic backup of that could be made: %s", error)
+    return what
 
 
 def _is_zip_or_empty(file: Path) -> bool:

@@ -3,9 +3,7 @@
 import contextlib
 import hashlib
 import itertools
-import os
 import re
-import shutil
 import tempfile
 import time
 import zipfile
@@ -16,8 +14,9 @@ from typing import Literal
 
 from companion.rules.schema import Json
 from companion.storage.backups import archive
+from companion.storage.backups.links import bytes_to_link, link_recordings
 from companion.storage.database_file import Pulse, size_of, snapshot
-from companion.storage.disk import discard, free_bytes, move, require_room, sync_tree
+from companion.storage.disk import discard, free_bytes, move, require_room, sizes_in, sync_tree
 from companion.storage.errors import BackupError
 from companion.storage.file_names import BACKUPS, BOXES, DATABASE
 from companion.words.language import t
@@ -31,7 +30,7 @@ _NAME = re.compile(r"(\d+)-([a-z-]+)\.zip", re.ASCII)
 
 @dataclass(frozen=True, order=True)
 class Backup:
-    """A zip of the database, beside a folder of hard links to the recordings, which never change."""
+    """A zip of the database, beside a folder of links to the recordings, which never change, or of copies."""
 
     number: int
     reason: str
@@ -96,10 +95,9 @@ class KeptBackups:
                 blocks = archive.pack(facts, [(DATABASE, (aside / DATABASE).open("rb"))])
                 archive.save(_pulsing(blocks, pulse), file)
             discard(links_of(path))
-            # FAT has no hard links. Only a restore, which removes the recordings, is worth a copy there.
-            if link_recordings(self._data / BOXES, aside / BOXES, or_copy=reason == "before-restore"):
-                sync_tree(aside / BOXES)
-                move(aside / BOXES, links_of(path))
+            link_recordings(self._data / BOXES, aside / BOXES, pulse)
+            sync_tree(aside / BOXES)
+            move(aside / BOXES, links_of(path))
             move(aside / path.name, path)
         self._rotate()
 
@@ -111,9 +109,13 @@ class KeptBackups:
                 discard(path)
 
     def _make_room(self, spare: int) -> None:
-        needed = size_of(self._data / DATABASE) * 3 // 2 + spare
+        copies = bytes_to_link(self._data / BOXES, self.folder)
+        needed = size_of(self._data / DATABASE) * 3 // 2 + copies + spare
         older = [kept for kept in self.all() if kept.reason == "automatic"][1:]
-        if free_bytes(self.folder) + sum(kept.path.stat().st_size for kept in older) > needed:
+        freed = sum(kept.path.stat().st_size for kept in older)
+        if copies:
+            freed += sum(sum(sizes_in(links_of(kept.path)).values()) for kept in older)
+        if free_bytes(self.folder) + freed > needed:
             while older and free_bytes(self.folder) < needed:
                 older.pop().delete()
         require_room(self.folder, needed)
@@ -132,23 +134,6 @@ class KeptBackups:
 
 def links_of(backup: Path) -> Path:
     return backup.with_suffix(".boxes")
-
-
-def link_recordings(boxes: Path, target: Path, or_copy: bool) -> bool:
-    """Returns False if the disk has no hard links and a copy is not wanted."""
-    target.mkdir()
-    for path in archive.recordings(boxes).values():
-        link = target / path.relative_to(boxes)
-        link.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            os.link(path, link)
-        except FileNotFoundError:
-            continue
-        except OSError:
-            if not or_copy:
-                return False
-            shutil.copyfile(path, link)
-    return True
 
 
 def _digest(database: Path, boxes: Path) -> str:

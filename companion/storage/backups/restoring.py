@@ -13,8 +13,9 @@ from typing import IO
 
 from companion.storage import alerts
 from companion.storage.backups import archive, swap
-from companion.storage.backups.access import carry_over
-from companion.storage.backups.kept import KeptBackups, link_recordings
+from companion.storage.backups.access import Places, carry_over
+from companion.storage.backups.kept import KeptBackups
+from companion.storage.backups.links import link_photos, link_recordings
 from companion.storage.database import Database
 from companion.storage.database_file import check, size_of
 from companion.storage.disk import discard, require_room
@@ -37,19 +38,25 @@ class Restorer:
     try_out: TryOut
     closed: Around = contextlib.nullcontext
 
-    def restore(self, backup: IO[bytes], links: Path, frozen: Around = contextlib.nullcontext) -> None:
+    def restore(
+        self, backup: IO[bytes], links: Path, frozen: Around = contextlib.nullcontext
+    ) -> alerts.Happening:
         """Nothing is stored while `frozen`, so the backup of what is replaced misses no entry."""
         with swap.drafting(self.data) as draft:
             if archive.unpack(backup, draft).get("calibration"):
                 (draft / BOXES).mkdir(exist_ok=True)
             elif links.is_dir() and not (draft / BOXES).exists():
-                link_recordings(links, draft / BOXES, or_copy=True)
+                link_recordings(links, draft / BOXES)
             self._check(draft)
+            what: alerts.Happening = "restored" if (draft / BOXES).exists() else "restored bare"
             with frozen():
-                self._adopt(draft, "restored")
+                places = self._adopt(draft, what)
+                if (draft / BOXES).exists():
+                    link_photos(self.data / BOXES, draft / BOXES, places.boxes)
                 swap.seal(self.data, set_aside=not _keep_what_is_replaced(self.data))
                 with self.closed():
                     swap.commit(self.data)
+        return what
 
     def recover(self, damage: Damaged, still_open: Database | None = None) -> None:
         """Replaces a damaged database. The recordings stay, since they are newer than any backup's.
@@ -128,11 +135,12 @@ class Restorer:
         except (Damaged, ValueError, TypeError) as error:
             raise archive.damaged() from error
 
-    def _adopt(self, draft: Path, what: alerts.Happening) -> None:
+    def _adopt(self, draft: Path, what: alerts.Happening) -> Places:
         with contextlib.closing(Database(draft / DATABASE)) as database:
-            if what not in ("repaired", "salvaged"):
-                carry_over(self.data / DATABASE, database)
             alerts.announce(Notes(database), what)
+            if what in ("repaired", "salvaged"):
+                return Places({}, {})
+            return carry_over(self.data / DATABASE, database)
 
 
 def _keep_what_is_replaced(data: Path) -> bool:

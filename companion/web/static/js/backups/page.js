@@ -3,13 +3,13 @@
 import { page } from "../dom.js";
 import { send } from "../server.js";
 import { language, t } from "../words.js";
+import { zipOf } from "./zip.js";
 
 const ROUTES = "/_owner/backups";
 const TRIES = 5;
 const RETRY_MS = 1000;
 
 const status = document.getElementById("status");
-const chooser = document.getElementById("file");
 
 function say(text) {
   status.hidden = false;
@@ -30,8 +30,10 @@ async function ask(path, request, tries) {
   if (!response.ok) throw new Error(answer.error);
 }
 
-async function upload(file) {
-  if (file.size > page.limit) throw new Error(t("That file is too large."));
+async function upload(files) {
+  if (files.reduce((sum, { size }) => sum + size, 0) > page.limit) throw new Error(t("That file is too large."));
+  say(t("Sending the file: {percent}%", { percent: 0 }));
+  const file = files[0].webkitRelativePath ? await zipOf(files) : files[0];
   for (let offset = 0; offset === 0 || offset < file.size; offset += page.piece) {
     // In tens, so that a screen reader is not talking all the time.
     say(t("Sending the file: {percent}%", { percent: offset && Math.floor((10 * offset) / file.size) * 10 }));
@@ -39,14 +41,14 @@ async function upload(file) {
   }
 }
 
-async function restore(number, file) {
+async function restore(number, files) {
   if (!confirm(t("Replace everything with this backup? Games in progress will go back to how they were in it."))) return;
   const controls = document.querySelectorAll("main button, main input");
   for (const control of controls) control.disabled = true;
   say("");
   status.focus();
   try {
-    if (file) await upload(file);
+    if (files) await upload(files);
     say(t("Checking and restoring the backup…"));
     const body = JSON.stringify({ number });
     await ask("restore", { method: "POST", headers: { "Content-Type": "application/json" }, body }, 1);
@@ -62,10 +64,12 @@ async function remove(path) {
   if (await send("DELETE", `${ROUTES}/${path}`)) location.reload();
 }
 
-chooser.onchange = async () => {
-  if (chooser.files[0]) await restore(null, chooser.files[0]);
-  chooser.value = ""; // or the same file could not be chosen again
-};
+for (const chooser of document.querySelectorAll("input[type=file]")) {
+  chooser.onchange = async () => {
+    if (chooser.files[0]) await restore(null, [...chooser.files]);
+    chooser.value = ""; // or the same file could not be chosen again
+  };
+}
 document.getElementById("dismiss")?.addEventListener("click", () => remove("news"));
 for (const button of document.querySelectorAll("[data-restore]")) {
   button.onclick = () => restore(Number(button.dataset.restore));

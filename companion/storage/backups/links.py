@@ -1,0 +1,47 @@
+"""Giving the boxes' files a second place: by hard link or, on a disk such as FAT that has none, by copy."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from companion.storage.backups.archive import recordings
+from companion.storage.database_file import Pulse
+
+
+def link_recordings(boxes: Path, target: Path, pulse: Pulse = lambda: None) -> None:
+    target.mkdir(exist_ok=True)
+    for path in recordings(boxes).values():
+        pulse()
+        link(path, target / path.relative_to(boxes))
+
+
+def link_photos(boxes: Path, target: Path, box_ids: Mapping[int, int]) -> None:
+    """No backup holds the kept photos, or the owner's wish to keep them, so both stay with their table."""
+    new_names = {str(old): str(new) for old, new in box_ids.items()}
+    for path in filter(Path.is_file, boxes.glob("*/photos/*")):
+        box = path.parents[1].name
+        link(path, target / new_names.get(box, box) / "photos" / path.name)
+
+
+def link(source: Path, target: Path) -> None:
+    """Leaves a file that is there already as it is."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(FileNotFoundError):  # a running server may have dropped it since
+        if not target.exists():
+            try:
+                os.link(source, target)
+            except OSError:
+                shutil.copyfile(source, target)
+
+
+def bytes_to_link(boxes: Path, folder: Path) -> int:
+    """How much room `link_recordings` takes in that folder."""
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".igloo-") as name:
+        Path(name, "file").touch()
+        with contextlib.suppress(OSError):
+            os.link(Path(name, "file"), Path(name, "link"))
+            return 0
+    return sum(path.stat().st_size for path in recordings(boxes).values())
