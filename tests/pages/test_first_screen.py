@@ -56,7 +56,7 @@ def test_final_scores_are_typed_and_mended_and_reach_the_hall_of_fame_on_the_tv(
     phone.tap("Back to the game")
     tv = open_phone(f"{table.server.join_link}?tv", width=1280, height=720)
     phone.page.get_by_label("Score of Ida").tap()
-    phone.page.keyboard.type("2x1\n21\n")
+    phone.page.keyboard.type("21\n21\n")
     expect(phone.button("Save the scores")).to_be_disabled()
     phone.page.reload()
     phone.tap("Ida")

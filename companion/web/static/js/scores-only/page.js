@@ -29,8 +29,9 @@ function form(context) {
   const { game, local, set, play, waiting, goHome } = context;
   /** @type {string[]} */
   const typed = local.typed ?? game.players.map(() => "");
-  const isComplete = typed.every(Boolean);
-  const points = typed.map(Number);
+  const points = typed.map((text) => scoreIn(text, game.state.max_score));
+  const isComplete = !points.some(Number.isNaN);
+  const isRefused = (/** @type {number} */ seat) => Number.isNaN(points[seat]) && typed[seat].trim() !== "";
   const leaders = [...points.keys()].filter((seat) => points[seat] === Math.max(...points));
   /** @type {number[]} */
   const winners = leaders.length > 1 ? (local.won ?? []) : leaders;
@@ -38,7 +39,6 @@ function form(context) {
 
   /** @param {number} seat @param {HTMLInputElement} field */
   function type(seat, field) {
-    field.value = field.value.replace(/\D/g, "");
     set({ typed: typed.map((old, at) => (at === seat ? field.value : old)), won: null });
   }
 
@@ -56,18 +56,27 @@ function form(context) {
           "aria-label": t("Score of {name}", { name }),
           value: typed[seat],
           inputmode: "numeric",
-          maxlength: String(game.state.max_score).length,
+          "aria-invalid": isRefused(seat),
+          "aria-describedby": `refused-${seat}`,
           autocomplete: "off",
           readonly: isSent,
           onkeydown: enterMovesOn,
           oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => type(seat, target),
-        }))))),
+        })),
+        h("p.notice", { id: `refused-${seat}`, role: "alert", hidden: !isRefused(seat) },
+          isRefused(seat) && t("A score is a whole number from 0 to {most}.", { most: game.state.max_score }))))),
       isComplete && leaders.length > 1 && tieBreak(context, leaders, winners),
       h("button.go", { disabled: !isComplete || !winners.length || isSent, onclick: save }, t("Save the scores")),
       game.finished ? h("button.quiet", { onclick: () => set({ changing: null }) }, t("Leave it as it was"))
         : goHome && h("button.quiet", { onclick: goHome }, t("Home"))),
     !game.finished && (game.revision > 0 || isSent) && bar(context),
   ];
+}
+
+/** NaN unless the text is a whole number from 0 to `most`. @param {string} text @param {number} most */
+function scoreIn(text, most) {
+  const digits = text.normalize("NFKC").trim();
+  return /^\d+$/.test(digits) && Number(digits) <= most ? Number(digits) : Number.NaN;
 }
 
 /** Each game breaks a tie by pieces that only the table has seen. @param {Context} context @param {number[]} leaders @param {number[]} winners */
