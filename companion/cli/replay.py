@@ -18,24 +18,25 @@ def replay(files: tuple[str, ...], as_json: bool) -> None:
 
 
 def _replay(file: str, as_json: bool, titled: bool) -> bool:
-    from companion.rules.record import MAX_RECORD_BYTES, read_record
+    from companion.rules.record import MAX_FILE_BYTES, read_records
     from companion.rules.refusals import Refusal
     from companion.words import explain, tell
 
+    games, stories = [], []
     try:
-        with Path(file).open("rb") as record:
-            log = read_record(record.read(MAX_RECORD_BYTES + 1))
+        with Path(file).open("rb") as records:
+            for log in read_records(records.read(MAX_FILE_BYTES + 1)):
+                games.append({**asdict(log.state.standing()), "players": log.header.names})
+                stories += [] if as_json else ["\n".join(tell(log))]
     except OSError as error:
         failure: dict[str, object] = {"error": f"Cannot read the file: {error.strerror}."}
     except Refusal as refusal:
         failure = {"line": refusal.line, "error": explain(refusal), "code": refusal.code}
     else:
         if as_json:
-            click.echo(
-                json.dumps({"file": file, **asdict(log.state.standing()), "players": log.header.names})
-            )
+            click.echo(json.dumps({"file": file, **games[-1], **({"games": games} if games[1:] else {})}))
         else:
-            click.echo("\n".join([f"== {file}"] * titled + tell(log)))
+            click.echo(f"== {file}\n" * titled + "\n\n".join(stories))
         return True
     if as_json:
         click.echo(json.dumps({"file": file, **failure}))

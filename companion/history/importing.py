@@ -1,6 +1,7 @@
 """Records on their way in. A game that is here already is brought up to date, and never counted twice."""
 
 import json
+import re
 import threading
 import time
 import unicodedata
@@ -14,7 +15,6 @@ from companion.history.renaming import Renaming
 from companion.history.results import Result
 from companion.rules.header import Header, parse_header, without_history
 from companion.rules.log import Log
-from companion.rules.record import read_record
 from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.games import StoredGame, add_events, add_game, delete_game
@@ -23,6 +23,8 @@ from companion.storage.games import StoredGame, add_events, add_game, delete_gam
 Outcome = Literal["added", "updated", "known", "differs"]
 # Keeps a stored game from being played on while it is changed.
 SetAside = Callable[[str], AbstractContextManager[None]]
+
+_MADE_UP_ID = re.compile("[0-9a-f]{16}")
 
 
 class Twin(NamedTuple):
@@ -33,6 +35,7 @@ class Twin(NamedTuple):
     shared: int
     has_same_header: bool
     is_dated: bool
+    has_own_id: bool  # not if its record had none, and the import made one up
 
 
 class Taken(NamedTuple):
@@ -47,9 +50,8 @@ class Importer:
         self._database, self._ledger, self._players = database, ledger, ledger.players
         self._one_at_a_time = threading.Lock()
 
-    def take(self, record: bytes, set_aside: SetAside, replace: bool = False, rename: bool = False) -> Taken:
+    def take(self, log: Log, set_aside: SetAside, replace: bool = False, rename: bool = False) -> Taken:
         """Nothing says which copy is newer, so entries and names that differ change only when told to."""
-        log = read_record(record)
         game_id, outcome = self._take_entries(log, set_aside, replace)
         if outcome in ("added", "differs") or log.header.id is None:
             return Taken(game_id, outcome, [])
@@ -73,16 +75,20 @@ class Importer:
                 return self._store(log, twin) if outcome == "updated" else twin.id, outcome
 
     def _twin(self, log: Log) -> Twin | None:
-        """By its id. Where either copy has no date, and so no id from its first day, by what was played."""
+        """By its id. Where either copy has none of its own, by its date, if any, and what was played."""
         header = log.header
         if self._database.value("SELECT 1 FROM games WHERE id = ?", header.id):
             return self._compare(log, str(header.id))
-        undated = "NOT is_dated AND" if header.started else ""
-        query = f"""SELECT id, header FROM games
-            WHERE {undated} iif(json_valid(header), json_extract(header, '$.game'), '') = ?"""
-        wanted = _plain(without_history(log.raw_header))
-        rows = self._database.rows(query, header.game)
-        alike = (self._compare(log, game_id) for game_id, raw in rows if _plain(json.loads(raw)) == wanted)
+        query = """SELECT id, header FROM games
+            WHERE (NOT is_dated OR ?1 IS NULL OR abs(started_at - ?1) < 1)
+                AND iif(json_valid(header), json_extract(header, '$.game'), '') = ?2"""
+        wanted = _as_played(log.raw_header)
+        rows = self._database.rows(query, header.started and header.started.timestamp(), header.game)
+        alike = (
+            self._compare(log, game_id)
+            for game_id, raw in rows
+            if _as_played(json.loads(raw)) == wanted and not (header.id and self._has_own_id(game_id))
+        )
         return max((twin for twin in alike if _is_same_game(log, twin)), key=lambda t: t.shared, default=None)
 
     def _compare(self, log: Log, game_id: str) -> Twin:
@@ -93,9 +99,18 @@ class Importer:
             game_id,
             len(stored.events),
             next(differing, min(len(stored.events), log.revision)),
-            _plain(json.loads(stored.header)) == _plain(without_history(log.raw_header)),
+            _as_played(json.loads(stored.header)) == _as_played(log.raw_header),
             bool(self._database.value("SELECT is_dated FROM games WHERE id = ?", game_id)),
+            game_id == log.header.id or self._has_own_id(game_id),
         )
+
+    def _has_own_id(self, game_id: str) -> bool:
+        """A game that began here has, and so has one whose record gave it one.
+
+        Older releases did not keep that id in the header, so there only its form can tell.
+        """
+        query = "SELECT is_dated OR json_extract(header, '$.id') NOT NULL FROM games WHERE id = ?"
+        return bool(self._database.value(query, game_id)) or not _MADE_UP_ID.fullmatch(game_id)
 
     def _store(self, log: Log, twin: Twin | None) -> str:
         told, standing = parse_header(log.raw_header), log.state.standing()
@@ -103,11 +118,15 @@ class Importer:
         if order is None and told.started and standing.finished:
             order = 1 + int(1000 * (told.started.timestamp() + (told.seconds or 0)))
         with self._database.transaction():
-            if twin and _gains_date(log, twin):
+            if twin and _gains_identity(log, twin):
+                if twin.has_own_id:
+                    told = told.model_copy(update={"id": twin.id})
                 self._ledger.remove(twin.id)
                 delete_game(self._database, twin.id)
                 twin = None
             game_id, kept = (twin.id, twin.shared) if twin else (self._add(bare, told), 0)
+            if not told.started and (twin.has_own_id if twin else told.id):
+                bare["id"] = game_id
             self._database.run("UPDATE games SET header = ? WHERE id = ?", json.dumps(bare), game_id)
             self._database.run("DELETE FROM events WHERE game_id = ? AND revision > ?", game_id, kept)
             before = self._database.value("SELECT total(took) FROM events WHERE game_id = ?", game_id)
@@ -149,11 +168,12 @@ def _outcome(log: Log, twin: Twin, replace: bool) -> Outcome:
     is_all_here, lacks_nothing = twin.shared == log.revision, twin.shared == twin.events
     if not twin.has_same_header or not (is_all_here or lacks_nothing):
         return "updated" if replace else "differs"
-    return "updated" if lacks_nothing and (not is_all_here or _gains_date(log, twin)) else "known"
+    return "updated" if lacks_nothing and (not is_all_here or _gains_identity(log, twin)) else "known"
 
 
-def _gains_date(log: Log, twin: Twin) -> bool:
-    return log.header.started is not None and not twin.is_dated
+def _gains_identity(log: Log, twin: Twin) -> bool:
+    """Whether the record has a date or an id that the stored game lacks."""
+    return bool((log.header.started and not twin.is_dated) or (log.header.id and not twin.has_own_id))
 
 
 def _is_same_game(log: Log, twin: Twin) -> bool:
@@ -166,6 +186,10 @@ def _is_same_game(log: Log, twin: Twin) -> bool:
         if again.state.standing().finished:
             return True
     return False
+
+
+def _as_played(header: Json) -> str:
+    return _plain(without_history(header))
 
 
 def _plain(line: Json) -> str:

@@ -60,7 +60,11 @@ class Ledger:
         kind, margin = (header.game, result.variant), result.margin if finished else None
         play = (sequence, game_id, *kind, finished, result.seconds, margin, has_ended)
         self._database.run("INSERT INTO plays VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *play)
-        players = self.players.seat([played_by.get(seat, name) for seat, name in enumerate(header.names)])
+        who_sat = self.players.told_apart(
+            [played_by.get(seat, name) for seat, name in enumerate(header.names)]
+        )
+        played_by |= {seat: who for seat, who in enumerate(who_sat) if who != header.names[seat]}
+        players = self.players.seat(who_sat)
         seats = zip(header.names, header.colours, players, strict=True)
         places = list(zip(result.standing.scores, result.ranks, strict=True))
         self._database.run_each(

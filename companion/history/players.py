@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import cast
 
-from companion.history.names import fold, is_guest, shown
+from companion.history.names import fold, is_guest, numbered, shown
 from companion.storage.database import Database
 
 # The name by which a row of `placings` counts.
@@ -68,6 +68,24 @@ class Players:
                 if not is_guest(name):
                     names.setdefault(fold(name), name)
         return list(names.values())[:_RECENT_PLAYERS]
+
+    def told_apart(self, names: Sequence[str]) -> list[str]:
+        """The names by which a game's seats count.
+
+        Two names of one player in one game are two people. The present name stays that player's, and whoever
+        has a former one gets a number.
+        """
+        found, keys, apart = list(map(self.find, names)), list(map(fold, names)), list(names)
+        for seat, (name, player) in enumerate(zip(names, found, strict=True)):
+            is_former = keys[seat] != fold(self.spelling(name))
+            if is_former and found.count(player) > keys.count(keys[seat]):
+                seated = set(filter(None, found))
+                apart[seat] = next(
+                    each
+                    for each in numbered(name)
+                    if fold(each) not in keys and self.find(each) not in seated
+                )
+        return apart
 
     def seat(self, names: Sequence[str]) -> list[int | None]:
         """Each seat's player. None for a guest, and for two seats with one name."""

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from companion.history.names import fold
+from companion.history.names import is_spelt_alike
 from companion.history.players import Players
+from companion.rules.header import without_history
 from companion.rules.record import write_lines
 from companion.rules.schema import Json
 from companion.storage.database import Database
@@ -27,15 +28,13 @@ class Records:
         return write_lines([self._header(game_id), *events])
 
     def all(self) -> Iterator[bytes]:
-        """Oldest first, without the games that hold secrets. Only the unfinished ones are replayed."""
-        query = "SELECT sequence, game_id, finished FROM plays WHERE sequence > ? ORDER BY sequence LIMIT ?"
+        """Oldest first, and with their secrets, so only the owner may have them."""
+        query = "SELECT sequence, game_id FROM plays WHERE sequence > ? ORDER BY sequence LIMIT ?"
         sequence = 0
         while plays := self._database.rows(query, sequence, _LISTED_AT_ONCE):
-            for sequence, game_id, finished in plays:  # noqa: B007
+            for sequence, game_id in plays:  # noqa: B007
                 try:
-                    stored = StoredGame.read(self._database, game_id)
-                    if finished or not stored.replay().seats_with_secrets():
-                        yield self.of(game_id, map(json.loads, stored.events))
+                    yield self.of(game_id, map(json.loads, StoredGame.read(self._database, game_id).events))
                 except NotFound:  # deleted meanwhile
                     continue
 
@@ -43,11 +42,11 @@ class Records:
         with self._database.transaction():
             if (game := self._database.row(_FACTS, game_id)) is None:
                 raise NotFound("not-found", thing="game")
-            header = json.loads(game["header"])
+            header = without_history(json.loads(game["header"]))
             query = "SELECT seat, name, played_by FROM placings WHERE sequence = ?"
             for seat, name, played_by in self._database.rows(query, game["sequence"]):
                 known_as = self._players.spelling(played_by or name)
-                is_renamed = fold(known_as) != fold(played_by or name)
+                is_renamed = not is_spelt_alike(known_as, played_by or name)
                 header["players"][seat] |= _given(
                     played_by=played_by, known_as=known_as if is_renamed else None
                 )

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Collection, Sequence
 
 from companion.history.ledger import Ledger
-from companion.history.names import fold
+from companion.history.names import fold, is_spelt_alike, numbered
 from companion.history.players import WHO
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
@@ -60,7 +60,16 @@ class Renaming:
         """Lets a former name mean someone else from now on. Its games stay with this player."""
         with self._database.transaction():
             if len(line := self._line(player_id, fold(name))) > 1:
-                self._release(line[0], heir=line[1])
+                self.release(line[0], heir=line[1])
+
+    def release(self, spelling: sqlite3.Row, heir: sqlite3.Row) -> None:
+        """Deletes a row of `spellings`. Its games and training go to another name of the same player."""
+        key, played_as = spelling["folded"], fold(spelling["name"])
+        if played_as != heir["folded"]:
+            self._set_seats(spelling["player_id"], [played_as], "played_by", heir["name"])
+        self._database.run("UPDATE attempts SET folded = ? WHERE folded = ?", heir["folded"], key)
+        self._database.run("UPDATE spellings SET parent = ? WHERE parent = ?", heir["folded"], key)
+        self._database.run("DELETE FROM spellings WHERE folded = ?", key)
 
     def reassign(self, game_id: str, seat: int, name: str) -> None:
         with self._database.transaction():
@@ -76,16 +85,16 @@ class Renaming:
     def differences(self, game_id: str, names: Sequence[str]) -> list[tuple[str, str]]:
         """Each player of that game who goes by another name here than the one given, and that name."""
         here = (self._players.spelling(seat["who"]) for seat in self._seats(game_id))
-        return [
-            (ours, theirs) for ours, theirs in zip(here, names, strict=False) if fold(ours) != fold(theirs)
-        ]
+        pairs = zip(here, names, strict=False)
+        return [(ours, theirs) for ours, theirs in pairs if not is_spelt_alike(ours, theirs)]
 
     def adopt(self, game_id: str, names: Sequence[str]) -> None:
         """Makes the game count for players of just those names, even if one is a former name here."""
         with self._database.transaction():
             for name in names:
-                if (holder := self._players.find(name)) and fold(self._players.spelling(name)) != fold(name):
-                    self.rename(holder, name)
+                holder = self._players.find(name)
+                if holder and not is_spelt_alike(self._players.spelling(name), name):
+                    self.rename(holder, name.strip())
             seats = zip((seat["who"] for seat in self._seats(game_id)), names, strict=False)
             self._seat(
                 game_id, [who if fold(self._players.spelling(who)) == fold(n) else n for who, n in seats]
@@ -99,7 +108,7 @@ class Renaming:
 
     def _seat(self, game_id: str, names: Sequence[str]) -> None:
         update = "UPDATE placings SET played_by = ?, player_id = ? WHERE sequence = ? AND seat = ?"
-        seats = self._seats(game_id)
+        seats, names = self._seats(game_id), self._players.told_apart(names)
         for seat, name, player in zip(seats, names, self._players.seat(names), strict=True):
             played_by = None if fold(name) == fold(seat["name"]) else name
             self._database.run(update, played_by, player, seat["sequence"], seat["seat"])
@@ -121,7 +130,7 @@ class Renaming:
             player_id = self._part(player_id, last)
         first, *later = self._line(player_id, key)
         for spelling in later:
-            self._release(spelling, heir=first)
+            self.release(spelling, heir=first)
         return player_id
 
     def _part(self, player_id: int, merged: sqlite3.Row) -> int:
@@ -133,18 +142,15 @@ class Renaming:
         self._database.run_each(
             "UPDATE spellings SET player_id = ? WHERE folded = ?", [(parted, k) for k in keys]
         )
-        # While the two were one, a game with both had two namesakes, who are guests.
-        guests = f"SELECT game_id, {WHO} FROM plays JOIN placings USING (sequence) WHERE player_id IS NULL"
-        for game_id in {game_id for game_id, who in self._database.rows(guests) if fold(who) in keys}:
-            self._seat(game_id, [seat["who"] for seat in self._seats(game_id)])
+        # While the two were one, a game with both gave this name a number or, in older releases, no player.
+        beside = f"""SELECT game_id, seat, name, {WHO} FROM plays JOIN placings USING (sequence)
+            WHERE player_id IS NULL OR sequence IN (SELECT sequence FROM placings WHERE player_id = ?)"""
+        for game_id, seat, name, who in self._database.rows(beside, player_id):
+            own = name if fold(who) == fold(next(numbered(name))) else who
+            if fold(own) in keys:
+                names = [each["who"] for each in self._seats(game_id)]
+                self._seat(game_id, [*names[:seat], own, *names[seat + 1 :]])
         return parted
-
-    def _release(self, spelling: sqlite3.Row, heir: sqlite3.Row) -> None:
-        key = spelling["folded"]
-        self._set_seats(spelling["player_id"], [key], "played_by", heir["name"])
-        self._database.run("UPDATE attempts SET folded = ? WHERE folded = ?", heir["folded"], key)
-        self._database.run("UPDATE spellings SET parent = ? WHERE parent = ?", heir["folded"], key)
-        self._database.run("DELETE FROM spellings WHERE folded = ?", key)
 
     def _line(self, player_id: int, key: str) -> list[sqlite3.Row]:
         """That name, its parent, and so on up to the present one."""

@@ -1,17 +1,22 @@
-"""What the migration to database 3 cannot do in SQL: folding names anew, and counting leads by team."""
+"""What the migrations cannot do in SQL: folding names anew, and counting leads by team."""
 
-import itertools
 import json
+import sqlite3
 from collections import defaultdict
 
 from companion.history.ledger import Ledger
-from companion.history.names import fold, is_guest
+from companion.history.names import TURKISH_I, fold, is_guest, numbered
 from companion.history.renaming import PlayedTogether, Renaming
 from companion.history.results import margin
 from companion.storage.database import Database
 
 
 def finish_upgrade(database: Database, ledger: Ledger, renaming: Renaming) -> None:
+    _from_version_2(database, ledger, renaming)
+    _from_version_3(database, ledger, renaming)
+
+
+def _from_version_2(database: Database, ledger: Ledger, renaming: Renaming) -> None:
     note = "FROM notes WHERE name = 'history of version 2'"
     if not database.value(f"SELECT 1 {note}"):
         return
@@ -41,8 +46,7 @@ def _fold_players(database: Database, ledger: Ledger, renaming: Renaming) -> Non
             former[holder] += former.pop(player_id, [])
             continue
         if holder or is_guest(name):
-            numbered = (f"{name[:55]} {number}" for number in itertools.count(2))
-            name = next(each for each in numbered if not players.find(each))
+            name = next(each for each in numbered(name) if not players.find(each))
             database.run("UPDATE players SET name = ? WHERE id = ?", name, player_id)
         spelling = (fold(name), player_id, name)
         database.run("INSERT INTO spellings (folded, player_id, name) VALUES (?, ?, ?)", *spelling)
@@ -53,6 +57,63 @@ def _fold_players(database: Database, ledger: Ledger, renaming: Renaming) -> Non
         elif players.find(name) != player_id:
             update = "UPDATE placings SET played_by = ? WHERE player_id = ? AND name = ?"
             database.run(update, players.name(player_id), player_id, name)
+
+
+def _from_version_3(database: Database, ledger: Ledger, renaming: Renaming) -> None:
+    """Its keys kept the Turkish forms of i apart. Renames and merges stay as they are."""
+    keys = database.column("SELECT folded FROM spellings UNION SELECT folded FROM attempts")
+    outdated = defaultdict(list)
+    for key in filter(TURKISH_I.search, keys):
+        outdated[fold(key)].append(key)
+    if not outdated:
+        return
+    with database.transaction():
+        spare = {key: _give_key(database, key, old_keys) for key, old_keys in outdated.items()}
+        for key, spare_keys in spare.items():
+            for spare_key in spare_keys:
+                _give_way(database, ledger, renaming, spare_key, to=key)
+
+
+def _give_key(database: Database, key: str, old_keys: list[str]) -> list[str]:
+    """The key goes to a present name before a former one, and then to the player who came first.
+
+    Returns the temporary keys of the other spellings.
+    """
+    rows = [row for old in (key, *old_keys) if (row := _spelling(database, old))]
+    rows.sort(key=lambda row: (_depth(database, row), row["player_id"]))
+    kept = [] if is_guest(key) else [row["folded"] for row in rows[:1]]
+    spare = {row["folded"]: row["folded"] + "\n" for row in rows[len(kept) :]}  # no key has a line break
+    for old, new in (*spare.items(), *((old, key) for old in old_keys if old not in spare)):
+        for table, column in (("spellings", "folded"), ("spellings", "parent"), ("attempts", "folded")):
+            database.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old)
+    return list(spare.values())
+
+
+def _give_way(database: Database, ledger: Ledger, renaming: Renaming, spare_key: str, to: str) -> None:
+    """Two players become one, unless they played together. Then this one gets a number.
+
+    A former name is freed instead, since the owner has already given its player another.
+    """
+    spelling, holder = _spelling(database, spare_key), ledger.players.find(to)
+    assert spelling
+    if spelling["parent"] is None and not (holder and _merged(renaming, spelling["player_id"], holder)):
+        name = next(each for each in numbered(spelling["name"]) if not ledger.players.find(each))
+        renaming.rename(spelling["player_id"], name)
+    spelling = _spelling(database, spare_key)
+    assert spelling
+    heir = _spelling(database, to if spelling["player_id"] == holder else spelling["parent"])
+    assert heir
+    renaming.release(spelling, heir)
+
+
+def _spelling(database: Database, key: str | None) -> sqlite3.Row | None:
+    return database.row("SELECT * FROM spellings WHERE folded = ?", key)
+
+
+def _depth(database: Database, spelling: sqlite3.Row) -> int:
+    """How many renames and merges lie between that name and the present one."""
+    parent = _spelling(database, spelling["parent"])
+    return 1 + _depth(database, parent) if parent else 0
 
 
 def _merged(renaming: Renaming, player_id: int, into: int) -> bool:

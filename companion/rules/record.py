@@ -1,14 +1,16 @@
 """The game record: UTF-8 JSON Lines, a header and then one event a line."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from companion.rules.game import Standing
+from companion.rules.header import FORMAT
 from companion.rules.log import Log
 from companion.rules.refusals import Malformed, Refusal
 from companion.rules.schema import Json, read_object
 
 MAX_RECORD_BYTES = 20_000_000
+MAX_FILE_BYTES = 500_000_000  # of several records
 
 
 def replay(record: bytes) -> Standing:
@@ -17,25 +19,38 @@ def replay(record: bytes) -> Standing:
 
 
 def read_record(record: bytes) -> Log:
-    log, number = None, 1
+    (log,) = _read(record, may_be_several=False)
+    return log
+
+
+def read_records(file: bytes) -> Iterator[Log]:
+    """Each game of a file in which records follow one another. A refusal's `line` is the file's."""
+    return _read(file, may_be_several=True)
+
+
+def _read(file: bytes, may_be_several: bool) -> Iterator[Log]:
+    _check_size(len(file), MAX_FILE_BYTES if may_be_several else MAX_RECORD_BYTES)
+    lines, log, number, size = _lines(file), None, 1, 0
     try:
-        if len(record) > MAX_RECORD_BYTES:
-            raise Malformed("record-too-large", limit=MAX_RECORD_BYTES // 1_000_000)
-        # Split as bytes: `str.splitlines` also breaks at separators that a name may hold.
-        for number, line in enumerate(record.splitlines(), start=1):  # noqa: B007
-            text = _decode(line)
-            if not text.strip():
+        for number, line in enumerate(lines, start=1):  # noqa: B007
+            _check_size(size := size + len(line), MAX_RECORD_BYTES)
+            # Joining files leaves each one's byte order mark in place.
+            if not (text := line.decode("utf-8-sig")).strip():
                 continue
+            entry = read_object(text)
             if log is None:
-                log = Log(read_object(text))
+                log = Log(entry)
+            elif may_be_several and entry.get("format") == FORMAT:
+                yield log
+                log, size = Log(entry), len(line)
             else:
-                log.play(read_object(text))
+                log.play(entry)
         if log is None:
             raise Malformed("empty-record")
     except Refusal as refusal:
         refusal.line = number
         raise
-    return log
+    yield log
 
 
 def write_record(log: Log) -> bytes:
@@ -46,8 +61,18 @@ def write_lines(lines: Iterable[Json]) -> bytes:
     return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode()
 
 
-def _decode(line: bytes) -> str:
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        refusal = Malformed("record-too-large", limit=limit // 1_000_000)
+        refusal.line = 1
+        raise refusal
+
+
+def _lines(file: bytes) -> list[bytes]:
+    """In UTF-8. Split as bytes, since `str.splitlines` also breaks at separators that a name may hold."""
     try:
-        return line.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise Malformed("not-utf-8") from None
+        return file.decode(json.detect_encoding(file)).encode().splitlines()
+    except UnicodeDecodeError as error:
+        refusal = Malformed("not-utf-8")
+        refusal.line = 1 + error.object.count(b"\n", 0, error.start)
+        raise refusal from None

@@ -142,3 +142,39 @@ def test_a_whole_history_is_moved_and_two_namesakes_are_told_apart(serve, open_p
     phone.check_layout("which-sam")
     phone.tap("I am Sam B.")
     expect(phone.page.get_by_label("Name of player 1")).to_have_value("Sam B.")
+
+
+def test_a_file_of_several_games_in_utf_16_is_imported_and_one_in_latin_1_is_refused(serve, open_phone):
+    phone = open_phone(f"{serve().url}/history#the-owners-key")
+    phone.shows("Play a game to the end")
+    phone.page.wait_for_load_state()
+    games = [
+        as_record(header(names), *lose_all_thalers(1)).decode() for names in (["Zoë", "Ben"], ["Léa", "Di"])
+    ]
+    files = [
+        as_file("all.jsonl", "".join(games).encode("utf-16")),
+        as_file("old", games[0].encode("latin-1")),
+    ]
+    phone.page.get_by_label("Import records").set_input_files(files)
+    expect(phone.part("Games played").locator(".name")).to_have_text(["Léa", "Di", "Zoë", "Ben"])
+    phone.shows("Of 2 games: 2 added")
+    phone.shows("Line 1: This is not UTF-8")
+
+
+def test_a_final_score_is_stored_as_typed_or_refused(serve, open_phone):
+    server = serve()
+    game = server.start_game({**header(["Ida", "Jo"]), "scores_only": True})
+    phone = open_phone(server.join_link, width=320, height=640)
+    phone.page.get_by_label("Score of Jo").fill("9")
+    field = phone.page.get_by_label("Score of Ida")
+    for typed in ("12.5", "12,5", "-5", "1e2", "12345"):
+        field.clear()
+        field.press_sequentially(typed)
+        expect(field).to_have_value(typed)
+        phone.shows("A score is a whole number from 0 to 9999.")
+        expect(phone.button("Save the scores")).to_be_disabled()
+    phone.check_layout("final-score-refused")
+    field.fill(" 12 ")
+    phone.tap("Save the scores")
+    phone.shows("Ida wins!")
+    assert server.get(game).json()["scores"] == [12, 9]

@@ -42,6 +42,17 @@ def test_every_file_gets_its_line_in_order_even_after_a_refusal(tmp_path):
     assert result.exit_code == 1
 
 
+def test_a_file_of_several_games_gets_one_line_with_each_of_them(tmp_path):
+    (tmp_path / "all").write_bytes(GOOD + b"\xef\xbb\xbf" + as_record(header(["Cy", "Di"])))
+    told = json.loads(run(tmp_path / "all", "--json").stdout)
+    assert [(game["players"][0], game["scores"]) for game in told["games"]] == [
+        ("Zoë", [12, 10]),
+        ("Cy", [10, 10]),
+    ]
+    assert told["games"][-1].items() <= told.items()
+    assert re.search("(?s)Zoë 12.*Cy", run(tmp_path / "all").stdout)
+
+
 def test_a_person_is_told_where_each_thaler_went():
     assert run(EXAMPLES / "rulebook-igloo-pop-figure-9.jsonl").stdout.splitlines()[1:8] == [
         "Round 1",
@@ -61,8 +72,14 @@ def test_a_person_is_told_why_the_game_ended():
 
 @pytest.mark.parametrize(
     "saved",
-    [b"\xef\xbb\xbf" + GOOD, GOOD.replace(b"\n", b"\r\n"), GOOD.replace(b"\n", b" \n\n"), GOOD.rstrip()],
-    ids=["byte order mark", "windows line ends", "blank lines", "no last line end"],
+    [
+        b"\xef\xbb\xbf" + GOOD,
+        GOOD.replace(b"\n", b"\r\n"),
+        GOOD.replace(b"\n", b" \n\n"),
+        GOOD.rstrip(),
+        GOOD.decode().encode("utf-16"),
+    ],
+    ids=["byte order mark", "windows line ends", "blank lines", "no last line end", "utf-16"],
 )
 def test_a_record_as_editors_save_it_reads_the_same(saved):
     assert replay(saved) == Standing(False, (12, 10), ())
@@ -73,7 +90,8 @@ def test_a_record_as_editors_save_it_reads_the_same(saved):
     ("record", "line", "says"),
     [
         (b"", 1, "empty"),
-        (GOOD.decode().encode("utf-16"), 1, "UTF-8"),
+        (GOOD + b'{"type": "resolve", "note": "\xe9"}', 4, "UTF-8"),
+        (GOOD + GOOD[:-5], 6, "not one whole JSON object"),
         (GOOD[:-5], 3, "not one whole JSON object"),
         (GOOD + b"[1]\n", 4, "not an object"),
         (GOOD + b"[" * 100_000, 4, "not one whole JSON object"),

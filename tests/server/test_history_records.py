@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import pytest
 from markupsafe import escape
 
-from companion.rules.record import read_record
+from companion.rules.record import read_records
 from companion.rules.registry import GAMES
 from tests.processes import Served
 from tests.records import as_entered, as_record, claim, correct, header, lose_all_thalers, resolve, undo
@@ -85,8 +85,9 @@ def test_a_record_counts_once_however_it_was_saved(app):
     )
     savings = [RECORD, b"\xef\xbb\xbf" + RECORD.replace(b"\n", b"\r\n"), RECORD.rstrip(), respaced]
     savings.append(RECORD.replace("ë".encode(), "e\u0308".encode()))
+    savings.append(RECORD.decode().replace("\n", "\r\n").encode("utf-16"))
     answers = [upload(app, record) for record in savings]
-    assert [answer.status_code for answer in answers] == [201, 200, 200, 200, 200]
+    assert [answer.status_code for answer in answers] == [201, 200, 200, 200, 200, 200]
     assert len({answer.json["id"] for answer in answers}) == 1
     assert as_entered(record_of(app, answers[0].json["id"])) == RECORD
 
@@ -106,12 +107,13 @@ def test_a_game_ended_here_is_known_again_even_once_amended(app, begun_elsewhere
     ("record", "status", "says"),
     [
         (b"", 400, "Line 1: The file is empty"),
-        (RECORD.decode().encode("utf-16"), 400, "Line 1: This is not UTF-8"),
+        (RECORD.replace("ë".encode(), b"\xeb"), 400, "Line 1: This is not UTF-8"),
+        (RECORD + RECORD + as_record(resolve()), 400, "Line 25: The game is over."),
         (RECORD[:-5], 400, "Line 12: This is not one whole JSON object"),
         (RECORD + as_record(resolve()), 400, "Line 13: The game is over."),
         (RECORD + b"\n" * 2_000_000, 413, "A request may hold at most 2,000,000 bytes."),
     ],
-    ids=["empty", "utf-16", "cut off", "illegal", "too large"],
+    ids=["empty", "latin-1", "second game", "cut off", "illegal", "too large"],
 )
 def test_a_bad_record_gets_its_line_and_cause(app, record, status, says):
     answer = upload(app, record)
@@ -125,9 +127,9 @@ def test_the_tables_play_on_while_a_record_is_replayed(app, monkeypatch):
         other.start()
         other.join(20)
         assert app.table.game is not None
-        return read_record(record)
+        return read_records(record)
 
-    monkeypatch.setattr("companion.history.importing.read_record", slowly)
+    monkeypatch.setattr("companion.web.owner.history_api.read_records", slowly)
     assert upload(app, RECORD).status_code == 201
 
 

@@ -180,9 +180,49 @@ def test_a_bad_field_is_named(app, field):
     assert (answer.status_code, answer.json["line"], repr(*field) in answer.json["error"]) == (400, 40, True)
 
 
-def test_saving_everything_leaves_out_only_the_games_that_hold_secrets(app):
-    for events in ([], [{"type": "fish", "player": 1}, {"type": "card", "player": 1, "value": 3}]):
-        game = app.owner.post("/api/games", json={**header(3), "game": "icecool2"}).json["id"]
-        assert {enter(app, game, event).status_code for event in events} <= {201}
-    play(app, "Ada", "Ben")
-    assert [replay(record).finished for record in everything(app)] == [False, True]
+def test_the_owner_moves_a_game_with_its_secrets_and_no_player_gets_them(app, other):
+    game = app.owner.post("/api/games?table=1", json={**header(3), "game": "icecool2"}).json["id"]
+    for event in ({"type": "fish", "player": 1}, {"type": "card", "player": 1, "value": 3}):
+        assert enter(app, game, event).status_code == 201
+    play(app, "Ada", "Ben", table=None)
+    answer = upload(other, app.owner.get("/_history/records").data)
+    assert [each["outcome"] for each in answer.json["games"]] == ["added", "added"]
+    assert record_of(other, game) == record_of(app, game)
+    assert replay(record_of(other, game)).scores == (0, 3, 0)
+    for phone in (app.phone(), other.phone()):
+        assert phone.get("/_history/records").status_code == 403
+        assert phone.get(f"/api/games/{game}/record").json["code"] == "record-has-secrets"
+        assert phone.get(f"/api/games/{game}").json["scores"] == [0, 0, 0]
+
+
+ONE, TWO, DATE = {"id": "1" * 16}, {"id": "2" * 16}, {"started": "2020-03-14T19:30:00Z"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "games"),
+    [
+        ([ONE, TWO], 2),
+        ([{}, ONE, TWO], 2),
+        ([ONE, TWO | DATE], 2),
+        ([ONE | DATE, TWO], 2),
+        ([ONE, {}], 1),
+        ([ONE, DATE], 1),
+        ([DATE], 1),
+        ([DATE, {"started": "2020-03-15T19:30:00Z"}], 2),
+    ],
+)
+def test_records_of_equal_contents_are_two_games_if_their_ids_or_dates_differ(app, other, fields, games):
+    for each in fields * 2:
+        upload(app, as_record({**header(["Ada", "Ben"]), **each}, *ENDING))
+    upload(other, app.owner.get("/_history/records").data)
+    assert ladder(app)["Ada"] == ladder(other)["Ada"] == (games, games)
+
+
+def test_a_rename_of_capitals_alone_moves_with_the_games(app, other):
+    game = play(app, "mcdonald", "Ada")
+    rename(app, "mcdonald", "Mcdonald"), upload(other, record_of(app, game))
+    assert list(ladder(other)) == ["Mcdonald", "Ada"]
+    rename(app, "mcdonald", "McDonald")
+    assert upload(other, record_of(app, game)).json["other_names"] == [["Mcdonald", "McDonald"]]
+    upload(other, record_of(app, game), "?rename")
+    assert list(ladder(other)) == ["McDonald", "Ada"]

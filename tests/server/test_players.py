@@ -1,6 +1,9 @@
 """Who is who in the history, and how the owner puts that right."""
 
+# ruff: noqa: RUF001
+
 import random
+import re
 import shutil
 
 import pytest
@@ -10,7 +13,7 @@ from companion.rules.header import COLOURS
 from companion.words.language import LANGUAGES, speaking, t
 from tests.records import claim, correct, resolve, undo
 from tests.released.folders import RELEASED
-from tests.server.history import enter, free, ladder, play, reassign, rename, results
+from tests.server.history import enter, free, ladder, play, reassign, record_of, rename, results, upload
 
 RATED = ("wins", "played", "rating")
 
@@ -61,6 +64,8 @@ def test_recent_players_stay_at_their_table(app):
         ("Jean-Luc", "Jean\u2011Luc", "Jean\u2013Luc"),
         ("\u2764", "\u2764\ufe0f"),
         ("Ice Giant", "Géant des glaces"),
+        ("İpek", "ipek", "İPEK", "I\u0307pek"),
+        ("Işıl", "ışıl", "IŞIL"),
     ],
 )
 def test_names_that_read_alike_are_one_player(app, spellings):
@@ -186,6 +191,48 @@ def test_the_players_of_database_2_are_folded_anew(open_app, tmp_path):
     assert list(dict.fromkeys(row["game_id"] for row in results(app))).index(reopened.id) == 7
     rename(app, "Cleo", "Kleo", merge=True)
     assert (ladder(app)["Kleo"], ladder(app)["Cleo"]) == ((1, 1), (2, 3))
+
+
+def test_turkish_spellings_that_database_3_kept_apart_become_one_player(app, open_app, monkeypatch):
+    with monkeypatch.context() as as_released:
+        as_released.setattr("companion.history.names.TURKISH_I", re.compile("(?!)"))
+        games = [
+            play(app, *names)
+            for names in (
+                ("İpek", "Işıl"),
+                ("ipek", "ışıl"),
+                ("Sıla", "Sila"),
+                ("Ilgın", "İlker"),
+                ("ılgın", "Zed"),
+                ("VİOLET", "Zed"),
+            )
+        ]
+        rename(app, "Ilgın", "Gül"), rename(app, "İlker", "ilker"), rename(app, "ilker", "İlker B.")
+        attempt = "INSERT INTO attempts VALUES (NULL, ?1, 1, ?1, ?1, 'simulated', 7, 7, NULL)"
+        with app.parts.database.transaction():
+            app.parts.database.run_each(attempt, [("ışıl",), ("işıl",), ("kıvanç",)])
+        assert len(ladder(app)) == 11
+    app.close()
+    app = open_app(app.data)
+    expected = {"İpek": (2, 2), "Işıl": (0, 2), "Sıla": (1, 1), "Sila 2": (0, 1), "Gül": (1, 1)}
+    expected |= {"İlker B.": (0, 1), "ılgın": (1, 1), "Zed": (0, 2), "VİOLET 2": (1, 1)}
+    assert ladder(app) == expected
+    assert app.parts.database.column("SELECT folded FROM attempts") == ["işil", "işil", "kivanç"]
+    for game in games:
+        enter(app, game, undo()), enter(app, game, resolve())
+    assert ladder(app) == expected
+    rename(app, "İlker B.", "İlker", merge=True), play(app, "IŞIL", "ilker")
+    assert (ladder(app)["Işıl"], ladder(app)["İlker"]) == ((1, 3), (0, 2))
+
+
+def test_a_former_name_at_the_table_with_its_player_is_another_person(app, open_app, tmp_path):
+    play(app, "Benny", "Ada"), play(app, "Ben", "Ada"), rename(app, "Benny", "Ben", merge=True)
+    game = play(app, "Benny", "Ben")
+    play(app, "Ben", "benny"), enter(app, game, undo()), enter(app, game, resolve())
+    assert ladder(app) == {"Ben": (3, 4), "Benny 2": (1, 2), "Ada": (0, 2)}
+    other = open_app(tmp_path / "other")
+    upload(other, record_of(app, game))
+    assert ladder(other) == {"Benny 2": (1, 1), "Ben": (0, 1)}
 
 
 def test_a_game_between_two_merged_names_counts_once_they_are_parted(app):

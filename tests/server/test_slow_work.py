@@ -26,7 +26,7 @@ WORK = {
         lambda app, _: app.owner.get(f"/api/games/{app.table.game.id}/record"),
     ),
     "importing a record": (
-        "companion.history.importing.read_record",
+        "companion.web.owner.history_api.read_records",
         lambda app, _: app.owner.put("/_history/records", data=as_record(*example("icecool2"))),
     ),
     "reading a photo": (
@@ -50,7 +50,7 @@ WORK = {
 @pytest.mark.parametrize("name", WORK)
 def test_an_entry_gets_through_during(name, calibrated, monkeypatch):
     app, (slow, ask) = calibrated, WORK[name]
-    old = app.parts.history.importer.take(as_record(*example("balloon-pop")), app.parts.games.set_aside).id
+    old = app.owner.put("/_history/records", data=as_record(*example("balloon-pop"))).json["id"]
     events = app.start_game() + "/events"
     original, began, may_end = pkgutil.resolve_name(slow), threading.Event(), threading.Event()
 

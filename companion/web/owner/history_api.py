@@ -8,7 +8,10 @@ from flask.typing import ResponseReturnValue
 from companion.history.exports import results_csv, rounds_csv
 from companion.history.past_games import LAST, Play
 from companion.history.story import Story
+from companion.rules.log import Log
+from companion.rules.record import read_records
 from companion.rules.refusals import Refusal
+from companion.rules.schema import Json
 from companion.web.access import application, require_owner, visitor
 from companion.words import explain, title
 from companion.words.language import speaking, spoken, t
@@ -64,23 +67,29 @@ def export_records() -> ResponseReturnValue:
 
 @blueprint.put("/_history/records")
 def import_record() -> ResponseReturnValue:
-    """`?line=` is where the record begins in a file that has several."""
+    """`?line=` is where the body begins in its file. Of several records, all are checked before any is taken.
+
+    The answer is about the last, and then has `games` with the answer for each.
+    """
     require_owner()
     request.max_content_length = MAX_UPLOAD_MB * 1_000_000
-    importer, set_aside = application().history.importer, application().games.set_aside
     try:
-        taken = importer.take(
-            request.get_data(), set_aside, "replace" in request.args, "rename" in request.args
-        )
+        logs = list(read_records(request.get_data()))
     except Refusal as refusal:
-        if refusal.code == "on-table":
-            raise
         line = (refusal.line or 1) + request.args.get("line", 1, type=int) - 1
         error = t("Line {line}: {why}", line=line, why=explain(refusal))
         return {"error": error, "code": refusal.code, "line": line}, 400
-    page, added = url_for("history.play", game_id=taken.id), taken.outcome == "added"
+    games = list(map(_import, logs))
+    status = 201 if any(game["added"] for game in games) else 200
+    return {**games[-1], **({"games": games} if games[1:] else {})}, status
+
+
+def _import(log: Log) -> Json:
+    importer, set_aside = application().history.importer, application().games.set_aside
+    taken = importer.take(log, set_aside, "replace" in request.args, "rename" in request.args)
+    page = url_for("history.play", game_id=taken.id)
     game = _in_brief(play_of(taken.id)) if taken.outcome == "differs" else None
-    return {**taken._asdict(), "added": added, "page": page, "game": game}, 201 if added else 200
+    return {**taken._asdict(), "added": taken.outcome == "added", "page": page, "game": game}
 
 
 @blueprint.delete("/_history/games/<game_id>")

@@ -8,7 +8,7 @@ const TELLING_LETTERS = 3;
 export function fold(name) {
   const plain = name.replace(/[\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/gu, "")
     .replace(/[`´ʻʼ‘’‛′]/g, "'").replace(/[“”„]/g, '"').replace(/[\u2010-\u2014\u2212]/g, "-");
-  return plain.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
+  return plain.normalize("NFKC").toLowerCase().replace(/[i\u0131]\u0307+|\u0131/g, "i").trim().replace(/\s+/g, " ");
 }
 
 /** The first name that is there twice. @param {string[]} names */

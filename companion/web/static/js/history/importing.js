@@ -22,7 +22,21 @@ const list = document.getElementById("imported");
 /** @type {Map<string, boolean>} */
 const renames = new Map();
 
-/** Each record's bytes, and the number of its first line. The server decodes them. @param {File} file */
+/**
+ * A FileReader reads UTF-16 too. What it cannot decode stays as it is, so that the server names the bad line.
+ * @param {File} file
+ */
+async function inUtf8(file) {
+  const reader = new FileReader();
+  await new Promise((resolve) => {
+    reader.onloadend = resolve;
+    reader.readAsText(file);
+  });
+  const text = reader.result;
+  return typeof text === "string" && !text.includes("\ufffd") ? new Blob([text]) : file;
+}
+
+/** Each record's bytes, and the number of its first line. @param {Blob} file */
 async function recordsIn(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
   const decoder = new TextDecoder();
@@ -71,7 +85,7 @@ async function importRecord(name, { line, record }) {
 async function importFile(file, show) {
   const { name } = file;
   if (file.size > MOST_FILE_MB * 1e6) return [{ name, says: t("The file is larger than {limit} MB.", { limit: MOST_FILE_MB }) }];
-  const parts = await recordsIn(file);
+  const parts = await recordsIn(await inUtf8(file));
   if (parts.length === 1) return [await importRecord(name, parts[0])];
   const counts = { added: 0, updated: 0, known: 0, differs: 0 };
   /** @type {Imported[]} */
