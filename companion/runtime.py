@@ -85,7 +85,8 @@ def open_runtime(
             opening.prepare(folder, restorer)
             key = owner_key or kept_owner_key(folder)
             try:
-                runtime = Runtime(folder, claim, key, clock)
+                with opening.upgrading(folder):
+                    runtime = Runtime(folder, claim, key, clock)
             except UNREADABLE:
                 if not restorer.recover_if_damaged():
                     raise

@@ -25,6 +25,7 @@ HOTSPOT_PROFILE=/etc/NetworkManager/system-connections/igloo-hotspot.nmconnectio
     . "$SOURCE/systemd/parts/boot-config.sh"
     . "$SOURCE/systemd/parts/hotspot-profile.sh"
     . "$SOURCE/systemd/parts/build.sh"
+    . "$SOURCE/systemd/parts/data.sh"
     . "$SOURCE/systemd/parts/switch.sh"
 }
 

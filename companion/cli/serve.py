@@ -36,6 +36,16 @@ def _ip_address(context: click.Context, option: click.Parameter, text: str | Non
         raise click.BadParameter("give the proxy's IP address, such as 127.0.0.1.") from None
 
 
+def _check_shakes(folder: Path) -> None:
+    """Reads them once before the data is opened, so that a bad one stops the start with nothing changed."""
+    from companion.beads.recording import find_takes, read_recording
+
+    if not (takes := find_takes(folder)):
+        raise click.ClickException(f"{folder}: there are no recordings in folders named 2 to 13")
+    for _, path in takes:
+        read_recording(path)
+
+
 @click.command()
 @click.option("--host", default="0.0.0.0", show_default=True, help="The address to listen on.")
 @port_option
@@ -94,6 +104,8 @@ def serve(
     """
     if certificate_key and not certificate:
         raise click.ClickException("--certificate-key needs its --certificate.")
+    if shakes is not None:
+        _check_shakes(shakes)
     given_key = os.environ.get("IGLOO_OWNER_KEY", "").strip() or None
     opening = open_server(data, given_key, host, port, https_port, certificate, certificate_key, url, proxy)
     with opening as (application, server):

@@ -32,14 +32,17 @@ def open_server(
     # Modules are never garbage, so collecting among them only slows the start, and later a tap.
     gc.disable()
     from companion.runtime import open_runtime
+    from companion.storage.file_names import CERTIFICATE
     from companion.web.streaming.https import OwnCertificate
-    from companion.web.streaming.server import Server
+    from companion.web.streaming.server import Ports, Server
 
     gc.freeze()
     gc.enable()
     own = OwnCertificate(certificate, certificate_key) if certificate else None
+    # Opening the data may migrate it, after which the release before refuses it, so that comes last.
+    ports = Ports(host, port, data / CERTIFICATE, https_port, own)
     with open_runtime(data, owner_key) as runtime:
-        yield runtime.application, Server(runtime, host, port, https_port, own, url, proxy)
+        yield runtime.application, Server(runtime, ports, url, proxy)
 
 
 def print_invitation(application: "Application", server: "Server") -> None:

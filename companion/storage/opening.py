@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from companion.storage import file_names
-from companion.storage.backups import swap
+from companion.storage.backups import archive, swap
 from companion.storage.backups.kept import KeptBackups
 from companion.storage.backups.restoring import Restorer
 from companion.storage.calibration_format import check_format
@@ -81,21 +81,45 @@ def claimed(folder: Path, advice: str = "") -> Iterator[Claim]:
 
 
 def prepare(folder: Path, restorer: Restorer) -> None:
-    """Refuses a newer database, replaces a damaged one, and backs up one that is about to be migrated."""
+    """Refuses a newer database, and replaces a damaged one."""
     database = folder / file_names.DATABASE
-    has_been_used = _has_been_used(folder)
-    if not has_been_used and (not size_of(database) or Path(f"{database}-journal").exists()):
+    if is_new(folder):
         return
     try:
-        version = version_of(database)
-        if version == 0 and not has_been_used:
-            return
-        if version < 1 or size_of(database) <= CHECKED_AT_START_BYTES:
+        if version_of(database) < 1 or size_of(database) <= CHECKED_AT_START_BYTES:
             check(database)
-        if version < VERSION:
-            _back_up_before_upgrade(folder)
     except Damaged as damage:
         restorer.recover(damage)
+
+
+def is_new(folder: Path) -> bool:
+    """Whether no server has yet got as far as making its tables there."""
+    database = folder / file_names.DATABASE
+    if _has_been_used(folder):
+        return False
+    try:
+        return not size_of(database) or Path(f"{database}-journal").exists() or version_of(database) == 0
+    except Damaged:
+        return False
+
+
+@contextlib.contextmanager
+def upgrading(folder: Path) -> Iterator[None]:
+    """Backs up a database that opening will migrate, and puts it back if the start then fails."""
+    database = folder / file_names.DATABASE
+    if is_new(folder) or (version := version_of(database)) == VERSION:
+        yield
+        return
+    _back_up_before_upgrade(folder)
+    try:
+        yield
+    except Exception:
+        if version_of(database) != version:
+            with swap.drafting(folder) as draft, KeptBackups(folder).all()[0].path.open("rb") as backup:
+                archive.unpack(backup, draft)
+                swap.seal(folder, set_aside=False)
+                swap.commit(folder)
+        raise
 
 
 def _has_been_used(folder: Path) -> bool:

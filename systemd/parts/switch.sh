@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Which release runs: the link $PROGRAM/current, and that release's units in $UNITS.
 
-# Goes back to the release before unless the new one comes up.
+# Goes back to the release before, and to its data, unless the new one comes up.
 switch_to() {
     local new=$1 old station_ran=
     old=$(readlink -e "$PROGRAM/current") || true
@@ -11,11 +11,14 @@ switch_to() {
     fi
 
     if [[ -n $old && $old != "$new" ]]; then
+        forget_saved_data
         # On EXIT, so that Ctrl-C and a dropped SSH connection go back too.
         # shellcheck disable=SC2064
         trap "go_back ${old@Q} ${new@Q}" EXIT
         # Bash holds a trapped signal until the running command ends. Untrapped, go_back would race with it.
         trap 'exit 1' HUP INT TERM
+        systemctl stop igloo-server.service
+        save_data || die "Cannot copy the data in $DATA, so the upgrade is not tried. Is the card full?"
     fi
     activate "$new"
     # Both units are Type=notify, so these return once the program says that it is ready, or has failed.
@@ -25,6 +28,7 @@ switch_to() {
         echo "The station is not running yet, and keeps trying. See why: journalctl -u igloo-station"
     fi
     trap - EXIT HUP INT TERM
+    forget_saved_data
     find "$PROGRAM/releases" -mindepth 1 -maxdepth 1 ! -samefile "$new" -exec rm -rf {} +
 }
 
@@ -49,6 +53,8 @@ go_back() {
     # The terminal may be gone, and every step must still be tried.
     set +e
     trap '' HUP INT PIPE TERM
+    systemctl stop igloo-server.service
+    put_data_back
     activate "$1"
     if systemctl restart igloo-server.service; then
         echo "install.sh: The upgrade is undone, and the version before it is running again." >&2

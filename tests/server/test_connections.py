@@ -23,7 +23,7 @@ HALF_SENT = b"PUT /_table/1/photo HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length:
 
 @pytest.fixture
 def listening(app):
-    running = server.Server(app.runtime, "127.0.0.1", 0)
+    running = server.Server(app.runtime, server.Ports("127.0.0.1", 0, app.data / "https.pem"))
     with running.running():
         yield running
 

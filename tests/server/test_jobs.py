@@ -3,7 +3,7 @@
 import pytest
 
 from companion.jobs import STALLED_SECONDS
-from companion.web.streaming.server import Server
+from companion.web.streaming.server import Ports, Server
 from tests.processes import eventually
 
 
@@ -25,7 +25,7 @@ def test_a_failure_at_one_table_is_logged_once_and_the_others_tick_on(app, monke
 
 @pytest.fixture
 def server(app):
-    server = Server(app.runtime, "127.0.0.1", 0)
+    server = Server(app.runtime, Ports("127.0.0.1", 0, app.data / "https.pem"))
     with server.running():
         yield server
 

@@ -9,7 +9,7 @@ import urllib3
 
 from companion.web.addresses import qr_svg
 from companion.web.guesses import MOST_GUESSES
-from companion.web.streaming.server import Server
+from companion.web.streaming.server import Ports, Server
 from tests.nginx import SET_UPS, nginx
 from tests.processes import IGLOO, Running, Stream, free_port
 from tests.records import resolve
@@ -37,7 +37,7 @@ class Browser:
 
 @pytest.fixture
 def server(app):
-    server = Server(app.runtime, "127.0.0.1", 0, proxy="127.0.0.1")
+    server = Server(app.runtime, Ports("127.0.0.1", 0, app.data / "https.pem"), proxy="127.0.0.1")
     with server.running():
         yield server
 

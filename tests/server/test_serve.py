@@ -1,3 +1,4 @@
+import socket
 import stat
 import subprocess
 import sys
@@ -6,7 +7,10 @@ from pathlib import Path
 import pytest
 
 from companion.beads.model import Model
+from companion.storage.database_file import version_of
+from companion.storage.errors import StorageError
 from tests.processes import eventually, igloo
+from tests.released.folders import contents, thaw
 from tests.shakes import TAKES
 
 
@@ -42,6 +46,28 @@ def test_a_port_or_a_data_folder_in_use(serve, tmp_path):
     )
     assert "already in use" in one_line(igloo("demo", "--port", server.port))
     assert "Another `igloo serve`" in one_line(serve_once(server.data))
+
+
+@pytest.mark.parametrize("fault", ["--port", "--https-port", "--certificate", "--shakes"])
+def test_a_start_that_fails_leaves_an_older_database_as_it_was(tmp_path, fault):
+    data = thaw("data-1", tmp_path)
+    (bad := tmp_path / "shakes/7/bad.wav").parent.mkdir(parents=True)
+    bad.write_text("no sound")
+    before = contents(data)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        value = {"--certificate": bad, "--shakes": bad.parents[1]}.get(fault, taken.getsockname()[1])
+        assert one_line(serve_once(data, fault, value))
+    assert contents(data) == before
+
+
+def test_a_start_that_fails_after_migrating_puts_the_older_database_back(open_app, tmp_path):
+    data = thaw("data-1", tmp_path)
+    (data / "station.key").mkdir()
+    with pytest.raises(StorageError, match="Is a directory"):
+        open_app(data)
+    assert version_of(data / "igloo.sqlite3") == 1
+    (data / "station.key").rmdir()
+    assert len(open_app(data).parts.tables.all()) == 2
 
 
 def test_a_data_folder_that_is_a_file(tmp_path):

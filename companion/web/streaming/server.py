@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -26,7 +27,6 @@ from companion.jobs import Jobs
 from companion.runtime import Runtime
 from companion.sentence import Failure
 from companion.stickers import MAX_PHOTO_BYTES
-from companion.storage.file_names import CERTIFICATE
 from companion.web.adapters import Address, lan_addresses
 from companion.web.app import create_app
 from companion.web.errors import BODY_LOST
@@ -127,26 +127,33 @@ class _Threads(ThreadPoolExecutor):
         self.submit(connection.service)
 
 
-class Server:
-    """Listens from the moment it is made, and answers while it is `running`."""
+class Ports:
+    """Listens on both ports and checks the certificate. Any of that can fail, so it needs no data folder."""
 
     def __init__(
         self,
-        runtime: Runtime,
         host: str,
         port: int,
+        made_certificate: Path,
         https_port: int | None = None,
         own: OwnCertificate | None = None,
-        url: str | None = None,
-        proxy: str | None = None,
+    ) -> None:
+        self.host, self.http = host, _listen(host, port)
+        self.https = Https(_listen_for_https(host, port, https_port), made_certificate, own)
+
+
+class Server:
+    """Answers on its ports while it is `running`."""
+
+    def __init__(
+        self, runtime: Runtime, ports: Ports, url: str | None = None, proxy: str | None = None
     ) -> None:
         """`url` is where phones reach it, if that is given, and `proxy` the address of a reverse proxy."""
         self.jobs = Jobs(runtime)
-        self._host, self._url = host, url
-        self._socket = _listen(host, port)
+        self._host, self._url = ports.host, url
+        self._socket, self._https = ports.http, ports.https
         self.port: int = self._socket.getsockname()[1]
         self.app = create_app(runtime, self.address, proxy)
-        self._https = Https(_listen_for_https(host, port, https_port), runtime.folder / CERTIFICATE, own)
         self.app.config.update(HTTP_PORT=self.port, HTTPS_PORT=self._https.port)
         self.app.config.update(URL=url, LAN_ADDRESSES=self.lan_addresses)
 
