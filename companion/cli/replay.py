@@ -21,13 +21,14 @@ def _replay(file: str, as_json: bool, titled: bool) -> bool:
     from companion.rules.record import MAX_FILE_BYTES, read_records
     from companion.rules.refusals import Refusal
     from companion.words import explain, tell
+    from companion.words.direction import in_reading_order
 
     games, stories = [], []
     try:
         with Path(file).open("rb") as records:
             for log in read_records(records.read(MAX_FILE_BYTES + 1)):
                 games.append({**asdict(log.state.standing()), "players": log.header.names})
-                stories += [] if as_json else ["\n".join(tell(log))]
+                stories += [] if as_json else [in_reading_order("\n".join(tell(log)))]
     except OSError as error:
         failure: dict[str, object] = {"error": f"Cannot read the file: {error.strerror}."}
     except Refusal as refusal:

@@ -4,11 +4,13 @@ from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
 from companion.web.access import remember
+from companion.web.reading_order import ReadingOrder
 from companion.words.language import LANGUAGES, Catalogue, catalogues, spoken, t, tn
 
 _COOKIE = "igloo_language"
 
 blueprint = Blueprint("language", __name__)
+blueprint.record_once(lambda state: state.app.jinja_env.add_extension(ReadingOrder))
 
 
 @blueprint.before_app_request

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.processes import Served
-from tests.records import as_record, header, lose_all_thalers
+from tests.records import as_record, claim, header, lose_all_thalers, resolve
 
 EXAMPLES = Path(__file__).parent.parent / "rules" / "examples"
 NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>"]
@@ -178,3 +178,54 @@ def test_a_final_score_is_stored_as_typed_or_refused(serve, open_phone):
     phone.tap("Save the scores")
     phone.shows("Ida wins!")
     assert server.get(game).json()["scores"] == [12, 9]
+
+
+# Whatever follows a name on its line, but is drawn to the left of the character before it.
+OUT_OF_ORDER = """() => {
+  const isRightToLeft = (letter) => /[\\u0590-\\u06ff]/.test(letter);
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const [wrong, range] = [[], new Range()];
+  let [last, names] = [null, 0];
+  while (texts.nextNode()) {
+    const node = texts.currentNode;
+    for (const { 0: letter, index } of node.data.matchAll(/[^\\s\\p{Cf}]/gu)) {
+      range.setStart(node, index);
+      range.setEnd(node, index + letter.length);
+      const box = range.getBoundingClientRect();
+      if (!box.width || node.parentElement.closest(".unseen, svg")) continue;
+      const isBeside = last && Math.abs(box.top - last.box.top) < 4 && last.box.left - box.right < 100;
+      const isInName = isRightToLeft(letter) && last && isRightToLeft(last.letter);
+      if (isBeside && box.right <= last.box.left + 1 && !isInName) wrong.push(node.parentElement.textContent);
+      names += isInName;
+      last = { letter, box };
+    }
+  }
+  return names ? wrong : ["no name is shown"];
+}"""
+
+
+def test_a_line_keeps_its_order_beside_a_right_to_left_name(serve, open_phone):
+    server, names = serve(), ["דנה", "عبد الله", "\u202eBen"]
+    game = server.start_game(header(names))
+    phone = open_phone(server.join_link)
+    for event in (claim(0, [7], 7), claim(1, [4, 5], 5), claim(2, [4, 5], 9), resolve()):
+        server.post(f"{game}/events", event)
+    phone.shows("+3")
+    phone.check_layout("right-to-left")
+    assert phone.page.evaluate(OUT_OF_ORDER) == []
+    assert [player["name"] for player in server.get(game).json()["players"]] == names
+
+    game = server.start_game(header(names))
+    for event in lose_all_thalers(2):
+        server.post(f"{game}/events", event)
+    phone.go(f"{server.url}/history/of/igloo-pop#the-owners-key")
+    phone.shows("Records to beat")
+    phone.check_layout("right-to-left-ladder", whole=True)
+    assert phone.page.evaluate(OUT_OF_ORDER) == []
+    for path, field in (
+        (game.replace("/api", "/history"), "Name of player 1"),
+        ("/history/players/1", "name"),
+    ):
+        phone.go(server.url + path)
+        assert phone.page.evaluate(OUT_OF_ORDER) == []
+        expect(phone.page.get_by_label(field).last).to_have_value(names[0])

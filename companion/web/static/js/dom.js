@@ -1,5 +1,6 @@
 // Building elements, and bringing the page in line with them. Strings only ever become text.
 
+import { inReadingOrder } from "./direction.js";
 import { watchControls } from "./taps.js";
 
 const SVG_TAGS = new Set(["svg", "use", "g", "path", "line", "polyline", "polygon", "circle", "ellipse", "rect", "text"]);
@@ -33,7 +34,7 @@ export function render(parent, ...children) {
 
 export function toast(message) {
   const element = document.getElementById("toast");
-  element.textContent = message;
+  element.textContent = inReadingOrder(message);
   element.hidden = false;
   // Only the top layer is above an open dialog, and the last to enter it is uppermost.
   element.togglePopover?.(false);
@@ -44,7 +45,7 @@ export function toast(message) {
 
 function nodes(children) {
   return children.flat(Infinity).map((child) =>
-    child instanceof Node ? child : new Text(child === false ? "" : (child ?? "")));
+    child instanceof Node ? child : new Text(child === false ? "" : inReadingOrder(child ?? "")));
 }
 
 function set(element, name, value) {

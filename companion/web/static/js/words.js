@@ -1,5 +1,7 @@
 // Sentences in this phone's language. The catalogues are keyed by the English, which needs none.
 
+import { inReadingOrder } from "./direction.js";
+
 export const language = document.documentElement.lang;
 
 const catalogue = new Map(Object.entries(JSON.parse(document.getElementById("words").textContent)));
@@ -29,5 +31,5 @@ export function together(names) {
 }
 
 function fill(text, facts) {
-  return text.replace(/\{(\w+)\}/g, (_, name) => facts[name]);
+  return inReadingOrder(text.replace(/\{(\w+)\}/g, (_, name) => facts[name]));
 }

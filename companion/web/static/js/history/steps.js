@@ -21,7 +21,7 @@ function draw() {
   scrollTo(0, top); // a game's page jumps to the top for a new round, and whoever steps is looking elsewhere
   slider.setAttribute("aria-valuetext", t("Step {step} of {steps}", { step, steps }));
   count.textContent = t("Round {round} · step {step} of {steps}", { round, step, steps });
-  says.textContent = shown.says ?? t("The game begins.");
+  render(says, shown.says ?? t("The game begins."));
 }
 
 function set(changes) {
