@@ -49,7 +49,7 @@ class Application:
             hall = self.halls[table.id] = Hall(self.history.past_games, data.notes, table.id)
             table.channel.extras.append(hall.view)
             table.assistants["igloo-pop"] = partial(assistant_for, box, dataset, data.notes, clock)
-            table.channel.extras += [station.view, box.view]
+            table.channel.extras += [station.view, box.view, partial(data.alerts.view, table.id)]
             station.owner_channel.extras += [table.summary, box.owner_view, dataset.owner_view]
             table.players_channels.append(trainer.channel)
             self.stations[table.id], self.boxes[table.id], self.trainers[table.id] = station, box, trainer

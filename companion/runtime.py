@@ -1,6 +1,7 @@
-"""Opens the application on a data folder, and opens it anew after a restore or when it comes back."""
+"""Opens the application on a data folder, and opens it anew after a restore or once it has been replaced."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Iterator
@@ -12,13 +13,16 @@ from companion.igloo_pop.box.box import open_every_box
 from companion.stickers.photo_queue import PhotoQueue
 from companion.storage import opening
 from companion.storage.backups import swap
+from companion.storage.backups.merging import Merged, bring_in
 from companion.storage.backups.restoring import Restorer
 from companion.storage.backups.service import BackupService
 from companion.storage.database_file import version_of
-from companion.storage.errors import UNREADABLE, Damaged
+from companion.storage.errors import UNREADABLE
 from companion.storage.file_names import DATABASE
 from companion.storage.folder import DataFolder
 from companion.table.keys import kept_owner_key
+
+_log = logging.getLogger(__name__)
 
 
 class Runtime:
@@ -38,7 +42,7 @@ class Runtime:
             return self._application
 
     def close(self) -> None:
-        self._data.database.close()
+        self._data.close()
         self._application.tables.close_channels()  # each page opens a new stream by itself
         for box in list(self._application.boxes.values()):
             box.microphones.close()
@@ -46,21 +50,27 @@ class Runtime:
     def _open(self) -> None:
         with contextlib.ExitStack() as on_failure:
             self._data.open()
-            on_failure.callback(self._data.database.close)
+            on_failure.callback(self._data.close)
             self._application = Application(
                 self._data, self.backups, self.photos, self._owner_key, self.clock
             )
             on_failure.pop_all()
 
     def _reopen(self) -> None:
-        """Goes on once a data folder that went is back, or from memory if only the database went."""
-        database = self._data.database
-        if self._claim.is_held and database.has_lost_its_files():
-            self._restorer.recover(Damaged(f"{self.folder / DATABASE} was deleted or replaced."), database)
-        elif (self.folder / DATABASE).exists():
+        """Brings what the server holds into the data folder, once that is back or another has its place."""
+        is_same_folder, before = self._claim.is_held, self._application
+        if not is_same_folder:
+            if not (self.folder / DATABASE).exists():
+                return
             self._claim.take()
+        if merged := bring_in(self._data, self._restorer, is_same_folder):
+            _match_boxes(before, self._application, merged)
+        else:
             with self._closed():
                 opening.prepare(self.folder, Restorer(self.folder, open_every_box))
+            self._application.alerts.announce("not merged")
+        for warning in self._application.alerts.sentences():
+            _log.warning("%s", warning)
 
     @contextlib.contextmanager
     def _closed(self) -> Iterator[None]:
@@ -74,6 +84,31 @@ class Runtime:
                 self._open()
 
 
+def _match_boxes(before: Application, after: Application, merged: Merged) -> None:
+    """Undoes what an older copy's files would change in each box, and counts the shakes that it lacks.
+
+    Such a copy brings back shakes that were deleted or relabelled since. They stay in its backup.
+    """
+    lost, has_removed = 0, False
+    for table in before.tables.all():
+        table_id = (merged.moved_tables or {}).get(table.id, table.id)
+        earlier, calibrations = before.boxes[table.id].microphones.all, after.boxes[table_id].microphones.all
+        with after.tables.get(table_id).lock.changing():
+            for microphone, calibration in earlier.items():
+                takes = calibrations[microphone].takes if microphone in calibrations else None
+                lost += len(calibration.takes.all - (takes.all if takes else frozenset()))
+                if takes and merged.is_backed_up and not merged.moved_tables:
+                    for take in takes.all - calibration.takes.all:
+                        takes.remove(take)
+                        has_removed = True
+            if not merged.moved_tables:
+                after.datasets[table_id].keep_photos(before.datasets[table.id].keeps_photos)
+    if has_removed:
+        after.alerts.announce("merged")
+    if lost:
+        after.alerts.note_lost_shakes(lost)
+
+
 @contextlib.contextmanager
 def open_runtime(
     folder: Path, owner_key: str | None = None, clock: Clock = time.monotonic
@@ -82,6 +117,7 @@ def open_runtime(
     with opening.claimed(folder) as claim, contextlib.ExitStack() as stack:
         with opening.naming_failures(folder):
             restorer = Restorer(folder, open_every_box)
+            is_new = opening.is_new(folder)
             opening.prepare(folder, restorer)
             key = owner_key or kept_owner_key(folder)
             try:
@@ -93,6 +129,9 @@ def open_runtime(
                 runtime = Runtime(folder, claim, key, clock)
             stack.callback(runtime.close)
             stack.callback(runtime.photos.close)
+            stack.callback(runtime.backups.finish)
+            if is_new:
+                runtime.application.alerts.announce("new")
             if owner_key:
                 runtime.application.keys.note_owner()
         yield runtime

@@ -49,6 +49,7 @@ def demo(host: str, port: int, misfilled: dict[int, int]) -> None:
     ):
         table = application.tables.first
         application.keys.note_owner()
+        application.alerts.dismiss()  # its folder is meant to be new
         props.enrol_tags(application.boxes[table.id])
         props.calibrate_springboard(application.boxes[table.id])
         application.photos.warm_up()

@@ -1,18 +1,31 @@
 """Warnings about the data, for the phones and the owner: a restore, damage, or a full or missing disk."""
 
 import contextlib
+import secrets
 from pathlib import Path
 from typing import Literal
 
+from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.disk import FULL_BYTES, LOW_BYTES, free_bytes
 from companion.storage.errors import DISK_ERRORS
 from companion.storage.notes import Notes
 from companion.words.language import sentence, t
 
-Happening = Literal["restored", "restored bare", "repaired", "salvaged", "recovered", "emptied"]
+Happening = Literal[
+    "restored",
+    "restored bare",
+    "repaired",
+    "salvaged",
+    "recovered",
+    "emptied",
+    "new",
+    "merged",
+    "merged damaged",
+    "not merged",
+]
 
-_NOTE = "data replaced"
+_NOTE, _LOST_SHAKES = "data replaced", "shakes lost"
 _HAPPENINGS = {
     "restored": sentence("A backup was restored. Anything entered after it was made is not here."),
     "restored bare": sentence(
@@ -27,11 +40,27 @@ _HAPPENINGS = {
         "The saved games were damaged, so the newest backup was restored. The latest entries may be missing."
     ),
     "emptied": sentence("The saved games were damaged, and there was no backup. Everything starts afresh."),
+    "new": sentence(
+        "A new, empty data folder was made at {folder}. If you expected earlier games, is their disk "
+        "plugged in?"
+    ),
+    "merged": sentence(
+        "The data folder was replaced while the server was running. The games of both are here, and each "
+        "version is kept as a backup."
+    ),
+    "merged damaged": sentence(
+        "The data folder was replaced while the server was running. The server kept its own games, and set "
+        "aside those in the folder, which were damaged."
+    ),
+    "not merged": sentence(
+        "The data folder was replaced, and the server could no longer read its own games. The latest entries "
+        "may be missing."
+    ),
 }
 
 
 def announce(notes: Notes, what: Happening) -> None:
-    notes.set(_NOTE, {"what": what, "over at": []})
+    notes.set(_NOTE, {"what": what, "over at": [], "id": secrets.token_hex(4)})
 
 
 class Alerts:
@@ -45,13 +74,25 @@ class Alerts:
 
     @property
     def has_news(self) -> bool:
-        return self._notes.get(_NOTE) is not None
+        return bool(self._notes.get(_NOTE) or self._notes.get(_LOST_SHAKES))
+
+    def view(self, table_id: int) -> Json:
+        """Which of the table's warnings is only news, so that a phone may close it."""
+        return {"news": self._news(table_id)}
+
+    def announce(self, what: Happening) -> None:
+        announce(self._notes, what)
+
+    def note_lost_shakes(self, count: int) -> None:
+        self._notes.set(_LOST_SHAKES, count)
 
     def sentences(self, table_id: int | None = None) -> list[str]:
         """The warnings for that table's phones or, with no table, for the owner."""
-        said = []
-        if (news := self._notes.get(_NOTE)) and table_id not in news["over at"]:
-            said.append(t(_HAPPENINGS[news["what"]]))
+        said = [news["says"]] if (news := self._news(table_id)) else []
+        if table_id is None and (lost := self._notes.get(_LOST_SHAKES)):
+            said.append(
+                t("The replaced data folder lacks some of the calibration's shakes: {count}.", count=lost)
+            )
         for name in (name for table, name in self.unreadable.copy().items() if table_id in (None, table)):
             said.append(t("The game at {table} could not be read. Please start a new one.", table=name))
         failure = self._failure
@@ -73,10 +114,12 @@ class Alerts:
 
     def dismiss(self) -> None:
         self._notes.set(_NOTE, None)
+        self._notes.set(_LOST_SHAKES, None)
 
     def game_ended(self, table_id: int) -> None:
         """Stops telling that table of a restore. The owner, who may be elsewhere, is still told."""
-        if (news := self._notes.get(_NOTE)) and table_id not in news["over at"]:
+        if self._news(table_id):
+            news = self._notes.get(_NOTE)
             with contextlib.suppress(*DISK_ERRORS):
                 self._notes.set(_NOTE, {**news, "over at": [*news["over at"], table_id]})
 
@@ -92,3 +135,13 @@ class Alerts:
             _, writes_then, free_then = failure
             if writes != writes_then or free_then < FULL_BYTES <= self._free:
                 self._failure = None
+
+    def _news(self, table_id: int | None) -> Json | None:
+        """Only the owner is told of a new folder, since a first start makes one too."""
+        news = self._notes.get(_NOTE)
+        if not news or table_id in news["over at"] or (news["what"] == "new" and table_id is not None):
+            return None
+        return {
+            "id": news.get("id", ""),
+            "says": t(_HAPPENINGS[news["what"]], folder=self._folder.absolute()),
+        }

@@ -7,21 +7,33 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from companion.storage.database_file import connect
-from companion.storage.disk import identity
+from companion.storage.database_file import LOG_LIMIT_BYTES, connect, have_same_rows
+from companion.storage.disk import Stamp, stamp
 from companion.storage.errors import BackupError, Gone
+from companion.storage.mirror import Mirror, Write
 from companion.words.language import t
+
+_CHANGES_PER_CHECKPOINT = 500  # rows, which make about as long a log as SQLite's own limit of 1,000 pages
 
 
 class Database:
-    """A statement is a transaction of its own, unless it runs inside `transaction`."""
+    """A statement is a transaction of its own, unless it runs inside `transaction`.
+
+    SQLite would go on with files that were deleted, replaced or overwritten. So each transaction first looks
+    at them. Once they are not as it left them, writes are refused and reads go to the mirror.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._connection = connect(path)
+        self._connection = self._on_disk = connect(path)
         self._lock = threading.RLock()
         self._connection.execute("PRAGMA user_version").fetchall()  # reading opens the log
-        self._path, self._log_path = str(path), f"{path}-wal"
-        self._files = self._find_files()
+        self._connection.execute("PRAGMA wal_autocheckpoint = 0")
+        self._checkpointed_at = 0
+        self._path, self._file_names = path, [f"{path}{suffix}" for suffix in ("", "-wal", "-shm")]
+        self._stamps = self._stamp_files()
+        self._mirror: Mirror | None = None
+        self._writes: list[Write] = []  # of the transaction that is under way
+        self._is_mirror_whole = self._is_overwritten = False
         self.is_gone = False  # it stays so: what comes back may differ from what the server has in memory
         self._is_open, self._in_transaction = True, False
 
@@ -43,7 +55,7 @@ class Database:
                 self._in_transaction = is_nested
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        with self.transaction():
+        with self.transaction(), self._noting(query, [values]):
             return self._connection.execute(query, values).fetchall()
 
     def row(self, query: str, *values: object) -> sqlite3.Row | None:
@@ -56,12 +68,12 @@ class Database:
         return next(iter(self.column(query, *values)), None)
 
     def run(self, statement: str, *values: object) -> sqlite3.Cursor:
-        with self.transaction():
+        with self.transaction(), self._noting(statement, [values]):
             return self._connection.execute(statement, values)
 
     def run_each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self.transaction():
-            self._connection.executemany(statement, rows)
+        with self.transaction(), self._noting(statement, listed := list(rows)):
+            self._connection.executemany(statement, listed)
 
     def require_open(self) -> None:
         """A restore opens a new database, and a request that began before it must not go on."""
@@ -70,16 +82,37 @@ class Database:
         if not self._is_open:
             raise BackupError(t("A backup was restored just now. Please try again."))
 
-    def look_for_files(self) -> None:
-        """SQLite would go on acknowledging writes to a file that was deleted, replaced or emptied."""
-        if self.has_lost_its_files():
-            self.is_gone = True
+    def keep_mirror(self) -> None:
+        """Starts the mirror, or starts it again if it has failed."""
+        with self._lock:
+            self.look_for_files()
+            if self._is_open and not self.is_gone and (not self._mirror or self._mirror.has_failed):
+                if self._mirror:
+                    self._mirror.close()
+                self._mirror = Mirror(self._path)
+                self._is_mirror_whole = self._mirror.is_copied
 
-    def has_lost_its_files(self) -> bool:
-        return self._find_files() != self._files and self._is_open
+    def look_for_files(self) -> None:
+        with self._lock:
+            if self.is_gone or not self._is_open:
+                return
+            is_copied, stamps = bool(self._mirror and self._mirror.is_copied), self._stamp_files()
+            if stamps == self._stamps or self._were_only_touched(stamps):
+                self._stamps, self._is_mirror_whole = stamps, is_copied
+            else:
+                self._lose_files(stamps)
+
+    def files_found(self) -> list[Path]:
+        """The database that now lies in its place, with a log unless that is only our own, left behind."""
+        pairs = zip(self._stamp_files(), self._stamps, strict=True)
+        is_our_file, is_our_log, _ = (now == then for now, then in pairs)
+        names = self._file_names[: 1 if is_our_log and not is_our_file else 2]
+        return [path for path in map(Path, names) if path.exists()]
 
     def copy_to(self, path: Path) -> bool:
-        """Works even if its files were deleted. Returns False if they cannot be read."""
+        """Works even if its files have gone. Returns False if what they held cannot be read."""
+        if self._is_overwritten and self._connection is self._on_disk:
+            return False
         with self._lock, contextlib.closing(sqlite3.connect(path)) as copy:
             try:
                 self._connection.backup(copy)
@@ -93,23 +126,82 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._is_open = False
-            self._connection.close()
+            if self._mirror:
+                self._mirror.close()
+            self._on_disk.close()
+
+    @contextlib.contextmanager
+    def _noting(self, statement: str, rows: Sequence[Sequence[object]]) -> Iterator[None]:
+        """Notes a write for the mirror. An insert that adds nothing may still use up an id."""
+        before = self._connection.total_changes
+        yield
+        if self._connection.total_changes != before or statement.startswith("INSERT"):
+            self._writes.append((statement, rows))
 
     @contextlib.contextmanager
     def _committing(self) -> Iterator[None]:
         """Looks after the commit as well as before it, since the disk may go between the two."""
-        before = self._connection.total_changes
-        with self._connection:
-            yield
-            if has_written := self._connection.total_changes != before:
-                self._require_in_place()
-        if has_written:
-            self._require_in_place()
-
-    def _find_files(self) -> object:
-        return identity(self._path, least_bytes=1), identity(self._log_path)
-
-    def _require_in_place(self) -> None:
         self.look_for_files()
+        self._writes = []
+        try:
+            with self._connection:
+                yield
+                if self._writes and self.is_gone:
+                    raise Gone
+        except BaseException:
+            self._accept_own_writes()  # a write that failed may have lengthened the log
+            raise
+        if self._writes:
+            self._accept_own_writes()
+            if self.is_gone:
+                raise Gone
+            if self._mirror:
+                self._mirror.repeat(self._writes)
+            self._checkpoint_if_due()
+
+    def _accept_own_writes(self, has_checkpointed: bool = False) -> None:
+        """Takes note of the changes that our own writes can explain. The next look finds any other."""
         if self.is_gone:
-            raise Gone
+            return
+        database, log, index = stamps = self._stamp_files()
+        if [now.identity for now in stamps] != [then.identity for then in self._stamps]:
+            self._lose_files(stamps)
+            return
+        known_database, known_log, _ = self._stamps
+        has_shrunk = log.size < min(known_log.size, LOG_LIMIT_BYTES)
+        self._stamps = (
+            database if has_checkpointed else known_database,
+            known_log if has_shrunk else log,
+            index,
+        )
+
+    def _checkpoint_if_due(self) -> None:
+        """Moves the log into the database. If SQLite did so unasked, that could hide an overwrite."""
+        if self._connection.total_changes - self._checkpointed_at >= _CHANGES_PER_CHECKPOINT:
+            self.look_for_files()
+            if not self.is_gone:
+                self._checkpointed_at = self._connection.total_changes
+                with contextlib.suppress(sqlite3.DatabaseError):  # what was committed is safe in the log
+                    self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+                self._accept_own_writes(has_checkpointed=True)
+
+    def _stamp_files(self) -> tuple[Stamp, ...]:
+        """Readers write to the log's index too, so its time says nothing."""
+        database, log, index = map(stamp, self._file_names)
+        return database, log, Stamp(index.identity, index.size)
+
+    def _were_only_touched(self, stamps: tuple[Stamp, ...]) -> bool:
+        """A sync tool or a network drive may change a file's time and nothing else."""
+        pairs = zip(stamps, self._stamps, strict=True)
+        if any((now.identity, now.size) != (then.identity, then.size) for now, then in pairs):
+            return False
+        mirror = self._mirror.connection() if self._mirror else None
+        return mirror is not None and have_same_rows(mirror, self._path)
+
+    def _lose_files(self, stamps: tuple[Stamp, ...]) -> None:
+        pairs = zip(stamps, self._stamps, strict=True)
+        self.is_gone = True
+        self._is_overwritten = any(now.identity == then.identity and now != then for now, then in pairs)
+        # A mirror that was still being copied may have got some of what overwrote the files.
+        if self._mirror and (self._is_mirror_whole or not self._is_overwritten):
+            self._connection = self._mirror.connection() or self._on_disk

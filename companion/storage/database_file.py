@@ -1,12 +1,13 @@
 """Opening, migrating, checking and copying the SQLite file."""
 
 import contextlib
+import itertools
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from companion.storage.errors import Damaged, Newer, StorageError
+from companion.storage.errors import DISK_ERRORS, Damaged, Newer, StorageError
 from companion.storage.migrations import VERSION, migration_to
 
 # Called now and then during long work, which it can end by raising.
@@ -14,6 +15,7 @@ Pulse = Callable[[], None]
 
 # SQLite has no checksums, so its own check passes a row whose text is garbled.
 JSON_COLUMNS = {"events": "event", "games": "header", "tags": "meaning", "boxes": "deck", "notes": "value"}
+LOG_LIMIT_BYTES = 8_000_000
 _SIGNS_OF_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -89,6 +91,18 @@ def snapshot(path: Path, copy: Path, pulse: Pulse = lambda: None) -> int:
     return games
 
 
+def have_same_rows(database: sqlite3.Connection, path: Path) -> bool:
+    """False, too, if the file cannot be read."""
+    tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name"
+    with contextlib.suppress(StorageError, *DISK_ERRORS), reading(path) as other:
+        queries = ["PRAGMA user_version", *(f"SELECT * FROM {name}" for (name,) in database.execute(tables))]
+        pairs = (
+            itertools.zip_longest(map(tuple, database.execute(each)), other.execute(each)) for each in queries
+        )
+        return all(ours == theirs for ours, theirs in itertools.chain.from_iterable(pairs))
+    return False
+
+
 @contextlib.contextmanager
 def model_of(version: int) -> Iterator[sqlite3.Connection]:
     """An empty database of that version."""
@@ -110,7 +124,7 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
     # With less than FULL, a power cut can lose events that were acknowledged.
     database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
     # The log grows while a backup reads, and would otherwise never shrink.
-    database.execute("PRAGMA journal_size_limit = 8000000")
+    database.execute(f"PRAGMA journal_size_limit = {LOG_LIMIT_BYTES}")
     for number in range(version + 1, VERSION + 1):
         database.executescript(f"BEGIN; {migration_to(number)} PRAGMA user_version = {number}; COMMIT;")
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from companion.rules.schema import Json
 from companion.storage.errors import Gone, NoRoom
@@ -59,13 +60,21 @@ def manage_reserve(path: Path) -> None:
             path.write_bytes(os.urandom(_RESERVE_BYTES))
 
 
-def identity(path: str | Path, least_bytes: int = 0) -> tuple[int, int] | None:
-    """Tells a file from another that took its name. None if there is none, or it is too short."""
+class Stamp(NamedTuple):
+    """What changes when a file is replaced or written to."""
+
+    identity: tuple[int, int] | None = None  # tells a file from another that took its name
+    size: int = 0
+    changed_at: int = 0
+
+
+def stamp(path: str | Path) -> Stamp:
+    """It is empty if there is no such file."""
     try:
-        found = os.stat(path)  # noqa: PTH116 (every write waits for this, and a Path is slower)
+        found = os.stat(path)  # noqa: PTH116 (every transaction waits for this, and a Path is slower)
     except OSError:
-        return None
-    return (found.st_dev, found.st_ino) if found.st_size >= least_bytes else None
+        return Stamp()
+    return Stamp((found.st_dev, found.st_ino), found.st_size, found.st_mtime_ns)
 
 
 def sizes_in(folder: Path) -> dict[str, int]:

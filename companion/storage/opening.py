@@ -13,7 +13,7 @@ from companion.storage.backups.kept import KeptBackups
 from companion.storage.backups.restoring import Restorer
 from companion.storage.calibration_format import check_format
 from companion.storage.database_file import check, size_of, version_of
-from companion.storage.disk import discard, identity, manage_reserve
+from companion.storage.disk import discard, manage_reserve, stamp
 from companion.storage.errors import DISK_ERRORS, Damaged, NoRoom, StorageError
 from companion.storage.migrations import VERSION
 
@@ -43,7 +43,7 @@ class Claim:
     @property
     def is_held(self) -> bool:
         """False once the folder has gone, or another has taken its place."""
-        return self._locked is not None and identity(self._lock.lock_file) == self._locked
+        return self._locked is not None and stamp(self._lock.lock_file).identity == self._locked
 
     def take(self) -> None:
         """Locks the folder, finishes a half-done restore, and refuses a newer calibration."""
@@ -60,7 +60,7 @@ class Claim:
         KeptBackups(self._folder).sweep()
         _sweep_boxes(self._folder)
         _check_calibrations(self._folder)
-        self._locked = identity(self._lock.lock_file)
+        self._locked = stamp(self._lock.lock_file).identity
 
     def release(self) -> None:
         self._locked = None

@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from companion.rules.schema import Json
 from companion.storage.backups import archive
@@ -21,7 +21,7 @@ from companion.storage.errors import BackupError
 from companion.storage.file_names import BACKUPS, BOXES, DATABASE
 from companion.words.language import t
 
-Reason = Literal["automatic", "before-restore", "before-upgrade"]
+Reason = Literal["automatic", "before-restore", "before-upgrade", "found", "held"]
 
 LEFT_FOR_GAMES_BYTES = 50_000_000
 _NEWEST_KEPT = 6
@@ -78,16 +78,26 @@ class KeptBackups:
                 return kept
         raise BackupError(t("That backup is no longer kept."))
 
-    def keep(self, reason: Reason, pulse: Pulse = lambda: None) -> None:
-        """Makes a backup. Raises `Damaged` for a bad copy, which must not push out a good one."""
+    def keep(
+        self,
+        reason: Reason,
+        pulse: Pulse = lambda: None,
+        database: Path | None = None,
+        boxes: Path | None = None,
+    ) -> None:
+        """Backs up the data folder's own database and boxes, unless others are given.
+
+        Raises `Damaged` for a bad copy, which must not push out a good one.
+        """
+        database, boxes = database or self._data / DATABASE, boxes or self._data / BOXES
         self.folder.mkdir(exist_ok=True)
-        self._make_room(LEFT_FOR_GAMES_BYTES if reason == "automatic" else 0)
+        self._make_room(size_of(database), boxes, LEFT_FOR_GAMES_BYTES if reason == "automatic" else 0)
         newest = next(iter(self.all()), None)
         path = self.folder / f"{newest.number + 1 if newest else 1:06}-{reason}.zip"
         with tempfile.TemporaryDirectory(dir=self.folder, prefix=".igloo-") as name:
             aside = Path(name)
-            games = snapshot(self._data / DATABASE, aside / DATABASE, pulse)
-            digest = _digest(aside / DATABASE, self._data / BOXES)
+            games = snapshot(database, aside / DATABASE, pulse)
+            digest = _digest(aside / DATABASE, boxes)
             if newest and reason == newest.reason == "automatic" and _holds(newest, digest):
                 return
             facts = {"made_at": time.time(), "games": games, "calibration": False, "digest": digest}
@@ -95,7 +105,7 @@ class KeptBackups:
                 blocks = archive.pack(facts, [(DATABASE, (aside / DATABASE).open("rb"))])
                 archive.save(_pulsing(blocks, pulse), file)
             discard(links_of(path))
-            link_recordings(self._data / BOXES, aside / BOXES, pulse)
+            link_recordings(boxes, aside / BOXES, pulse)
             sync_tree(aside / BOXES)
             move(aside / BOXES, links_of(path))
             move(aside / path.name, path)
@@ -108,9 +118,9 @@ class KeptBackups:
             with contextlib.suppress(OSError):
                 discard(path)
 
-    def _make_room(self, spare: int) -> None:
-        copies = bytes_to_link(self._data / BOXES, self.folder)
-        needed = size_of(self._data / DATABASE) * 3 // 2 + copies + spare
+    def _make_room(self, database_bytes: int, boxes: Path, spare: int) -> None:
+        copies = bytes_to_link(boxes, self.folder)
+        needed = database_bytes * 3 // 2 + copies + spare
         older = [kept for kept in self.all() if kept.reason == "automatic"][1:]
         freed = sum(kept.path.stat().st_size for kept in older)
         if copies:
@@ -121,7 +131,7 @@ class KeptBackups:
         require_room(self.folder, needed)
 
     def _rotate(self) -> None:
-        for reason in ("automatic", "before-restore", "before-upgrade"):
+        for reason in get_args(Reason):
             alike = [kept for kept in self.all() if kept.reason == reason]
             wanted = alike[:_NEWEST_KEPT]
             # A busy evening must not push out all that went before it.

@@ -11,22 +11,28 @@ from companion.storage.backups.archive import recordings
 from companion.storage.database_file import Pulse
 
 
-def link_recordings(boxes: Path, target: Path, pulse: Pulse = lambda: None) -> None:
+def link_recordings(
+    boxes: Path, target: Path, pulse: Pulse = lambda: None, box_ids: Mapping[int, int] | None = None
+) -> None:
+    """`box_ids` gives the new id of any box that has one."""
     target.mkdir(exist_ok=True)
     for path in recordings(boxes).values():
         pulse()
-        link(path, target / path.relative_to(boxes))
+        _link(path, target / _renumbered(path.relative_to(boxes), box_ids or {}))
 
 
 def link_photos(boxes: Path, target: Path, box_ids: Mapping[int, int]) -> None:
     """No backup holds the kept photos, or the owner's wish to keep them, so both stay with their table."""
-    new_names = {str(old): str(new) for old, new in box_ids.items()}
     for path in filter(Path.is_file, boxes.glob("*/photos/*")):
-        box = path.parents[1].name
-        link(path, target / new_names.get(box, box) / "photos" / path.name)
+        _link(path, target / _renumbered(path.relative_to(boxes), box_ids))
 
 
-def link(source: Path, target: Path) -> None:
+def _renumbered(path: Path, box_ids: Mapping[int, int]) -> Path:
+    box, *within = path.parts
+    return Path(str(box_ids.get(int(box), box)) if box.isdecimal() else box, *within)
+
+
+def _link(source: Path, target: Path) -> None:
     """Leaves a file that is there already as it is."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with contextlib.suppress(FileNotFoundError):  # a running server may have dropped it since

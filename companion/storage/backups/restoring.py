@@ -58,13 +58,10 @@ class Restorer:
                     swap.commit(self.data)
         return what
 
-    def recover(self, damage: Damaged, still_open: Database | None = None) -> None:
-        """Replaces a damaged database. The recordings stay, since they are newer than any backup's.
-
-        `still_open` is a connection to one that was deleted or replaced, and may yet read all of it.
-        """
+    def recover(self, damage: Damaged) -> None:
+        """Replaces a damaged database. The recordings stay, since they are newer than any backup's."""
         with swap.drafting(self.data) as draft:
-            if not (what := self._salvage(draft, still_open)):
+            if not (what := self._salvage(draft)):
                 what = "recovered" if self._newest_sound(draft) else "emptied"
             self._adopt(draft, what)
             swap.seal(self.data, set_aside=True)
@@ -81,13 +78,11 @@ class Restorer:
             return True
         return False
 
-    def _salvage(self, draft: Path, still_open: Database | None) -> alerts.Happening | None:
+    def _salvage(self, draft: Path) -> alerts.Happening | None:
         source, aside = self.data / DATABASE, draft / "salvage"
         require_room(draft, size_of(source))
         aside.mkdir()
         try:
-            if still_open and still_open.copy_to(aside / "open"):
-                source = aside / "open"
             what = salvage(source, aside / DATABASE, partial(self._newest_sound, aside / "backup"))
             if what:
                 self._check(aside)

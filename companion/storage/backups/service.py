@@ -33,7 +33,7 @@ class BackupService:
     def __init__(
         self, data: DataFolder, restorer: Restorer, reopen: Callable[[], None], clock: Clock
     ) -> None:
-        """`reopen` opens the data folder anew once it has come back."""
+        """`reopen` opens the data folder anew once it has come back or been replaced."""
         self.kept = KeptBackups(data.path)
         self._upload = Upload(self.kept.folder, clock)
         self._data, self._restorer, self._clock = data, restorer, clock
@@ -54,6 +54,15 @@ class BackupService:
     def stop(self) -> None:
         """Cuts short a backup or a check that is under way."""
         self._is_stopping = True
+
+    def finish(self) -> None:
+        """As the server stops, brings what it holds into a folder that has only just been replaced."""
+        with self._busy:
+            try:
+                if self._is_gone():
+                    self._reopen()
+            except (StorageError, *DISK_ERRORS) as error:
+                _log.error("Could not bring the server's games into the data folder: %s", error)
 
     def note_failure(self, error: Exception) -> Exception:
         """Follows up what made a request fail. Returns the error as the sender should be told it."""
@@ -134,10 +143,12 @@ class BackupService:
             self._last_seen = seen, now + _RETRY_SECONDS  # in case it fails
             self._reopen()
             self._last_seen = None, 0.0
+            self._due = self._backs_up_from = 0.0  # the folder's newest backup may be an old one
 
     def _back_up(self) -> None:
         began = self._clock()
         self._due, database = began + PERIOD_SECONDS, self._data.database
+        database.keep_mirror()
         state = database, database.writes, list(recordings(self._data.path / BOXES))
         if state == self._backed_up:
             return

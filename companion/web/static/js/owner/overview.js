@@ -32,8 +32,8 @@ function health({ online, devices }) {
   return h(faults.length ? "span.bad" : "span.good", {}, t("Station: {health}", { health: faults.join("; ") || t("working") }));
 }
 
-/** @param {{tables: Table[], warnings: string[]}} overview */
-function show({ tables, warnings }) {
+/** @param {{tables: Table[], warnings: string[], has_news: boolean}} overview */
+function show({ tables, warnings, has_news }) {
   // On another phone a table was added, renamed or removed, or its code renewed.
   const shown = rows.map(({ dataset }) => [dataset.table, dataset.name, dataset.renewals]).join();
   if (tables.map(({ id, name, renewals }) => [id, name, renewals]).join() !== shown) return location.reload();
@@ -41,7 +41,8 @@ function show({ tables, warnings }) {
     render(rows[place].querySelector(".status"), h("span", {}, play(game)), station && health(station));
     rows[place].querySelector(".in-game")?.toggleAttribute("hidden", !game || game.finished);
   });
-  render(document.getElementById("warnings"), warnings.length ? notices(warnings) : []);
+  render(document.getElementById("warnings"), warnings.length ? notices(warnings) : [],
+    has_news && h("button", { onclick: () => request("DELETE", "/_owner/backups/news") }, t("OK")));
 }
 
 for (;;) {
