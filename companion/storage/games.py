@@ -1,5 +1,6 @@
 """A game's rows in the database: its header and its events."""
 
+import hashlib
 import json
 import secrets
 import time
@@ -79,3 +80,13 @@ def delete_game(database: Database, game_id: str) -> None:
     database.run("DELETE FROM seats WHERE game_id = ?", game_id)
     if not database.run("DELETE FROM games WHERE id = ?", game_id).rowcount:
         raise NotFound("not-found", thing="game")
+    database.run("INSERT OR IGNORE INTO deleted_games VALUES (?)", _hash(game_id))
+
+
+def was_deleted(database: Database, game_id: str) -> bool:
+    return bool(database.value("SELECT 1 FROM deleted_games WHERE id_hash = ?", _hash(game_id)))
+
+
+def _hash(game_id: str) -> str:
+    """Nothing of a deleted game can be read, not even its id."""
+    return hashlib.sha256(game_id.encode()).hexdigest()

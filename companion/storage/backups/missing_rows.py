@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from companion.storage.backups.access import Places
 from companion.storage.database import Database
+from companion.storage.games import was_deleted
 
 
 def add_games(
@@ -14,10 +15,10 @@ def add_games(
 
     If they `are_in_play`, each table goes on with the source's game. If not, only the owner may change them.
     """
-    present, deleted = (set(target.column(f"SELECT id FROM {name}")) for name in ("games", "deleted_games"))
+    present = set(target.column("SELECT id FROM games"))
     unfinished = set(target.column("SELECT game_id FROM plays WHERE NOT finished"))
     for game in source.execute("SELECT * FROM games ORDER BY rowid"):
-        if game["id"] not in present and (are_in_play or game["id"] not in deleted):
+        if game["id"] not in present and (are_in_play or not was_deleted(target, game["id"])):
             is_closed = game["is_closed"] or not are_in_play
             _insert(target, "games", game, table_id=tables.get(game["table_id"]), is_closed=is_closed)
             _add_events(source, target, game["id"])

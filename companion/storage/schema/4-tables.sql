@@ -4,7 +4,4 @@ ALTER TABLE tables ADD COLUMN identity TEXT;
 UPDATE tables SET identity = 'code ' || join_code;
 
 -- The games that were deleted, so that an older copy of the data folder does not bring them back.
-CREATE TABLE deleted_games (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
-CREATE TRIGGER game_deleted AFTER DELETE ON games BEGIN
-    INSERT OR IGNORE INTO deleted_games VALUES (old.id);
-END;
+CREATE TABLE deleted_games (id_hash TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
