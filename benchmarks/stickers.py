@@ -1,6 +1,6 @@
 """How well whole tables are read from one photo, and what a 12-megapixel photo costs.
 
-python -m benchmarks.stickers [FOLDER] [--seed N] [--rounds N] [--troubled N]
+python -m benchmarks.stickers [FOLDER] [--seed N] [--rounds N] [--troubled N] [--blurred N]
 
 FOLDER is a saved set, or has photos and an answers.jsonl with each one's `file`, `colours` and `claims`.
 """
@@ -20,6 +20,7 @@ import click
 import cv2
 import numpy as np
 
+from benchmarks.blur import partly_blurred
 from benchmarks.sets import parts_of
 from companion.cli.scan import summary
 from companion.stickers.look import read_table
@@ -88,6 +89,14 @@ def _stored(folder: Path) -> Iterator[Round]:
         yield answer["colours"], Drawn((folder / answer["file"]).read_bytes(), answer["claims"])
 
 
+def _blurred(rounds: Sequence[Round], seeds: range) -> Iterator[Round]:
+    for seed in seeds:
+        colours, drawn = rounds[seed % len(rounds)]
+        picture = partly_blurred(decode_photo(drawn.jpeg), seed)
+        jpeg = cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 90])[1]
+        yield colours, Drawn(jpeg.tobytes(), drawn.claims)
+
+
 def _stock(jpeg: bytes, _colours: list[str]) -> object:
     """One family only, and decoded straight to grey, which is the cheapest way to use it."""
     grey = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)
@@ -140,12 +149,14 @@ def _costs(seed: int) -> None:
 @click.option("--seed", default=100_000, show_default=True, help="The reader was tuned on lower ones.")
 @click.option("--rounds", default=160, show_default=True, help="Drawn with no trouble.")
 @click.option("--troubled", default=15, show_default=True, help="Rounds drawn for each trouble.")
-def main(folder: Path | None, seed: int, rounds: int, troubled: int) -> None:
+@click.option("--blurred", default=180, show_default=True, help="Copies of FOLDER's photos, blurred in part.")
+def main(folder: Path | None, seed: int, rounds: int, troubled: int, blurred: int) -> None:
     cv2.setNumThreads(1)
     folder = folder and next(iter(parts_of((folder,), "photos")), None)
     click.echo(f"| Scenes | {' | '.join(_COLUMNS)} |\n|---|{'---|' * len(_COLUMNS)}")
     if folder:
         _row(folder.name, _stored(folder))
+        _row("partly blurred", _blurred(list(_stored(folder)), range(seed, seed + blurred)))
     _row("drawn", map(random_round, range(seed, seed + rounds)))
     for number, trouble in enumerate(TROUBLES):
         first = seed + rounds + number * troubled

@@ -20,6 +20,7 @@ _ADVICE = {
     "unread": "An overturned igloo's sticker cannot be read. Take the photo from above it.",
     "lone-thaler": "A thaler lies by a card with no igloo. Lay it against its igloo.",
     "cropped": "The table runs out of the picture. Step back.",
+    "blurred": "Part of the table is blurred. Hold still, and do not use portrait mode.",
     "igloo-missing": "Not all twelve igloos are in sight. Check that no staked one is hidden.",
 }
 

@@ -15,7 +15,9 @@ USUAL_HUES = {
     "violet": (-90, 20),
 }
 
-TroubleKind = Literal["no-igloo", "upright", "unread", "lone-thaler", "cropped", "igloo-missing"]
+TroubleKind = Literal[
+    "no-igloo", "upright", "unread", "lone-thaler", "cropped", "igloo-missing", "blurred", "same-table"
+]
 _Choice = TypeVar("_Choice")
 
 
@@ -48,7 +50,7 @@ class SeenIgloo:
 
 @dataclass(frozen=True)
 class Trouble:
-    """A sign that a staked igloo may have been missed."""
+    """A sign that a staked igloo may have been missed or that this round was scored already."""
 
     kind: TroubleKind
     spot: Spot | None = None

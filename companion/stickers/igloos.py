@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from companion.stickers import IGLOO_TAG_MM
-from companion.stickers.circles import apart, fitted, likely_circles, rims, roundness, spokes
+from companion.stickers.circles import SPOKES, apart, fitted, likely_circles, rims, roundness, spokes
+from companion.stickers.sharpness import ACROSS_MM, blur_of, worst_arc
 from companion.stickers.tags import Floats, Tag
 from companion.stickers.top_view import Field, TopView, circle, sample, tag_plane
 
@@ -14,6 +15,11 @@ _RADII_MM = np.arange(14.0, 30.0, 0.5)
 _OFFSETS_MM = np.mgrid[-3:3.1:1.5, -3:3.1:1.5].reshape(2, -1).T
 _LEAST_IN_VIEW = 0.6
 _PATTERNED = 0.1
+# The brightness of a dome's middle against its flank. A blurred sticker is darker, and a cloth is flat.
+_DARK_MIDDLE, _SHADED = 0.85, 1.04
+_CONVINCING = 3.0  # with less evidence, a flat disc is the cloth
+_BLURRED_RIM_MM = 2.0  # at this blur a sticker fades, and a square of cloth looks round
+_BLURRED_ARC_MM = 2.2
 _DOME_BIAS = -6.0
 _DOME_WEIGHTS = {
     "rim": 8,
@@ -31,7 +37,7 @@ class Igloo:
     at: Floats
     count: int | None = None
     is_upright: bool = False
-    evidence: float = np.inf  # the log odds that it is an igloo
+    is_blurred: bool = False  # on any side
 
 
 def overturned(view: TopView, tags: Sequence[Tag]) -> tuple[list[Igloo], float]:
@@ -58,22 +64,27 @@ def _placed(view: TopView, tag: Tag, offset: Floats, radius: float) -> Igloo:
         view.in_picture(circle(at, radius * np.sin(a) + 1), radius * (1 - np.cos(a))) for a in (0.5, 0.9, 1.2)
     ]
     view.hide(view.locate(np.vstack([rim, *bowl])))
-    return Igloo(at, tag.id)
+    rings = view.locate(tag_plane(tag, IGLOO_TAG_MM, circle(offset, radius + ACROSS_MM, SPOKES)))
+    return Igloo(at, tag.id, is_blurred=worst_arc(view, rings) > _BLURRED_ARC_MM)
 
 
 def without_stickers(view: TopView, radius: float, white: Floats) -> list[Igloo]:
     """Pale, smooth and round things of an igloo's size, the likeliest first.
 
-    One with a pattern in its middle is overturned.
+    One with a pattern or a dark patch in its middle is overturned.
     """
     circles, signs = _dome_signs(view, radius, white)
     evidence = _DOME_BIAS + np.sum([weight * signs[name] for name, weight in _DOME_WEIGHTS.items()], axis=0)
+    is_dome = (evidence > _CONVINCING) | ((evidence > 0) & (signs["middle"] > _SHADED))
+    is_upright = (signs["pattern"] < _PATTERNED) & (signs["middle"] > _DARK_MIDDLE)
+    kept = [
+        at for at in apart(circles, evidence, 1.3) if is_dome[at] or (evidence[at] > 0 and not is_upright[at])
+    ]
+    outlines = np.column_stack([circles[kept, :2], np.full(len(kept), 1.03 * radius)])
+    blurs = blur_of(view, outlines, 0.75) if kept else np.zeros(0)
     return [
-        Igloo(
-            circles[at, :2], is_upright=bool(signs["pattern"][at] < _PATTERNED), evidence=float(evidence[at])
-        )
-        for at in apart(circles, evidence, 1.3)
-        if evidence[at] > 0
+        Igloo(circles[at, :2], is_upright=bool(is_upright[at]), is_blurred=bool(blur > _BLURRED_RIM_MM))
+        for at, blur in zip(kept, blurs, strict=True)
     ]
 
 
@@ -101,5 +112,6 @@ def _dome_signs(view: TopView, radius: float, white: Floats) -> tuple[Floats, di
         "dark": np.maximum(0.8 - brightness[pale], 0),
         "rough": (np.minimum(steps, 20) * seen).sum(axis=(0, 2)) / (seen.sum(axis=(0, 2)) + 1) / 20,
         "misfit": np.abs(circles[:, 2] / radius - 1.03),
+        "middle": inner[:2].mean(axis=(0, 2)) / (sample(view.rgb, flank).mean(axis=(0, 2, 3)) + 1),
         "pattern": ripple.mean(axis=(0, 2)) / white.mean(),
     }

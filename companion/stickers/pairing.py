@@ -8,12 +8,15 @@ from companion.stickers.circles import distances
 from companion.stickers.colours import likelihoods, paints_of
 from companion.stickers.findings import SeenIgloo
 from companion.stickers.pieces import Pieces
+from companion.stickers.sharpness import blur_of
 from companion.stickers.tags import Floats
 
 BY_CARD_MM = 20.0  # between an igloo's rim and its card's edge, at most
 _NEARER_CARD_MM, _NEARER_THALER_MM = 3.0, 2.0  # so much nearer is e times as likely
 _NO_DOUBT = 9.0  # more evidence than this makes a disc no likelier than another
 _SURELY_A_THALER = 6.0
+_BLURRED_THALER_MM = 1.35  # at this blur the cloth's colour runs into a thaler
+_THROUGH_BLUR = 0.8  # how far a reading is believed where the photo is blurred, which is less than sure
 
 
 def pair(pieces: Pieces, colours: Sequence[str], hues: Mapping[str, float]) -> tuple[list[SeenIgloo], Floats]:
@@ -33,18 +36,29 @@ def pair(pieces: Pieces, colours: Sequence[str], hues: Mapping[str, float]) -> t
     igloos = []
     for igloo, shares, by_colour in zip(pieces.igloos, has, chances, strict=True):
         own = int(shares.argmax()) if shares.sum() > 0.5 else None
+        # Blur beside an igloo may hide its true card or thaler, and leave another as the nearest.
+        belief = _THROUGH_BLUR if igloo.is_blurred else 1.0
+        is_doubtful = own is not None and _is_doubtful(pieces, own)
+        colour_chances = by_colour * (_THROUGH_BLUR if is_doubtful else belief)
         igloos.append(
             SeenIgloo(
                 igloo.count or 0,
                 pieces.spot(igloo.at, radius, radius),
-                _card_chances(pieces, igloo.at),
-                dict(zip(colours, by_colour.round(4).tolist(), strict=True)),
+                {card: round(belief * chance, 4) for card, chance in _card_chances(pieces, igloo.at).items()},
+                dict(zip(colours, colour_chances.round(4).tolist(), strict=True)),
                 None if own is None else pieces.spot(discs.circles[own, :2], discs.circles[own, 2]),
                 None if own is None else float(paints[own, 0]),
             )
         )
     is_spare = (evidence > _SURELY_A_THALER) & (has.sum(axis=0) < 0.2)
     return igloos, discs.circles[is_spare]
+
+
+def _is_doubtful(pieces: Pieces, disc: int) -> bool:
+    """Whether the disc is blurred, or may be a card's art that stands in for a thaler lost in a blur."""
+    discs = pieces.discs
+    may_be_art = pieces.is_blurred and discs.on_card[disc] > 0.5
+    return bool(may_be_art or blur_of(pieces.view, discs.circles[[disc]], 0.5)[0] > _BLURRED_THALER_MM)
 
 
 def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:

@@ -28,7 +28,9 @@ class Pieces:
         stickers = [sample(picture, tag_plane(tag, IGLOO_TAG_MM, rings)) for tag in igloo_tags]
         self.whites = whites_of(np.reshape(stickers, (len(stickers), -1, 3)))
         others = without_stickers(view, self.radius, np.median(self.whites, axis=0))
-        self.others = others[: len(COUNTS) - len(self.igloos)]
+        # What is blurred may be a square of cloth, or an igloo whose sticker has faded.
+        self.others = [other for other in others if not other.is_blurred][: len(COUNTS) - len(self.igloos)]
+        self.is_blurred = any(igloo.is_blurred for igloo in (*self.igloos, *others))
         for other in self.others:
             view.hide(circle(other.at, self.radius + 2))
         self.spread = find_cards(view, card_tags)

@@ -38,7 +38,7 @@ def find_troubles(pieces: Pieces, spare: Floats) -> Iterator[Trouble]:
         yield Trouble("lone-thaler", pieces.spot(thaler[:2], thaler[2]))
     if missing:
         is_cropped = any(_is_cut(pieces, card.centre, _AROUND_CARD_MM) for card in pieces.ring)
-        yield Trouble("cropped" if is_cropped else "igloo-missing")
+        yield Trouble("blurred" if pieces.is_blurred else "cropped" if is_cropped else "igloo-missing")
 
 
 def _is_cut(pieces: Pieces, centre: Floats, radius: float) -> bool:

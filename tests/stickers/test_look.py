@@ -2,6 +2,7 @@
 
 import io
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,6 +12,8 @@ from PIL import Image, ImageOps
 
 from benchmarks.stickers import marks
 from companion.cli import main
+from companion.stickers.look import read_table
+from companion.stickers.photos import decode_photo
 from firmware.emulated.tables import Stake, draw_table, random_round
 
 CARDS = [(2,), (5,), (9,), (13,), (3, 4), (7, 8), (11, 12), (4, 5, 6), (8, 9, 10)]
@@ -78,3 +81,34 @@ def test_a_picture_that_shows_no_colours_gives_its_cards_and_igloos_and_guesses_
     picture = cv2.imdecode(np.frombuffer(drawn().jpeg, np.uint8), cv2.IMREAD_COLOR)
     result = scan(cv2.imencode(".png", picture * np.uint16(4) if shallow else picture[..., 1])[1].tobytes())
     assert result["claims"] == [claim | {"colour": None, "sure": False} for claim in CLAIMS]
+
+
+def blurred(jpeg, chosen, sigma):
+    """Where `chosen` is true of a pixel's place, in parts of the picture's width and height."""
+    picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+    y, x = np.indices(picture.shape[:2]) / np.reshape(picture.shape[:2], (2, 1, 1))
+    mixed = np.where(chosen(x, y)[..., None], cv2.GaussianBlur(picture, (0, 0), sigma), picture)
+    return cv2.imencode(".jpg", mixed)[1].tobytes()
+
+
+def test_blurred_squares_of_cloth_do_not_make_up_the_twelve_igloos(scan):
+    result = scan(Path(__file__).with_name("portrait-mode.jpg").read_bytes(), ["violet", "green"])
+    assert len(result["claims"]) < 7
+    assert (result["troubles"][-1]["kind"], result["sure"]) == ("blurred", False)
+
+
+@pytest.mark.parametrize(("piece", "troubles"), [("spot", ["blurred"]), ("thaler", [])])
+def test_a_blurred_igloo_or_thaler_vouches_for_nothing(scan, piece, troubles):
+    jpeg = drawn().jpeg
+    picture = decode_photo(jpeg)
+    at = getattr(read_table(picture, COLOURS).igloos[-1], piece)
+    tall = picture.shape[0] / picture.shape[1]
+    sigma = at.radius * picture.shape[1] / 5
+    result = scan(blurred(jpeg, lambda x, y: np.hypot(x - at.x, y * tall - at.y) < 1.5 * at.radius, sigma))
+    assert [claim for claim in result["claims"] if claim["sure"] and claim["igloo"] == 12] == []
+    assert ([each["kind"] for each in result["troubles"]][-1:], result["sure"]) == (troubles, False)
+
+
+def test_a_blurred_background_costs_no_question(scan):
+    result = scan(blurred(drawn().jpeg, lambda x, y: (y < 0.08) | (x < 0.08), 10))
+    assert (result["claims"], result["sure"]) == (CLAIMS, True)
