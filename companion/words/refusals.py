@@ -113,6 +113,9 @@ REFUSALS = {
     "same-table": sentence(
         "That round has been scored. Move the pieces as the list says, and play the next."
     ),
+    "look-repeated": sentence(
+        "This looks like the round that was just scored. If it is a new one, press confirm again."
+    ),
     "just-changed": sentence("The screens have just changed. Have a look, then press confirm again."),
     "bad-photo": "{why}",
     "has-owner": sentence(

@@ -118,6 +118,24 @@ def test_a_missing_thaler_is_asked_about_on_every_phone(table, phone):
     phone.shows_scores(10, 10, 13)
 
 
+def test_the_last_rounds_photo_is_taken_back_or_scored_as_the_players_answer(table, phone):
+    all_wrong = photo((STAKES[1], STAKES[3]))
+    phone.take_photo(all_wrong)
+    phone.tap("Who wins?")
+    phone.shows_scores(9, 9, 10)
+    phone.take_photo(all_wrong)
+    expect(phone.part("Question")).to_contain_text("just scored")
+    expect(phone.button("Who wins?")).to_have_count(0)
+    phone.check_layout("look-repeated")
+    phone.tap("No, take it back")
+    expect(phone.part("Question")).to_have_count(0)
+    assert claims(table) == set()
+    phone.take_photo(all_wrong)
+    phone.tap("Yes, it is a new round")
+    phone.tap("Who wins?")
+    phone.shows_scores(8, 8, 10)
+
+
 def test_a_covered_card_can_be_named_although_nine_others_are_in_sight(table, phone):
     stake = Stake((6,), 6, "red")
     phone.take_photo(draw_table([*CARDS, (6,)], [stake], COLOURS, 0, easy=True, troubles=["covered"]).jpeg)

@@ -151,7 +151,7 @@ def test_a_trouble_holds_the_round_until_it_is_waved_away_or_its_igloo_is_added(
     eye.photograph(seen(2, (2,), "red"), troubles=[UPRIGHT, Trouble("cropped")])
     assert app.play(resolve()).json["code"] == "look-unsure"
     app.play(claim(1, [5], 5))
-    assert eye.look["trouble"] == {"kind": "cropped", "spot": None}
+    assert eye.look["trouble"]["kind"] == "cropped"
     app.supply("overlook", trouble="cropped", spot=None)
     assert app.play(resolve()).status_code == 201
 
@@ -196,8 +196,77 @@ def test_a_table_that_was_just_scored_is_not_entered_again(app, eye):
     eye.photograph(won, lost)
     app.play(resolve())
     assert (eye.photograph(won, lost).json["code"], app.claims()) == ("same-table", [])
-    eye.photograph(lost)  # the same mistake twice
-    assert app.claims() == [(1, [5], 7)]
+    eye.photograph(lost)  # the won card has been taken away
+    assert eye.look["trouble"]["kind"] == "same-table"
+
+
+LOST = seen(7, (5,), "green"), seen(3, (9,), "red"), seen(4, (2,), "red")
+
+
+@pytest.mark.parametrize(
+    ("again", "is_asked"),
+    [
+        (LOST, True),
+        ((seen(7, (5,), "green", x=0.8), seen(3, {}, "red", x=0.7), seen(4, (2,), {}, x=0.6)), True),
+        (LOST[:1], True),
+        ((*LOST, *(seen(count, (13,), "violet") for count in range(8, 13))), True),
+        ((LOST[0], seen(3, (2,), "red"), seen(4, (2,), "green")), False),
+    ],
+    ids=["the same photo", "from elsewhere", "a part", "never cleared", "a new round"],
+)
+def test_a_round_in_which_no_card_was_won_is_scored_again_only_if_someone_says_so(
+    app, eye, open_app, again, is_asked
+):
+    eye.photograph(*LOST)
+    app.play(resolve())
+    app.close()
+    app = eye.app = open_app(app.data)
+    eye.photograph(*again)
+    assert app.play(resolve()).json.get("code") == ("look-unsure" if is_asked else None)
+    assert (eye.look.get("trouble") or {}).get("kind") == ("same-table" if is_asked else None)
+
+
+def test_a_new_round_with_the_same_claims_takes_one_answer(app, eye):
+    eye.photograph(*LOST)
+    app.play(resolve()), app.play(resolve())
+    eye.photograph(*LOST)
+    app.play(claim(2, [13], 12))
+    assert app.play(resolve()).json["code"] == "look-unsure"
+    app.supply("overlook", trouble="same-table", spot=None)
+    eye.photograph(*LOST)
+    app.play(resolve())
+    assert app.view()["game"]["scores"] == [6, 8, 9]
+
+
+def test_a_misread_table_is_known_again_although_it_was_corrected(app, eye):
+    eye.photograph(LOST[0])
+    app.supply("place", igloo=7, card=[9], player=0)
+    app.play(resolve())
+    eye.photograph(LOST[0])
+    assert eye.look["trouble"]["kind"] == "same-table"
+
+
+def test_the_last_rounds_claims_do_not_slip_in_behind_a_photo_of_the_new_round(app, eye):
+    eye.photograph(LOST[0])
+    app.play(resolve())
+    eye.photograph(LOST[0])
+    eye.photograph(seen(2, (2,), "red"), troubles=[Trouble("cropped")])
+    assert eye.questions() == [(7, "gone", "player")]
+
+
+def test_overhead_a_table_that_was_not_cleared_refuses_a_press_and_says_why(app, eye):
+    for answer in ("resolved", "refused"):
+        eye.press("confirm", after=60)
+        eye.film(*LOST)
+        assert eye.press("confirm") == answer
+    assert "just scored" in app.view()["notice"]
+    assert eye.press("confirm") == "resolved"
+
+
+def test_one_igloo_added_by_hand_does_not_explain_a_blur(app, eye):
+    eye.photograph(seen(2, (2,), "red"), troubles=[Trouble("blurred")])
+    app.play(claim(1, [5], 5))
+    assert app.play(resolve()).json["code"] == "look-unsure"
 
 
 def test_more_stakes_than_thalers_are_asked_about(app, eye):
@@ -241,8 +310,9 @@ def test_a_box_learns_its_colours_from_corrections_but_not_from_a_stray_spot(app
     assert eye.hints["hues"] == {"violet": -70}
 
 
-def test_the_first_version_of_the_notes_on_looks_and_colours_opens(app, eye, open_app):
-    frozen = json.loads((RELEASED / "look-notes-1.json").read_bytes())
+@pytest.mark.parametrize(("version", "trouble"), [(1, "upright"), (2, "same-table")])
+def test_each_version_of_the_notes_on_looks_and_colours_opens(app, eye, open_app, version, trouble):
+    frozen = json.loads((RELEASED / f"look-notes-{version}.json").read_bytes())
     eye.photograph(seen(9, (9,), "red"), seen(5, (5,), "green"))
     notes = Notes(app.parts.database)
     notes.set("looks at table 1", {app.table.game.id: frozen["looks"]})
@@ -250,6 +320,7 @@ def test_the_first_version_of_the_notes_on_looks_and_colours_opens(app, eye, ope
     app.close()
     eye.app = open_app(app.data)
     assert eye.questions() == [(5, "unsure", "player"), (9, "unsure", "player")]
+    assert eye.look["trouble"]["kind"] == trouble
     eye.photograph()
     assert eye.hints["hues"] == {"violet": -70}
 

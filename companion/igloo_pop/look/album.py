@@ -37,7 +37,7 @@ class Look:
 class _Note:
     looks: list[Look] = field(default_factory=list)
     watching: int | None = None
-    version: int = 1
+    version: int = 2  # version 1 had fewer kinds of trouble
 
 
 @cache

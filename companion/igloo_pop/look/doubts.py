@@ -9,10 +9,21 @@ from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 from companion.rules.igloo_pop.scoring import Holdings
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.schema import Json
-from companion.stickers.findings import SURE
+from companion.stickers.findings import SURE, Trouble
+from companion.words.language import sentence, t
 
 _WORTH_ASKING = 0.02  # the chance of another result
 _WORTH_OFFERING = 0.05
+
+_TROUBLES = {
+    "upright": sentence("An igloo is still upright. If it was staked, turn it over."),
+    "unread": sentence("An igloo's sticker cannot be read. Set it straight, out of any glare."),
+    "lone-thaler": sentence("A thaler has no igloo. If it was staked, lay it against its igloo."),
+    "cropped": sentence("The table runs out of the picture. Get all the cards and igloos in."),
+    "igloo-missing": sentence("Not all twelve igloos can be seen. Is a staked one hidden?"),
+    "blurred": sentence("Part of the picture is blurred. Hold still, and do not use portrait mode."),
+    "same-table": sentence("This looks like the round that was just scored. Is it a new one?"),
+}
 
 Why = Literal["unsure", "differs", "no-card", "no-thaler", "too-many", "gone"]
 
@@ -36,6 +47,13 @@ class Question:
             "player": self.seat,
             "likely_cards": [state.deck[at].view() for at in offered],
         }
+
+
+def trouble_view(trouble: Trouble) -> Json:
+    view = {**vars(trouble), "says": t(_TROUBLES[trouble.kind])}
+    if trouble.kind == "same-table":
+        return view | {"yes": t("Yes, it is a new round"), "no": t("No, take it back")}
+    return view
 
 
 def about_unclaimed(igloo: Sighting, state: IglooPop) -> Question:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from typing import Literal, cast
 
 from companion.igloo_pop.look.album import Album, Look
-from companion.igloo_pop.look.doubts import Question, about_claim, about_unclaimed
+from companion.igloo_pop.look.doubts import Question, about_claim, about_unclaimed, trouble_view
 from companion.igloo_pop.look.placing import Placing
-from companion.igloo_pop.look.sightings import Sighting, cards_in_play, shows_last_round, sightings
+from companion.igloo_pop.look.repeats import is_like_last_round, shows_won_card
+from companion.igloo_pop.look.sightings import Sighting, cards_in_play, sightings
 from companion.igloo_pop.observations import AboutLook, NotStaked, Overlook, Place, Watch
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.resolution import Stake
@@ -24,6 +25,7 @@ from companion.stickers.findings import Photo, Spot, Trouble
 
 # Who last set a claim: a look, or a person before the igloo was first seen, or after.
 _Author = Literal["look", "before", "after"]
+_SAME_TABLE = Trouble("same-table")
 
 
 class Looking:
@@ -56,10 +58,12 @@ class Looking:
         if not photo.findings.igloos:
             return
         state, earlier = self._state, self.look
-        if shows_last_round(photo.findings, state):
+        if shows_won_card(photo.findings, self._log):
             raise Illegal("same-table")
         spell = earlier if by_camera and earlier and earlier.by_camera else None
-        igloos = self._with_earlier(photo, picture, earlier, same_camera=spell is not None)
+        new = sightings(photo.findings, picture, state, self._log.header.colours, self._log.revision)
+        is_repeat = is_like_last_round(new, self._log, self._album)
+        igloos = self._with_earlier(new, photo, picture, earlier, same_camera=spell is not None)
         guesses = (self._news(igloo) for igloo in sorted(igloos, key=lambda igloo: -igloo.confidence))
         placing = Placing(
             self._log, list(filter(None, guesses)), cards_in_play(photo.findings.stickers, state)
@@ -76,8 +80,8 @@ class Looking:
                 each.count: replace(each, is_settled=True) if each.count in claimed else each
                 for each in igloos
             },
-            photo.findings.troubles,
-            spell.overlooked if spell else [],
+            (_SAME_TABLE,) * is_repeat + photo.findings.troubles,
+            [each for each in earlier.overlooked if spell or each == _SAME_TABLE] if earlier else [],
         )
         # Noted first, or a power cut could leave doubtful claims without their questions.
         looks = self._album.looks
@@ -129,15 +133,18 @@ class Looking:
             self._album.save()
 
     def trouble(self) -> Trouble | None:
-        """Each igloo that the players have since added by hand explains one."""
+        """Each igloo that the players have since added by hand explains one, but a blur may hide several."""
         look, claims = self.look, self._state.claimed
+        if look and _SAME_TABLE in look.open_troubles:
+            return _SAME_TABLE
         if look is None or len(claims) == len(COUNTS):
             return None
         first = min(igloo.since for igloo in look.igloos.values())
         added = sum(
             revision_of(claim.revision) > first and claim.igloo not in look.igloos for claim in claims
         )
-        return next(iter(look.open_troubles[added:]), None)
+        left = (each for at, each in enumerate(look.open_troubles) if at >= added or each.kind == "blurred")
+        return next(left, None)
 
     def questions(self) -> list[Question]:
         look, state, questions = self.look, self._state, []
@@ -182,7 +189,7 @@ class Looking:
                 {"igloo": each.count, "picture": each.picture, "spot": each.spot, "thaler": each.thaler}
                 for each in look.igloos.values()
             ],
-            "trouble": trouble and vars(trouble),
+            "trouble": trouble and trouble_view(trouble),
             "questions": [question.view(state) for question in questions],
         }
 
@@ -202,14 +209,15 @@ class Looking:
         return last is None or any(look.round == last.round for look in self._album.looks)
 
     def _with_earlier(
-        self, photo: Photo, picture: str, earlier: Look | None, same_camera: bool
+        self, new: list[Sighting], photo: Photo, picture: str, earlier: Look | None, same_camera: bool
     ) -> list[Sighting]:
         old = dict(earlier.igloos) if earlier else {}
-        new = sightings(photo.findings, picture, self._state, self._log.header.colours, self._log.revision)
         merged = [each.after(old.pop(each.count), same_camera) if each.count in old else each for each in new]
         # With every igloo accounted for, one that has no claim and no longer shows was turned by mistake.
-        rest = [each for each in old.values() if each.is_settled or photo.findings.troubles]
-        rest = rest if photo.findings.troubles else [replace(each, is_gone=True) for each in rest]
+        # Nor does a picture that may be of the last round make up for what this one lacks.
+        is_partial = photo.findings.troubles and not (earlier and _SAME_TABLE in earlier.open_troubles)
+        rest = [each for each in old.values() if each.is_settled or is_partial]
+        rest = rest if is_partial else [replace(each, is_gone=True) for each in rest]
         rest = [replace(each, picture=picture) for each in rest] if same_camera else rest
         return sorted(merged + rest, key=lambda igloo: igloo.count)
 

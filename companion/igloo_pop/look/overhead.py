@@ -44,12 +44,12 @@ class Overhead:
         return Stake(seat, cast(IglooPop, self._log.state).deck[question.card], question.igloo.count)
 
     def refuse_unless_ready(self, pressed_at: float) -> None:
-        """A trouble refuses one press. The next says that the players have looked, and nothing is missing."""
+        """A trouble refuses one press. The next says that the players have looked, and all is well."""
         if pressed_at < self._changed + _NOTICE_SECONDS:
             raise Illegal("just-changed")
         if self._told_of and self._told_of == self._looking.trouble():
             self._looking.overlook(self._told_of)
         if trouble := self._looking.trouble():
             self._told_of, self._changed = trouble, pressed_at
-            raise Illegal("look-trouble")
+            raise Illegal("look-repeated" if trouble.kind == "same-table" else "look-trouble")
         self._looking.refuse_if_unsure()

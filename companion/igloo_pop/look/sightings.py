@@ -77,18 +77,6 @@ def cards_in_play(stickers: Iterable[int], state: IglooPop) -> set[Card]:
     return {card for sticker in stickers if (card := _in_play(sticker, state))}
 
 
-def shows_last_round(findings: Findings, state: IglooPop) -> bool:
-    """Whether most igloos stand where they were just scored, one of them on a card that was won."""
-    results = state.resolution.cards if state.resolution else ()
-    scored = {thaler.igloo: result for result in results for thaler in result.thalers}
-    unmoved = [
-        result
-        for igloo in findings.igloos
-        if (result := scored.get(igloo.count)) and _card(likely(igloo.cards)) == result.card
-    ]
-    return 2 * len(unmoved) > len(findings.igloos) and any(each.winner is not None for each in unmoved)
-
-
 def sightings(
     findings: Findings, picture: str, state: IglooPop, colours: Sequence[str], revision: int
 ) -> list[Sighting]:
@@ -129,11 +117,11 @@ def _card_chances(igloo: SeenIgloo, covered: dict[Card, float], state: IglooPop)
 
 
 def _in_play(sticker: int, state: IglooPop) -> Card | None:
-    card = _card(sticker)
+    card = card_with(sticker)
     return card if card in state.unwon else None
 
 
-def _card(sticker: int | None) -> Card | None:
+def card_with(sticker: int | None) -> Card | None:
     card = None if sticker is None else card_of(sticker)
     return Card(*card) if card else None
 

@@ -1,4 +1,4 @@
-// What a picture leaves open, one thing at a time: a sign of a missed igloo, or a doubt about one that it shows.
+// What a picture leaves open, one thing at a time: whether it is new, a missed igloo, or one that it shows.
 
 import { works } from "../cradle.js";
 import { h } from "../dom.js";
@@ -12,16 +12,9 @@ import { crop } from "./picture.js";
  * @typedef {import("./look.js").Card} Card
  * @typedef {import("./look.js").Look} Look
  * @typedef {import("./look.js").Question} Question
+ * @typedef {NonNullable<Look["trouble"]> & {says: string, yes?: string, no?: string}} Trouble
  */
 
-/** @type {Record<string, string>} */
-const TROUBLES = {
-  upright: t("An igloo is still upright. If it was staked, turn it over."),
-  unread: t("An igloo's sticker cannot be read. Set it straight, out of any glare."),
-  "lone-thaler": t("A thaler has no igloo. If it was staked, lay it against its igloo."),
-  cropped: t("The table runs out of the picture. Get all the cards and igloos in."),
-  "igloo-missing": t("Not all twelve igloos can be seen. Is a staked one hidden?"),
-};
 /** @type {Record<string, string>} */
 const REASONS = {
   unsure: t("The picture is not clear here."),
@@ -42,7 +35,7 @@ export function doubt(context) {
   const close = playing && spot && shapes[name] && crop({ name, shape: shapes[name] }, spot, igloos[0].spot[2]);
   const key = trouble ? `${trouble.kind} ${trouble.spot}` : question?.igloo;
   return (trouble || question) && h("section.panel.station.asking", { "data-key": `doubt ${key}`, "aria-label": t("Question") },
-    trouble ? missed(trouble, close, context) : placing(question, context, close));
+    trouble ? (trouble.kind === "same-table" ? repeated : missed)(check.look.trouble, context, close) : placing(question, context, close));
 }
 
 /**
@@ -90,15 +83,25 @@ function offered(cards, likely, isUnlisted) {
   return [...likely, ...rest.filter((card) => card.face_up), ...rest.filter((card) => !card.face_up && !isWhole)];
 }
 
-/** @param {NonNullable<Look["trouble"]>} trouble @param {unknown} close @param {Context} context */
-function missed({ kind, spot }, close, { game, check, supply, playing }) {
+/** @param {Trouble} trouble @param {Context} context */
+function repeated({ kind, spot, says, yes, no }, { check, play, supply, playing }) {
+  const { undo } = check.look;
+  return [
+    h("h2", {}, says),
+    playing && undo && h("button", { onclick: () => play(undo) }, no),
+    playing && h("button", { onclick: () => supply({ kind: "overlook", trouble: kind, spot }) }, yes),
+  ];
+}
+
+/** @param {Trouble} trouble @param {Context} context @param {unknown} close */
+function missed({ kind, spot, says }, { game, check, supply, playing }, close) {
   const { length } = game.state.claims;
   const more = check.look.questions.filter((/** @type {Question} */ { igloo }) =>
     !game.state.claims.some((/** @type {{igloo: number}} */ claim) => claim.igloo === igloo)).length;
   const fine = spot ? t("It was not staked") : tn("{n} igloo was staked, no more", "{n} igloos were staked, no more", length + more);
   return [
     h("div.row", {}, close, h("div.grow", {},
-      h("h2", {}, TROUBLES[kind]),
+      h("h2", {}, says),
       !check.look.watching && h("p.small", {}, t("Then take another photo, or add the igloo below.")))),
     playing && h("button", { onclick: () => supply({ kind: "overlook", trouble: kind, spot }) }, fine),
   ];
