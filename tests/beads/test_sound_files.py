@@ -48,6 +48,11 @@ ALIKE = {
     "never closed, stating the most": lambda: stating(2**32 - 1),
     "never closed, stating its first buffer": lambda: stating(4096),
     "tags after the samples": lambda: saved() + b"id3 " + struct.pack("<I", 400) + b"tags" * 100,
+    "never closed, stating most of it": lambda: stating(120_000),
+    "a recorder's own chunk after the samples": lambda: (
+        saved() + b"iXML" + struct.pack("<I", 400) + b"<x/>" * 100
+    ),
+    "a tag outside the chunks": lambda: saved() + b"TAG" + b"title" * 25,
     "piped FLAC": lambda: piped(saved(format="FLAC")),
     "AIFF": lambda: saved(format="AIFF"),
     "lossless voice memo": lambda: compressed("alac", "ipod"),
@@ -73,6 +78,13 @@ def test_a_sound_that_was_cut_off_is_read_up_to_the_cut(codec):
     whole, cut = read(data).samples, read(data[:-1001]).samples
     assert 0.8 * len(whole) < len(cut) < len(whole)
     np.testing.assert_allclose(cut[:-2000], whole[: len(cut) - 2000], atol=1e-4)
+
+
+@pytest.mark.parametrize(("samples", "subtype"), [(9000, "PCM_16"), (60_001, "PCM_24")])
+@pytest.mark.parametrize("form", ["WAV", "RF64"])
+def test_tags_are_no_sound_after_few_samples_or_an_odd_number_of_bytes(samples, subtype, form):
+    wav = saved(TONE[:samples], subtype=subtype, format=form)
+    assert len(read(wav + b"cue " + struct.pack("<I", 40) + b"\x7f" * 40).samples) == samples
 
 
 def test_a_sound_that_is_damaged_within_is_refused():
