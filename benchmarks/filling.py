@@ -4,6 +4,7 @@ It simulates boxes, and also reads any sets in the layout of `benchmarks.countin
 """
 
 import csv
+import itertools
 import math
 import shelve
 import tempfile
@@ -32,6 +33,7 @@ _HANDS = ("one hand", "two hands on every igloo", "three hands, one an igloo")
 
 _SOUND, _SPARE, _GUEST = "untouched", "one igloo replaced by a right one", "one igloo shaken by a stranger"
 _BY_ONE, _BY_TWO, _SWAPPED = "off by one", "off by two", "two stickers swapped"
+_NEIGHBOURS = "two neighbours swapped"
 # Each case's share, by the check's own prior.
 _MIX = {_SOUND: 1 - WRONG_BOXES, _BY_ONE: 0.8 * WRONG_BOXES, _BY_TWO: 0.2 * WRONG_BOXES}
 
@@ -167,6 +169,8 @@ def _cases(copy: _Copy, igloos: _Igloos, part: slice) -> Iterator[tuple[str, dic
                 yield (_SPARE, _BY_ONE, _BY_TWO)[off], {label: beads} if off else {}, {label: spare}
     one, other = np.random.default_rng([*copy.name.encode(), part.start]).choice(COUNTS, 2, False).tolist()
     yield _SWAPPED, {one: other, other: one}, {one: igloos[other], other: igloos[one]}
+    for one, other in itertools.pairwise(COUNTS):
+        yield _NEIGHBOURS, {one: other, other: one}, {one: igloos[other], other: igloos[one]}
 
 
 def _share(trials: Sequence[_Trial], happened: Callable[[_Trial], bool]) -> str:
@@ -192,7 +196,7 @@ def _rates(trials: Sequence[_Trial]) -> Table:
     headings = "Takes", "Box", "Caught", "As very likely", "Count right, of caught", "Right igloo blamed"
     table = Table(*headings, box=box.MARKDOWN)
     for takes in (3, 8):
-        for case in (_SOUND, _SPARE, _GUEST, _BY_ONE, _BY_TWO, _SWAPPED):
+        for case in (_SOUND, _SPARE, _GUEST, _BY_ONE, _BY_TWO, _SWAPPED, _NEIGHBOURS):
             if group := [trial for trial in trials if (trial.takes, trial.case) == (takes, case)]:
                 wrong = [trial for trial in group if trial.wrong]
                 table.add_row(

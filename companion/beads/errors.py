@@ -44,7 +44,7 @@ SAYINGS = {
     "microphone-changed": "The microphone, sample rate or compression is not the calibration's.",
     "microphone-missing": "The microphone is missing, so this is from the accelerometer alone.",
     "accelerometer-missing": "The accelerometer is missing, so this is from the microphone alone.",
-    "accelerometer-clipped": "The log is clipped, and counts badly: set the accelerometer's range to 16 g.",
+    "accelerometer-clipped": "The log is clipped: set the accelerometer's range to 16 g.",
     "gravity-missing": "The log has had gravity taken out, and counts less well: record it with gravity.",
 }
 
@@ -55,6 +55,9 @@ REASONS = {
     "too-gentle": sentence("The shake was too gentle: shake hard enough to throw the beads about."),
     "no-rattle": sentence("No beads rattled: is there an igloo in the cradle?"),
     "clipped": sentence("The shake went past the accelerometer's range: set it to 16 g."),
+    "other-range": sentence(
+        "The calibration was clipped at another accelerometer range. Set it to 16 g, and calibrate again."
+    ),
     "no-gravity": sentence(
         "The shake was too gentle, or the log is not in m/s². It has no gravity to settle its units, "
         "so name them in the header."

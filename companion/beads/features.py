@@ -36,6 +36,11 @@ class Measurement:
         return next((result for result in (self.stroke, self.rattle) if isinstance(result, NotAShake)), None)
 
     @property
+    def is_too_loud(self) -> bool:
+        """Whether the microphone clipped."""
+        return isinstance(self.rattle, Rattle) and self.rattle.clipped
+
+    @property
     def stroke_hz(self) -> float | None:
         shakes = (result for result in (self.stroke, self.rattle) if isinstance(result, Stroke | Rattle))
         return next((shake.hz for shake in shakes), None)

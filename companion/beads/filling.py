@@ -1,6 +1,6 @@
 """Finds igloos that hold more or fewer beads than their sticker says.
 
-The model trusts every label, so each igloo is instead compared with the other eleven.
+A model would learn any label as given, so each igloo is instead compared with the other eleven.
 """
 
 import itertools
@@ -22,6 +22,8 @@ Grade = Literal["possibly", "very-likely"]
 # The prior share of boxes with a wrong igloo. It is a guess.
 WRONG_BOXES = 0.2
 _POSSIBLY, _VERY_LIKELY = 0.5, 0.95
+# And of boxes with two numbers swapped, which are mostly neighbours.
+_SWAPPED_BOXES = 0.05
 _MOST_WRONG = 3
 _LEAST_TAKES = 2
 
@@ -59,7 +61,7 @@ def _one_by_one(lineup: Lineup) -> list[Misfilled]:
     counts = np.array(COUNTS)
     found: list[Misfilled] = []
     for _ in range(_MOST_WRONG):
-        odds = _odds(lineup, counts)
+        odds = _priors(counts) * _ratios(lineup, counts)
         # A wrong igloo makes its neighbours look wrong too, so only the likeliest is blamed.
         chances = odds.sum(axis=1) / (1 + odds.sum())
         worst = int(chances.argmax())
@@ -71,18 +73,25 @@ def _one_by_one(lineup: Lineup) -> list[Misfilled]:
 
 
 def _swapped(lineup: Lineup) -> list[Misfilled]:
-    """Finds two igloos with swapped stickers. Checked singly, each would hide the other."""
+    """Finds two igloos with swapped numbers. Checked singly, each would hide the other."""
+    counts = np.array(COUNTS)
 
-    def counts_with(changes: dict[int, int]) -> Counts:
-        return np.array([changes.get(count, count) for count in COUNTS])
+    def disorder(pair: tuple[int, int]) -> float:
+        swapped = counts.copy()
+        swapped[list(pair)] = counts[list(pair[::-1])]
+        return lineup.disorder(swapped)
 
-    swaps = [{one: other, other: one} for one, other in itertools.combinations(COUNTS, 2)]
-    swap = min([{}, *swaps], key=lambda changes: lineup.disorder(counts_with(changes)))
-    chance = 1.0
-    for count, other in swap.items():
-        odds = _odds(lineup, counts_with({other: count}))
-        chance *= odds[COUNTS.index(count)].sum() / (1 + odds.sum())
-    return [_flag(count, other, chance) for count, other in swap.items() if chance >= _POSSIBLY]
+    pairs = list(itertools.combinations(range(len(COUNTS)), 2))
+    one, other = pair = min(pairs, key=disorder)
+    if disorder(pair) >= lineup.disorder(counts):
+        return []
+    # Each is compared with a curve that neither has bent.
+    ratios = _ratios(lineup, counts, ignored=pair)
+    prior = _SWAPPED_BOXES / (1 - WRONG_BOXES) / (other - one) ** 2 / sum((b - a) ** -2 for a, b in pairs)
+    odds = prior * ratios[one, counts[other] == FILLINGS] * ratios[other, counts[one] == FILLINGS]
+    chance = (odds / (1 + odds + (_priors(counts) * ratios)[list(pair)].sum())).item()
+    flags = [_flag(COUNTS[one], COUNTS[other], chance), _flag(COUNTS[other], COUNTS[one], chance)]
+    return flags if chance >= _POSSIBLY else []
 
 
 def _flag(count: int, sounds_like: int, chance: float) -> Misfilled:
@@ -100,26 +109,31 @@ def _tables(takes: Sequence[tuple[int, Measurement]]) -> list[Signal] | None:
     return None
 
 
-def _odds(lineup: Lineup, counts: Counts) -> Signal:
-    """For each igloo and filling, the odds that this is the box's one mistake, against there being none."""
+def _ratios(lineup: Lineup, counts: Counts, ignored: tuple[int, ...] = ()) -> Signal:
+    """For each igloo and filling, how much likelier that makes its sound than its own count does."""
     own = np.eye(len(counts), dtype=bool)
     # Row k leaves igloo k out of every curve, so that it cannot widen the spread by which it is judged.
-    places = lineup.places(counts, ~(own[:, None] | own))
+    unused = own | np.isin(np.arange(len(counts)), ignored)
+    places = lineup.places(counts, ~(unused[:, None] | own))
     labelled = counts[:, None] == FILLINGS
     widths = counts / 7 * np.sqrt(1 + _TAKES_A_SHELL / lineup.takes + places.leverage)
     oddness = places.oddness / np.sqrt(1 + places.leverage) + 1e-9
     widths *= np.maximum(oddness / np.median(oddness, axis=1, keepdims=True), 1) ** _ODDNESS
 
-    others = np.where(own, 0, places.misses[:, labelled] / widths)
+    others = np.where(unused, 0, places.misses[:, labelled] / widths)
     variance = (_USUAL_WEIGHT * _USUAL_SPREAD**2 + (others**2).sum(axis=1)) / (
-        _USUAL_WEIGHT + len(counts) - 1
+        _USUAL_WEIGHT + (~unused).sum(axis=1)
     )
     spreads = _CAUTION * np.sqrt(variance) * widths[own]
     likelihood = (1 + (places.misses[own] / spreads[:, None]) ** 2 / _TAILS) ** (-(_TAILS + 1) / 2)
+    return np.asarray(likelihood / likelihood[labelled][:, None])
 
+
+def _priors(counts: Counts) -> Signal:
+    """For each igloo and filling, the odds that this is the box's one mistake, against there being none."""
     # Most mistakes are of one bead, but a sticker on the wrong igloo may be off by any number.
-    prior = np.where(labelled, 0, 1 / np.maximum(abs(counts[:, None] - FILLINGS), 1) ** 2)
+    prior = np.where(counts[:, None] == FILLINGS, 0, 1 / np.maximum(abs(counts[:, None] - FILLINGS), 1) ** 2)
     prior *= WRONG_BOXES / (1 - WRONG_BOXES) / len(counts) / prior.sum(axis=1, keepdims=True)
     # A corrected igloo is not flagged again.
     prior[counts != COUNTS] = 0
-    return np.asarray(prior * likelihood / likelihood[labelled][:, None])
+    return np.asarray(prior)

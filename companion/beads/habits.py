@@ -10,7 +10,7 @@ import pydantic
 from companion.beads.features import Measurement
 from companion.beads.reader import Array
 from companion.beads.sound import Rattle
-from companion.beads.stroke import Stroke
+from companion.beads.stroke import CLIPPED, Stroke
 from companion.beads.windows import Signal
 
 _Positive = Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
@@ -23,6 +23,7 @@ NEWEST_STROKE = 0.7
 _STROKE_BY_COLOUR = 0.45
 _MARGIN = 1.12
 _SHORT = 0.7
+_SAME_RANGE = 1.3  # a chip's ranges differ by a factor of two
 _SAMPLE = 200
 _STRIPS = (5, 10)
 _DECIBELS = 10 / np.log(10)
@@ -43,6 +44,8 @@ class Habits(pydantic.BaseModel, frozen=True):
     lossy: bool
     flaw: str | None = None
     """The `Stroke.flaw` of most takes."""
+    clipped_at: _Positive | None = None
+    """The accelerometer's range in m/s², if many takes reached it. Early model files do not say."""
 
     @pydantic.model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -57,6 +60,7 @@ class Habits(pydantic.BaseModel, frozen=True):
         shakes: Sequence[Stroke | Rattle] = strokes or rattles
         colours = [rattle.colour.round(3) for rattle in rattles[:: len(rattles) // _SAMPLE + 1]]
         gaps = [_gap(colour, colours[:n] + colours[n + 1 :]) for n, colour in enumerate(colours)]
+        ranges = [stroke.peak for stroke in strokes if stroke.flaw == CLIPPED]
         return cls(
             beat_hz=float(np.median([shake.hz for shake in shakes])),
             seconds=float(np.median([shake.seconds for shake in shakes])),
@@ -68,7 +72,15 @@ class Habits(pydantic.BaseModel, frozen=True):
             colour_scatter=float(np.median(gaps or [0])),
             lossy=2 * sum(rattle.lossy for rattle in rattles) > len(rattles),
             flaw=statistics.mode([stroke.flaw for stroke in strokes] or [None]),
+            clipped_at=statistics.median_low(ranges) if 4 * len(ranges) > len(strokes) else None,
         )
+
+    def has_range_of(self, stroke: Stroke) -> bool:
+        """Whether this log is clipped where the calibration's were, and nowhere else."""
+        if self.clipped_at is None:
+            return stroke.flaw != CLIPPED or self.flaw == CLIPPED
+        least = self.clipped_at / _SAME_RANGE if stroke.flaw == CLIPPED else 0
+        return least < stroke.peak < self.clipped_at * _SAME_RANGE
 
     def advice(self, shake: Stroke | Rattle) -> list[str]:
         """How to shake more like the calibration did, which counts best."""

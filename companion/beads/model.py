@@ -13,10 +13,10 @@ from companion.beads.features import ACCELEROMETER, FEATURE_SET, MICROPHONE, Mea
 from companion.beads.habits import NEWEST_STROKE, Habits
 from companion.beads.model_file import ModelFile
 from companion.beads.recording import COUNTS, require_every_count
-from companion.beads.review import Doubt, Report, Take, fit_for, review
+from companion.beads.review import Doubt, Report, Take, review, views_for, with_parts
 from companion.beads.sound import Rattle
-from companion.beads.stroke import CLIPPED, Stroke
-from companion.beads.view import VIEWS, Reading, View
+from companion.beads.stroke import CLIPPED, WEIGHTLESS, Stroke
+from companion.beads.view import Reading, View
 from companion.sentence import sentence
 
 _VERSION = 1
@@ -61,13 +61,14 @@ class Model(ModelFile, frozen=True):
             return NotAShake.because("wrong-sensor")
         if not self.habits.lossy:
             shake = shake.unsmeared()
-        flaw = _flaw(shake)
-        if flaw not in (None, self.habits.flaw) and MICROPHONE in shake.sensors:
-            heard = self._hear(shake.only(frozenset([MICROPHONE])), [flaw])
+        flaw, refusal = _flaw(shake), _wrong_range(shake, self.habits)
+        is_unlike = refusal or (flaw == WEIGHTLESS and self.habits.flaw != WEIGHTLESS)
+        if is_unlike and MICROPHONE in shake.sensors:
+            heard = self._hear(shake.only(frozenset([MICROPHONE])), [flaw or "accelerometer-missing"])
             if isinstance(heard, Evidence):
                 return heard
         missing = [f"{sensor}-missing" for sensor in sorted(self.sensors - shake.sensors)]
-        return self._hear(shake, [*missing, flaw] if flaw else missing)
+        return refusal or self._hear(shake, [*missing, flaw] if flaw else missing)
 
     def _hear(self, shake: Measurement, warnings: list[str]) -> Evidence | NotAShake:
         # The accelerometer decides whether this was a shake, since the microphone also hears the room.
@@ -91,7 +92,7 @@ class Model(ModelFile, frozen=True):
         guide = shake.stroke or shake.rattle
         assert isinstance(guide, Stroke | Rattle)
         advice = self.habits.advice(guide)
-        if isinstance(shake.rattle, Rattle) and shake.rattle.clipped:
+        if shake.is_too_loud:
             advice = [word for word in advice if word not in ("harder", "gentler")] + ["gentler"]
         if CLIPPED in warnings:
             advice = [word for word in advice if word != "harder"]
@@ -136,23 +137,24 @@ def _flaw(shake: Measurement) -> str | None:
     return shake.stroke.flaw if shake.stroke else None
 
 
+def _wrong_range(shake: Measurement, habits: Habits) -> NotAShake | None:
+    """Clipping cuts off the beads' jolts, so a log counts only if it is clipped as the calibration's were."""
+    if isinstance(shake.stroke, NotAShake):
+        return shake.stroke if shake.stroke.code == "clipped" else None
+    if shake.stroke is None or habits.has_range_of(shake.stroke):
+        return None
+    return NotAShake.because("other-range" if habits.clipped_at else "clipped")
+
+
 def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
     """Learn from the takes, with these sensors or else with all that they have."""
-    usable, unusable = [], []
-    for take in takes:
-        if take.count not in COUNTS:
-            raise BeadsError(f"{take.name}: an igloo has 2 to 13 beads, not {take.count}")
-        shake = take.measurement.only(sensors or take.measurement.sensors)
-        if shake.problem:
-            unusable.append(Doubt(take.name, take.count, None, shake.problem.message))
-        elif shake.sensors:
-            usable.append(Take(take.name, take.count, shake))
+    usable, unusable = _sort_out(takes, sensors)
     lack = f"There is no usable {' or '.join(sorted(sensors)) + ' ' if sensors else ''}take"
     counts = {take.count for take in usable}
     if why := next((doubt for doubt in unusable if doubt.count not in counts), None):
         lack = f"{why.name}: {why.message} {lack}"
     require_every_count(counts, lack)
-    if not any(fit_for(parts, usable) for parts in VIEWS):
+    if not views_for(usable):
         raise BeadsError(sentence("Neither sensor has takes of every count from 2 to 13"))
 
     habits = Habits.of([take.measurement for take in usable])
@@ -161,7 +163,26 @@ def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
     trusted, report = review(usable, unusable)
     views = [
         View.fit(parts, [take.measurement for take in rows], np.array([take.count for take in rows]))
-        for parts in VIEWS
-        if (rows := fit_for(parts, trusted) or fit_for(parts, usable))
+        for parts in views_for(usable)
+        if (rows := with_parts(parts, trusted))
     ]
     return Model(format="igloo-model", version=_VERSION, views=views, habits=habits, report=report)
+
+
+def _sort_out(takes: Sequence[Take], sensors: frozenset[str] | None) -> tuple[list[Take], list[Doubt]]:
+    """The shakes, each without a log that is clipped unlike the others, and why the rest are of no use."""
+    shakes = [take.measurement.only(sensors or take.measurement.sensors) for take in takes]
+    good = [shake for shake in shakes if shake.sensors and not shake.problem]
+    habits = Habits.of(good) if good else None
+    usable, unusable = [], []
+    for take, shake in zip(takes, shakes, strict=True):
+        if take.count not in COUNTS:
+            raise BeadsError(f"{take.name}: an igloo has 2 to 13 beads, not {take.count}")
+        problem = (habits and _wrong_range(shake, habits)) or shake.problem
+        if problem and problem.code in ("clipped", "other-range") and isinstance(shake.rattle, Rattle):
+            usable.append(Take(take.name, take.count, shake.only(frozenset([MICROPHONE]))))
+        elif problem:
+            unusable.append(Doubt(take.name, take.count, None, problem.message))
+        elif shake.sensors:
+            usable.append(Take(take.name, take.count, shake))
+    return usable, unusable

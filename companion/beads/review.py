@@ -49,49 +49,51 @@ class Report:
     """None if the igloos were not checked: the takes were too few, or the model file is an early one."""
 
 
-def fit_for(parts: Parts, takes: Sequence[Take]) -> list[Take]:
-    """The takes that have these parts, or none unless they cover every count."""
-    found = [take for take in takes if take.measurement.parts.keys() >= set(parts)]
-    return found if {take.count for take in found} == set(COUNTS) else []
+def with_parts(parts: Parts, takes: Sequence[Take]) -> list[Take]:
+    return [take for take in takes if take.measurement.parts.keys() >= set(parts)]
+
+
+def views_for(takes: Sequence[Take]) -> list[Parts]:
+    """Those for which every count has a take."""
+    return [parts for parts in VIEWS if {take.count for take in with_parts(parts, takes)} == set(COUNTS)]
 
 
 def review(takes: Sequence[Take], unusable: list[Doubt]) -> tuple[list[Take], Report]:
-    """The takes worth learning from, and the report."""
-    doubted: dict[Take, int] = {}
+    """The takes worth learning from, and the report.
+
+    A count may lose all its takes. The model then places it on the curve through the other counts.
+    """
+    wrong = misfilled([(take.count, take.measurement) for take in takes])
+    sounds_like = {igloo.count: igloo.sounds_like for igloo in wrong or ()}
+    doubted = {take: sounds_like[take.count] for take in takes if take.count in sounds_like}
     for _ in range(_PASSES):
-        trusted = [take for take in takes if take not in doubted]
-        answers, suspects = _left_out(trusted)
+        answers, suspects = _left_out([take for take in takes if take not in doubted], views_for(takes))
         # A wrong label drags its neighbours' readings along, so the worst go first.
         worst = max(suspects.values(), default=0)
         going = [take for take, spreads in suspects.items() if spreads > 0.6 * worst]
         if not going:
             break
         doubted |= {take: answers[take] for take in going}
-        # Stop rather than lose every take of a count.
-        if {take.count for take in takes if take not in doubted} != set(COUNTS):
-            break
-    else:
-        trusted = [take for take in takes if take not in doubted]
 
     confusion = np.zeros((len(COUNTS), len(COUNTS)), dtype=int)
     for take, answer in (answers | doubted).items():
-        confusion[COUNTS.index(take.count), COUNTS.index(answer)] += 1
+        if answer in COUNTS:  # a wrongly filled igloo may sound like 1, 14 or 15
+            confusion[COUNTS.index(take.count), COUNTS.index(answer)] += 1
     doubts = [
         Doubt(take.name, take.count, answer, f"Labelled {take.count}, but it sounds like {answer} beads.")
         for take, answer in doubted.items()
     ]
     exact, high, low = (float(np.trace(confusion, offset) / max(confusion.sum(), 1)) for offset in (0, 1, -1))
-    # The doubted takes stay in: they may be all the takes of a wrong igloo.
-    wrong = misfilled([(take.count, take.measurement) for take in takes])
+    trusted = [take for take in takes if take not in doubted]
     return trusted, Report(exact, exact + high + low, confusion.tolist(), unusable + doubts, wrong)
 
 
-def _left_out(takes: Sequence[Take]) -> tuple[dict[Take, int], dict[Take, float]]:
+def _left_out(takes: Sequence[Take], views: list[Parts]) -> tuple[dict[Take, int], dict[Take, float]]:
     """Each take's answer from its best view, and how many spreads off the suspect ones are."""
     answers: dict[Take, int] = {}
     suspects: dict[Take, float] = {}
-    for parts in VIEWS:
-        rows = fit_for(parts, takes)
+    for parts in views:
+        rows = with_parts(parts, takes)
         if all(take in answers for take in rows):
             continue
         tables = np.array([[take.measurement.table(parts)] for take in rows])

@@ -38,6 +38,8 @@ class Stroke:
     hz: float
     strength: float
     """The root-mean-square swing, in m/s²."""
+    peak: float
+    """The most that any axis read, in m/s². In a clipped log, that is the chip's range."""
     flaw: str | None = None
     """`CLIPPED` or `WEIGHTLESS`, either of which shifts the reading."""
 
@@ -88,7 +90,8 @@ def feel(motion: Motion) -> Stroke | NotAShake:
         size = np.linalg.norm(band, axis=1) + 1e-3
         columns += [windows.log_mean(size**order) / order - push for order in (0.3, 1, 2)]
     columns += _texture(jolts, power, windows)
-    return Stroke(np.column_stack(columns).astype(np.float32), seconds, hz, strength, flaw)
+    features = np.column_stack(columns).astype(np.float32)
+    return Stroke(features, seconds, hz, strength, float(abs(samples).max()), flaw)
 
 
 def _flaw(samples: Signal, active: NDArray[np.bool_], rate: float) -> str | None:

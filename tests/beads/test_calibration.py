@@ -13,7 +13,7 @@ from companion.beads.evidence import same
 from companion.beads.features import measure
 from companion.beads.model import Model, fit
 from companion.beads.reader import train
-from companion.beads.recording import read_recording
+from companion.beads.recording import Motion, Recording, read_recording
 from companion.beads.review import Take
 from tests.shakes import recording
 
@@ -46,6 +46,23 @@ def test_a_mislabelled_take_and_an_empty_cradle_are_named(takes):
         ("slip", 10, 4),
     ]
     assert report.confusion[10 - 2][4 - 2] == 1
+
+
+def test_a_clipped_log_teaches_nothing(takes):
+    log = Motion(np.clip(recording(5).motion.samples, -39, 39), 1000)
+    logs = [dataclasses.replace(take, measurement=take.measurement.only(ACCELEROMETER)) for take in takes]
+    model = fit([*logs, Take("clipped", 5, measure(Recording(None, log)))])
+    assert (model.report.doubtful[0].name, "range" in model.report.doubtful[0].message) == ("clipped", True)
+    assert np.array_equal(model.views[0].quiet.weights, fit(logs).views[0].quiet.weights)
+
+
+@pytest.mark.parametrize("swap", [{6: 7, 7: 6}, {2: 9, 9: 2}])
+def test_swapped_folders_are_named_and_teach_nothing(takes, swap):
+    model = fit([dataclasses.replace(take, count=swap.get(take.count, take.count)) for take in takes])
+    assert {igloo.count: igloo.sounds_like for igloo in model.report.misfilled} == swap
+    left_out = [take for take in takes if take.count in swap]
+    assert {doubt.name for doubt in model.report.doubtful} >= {take.name for take in left_out}
+    assert sum(same([model.hear(take.measurement)]).count == take.count for take in left_out) >= 6
 
 
 def test_a_missing_count_is_named(takes):

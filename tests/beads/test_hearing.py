@@ -8,10 +8,11 @@ import soundfile
 from scipy import signal
 
 from companion.beads.compression import encode
-from companion.beads.errors import NotAShake
 from companion.beads.evidence import same
 from companion.beads.features import measure
+from companion.beads.model import fit
 from companion.beads.recording import Motion, Recording, Sound, decode_recording
+from companion.beads.review import Take
 from firmware.emulated.shakes import DEMO_HAND, Box, simulate
 from tests.shakes import recording
 
@@ -83,16 +84,23 @@ def test_a_much_quieter_take_and_an_offset_do_not_matter(model, gain, offset):
 
 
 @pytest.mark.parametrize("g", [2, 4])
-def test_a_clipped_log_gives_way_to_the_sound_and_alone_is_never_sure(model, g):
+def test_a_clipped_log_gives_way_to_the_sound_and_alone_is_refused(model, g):
     sound, motion = signals(3)
     clipped = np.clip(motion, -g * 9.81, g * 9.81)
     heard = hear(model, sound, clipped)
     assert (heard.reading, heard.warnings) == (hear(model, sound).reading, ("accelerometer-clipped",))
-    alone = hear(model, None, clipped)
-    if isinstance(alone, NotAShake):
-        assert alone.code == "clipped"
-    else:
-        assert ("accelerometer-clipped" in alone.warnings, same([alone]).sure) == (True, False)
+    assert [hear(model, other, clipped).code for other in (None, hiss(len(sound)) / 10)] == ["clipped"] * 2
+
+
+def test_a_clipped_calibration_counts_only_logs_of_its_own_range():
+    def log(count, seed, g):
+        return measure(
+            Recording(None, Motion(np.clip(signals(count, seed=seed)[1], -g * 9.81, g * 9.81), 1000))
+        )
+
+    model = fit([Take("", count, log(count, seed, 4)) for count in range(2, 14) for seed in range(4)])
+    assert same([model.hear(log(3, 100, 4))]).count == 3
+    assert [model.hear(log(3, 100, g)).code for g in (3, 16)] == ["other-range"] * 2
 
 
 def test_a_log_without_gravity_gives_way_to_the_sound(model):

@@ -118,8 +118,9 @@ class Calibration:
 
             with contextlib.suppress(BeadsError):
                 self.model = Model.load(self._cache(takes))
-                # A model whose igloos were never checked goes on counting while its successor is fitted.
-                if self.model.report.misfilled is not None:
+                # An early release's model may have unchecked igloos, or may have learnt from a wrong one.
+                # Such a model goes on counting while its successor is fitted.
+                if self.model.report.misfilled == []:
                     self._fitted_to = takes
 
     def _fit(self, takes: frozenset[TakeId]) -> "Model":
