@@ -44,8 +44,9 @@ class PhoneStation:
         self.answer = self.put(*what, **more).json
         return self.answer
 
-    def shake(self, count, seed=100):
-        files = _files(DetectedShake("", 0.0, True, shake(count, seed).sound, 48_000, None, 0))
+    def shake(self, count, seed=100, gain=1):
+        sound = (gain * shake(count, seed).sound).clip(-1, 1)
+        files = _files(DetectedShake("", 0.0, True, sound, 48_000, None, 0))
         seen = {"kind": "shake", "shake": uuid.uuid4().hex, "final": True}
         return self.report(seen, {"sound": files["sound"][1]})["beep"]
 
@@ -119,6 +120,23 @@ def test_a_player_takes_back_only_their_own_shakes_and_the_owner_alone_deletes(a
     assert (second.client.delete(path).status_code, takes(app)[first.microphone]) == (403, 1)
     app.owner.delete(path)
     assert (takes(app), contents(app.data / "boxes")) == ({"": 0}, {})
+
+
+def test_the_wizard_keeps_no_shake_that_is_too_loud(app):
+    phone = PhoneStation(app)
+    phone.order("wizard")
+    assert (phone.shake(2, gain=30), phone.answer["notice"][:9]) == ("refused", "Too loud!")
+    assert (takes(app)[phone.microphone], phone.shake(2)) == (0, "sure")
+
+
+def test_a_player_redoes_their_last_shake_after_a_pause(app):
+    phone = PhoneStation(app)
+    phone.order("wizard", goal=2), phone.shake(2), phone.shake(2, 1)
+    last = phone.answer["chore"]["last_take"]
+    phone.order("stop"), phone.order("wizard", goal=2)
+    assert phone.report()["chore"].items() >= {"igloo": 3, "last_take": last}.items()
+    phone.order("take-back", take=last)
+    assert (phone.report()["chore"]["igloo"], takes(app)[phone.microphone]) == (2, 1)
 
 
 def test_a_tap_takes_a_device_over_but_not_from_under_a_calibration(app):

@@ -47,6 +47,9 @@ class Takes:
         paths = (self._folder / str(take.count) / f"{take.name}{suffix}" for suffix in _SUFFIXES)
         return [path for path in paths if path.exists()]
 
+    def written_at(self, take: TakeId) -> int:
+        return max((path.stat().st_mtime_ns for path in self.files(take)), default=0)
+
     def sound(self, take: TakeId) -> Path | None:
         return next((path for path in self.files(take) if path.suffix == ".flac"), None)
 

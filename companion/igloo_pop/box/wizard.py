@@ -1,5 +1,6 @@
 """Calibrating at the station, igloo by igloo. The takes on disk are its progress, so it can resume."""
 
+import hashlib
 import secrets
 from dataclasses import asdict
 
@@ -9,6 +10,7 @@ from companion.igloo_pop.check.clues import hear
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.station.loan import OWNER
 from companion.station.reports import MeasuredShake, Plain
 from companion.table.assistant import Beep
 from companion.words.language import sentence
@@ -20,17 +22,27 @@ class Wizard:
     is_listening = True
 
     def __init__(
-        self, microphones: Microphones, goal: int, igloo: int | None = None, by_owner: bool = True
+        self, microphones: Microphones, goal: int, igloo: int | None = None, user: str = OWNER
     ) -> None:
         self.doing = (
-            sentence("The owner is calibrating.") if by_owner else sentence("A phone is being calibrated.")
+            sentence("The owner is calibrating.")
+            if user == OWNER
+            else sentence("A phone is being calibrated.")
         )
         self._microphone = microphones.listening()
         self._takes = microphones.add(self._microphone).takes
         self._goal, self._igloos = goal, [igloo] if igloo else list(COUNTS)
         self._igloo = igloo or self._next_igloo()
         self._sitting = secrets.token_hex(4)
-        self._added: list[TakeId] = []
+        # A take's name ends in who made it, so that they can still redo it after a pause or a restart.
+        self._maker = hashlib.sha256(user.encode()).hexdigest()[:8]
+        own = [
+            take
+            for count in self._igloos
+            for take in self._takes.of(count)
+            if take.name.endswith(self._maker)
+        ]
+        self._added = sorted(own, key=self._takes.written_at)
         self._shakes = 0
         self._stroke_hz: float | None = None
 
@@ -76,8 +88,12 @@ class Wizard:
             raise Illegal("igloo-done")
         if problem := shake.measurement.problem:
             raise Illegal("not-a-shake", why=problem.message)
+        if shake.measurement.is_too_loud:
+            raise Illegal(
+                "not-a-shake", why=sentence("Too loud! Shake a little further from the microphone.")
+            )
         self._shakes += 1
-        take = TakeId(igloo, f"wizard{self._sitting}-{self._shakes:03}")
+        take = TakeId(igloo, f"wizard{self._sitting}-{self._shakes:03}-{self._maker}")
         self._takes.add(take, shake.recording)
         self._added.append(take)
         self._stroke_hz = shake.measurement.stroke_hz

@@ -90,9 +90,7 @@ def calibrate(table_id: int) -> ResponseReturnValue:
             if order.type == "wizard":
                 microphones.add(station.microphone, order.kind)
                 wish = sentence("A phone would like to be calibrated.")
-                lender.ask(
-                    Loan(user, wish, Wizard(microphones, order.goal, by_owner=False), holds_microphone)
-                )
+                lender.ask(Loan(user, wish, Wizard(microphones, order.goal, user=user), holds_microphone))
         elif order.type == "confirm":
             lender.pass_on(wizard, Plain(kind="confirm"))
         elif order.type == "take-back" and wizard.last_take == order.take:

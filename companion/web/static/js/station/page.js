@@ -148,7 +148,7 @@ function draw() {
     answer && requestToAnswer(answer.loan, answer.user),
     !isPlaying && (teaching || setUp()),
     notices([
-      microphone.advice,
+      !answer?.chore && microphone.advice, // the wizard itself refuses a shake that is too loud
       !isPlaying && microphone.isProcessed && t("This browser will not turn off its gain control or noise suppression, so counts are less sure. Try another browser."),
       !isPlaying && state !== "off" && !navigator.wakeLock && t("This browser cannot keep the screen awake. Turn off the phone's auto-lock."),
     ]));
