@@ -33,6 +33,13 @@ class AboutClaim(Strict):
     claim: int
 
 
+class CancelClaim(Strict):
+    """Drops the half-entered claim, if it is still that player's."""
+
+    kind: Literal["cancel-claim"]
+    player: int
+
+
 class Watch(Strict):
     """Starts the check with the station's camera."""
 
@@ -95,6 +102,6 @@ class PhoneReport(Strict):
     id: ShortText
     round: ShortText
     observation: Annotated[
-        Plain | CardTag | ColourTag | IglooTag | AboutClaim | AboutLook | AboutStaking,
+        Plain | CardTag | ColourTag | IglooTag | AboutClaim | CancelClaim | AboutLook | AboutStaking,
         Field(discriminator="kind"),
     ]

@@ -194,8 +194,26 @@ def test_nobody_resolves_while_a_claim_is_half_entered(table):
     begin_claim(table, [7])
     assert table.press("confirm") == "refused"
     assert table.play(resolve()).json["code"] == "half-entered"
-    table.supply("cancel")
+    table.supply("cancel-claim", player=0)
     assert table.play(resolve()).status_code == 201
+
+
+@pytest.mark.parametrize(("card", "colour", "seat"), [([9], "green", 1), ([9], "red", 0), ([7], "green", 1)])
+def test_a_begun_claim_is_kept_and_asked_about_when_the_table_moves_on(table, card, colour, seat):
+    begin_claim(table, [7])
+    assert table.shake(0) == "refused"
+    begin_claim(table, card, colour)
+    table.tap(igloo=9)
+    assert (table.claims(), table.press("confirm")) == ([(0, [7], None), (seat, card, 9)], "refused")
+    assert (table.tap(igloo=7), table.press("confirm"), scores(table)[0] > 10) == ("sure", "resolved", True)
+
+
+def test_a_begun_claim_outlasts_its_colour_again_a_refused_tag_and_a_late_cancel(table):
+    begin_claim(table, [7])
+    assert (table.press("red"), table.press("orange")) == ("refused", "refused")
+    assert table.supply("cancel").json["code"] == "half-entered"
+    assert table.supply("cancel-claim", player=1).json["code"] == "stale"
+    assert (table.tap(igloo=7), table.claims()) == ("sure", [(0, [7], 7)])
 
 
 def test_a_slip_is_taken_back_at_the_station(table):

@@ -11,7 +11,7 @@ from companion.igloo_pop.check.counting import Counting
 from companion.igloo_pop.look.album import Album
 from companion.igloo_pop.look.looking import Looking
 from companion.igloo_pop.look.overhead import Overhead
-from companion.igloo_pop.observations import AboutClaim, AboutLook, CardTag, IglooTag
+from companion.igloo_pop.observations import AboutClaim, AboutLook, CancelClaim, CardTag, IglooTag
 from companion.rules.igloo_pop.events import Deal
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.igloo_pop.state import IglooPop
@@ -72,23 +72,27 @@ class Check:
             case _ if isinstance(seen, Pictured | AboutLook):
                 return (yield from self._look(seen))
             case CardTag():
-                claiming.choose_card(self.state.find_card(seen.card, seen.card_copy), at)
+                yield from claiming.choose_card(self.state.find_card(seen.card, seen.card_copy), at)
             case ColourTag() if claiming.card is None and (stake := self._answered_by(seen.colour)):
                 yield from self.looking.place(stake)
             case ColourTag() | IglooTag() if claiming.card is None:
                 raise Illegal("card-first")
             case ColourTag():
-                claiming.choose_colour(seen.colour, at)
+                yield from claiming.choose_colour(seen.colour, at)
             case IglooTag():
                 yield from self._counting.tag(seen.igloo)
                 return "sure"
             case AboutClaim():
                 yield from self._revisit(seen, at)
+            case CancelClaim():
+                if claiming.player != seen.player:
+                    raise Illegal("stale")
+                claiming.player = None
             case Plain(kind="cancel"):
+                claiming.refuse_if_half_entered()  # another player may have begun one since this tap
                 if claiming.card is None:
                     self.looking.watch(False)
-                claiming.card = claiming.card if claiming.player is not None else None
-                claiming.player = claiming.at_station = None
+                claiming.card = claiming.at_station = None
             case Plain(kind="take-back"):
                 yield from self._take_back()
                 return "taken-back"
@@ -147,7 +151,10 @@ class Check:
             raise Illegal("stale")
         if about.kind == "shake-again":
             self.claiming.refuse_if_half_entered()
-            self.clues.forget_rings(stake.revision)  # they may have had a thaler in, or been of another igloo
+            # A question about its thaler needs the earlier rings. Otherwise they may be of another igloo.
+            is_fetched = self.claiming.at_station != stake.revision
+            if not (is_fetched and self.clues.suspects_thaler(self.state.stakes, stake.revision)):
+                self.clues.forget_rings(stake.revision)
             yield from self.claiming.call_back(stake, at)
             return
         judgement = self.clues.judgement(self.state.stakes)

@@ -38,21 +38,24 @@ class Claiming:
         if self.player is not None:
             raise Illegal("half-entered", player=self.player)
 
-    def choose_card(self, card: Card, at: float) -> None:
+    def choose_card(self, card: Card, at: float) -> Iterator[Json]:
         self.refuse_if_over()
         self._log.check({"type": "deal", "cards": [list(card.numbers)]})  # refuses a tenth card at once
         if self.card is None:
             self.began_at = at
         if card != self.card:
-            # The colour was that of an igloo on the other card.
-            self.player, self.card_unused = None, True
+            yield from self._enter_uncounted()
+            self.card_unused = True
         self.card, self.at_station = card, None
 
-    def choose_colour(self, colour: str, at: float) -> None:
+    def choose_colour(self, colour: str, at: float) -> Iterator[Json]:
         colours: list[str] = list(self._log.header.colours)
         if colour not in colours:
             raise Illegal("colour-unseated", colour=colour)
         self._log.check(self._claim(colours.index(colour)))  # has this player a thaler left?
+        if colours.index(colour) == self.player and not self.state.options.giant:
+            self.refuse_if_half_entered()  # a second igloo must not take the first one's place
+        yield from self._enter_uncounted()
         self.player, self.at_station, self.colour_at = colours.index(colour), None, at
 
     def enter(self, player: int, igloo: int | None, estimated: bool = False) -> Generator[Json, None, int]:
@@ -65,7 +68,7 @@ class Claiming:
     def call_back(self, stake: Stake, at: float) -> Iterator[Json]:
         """That claim's igloo is to be counted again."""
         self.refuse_if_half_entered()
-        self.choose_card(stake.card, at)
+        yield from self.choose_card(stake.card, at)
         self.at_station, self.card_unused = stake.revision, False
         if stake.igloo is not None:
             yield correction(stake, None)
@@ -82,6 +85,12 @@ class Claiming:
         self.card = draft["card"] and Card(tuple(draft["card"]["numbers"]), draft["card"]["copy"])
         self.player, self.at_station = draft["player"], draft["in_cradle"]
         self.card_unused = draft["card_unused"]
+
+    def _enter_uncounted(self) -> Iterator[Json]:
+        """A claim that the table leaves for the next one is kept, and its count is asked for later."""
+        if self.player is not None and not self.state.options.giant:
+            yield from self.enter(self.player, None)
+        self.player = None
 
     def _claim(self, player: int, igloo: int | None = None, estimated: bool = False) -> Json:
         return Stake(player, cast(Card, self.card), igloo, estimated=estimated).as_claim()
