@@ -70,15 +70,24 @@ def _motion(path: Path) -> Floats:
     return motion.samples.astype(float)
 
 
-def _emulated_sitting(board: EmulatedSpringboard, chance: np.random.Generator) -> Iterator[Labelled]:
+def thalers_of(chance: np.random.Generator) -> Iterator[float]:
+    """One box's thalers, in kilograms. They differ as those of the other simulator do."""
+    usual = THALER * chance.uniform(0.6, 1.6)
+    while True:
+        yield usual * chance.normal(1, 0.06)
+
+
+def _emulated_sitting(
+    board: EmulatedSpringboard, thalers: Iterator[float], chance: np.random.Generator
+) -> Iterator[Labelled]:
     """Another day's three rounds of eight, one of six with their thalers left in, and two fumbles."""
     board.wait(86_400)
-    for size, extra in ((8, 0), (8, 0), (8, 0), (6, THALER * chance.uniform(0.6, 1.6))):
+    for size, kind in ((8, "ring"), (8, "ring"), (8, "ring"), (6, "thaler")):
         board.wait(300)
         yield Labelled(board.ring(0), 0, "empty")
         for count in chance.permutation(COUNTS)[:size].tolist():
             touch: Touch = "flick" if chance.random() < FLICKS else "press"
-            yield Labelled(board.ring(count, touch, extra), count, "thaler" if extra else "ring")
+            yield Labelled(board.ring(count, touch, next(thalers) if kind == "thaler" else 0), count, kind)
     yield from (Labelled(board.ring(7, touch), None, touch) for touch in ("finger", "knock"))
 
 
@@ -125,7 +134,8 @@ def _emulated(boards: int, millimetres: float) -> Counter[str]:
     for seed in range(FIRST_SEED, FIRST_SEED + boards):
         board, chance = EmulatedSpringboard(seed, millimetres), np.random.default_rng(seed)
         model = fit_board([RingTake("", count, ring_of(board.ring(count))) for count in STEPS])
-        tally += _measure(model, [list(_emulated_sitting(board, chance)) for _ in range(2)])
+        thalers = thalers_of(chance)
+        tally += _measure(model, [list(_emulated_sitting(board, thalers, chance)) for _ in range(2)])
     return tally
 
 

@@ -18,7 +18,8 @@ from companion.beads.recording import COUNTS
 # Pooled shakes need more, because they share the model's errors.
 _SURE_ALONE = 0.9
 _SURE_POOLED = 0.97
-_SURE_WEIGHED = 0.99
+# So a ring must fit an igloo alone 28 times better than one with a thaler, which few with a thaler can.
+_SURE_WEIGHED = 0.996
 
 _Floats = NDArray[np.float64]
 _Ints = NDArray[np.int64]
@@ -53,11 +54,38 @@ class Evidence:
 class Weight:
     """What one ring of the springboard says of the count. No hand shifts it."""
 
-    chances: tuple[float, ...]
+    alone: tuple[float, ...]
+    """The chance of each count, with nothing else on the board."""
+    with_thaler: tuple[float, ...]
+    """The chance of each count, with a thaler left in. The two add up to 1."""
+
+    @classmethod
+    def of(cls, alone: _Floats, with_thaler: _Floats) -> "Weight":
+        total = alone.sum() + with_thaler.sum()
+        return cls(tuple((alone / total).tolist()), tuple((with_thaler / total).tolist()))
+
+    @classmethod
+    def pooled(cls, rings: Sequence["Weight"]) -> "Weight":
+        """More rings of one igloo tell its weight better, but not whether a thaler is part of it."""
+        logs = np.log([ring.alone for ring in rings]).sum(axis=0) / (1 + _REPEATED_RING * (len(rings) - 1))
+        alone, with_thaler = np.exp(logs - logs.max()), np.mean([ring.with_thaler for ring in rings], axis=0)
+        return cls.of(alone / alone.sum() * np.mean([sum(ring.alone) for ring in rings]), with_thaler)
+
+    def with_thaler_odds(self, factor: _Floats | float) -> "Weight":
+        """As if a thaler were that many times more likely, for each count or for all."""
+        return self.of(np.array(self.alone), np.multiply(self.with_thaler, factor))
+
+    @property
+    def chances(self) -> _Floats:
+        return np.add(self.alone, self.with_thaler)
+
+    @property
+    def thaler_chance(self) -> float:
+        return sum(self.with_thaler)
 
     @property
     def likeliest(self) -> int:
-        return COUNTS[self.chances.index(max(self.chances))]
+        return COUNTS[int(self.chances.argmax())]
 
 
 Clue = Evidence | Weight
@@ -137,8 +165,8 @@ def _likelihood(clues: Sequence[Clue]) -> _Floats:
         misses = (shake.reading - shake.hand_spread * _SHIFTS[:, None] - shake.centres) / spreads
         total -= (_SHAKE_TAILS + 1) / 2 * np.log1p(misses**2 / _SHAKE_TAILS) + np.log(spreads)
     total /= 1 + _REPEATED * (len(shakes) - 1)
-    if rings := [clue.chances for clue in clues if isinstance(clue, Weight)]:
-        total += np.log(rings).sum(axis=0) / (1 + _REPEATED_RING * (len(rings) - 1))
+    if rings := [clue for clue in clues if isinstance(clue, Weight)]:
+        total += np.log(Weight.pooled(rings).chances)
     # The floor keeps a product of twelve above zero, however the shakes contradict each other.
     return np.asarray(np.exp(np.maximum(total - total.max(), -50)))
 

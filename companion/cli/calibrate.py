@@ -40,10 +40,10 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
 def _from_rings(found: list[tuple[int, Path]], model_path: Path, as_json: bool) -> None:
     from companion.beads.springboard.fitting import fit_board
     from companion.beads.springboard.folder import read_rings
-    from companion.beads.springboard.line import summary
+    from companion.beads.springboard.line import summary, without_misweighed
 
     board = fit_board(read_rings(found))
-    board.save(model_path)
+    without_misweighed(board).save(model_path)
     line = summary(board)
     for take in board.left_out:
         click.echo(f"Warning: {take.name}: {take.message}", err=True)
@@ -51,7 +51,7 @@ def _from_rings(found: list[tuple[int, Path]], model_path: Path, as_json: bool) 
         click.echo(
             f"Warning: igloo {igloo['count']} is {igloo['grade'].replace('-', ' ')} filled wrongly: "
             f"beside the others, it weighs like {igloo['weighs_like']}. "
-            "Check its number, and that no thaler was in it, and calibrate again.",
+            "Its rings are left out. Check its number, and that no thaler was in it, and calibrate again.",
             err=True,
         )
     for pair in line["alike"]:
@@ -100,13 +100,16 @@ def _from_shakes(found: list[tuple[int, Path]], model_path: Path, sensors: str |
     model.save(model_path)
 
     report = model.report
+    wrong = {(igloo.count, igloo.sounds_like) for igloo in report.misfilled or ()}
     for take in report.doubtful:
-        click.echo(f"Warning: {take.name}: {take.message}", err=True)
+        if (take.count, take.sounds_like) not in wrong:
+            click.echo(f"Warning: {take.name}: {take.message}", err=True)
     for igloo in report.misfilled or ():
         click.echo(
             f"Warning: igloo {igloo.count} is {igloo.grade.replace('-', ' ')} filled wrongly: "
-            f"beside the others, it sounds like {igloo.sounds_like}. Check the number underneath, and shake "
-            "it more. If the warning stays, weigh it against its neighbours, or play without it.",
+            f"beside the others, it sounds like {igloo.sounds_like}. Its takes are left out. Check its "
+            "number and its folder, and shake it more. If the warning stays, weigh it against its "
+            "neighbours, or play without it.",
             err=True,
         )
     if as_json:

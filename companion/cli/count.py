@@ -34,7 +34,7 @@ def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bo
     if one_igloo and one_box:
         raise click.ClickException("--same and --distinct cannot both be true of the files; choose one")
     are_rings = read_model_file(model_path).get("format") == FORMAT
-    readings = (_weigh if are_rings else _hear)(files, model_path)
+    readings = _weigh(files, model_path, one_igloo) if are_rings else _hear(files, model_path)
     if one_igloo:
         lines = [_one_igloo(readings)]
     elif one_box:
@@ -78,7 +78,7 @@ def _hear(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
     return [hear(file) for file in files]
 
 
-def _weigh(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
+def _weigh(files: tuple[str, ...], model_path: Path, one_igloo: bool) -> list[_Reading]:
     from companion.beads.recording import read_recording
     from companion.beads.springboard.board import Board
     from companion.beads.springboard.ring import Ring, read_ring
@@ -92,7 +92,8 @@ def _weigh(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
             rings[place] = read_ring(read_recording(Path(file)))
         except BeadsError as error:
             readings[place] = _Reading({"file": file}, why_not=error)
-    for (place, ring), weight in zip(rings.items(), weigh_sitting(board, list(rings.values())), strict=True):
+    weights = weigh_sitting(board, list(rings.values()), one_igloo)
+    for (place, ring), weight in zip(rings.items(), weights, strict=True):
         about = {"file": files[place], "hertz": round(ring.hertz, 5) if isinstance(ring, Ring) else None}
         readings[place] = _Reading(about, *((None, weight) if isinstance(weight, NotARing) else (weight,)))
     return [readings[place] for place in sorted(readings)]

@@ -62,6 +62,7 @@ class _Shake(Strict):
 class _Ring(Strict):
     type: Literal["ring"]
     count: Count | Literal[0]
+    has_thaler: bool = False
 
 
 _ACTIONS: dict[str, type[_Tap | _Press | _Shake | _Ring]] = {
@@ -143,10 +144,10 @@ def act() -> ResponseReturnValue:
             if button not in ("confirm", *Pins().colours):
                 raise NotFound("not-found", thing="button")
             _do("press", button, hold)
-        case _Ring(count=count):
+        case _Ring(count=count, has_thaler=has_thaler):
             if count:
                 _pick_up(count)
-            _do("ring", motion := props.ring(count))
+            _do("ring", motion := props.ring(count, has_thaler))
             return {"seconds": len(motion) / 1000}
         case _Shake(count=count):
             _pick_up(count)

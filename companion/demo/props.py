@@ -19,7 +19,7 @@ from companion.rules.header import FORMAT, VERSION
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.state import IglooPop
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SimulatedShake, simulate
-from firmware.emulated.springboard import RATE, EmulatedSpringboard
+from firmware.emulated.springboard import RATE, THALER, EmulatedSpringboard
 
 TAKES_AN_IGLOO = 8
 SOUND_RATE = 48_000
@@ -65,9 +65,9 @@ def shake(count: int, seed: int) -> SimulatedShake:
     return simulate(count, DEMO_BOX, DEMO_HAND, seed, seconds=3.0)
 
 
-def ring(count: int) -> NDArray[np.float64]:
+def ring(count: int, has_thaler: bool = False) -> NDArray[np.float64]:
     """A press of the springboard with that igloo on it, or with none for 0."""
-    extra = (misfilled.get(count, count) - count) * _springboard.bead
+    extra = (misfilled.get(count, count) - count) * _springboard.bead + has_thaler * THALER
     return _springboard.ring(count, extra=extra, seconds=2.3)
 
 

@@ -102,7 +102,6 @@ REFUSALS = {
         "That is another weight. For the next igloo, give its colour first. "
         "To change this one, tap “Weigh it again”."
     ),
-    "heavier-than-card": sentence("That is much heavier than its card. Is the thaler out? Then press again."),
     "board-heavy": sentence(
         "The empty board weighs too much. Take out what is in the nest, and press again."
     ),

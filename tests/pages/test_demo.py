@@ -119,6 +119,24 @@ def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
     expect(phone.locator("main")).to_contain_text("its devices, shakes and rings are simulated")
 
 
+def test_a_visitor_leaves_a_thaler_in_and_is_asked_to_take_it_out(demo):
+    on_bench(demo, "Numbers").click()
+    demo.page.locator("#cards .cards button").first.click()
+    hints(demo, "2. Press the colour")
+    on_bench(demo, "Red").click()
+    hints(demo, "3. Press the empty board")
+    on_bench(demo, "Press the empty board").click()
+    hints(demo, "3. Pick an igloo")
+    count = re.search(r"\d+", demo.page.locator("#cards .cards button").first.get_attribute("aria-label"))[0]
+    for name in (f"Igloo {count}", "Thaler in", "Weigh it on the board"):
+        on_bench(demo, name).click()
+    hints(demo, "asks about the thaler")
+    demo.check_layout("demo-thaler", whole=True)
+    for name in ("Thaler in", "Weigh it on the board"):
+        on_bench(demo, name).click()
+    expect(demo.page.frame_locator("iframe").locator("body")).to_contain_text(f"{count} beads!")
+
+
 def test_a_phone_is_taken_to_the_rounds_result_and_back(demo):
     demo.page.set_viewport_size({"width": 320, "height": 664})
     game = post(demo, "/api/games?table=1", FIRST_GAME)["id"]

@@ -49,7 +49,7 @@ def test_a_phone_gives_card_and_colour_and_the_board_the_count(start, open_phone
     press(board.ring(0))
     phone.shows("Put Ben's igloo on the board")
     press(board.ring(9, extra=2.5 * board.bead))
-    phone.shows("Take the thaler out")
+    phone.shows("Is its thaler in?")
     phone.check_layout("board-thaler")
     press(board.ring(9))
     phone.shows("9 beads!")
@@ -114,7 +114,7 @@ def test_a_new_board_is_judged_calibrated_and_tried(start, open_phone):
     french.shows("Les douze poids")
     french.check_layout("board-french", whole=True)
     owner.tap("Try it")
-    for count, says in ((0, "Put any igloo"), (4, "4 beads!")):
+    for count, says in ((0, "Put any igloo"), (4, "4 beads")):
         press(board.ring(count))
         owner.shows(says)
     owner.check_layout("board-trial")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import shutil
 import time
 import zipfile
@@ -136,7 +137,7 @@ def test_rings_come_back_from_a_backup_and_the_benchmarks_read_them(app, open_ap
     command("restore", tmp_path / "b.zip", "--data", tmp_path / "new")
     unzip_set(open_app(tmp_path / "new"), tmp_path / "set")
     (evening,) = rings.sittings_of(tmp_path / "set/rings")
-    assert [played.counts for played in ring_rounds._played_rounds(evening)] == [[9, 7]]
+    assert [played.counts for played in ring_rounds._played_rounds(evening, random.Random(0))] == [[9, 7]]
 
 
 def photograph_a_round(app, eye, count):

@@ -13,9 +13,11 @@ from tests.released.folders import RELEASED, command, zipped
 from tests.rings import drift, logs, springboard
 
 
-def with_board(app, twins=False, **options):
+def with_board(app, twins=False, knows_thalers=True, **options):
     app.box.springboard.stored.replace(logs(twins))
     app.box.springboard.catch_up()
+    if knows_thalers:  # as weighing five beads and a half, which no igloo passes for
+        app.box.springboard.thaler_loads = (5.5 * springboard().bead / springboard().moving,) * 3
     app.start_game(**options)
     return springboard(twins)
 
@@ -34,10 +36,24 @@ def weigh(app, board, card, colour, count):
     return app.ring(board.ring(count))
 
 
+def weighed(app):
+    """The claims, each with its likeliest count."""
+    estimates = app.view()["check"]["estimates"]
+    return [
+        (each.player, list(each.card.numbers), each.igloo or estimates[str(each.revision)]["count"])
+        for each in app.table.game.log.state.stakes
+    ]
+
+
+def with_thaler(board, count):
+    """One that makes the igloo weigh just like another."""
+    return board.ring(count, extra=2 * board.bead)
+
+
 def test_a_round_is_weighed_and_scored_with_no_question(app, board):
-    assert app.ring(board.ring(7)) == "sure"
-    assert [weigh(app, board, [7], "green", 8), weigh(app, board, [12, 13], "violet", 13)] == ["sure"] * 2
-    assert app.claims() == [(0, [7], 7), (1, [7], 8), (2, [12, 13], 13)]
+    assert [app.ring(board.ring(7)), weigh(app, board, [7], "green", 8)] == ["sure", "sure"]
+    assert weigh(app, board, [12, 13], "violet", 13) == "sure"
+    assert weighed(app) == [(0, [7], 7), (1, [7], 8), (2, [12, 13], 13)]
     assert app.press("confirm") == "resolved"
     assert app.view()["game"]["scores"] == [14, 9, 12]
     assert '"source": "springboard"' in app.owner.get(f"/api/games/{app.table.game.id}/record").text
@@ -67,8 +83,8 @@ def test_an_empty_press_is_asked_for_at_first_and_after_a_long_pause_only(app):
     app.ring(board.ring(0))
     for count in range(2, 8):  # each round's igloos keep it zeroed
         assert not asks_after(300)
-        assert weigh(app, board, [count], "red", count) == "sure"
-        app.press("confirm")
+        weigh(app, board, [count], "red", count), app.supply("igloo", igloo=count)
+        assert app.press("confirm") == "resolved"
     assert asks_after(4 * 3600)
 
 
@@ -91,25 +107,53 @@ def test_a_thaler_in_the_nest_does_not_zero_the_board_unless_the_table_insists(a
     board = with_board(app)
     app.tap([7]), app.press("red")
     assert [app.ring(board.ring(0, extra=THALER)) for _ in range(2)] == ["refused"] * 2
-    assert (app.ring(board.ring(0)), app.ring(board.ring(7)), app.claims()) == ("tick", "sure", [(0, [7], 7)])
+    assert (app.ring(board.ring(0)), app.ring(board.ring(7)), weighed(app)) == ("tick", "sure", [(0, [7], 7)])
     drift(board, 4)
     app.press("green")
     assert [app.ring(board.ring(0)) for _ in range(3)] == ["refused", "refused", "tick"]
 
 
-def test_an_igloo_far_heavier_than_its_card_needs_a_second_press(app, board):
-    app.tap([3]), app.press("green")
-    assert app.ring(board.ring(3, extra=3 * board.bead)) == "refused"
-    assert "Is the thaler out?" in app.view()["notice"]
-    assert app.ring(board.ring(3)) == "sure"
-    assert [weigh(app, board, [3], "red", 9), app.ring(board.ring(9))] == ["refused", "sure"]
-    assert app.claims() == [(1, [3], 3), (0, [3], 9)]
+@pytest.mark.parametrize("card", [[7], [9]])
+def test_a_thaler_that_passes_for_beads_is_asked_about_until_it_is_taken_out(app, card):
+    board = with_board(app, knows_thalers=False)
+    app.tap(card), app.press("red"), app.ring(board.ring(0))
+    assert [app.ring(with_thaler(board, 7)) for _ in range(4)] == ["unsure"] * 4
+    assert (app.press("confirm"), app.view()["check"]["estimates"]["1"]["suspects_thaler"]) == (
+        "refused",
+        True,
+    )
+    assert (app.ring(board.ring(7)), app.claims()) == ("sure", [(0, card, 7)])
+
+
+def test_a_thaler_that_was_weighed_once_spares_later_questions(app):
+    board = with_board(app, knows_thalers=False)
+    app.tap([13]), app.ring(board.ring(0))
+    assert (weigh(app, board, [13], "red", 13), app.ring(board.ring(13, extra=5.5 * board.bead))) == (
+        "unsure",
+        "sure",
+    )
+    assert (weigh(app, board, [12], "green", 12), app.press("confirm")) == ("sure", "resolved")
+
+
+def test_an_igloo_that_is_fetched_back_for_its_thaler_needs_one_press(app):
+    board = with_board(app, knows_thalers=False)
+    app.tap([13]), app.ring(board.ring(0))
+    weigh(app, board, [13], "red", 13), weigh(app, board, [2], "green", 2)
+    app.supply("shake-again", claim=1)
+    assert (app.ring(with_thaler(board, 13)), app.press("confirm")) == ("sure", "resolved")
+
+
+def test_a_stake_whose_weight_was_refused_is_asked_about_after_the_next_card(app, board):
+    assert app.ring(board.ring(13, extra=20 * board.bead)) == "refused"
+    assert (weigh(app, board, [2], "green", 2), app.press("confirm")) == ("sure", "refused")
+    app.ring(board.ring(7))
+    assert weighed(app) == [(0, [7], 7), (1, [2], 2)]
 
 
 def test_one_undo_takes_back_a_weighed_claim_and_its_weight(app, board):
-    app.ring(board.ring(9))
-    assert (app.press("take-back"), app.claims()) == ("taken-back", [])
-    assert (weigh(app, board, [7], "red", 7), app.claims()) == ("sure", [(0, [7], 7)])
+    app.ring(board.ring(2))
+    assert (app.claims(), app.press("take-back"), app.claims()) == ([(0, [7], 2)], "taken-back", [])
+    assert (weigh(app, board, [7], "red", 7), weighed(app)) == ("sure", [(0, [7], 7)])
 
 
 def test_a_tag_goes_to_the_claim_that_weighs_like_it(app):
@@ -117,7 +161,7 @@ def test_a_tag_goes_to_the_claim_that_weighs_like_it(app):
     app.tap([6]), app.ring(board.ring(0))
     weigh(app, board, [6], "red", 6), weigh(app, board, [9], "green", 9)
     assert (app.tap(igloo=11), app.tap(igloo=6)) == ("refused", "sure")
-    assert app.claims() == [(0, [6], 6), (1, [9], 9)]
+    assert weighed(app) == [(0, [6], 6), (1, [9], 9)]
 
 
 @pytest.mark.parametrize("count", [5, 6])
@@ -133,9 +177,10 @@ def test_of_two_igloos_that_weigh_alike_a_tag_goes_to_the_one_asked_about(app, c
     ]
 
 
-def test_a_thaler_left_in_is_refused_however_often_it_is_pressed(app, board):
-    assert [app.ring(board.ring(7, extra=2.4 * board.bead)) for _ in range(4)] == ["refused"] * 4
-    assert ("Take the thaler out" in app.view()["notice"], app.claims()) == (True, [])
+def test_a_thaler_left_in_does_not_pass_for_drift_however_often_it_is_pressed(app):
+    board = with_board(app, knows_thalers=False)
+    app.tap([7]), app.press("red"), app.ring(board.ring(0))
+    assert [app.ring(board.ring(7, extra=2.4 * board.bead)) for _ in range(4)] == ["unsure"] * 4
     assert (app.ring(board.ring(7)), app.claims()) == ("sure", [(0, [7], 7)])
 
 
@@ -149,7 +194,7 @@ def test_a_thaler_that_passed_for_another_igloo_is_found_out_when_that_one_comes
 
 def test_pressing_twice_or_lifting_off_does_no_harm(app, board):
     assert [app.ring(board.ring(count)) for count in (7, 7, 0)] == ["sure", "sure", "tick"]
-    assert (app.ring(board.ring(7, "finger")), app.claims()) == (None, [(0, [7], 7)])
+    assert (app.ring(board.ring(7, "finger")), weighed(app)) == (None, [(0, [7], 7)])
 
 
 def test_the_next_igloo_needs_its_colour_and_the_last_one_is_not_taken_for_it(app, board):
@@ -161,15 +206,15 @@ def test_the_next_igloo_needs_its_colour_and_the_last_one_is_not_taken_for_it(ap
         "refused",
         "That is the last igloo again. Put the next one on the board.",
     )
-    assert (app.ring(board.ring(9)), app.claims()) == ("sure", [(0, [7], 7), (1, [7], 9)])
+    assert (app.ring(board.ring(9)), weighed(app)) == ("sure", [(0, [7], 7), (1, [7], 9)])
 
 
 def test_an_igloo_that_is_called_back_gets_its_new_weight(app, board):
-    app.ring(board.ring(7, extra=2 * board.bead))
+    app.ring(board.ring(4))
     assert (app.ring(board.ring(7)), "Weigh it again" in app.view()["notice"]) == ("refused", True)
     app.supply("shake-again", claim=1)
     assert (app.press("confirm"), app.view()["check"]["estimates"]) == ("refused", {})
-    assert (app.ring(board.ring(7)), app.claims()) == ("sure", [(0, [7], 7)])
+    assert (app.ring(board.ring(7)), weighed(app)) == ("sure", [(0, [7], 7)])
 
 
 def test_a_twin_is_asked_about_only_where_it_matters_and_a_typed_twin_settles_it(app):

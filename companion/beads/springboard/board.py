@@ -33,6 +33,12 @@ _EachLoad = pydantic.Field(min_length=len(LOADS), max_length=len(LOADS))
 _Pair = tuple[pydantic.FiniteFloat, pydantic.FiniteFloat]
 
 
+def student(misses: Floats, scale: Floats | float, tails: float = RING_TAILS) -> Floats:
+    """The density of Student's t."""
+    peak = math.gamma((tails + 1) / 2) / math.gamma(tails / 2) / math.sqrt(tails * math.pi)
+    return np.asarray(peak / scale * (1 + (misses / scale) ** 2 / tails) ** (-(tails + 1) / 2))
+
+
 @dataclass(frozen=True)
 class Pitch:
     """A ring's log(hertz), corrected for its amplitude. A difference of 0.001 is 0.1%."""
@@ -85,7 +91,10 @@ class Board(ModelFile, frozen=True):
     @property
     def loads(self) -> Floats:
         """Each igloo's mass, as a share of the empty board's."""
-        return np.asarray(np.exp(2 * (self.pitches[0] - self.pitches[1:])) - 1)
+        return self.load_at(self.pitches[1:])
+
+    def load_at(self, pitches: Floats) -> Floats:
+        return np.asarray(np.exp(2 * (self.pitches[0] - pitches)) - 1)
 
     @property
     def bead(self) -> float:

@@ -51,6 +51,22 @@ def summary(board: Board) -> dict[str, Any]:
     }
 
 
+def without_misweighed(board: Board) -> Board:
+    """The board to count with. A suspect igloo's own rings give way to the line through the others.
+
+    Whether its number or its filling is wrong is unknown, so it may weigh a bead more or less than that.
+    """
+    suspects = np.isin(COUNTS, [each.count for each in misweighed(board)])
+    if not suspects.any():
+        return board
+    line = np.polyval(np.polyfit(np.array(COUNTS)[~suspects], board.loads[~suspects], 1), COUNTS)
+    hertz = board.hertz[0] / np.sqrt(1 + np.where(suspects, line, board.loads))
+    errors = np.where(suspects, board.bead, board.errors[1:])
+    return board.model_copy(
+        update={"hertz": [board.hertz[0], *hertz.tolist()], "errors": [board.errors[0], *errors.tolist()]}
+    )
+
+
 def _in_beads(board: Board, suspects: list[int]) -> list[float]:
     """Each igloo's weight as a number of beads, on the line through those that are not suspected."""
     trusted = ~np.isin(COUNTS, suspects)

@@ -8,7 +8,7 @@ import { board } from "/static/js/springboard.js";
 import { t } from "/static/js/words.js";
 
 const LETTERS = "ABCDEFGHIJKL";
-const local = { held: null, looked: new Set(), used: new Set(), shaking: false };
+const local = { held: null, looked: new Set(), used: new Set(), thalers: new Set(), shaking: false };
 const phone = document.querySelector("iframe");
 let view, audio;
 
@@ -56,6 +56,7 @@ function hint() {
   if (check.staking && !check.card && !game.state.claims.length) return stakingHint(check.staking, game);
   if (check.player !== null && check.needs_zero) return t("3. Press the empty board to zero it. Or pick an igloo, and shake it in the cradle.");
   if (check.player !== null) return t("3. Pick an igloo that is not on a card yet. Weigh it on the board, or shake it in the cradle.");
+  if (check.questions.includes(check.in_cradle) && check.estimates[check.in_cradle]?.suspects_thaler) return t("The station asks about the thaler. Tap “Thaler in”, and weigh the igloo again.");
   if (check.questions.length) return t("The station is not sure. Try again, or look underneath and tap the number on the phone.");
   if (game.state.claims.length) return t("Press a colour for this card's next igloo, tap another card, or press confirm to end the round.");
   if (check.card) return t("2. Press the colour of the thaler that was staked.");
@@ -136,6 +137,7 @@ function village() {
     h("div.row.wrap", {},
       h("button.go.grow", using(() => ring(held.count)), t("Weigh it on the board"), board(held ? label(local.held) : "?")),
       h("button.grow", { disabled: local.shaking, onclick: () => ring(0) }, t("Press the empty board"))),
+    h("button", { ...using(moveThaler), "aria-pressed": local.thalers.has(local.held) }, t("Thaler in")),
     h("button", using(() => shake(held)), t("Shake it in the cradle"), local.shaking === "cradle" && beat(view.table.cradle?.beat_hz, label(local.held))),
     h("div.row", {},
       h("button.grow", using(() => set({ looked: local.looked.add(local.held) })), t("Look underneath")),
@@ -167,9 +169,14 @@ async function shake({ count }) {
 
 async function ring(count) {
   set({ shaking: "board", used: count ? local.used.add(local.held) : local.used });
-  const started = await act({ type: "ring", count });
+  const started = await act({ type: "ring", count, has_thaler: count > 0 && local.thalers.has(local.held) });
   if (started) await pause(started.seconds + 0.2);
   set({ shaking: false });
+}
+
+function moveThaler() {
+  if (!local.thalers.delete(local.held)) local.thalers.add(local.held);
+  set({});
 }
 
 function tapIgloo({ uid }) {
@@ -195,7 +202,7 @@ for (;;) {
   if (response?.ok) {
     const round = view?.round;
     view = await response.json();
-    set(view.round === round ? {} : { held: null, looked: new Set(), used: new Set() });
+    set(view.round === round ? {} : { held: null, looked: new Set(), used: new Set(), thalers: new Set() });
     if (round && view.round !== round && view.table.game.state.resolution) showPhone();
   }
   await pause(0.2);

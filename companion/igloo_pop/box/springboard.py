@@ -1,6 +1,6 @@
 """A box's springboard: its model, and its latest presses, which tell how far it has drifted."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,11 +17,12 @@ from companion.words.language import retell
 if TYPE_CHECKING:
     from companion.beads.evidence import Weight
     from companion.beads.springboard.board import Board, Pitch
+    from companion.beads.springboard.thaler import Thalers
     from companion.beads.springboard.weighing import Press
 
 _PRESSES_KEPT = 30
-# Stricter than for `igloo count`: another press costs less than the question that a doubt would bring.
-_STRAY = 0.09
+_THALERS_KEPT = 30
+_UNEXPLAINED = 0.5
 _HEAVY = 80e-4  # a third of a gram, and more than warmth does
 
 
@@ -31,7 +32,8 @@ class Rung:
 
     pitch: "Pitch"
     at: float
-    weight: "Weight | None" = None  # None for the empty board
+    weight: "Weight | None" = None  # None for the empty board, and where a thaler was proved
+    has_thaler: bool | None = None  # None until another press of its igloo has proved it
 
 
 class Springboard:
@@ -46,6 +48,7 @@ class Springboard:
         self._line: Json | None = None
         self._problem: str | None = None
         self._rungs: list[Rung] = []
+        self.thaler_loads: tuple[float, ...] = ()  # from igloos pressed with their thaler and without
         self._zero: float | None = None  # the pitch of the last empty press
         self._heavy_presses = 0
         self._needs_zero: tuple[object, bool] = (None, True)
@@ -55,12 +58,13 @@ class Springboard:
         if (path := self.stored.path) is None or path == self._fitted_to:
             return
         from companion.beads.springboard.fitting import RingTake, fit_board
-        from companion.beads.springboard.line import summary
+        from companion.beads.springboard.line import summary, without_misweighed
 
         try:
             board = fit_board([RingTake("", count, measure_ring(log).ring) for count, log in read_logs(path)])
-            self._zero = None
-            self._rungs, self._line, self.board, self._problem = [], summary(board), board, None
+            self._zero, self.thaler_loads = None, ()
+            self._rungs, self._line, self._problem = [], summary(board), None
+            self.board = without_misweighed(board)
         except BeadsError as error:
             self.board, self._line, self._problem = None, None, error.args[0]
         finally:
@@ -75,27 +79,41 @@ class Springboard:
             raise Illegal("not-a-ring", why=pitch.message)
         return pitch
 
-    def weigh(self, pitch: "Pitch", at: float, object_to: Callable[[int], None] = lambda _: None) -> Rung:
-        """A press that is refused is forgotten. Kept, a thaler left in twice would pass for drift.
-
-        `object_to` gets the likeliest count, and may refuse it.
-        """
+    def weigh(self, pitch: "Pitch", at: float, earlier: Sequence[Rung] = ()) -> Rung:
+        """`earlier` are presses of the same igloo. A refused press is forgotten, since it is no drift."""
+        from companion.beads.springboard.thaler import load_between
         from companion.beads.springboard.weighing import weigh
 
         assert self.board is not None
         if pitch.is_empty:
             self._refuse_if_heavy(pitch, self.board)
-        rungs = [*self._rungs[1 - _PRESSES_KEPT :], Rung(pitch, at)]
-        answers = weigh(self.board, _presses(rungs))
-        if latest := answers[-1]:
-            if latest.stray > _STRAY:
-                raise Illegal("not-a-ring", why=NotARing.because("no-igloo").message)
-            object_to(latest.weight.likeliest)
-        for rung, weighed in zip(rungs, answers, strict=True):
-            rung.weight = weighed.weight if weighed else None
+        rung = Rung(pitch, at)
+        if earlier and self.differs_by_thaler(pitch, earlier):
+            own = [*earlier, rung]
+            found = self._thalers.find(self.board, [each.pitch for each in own])
+            if all(each.has_thaler is None for each in earlier):
+                load = load_between(self.board, pitch, earlier[-1].pitch)
+                self.thaler_loads = (*self.thaler_loads, load)[-_THALERS_KEPT:]
+            for each, has_thaler in zip(own, found, strict=True):
+                each.has_thaler, each.weight = has_thaler, None if has_thaler else each.weight
+        rungs = [*self._rungs[1 - _PRESSES_KEPT :], rung]
+        answers = weigh(self.board, _presses(rungs), self._thalers)
+        if rung.has_thaler is None and answers[-1] and answers[-1].unexplained > _UNEXPLAINED:
+            raise Illegal("not-a-ring", why=NotARing.because("no-igloo").message)
+        for each, weighed in zip(_to_weigh(rungs), answers, strict=True):
+            each.weight = weighed.weight if weighed else None
         self._rungs, self._heavy_presses = rungs, 0
         self.changes += 1
-        return rungs[-1]
+        return rung
+
+    def differs_by_thaler(self, pitch: "Pitch", earlier: Sequence[Rung]) -> bool:
+        """Whether these may all be one igloo, with its thaler in at some presses and out at the others."""
+        assert self.board is not None
+        pitches = [*(each.pitch for each in earlier), pitch]
+        found = self._thalers.find(self.board, pitches)
+        bare = [each for each, has_thaler in zip(pitches, found, strict=True) if has_thaler is False]
+        is_unchanged = all(each.has_thaler in (None, now) for each, now in zip(earlier, found, strict=False))
+        return bool(bare) and is_unchanged and all(each.is_like(bare[0]) for each in bare)
 
     @property
     def latest(self) -> Rung | None:
@@ -119,6 +137,12 @@ class Springboard:
             "line": self._line,
         }
 
+    @property
+    def _thalers(self) -> "Thalers":
+        from companion.beads.springboard.thaler import Thalers
+
+        return Thalers(self.thaler_loads)
+
     def _refuse_if_heavy(self, empty: "Pitch", board: "Board") -> None:
         """Zeroed with a thaler in the nest, the board would be sure of a wrong count for every igloo."""
         zero = board.pitches[0] if self._zero is None else self._zero
@@ -128,10 +152,16 @@ class Springboard:
         self._zero = empty.value
 
 
+def _to_weigh(rungs: list[Rung]) -> list[Rung]:
+    """Thalers differ too much for a press with one to tell of the count or the drift."""
+    return [rung for rung in rungs if not rung.has_thaler]
+
+
 def _presses(rungs: list[Rung]) -> list["Press"]:
     from companion.beads.springboard.weighing import Press
 
+    rungs = _to_weigh(rungs)
     return [
-        Press(rung.pitch, rung.at - earlier.at)
+        Press(rung.pitch, rung.at - earlier.at, is_bare=rung.has_thaler is False)
         for earlier, rung in zip(rungs[:1] + rungs, rungs, strict=False)
     ]

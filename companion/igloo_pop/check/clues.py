@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 MAX_SHAKES = 6
 _MAX_RINGS = 4
+# How much more a doubt about a thaler counts, so that at most one round in 200 is wrong for one. It counts
+# most until a thaler has been weighed, since this box's may weigh a whole number of beads.
+_THALER_CAUTION, _UNWEIGHED_THALER_CAUTION = 2.5, 10.0
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,9 @@ class _Igloo:
     rings: list[Rung] = field(default_factory=list)
     trusted: bool = False
 
-    @property
-    def clues(self) -> list["Clue"]:
-        clues = [*(heard.evidence for heard in self.shakes.values()), *(rung.weight for rung in self.rings)]
-        return [clue for clue in clues if clue]
+    def clues(self, caution: float) -> list["Clue"]:
+        shakes = [heard.evidence for heard in self.shakes.values() if heard.evidence]
+        return [*shakes, *(rung.weight.with_thaler_odds(caution) for rung in self.rings if rung.weight)]
 
 
 class Clues:
@@ -93,15 +95,26 @@ class Clues:
 
     def judgement(self, stakes: tuple[Stake, ...]) -> "Judgement | None":
         """None when no claim of the round rests on a shake or a ring."""
-        clues = {claim: igloo.clues for claim, igloo in self._igloos.items()}
+        clues = self._clues
         if not any(clues.get(stake.revision) and not stake.is_true for stake in stakes):
             return None
         if self._judged is None or self._judged[0] != (stakes, self._springboard.changes):
             from companion.igloo_pop.check.judgement import judge
 
-            trusted = [claim for claim, igloo in self._igloos.items() if igloo.trusted]
-            self._judged = ((stakes, self._springboard.changes), judge(stakes, clues, trusted))
+            self._judged = ((stakes, self._springboard.changes), judge(stakes, clues, self._trusted))
         return self._judged[1]
+
+    def sure_count(self, stakes: tuple[Stake, ...], begun: Stake, rung: Rung) -> int | None:
+        """The count that a claim will be sure of, if any, once it is entered with this ring."""
+        from companion.igloo_pop.check.judgement import estimate_last
+
+        clues = self._clues | {begun.revision: _Igloo(0, rings=[rung]).clues(self._caution)}
+        last = estimate_last((*stakes, begun), clues, self._trusted)
+        return last.count if last.sure else None
+
+    def suspects_thaler(self, stakes: tuple[Stake, ...], claim: int) -> bool:
+        judgement = self.judgement(stakes)
+        return judgement is not None and claim in judgement.thalers
 
     def questions(self, stakes: tuple[Stake, ...]) -> tuple[int, ...]:
         """The claims that a person must settle before the round can be resolved."""
@@ -121,7 +134,20 @@ class Clues:
                 "probabilities": {count: round(p, 3) for count, p in estimate.probabilities.items()},
                 "shakes": len(shakes),
                 "rings": len(self.rings_of(claim)),
+                "suspects_thaler": self.suspects_thaler(stakes, claim),
                 "advice": list(last.advice) if last else [],
                 "warnings": list(last.warnings) if last else [],
             }
         return {"estimates": estimates, "questions": list(self.questions(stakes))}
+
+    @property
+    def _clues(self) -> dict[int, list["Clue"]]:
+        return {claim: igloo.clues(self._caution) for claim, igloo in self._igloos.items()}
+
+    @property
+    def _caution(self) -> float:
+        return _THALER_CAUTION if self._springboard.thaler_loads else _UNWEIGHED_THALER_CAUTION
+
+    @property
+    def _trusted(self) -> list[int]:
+        return [claim for claim, igloo in self._igloos.items() if igloo.trusted]

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, cast
 
 from companion.igloo_pop.box.microphones import Microphones
-from companion.igloo_pop.box.springboard import Rung, Springboard
+from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.claiming import Claiming, correction
 from companion.igloo_pop.check.clues import Clues, hear
 from companion.rules.igloo_pop.cards import Card
@@ -15,13 +15,12 @@ from companion.station.reports import MeasuredRing, MeasuredShake
 from companion.table.assistant import Response
 
 if TYPE_CHECKING:
+    from companion.beads.evidence import Weight
     from companion.beads.springboard.board import Pitch
 
 # One hand may pick up the cradle a moment before another presses the colour.
 EARLY_SHAKE_SECONDS = 1.5
 _ONE_IGLOO, _PLAUSIBLE = 0.99, 0.01
-# Players seldom guess so far under. A thaler that passes for two or three beads often looks so.
-_MISHEARD = 1.5
 
 
 class Counting:
@@ -31,7 +30,7 @@ class Counting:
         self._claiming, self._clues = claiming, clues
         self._microphones, self._springboard = microphones, springboard
         self._answered_shake = ""
-        self._objected: tuple[str, float] | None = None
+        self._objected_at: float | None = None
 
     def shake(self, shake: MeasuredShake, began: float, is_awaited: bool) -> Response:
         """Noise gets an answer only while a count `is_awaited`."""
@@ -67,13 +66,15 @@ class Counting:
         claiming = self._claiming
         if claiming.player is None:
             claim = self._claim_rung_again(pitch)
-            rung = self._springboard.weigh(pitch, began)
-        elif began < claiming.colour_at and self._last_rung_like(pitch):
+            rung = self._springboard.weigh(pitch, began, self._clues.rings_of(claim))
+        elif began < claiming.colour_at and self._last_weights_like(pitch):
             return None  # the last igloo, pressed once more
         else:
-            rung = self._springboard.weigh(pitch, began, lambda count: self._object_once(pitch, count))
+            self._refuse_last_igloo_once(pitch)
+            rung = self._springboard.weigh(pitch, began)
             # A sure count goes in with its claim, so that one undo takes both back.
-            count = _sure_count(rung)
+            begun = Stake(claiming.player, cast(Card, claiming.card), None)
+            count = self._clues.sure_count(claiming.state.stakes, begun, rung)
             count = None if count in [stake.igloo for stake in claiming.state.claimed] else count
             claim = yield from claiming.enter(claiming.player, count, estimated=count is not None)
         self._clues.add_ring(claim, claiming.state.round, rung)
@@ -111,32 +112,28 @@ class Counting:
     def _claim_rung_again(self, pitch: "Pitch") -> int:
         stake = self._claiming.stake(self._claiming.at_station)
         rungs = self._clues.rings_of(stake.revision) if stake else []
-        if rungs and not pitch.is_like(rungs[-1].pitch):
-            raise Illegal("other-weight")  # the next igloo with no colour, or this one without its thaler
         if stake is None or (not rungs and stake.igloo is not None):
             raise Illegal("colour-first")
+        if rungs and not any(pitch.is_like(rung.pitch) for rung in rungs):
+            # Unless the table was asked about a thaler, this is likelier the next igloo with no colour.
+            is_asked = self._clues.suspects_thaler(self._claiming.state.stakes, stake.revision)
+            if not (is_asked and self._springboard.differs_by_thaler(pitch, rungs)):
+                raise Illegal("other-weight")
         return stake.revision
 
-    def _last_rung_like(self, pitch: "Pitch") -> Rung | None:
-        rungs = [
-            rung
-            for stake in self._claiming.state.stakes[-1:]
-            for rung in self._clues.rings_of(stake.revision)
-        ]
-        return rungs[-1] if rungs and pitch.is_like(rungs[-1].pitch) else None
+    def _last_weights_like(self, pitch: "Pitch") -> list["Weight"]:
+        """What the last claim's igloo was found to weigh, if it rang like this at any press."""
+        stakes = self._claiming.state.stakes
+        rungs = self._clues.rings_of(stakes[-1].revision) if stakes else []
+        is_like = any(pitch.is_like(rung.pitch) for rung in rungs)
+        return [rung.weight for rung in rungs if rung.weight and is_like]
 
-    def _object_once(self, pitch: "Pitch", count: int) -> None:
-        """To a ring that is more likely a slip than not. Pressing again insists on it."""
-        last, highest = self._last_rung_like(pitch), max(cast(Card, self._claiming.card).numbers)
-        if last and _sure_count(last):
-            objection = "still-on-board"
-        elif count >= max(highest + 2, _MISHEARD * highest):
-            objection = "heavier-than-card"
-        else:
-            return
-        if self._objected != (made := (objection, self._claiming.colour_at)):
-            self._objected = made
-            raise Illegal(objection)
+    def _refuse_last_igloo_once(self, pitch: "Pitch") -> None:
+        """Not where another igloo weighs the same. Pressing again insists."""
+        weights, colour_at = self._last_weights_like(pitch), self._claiming.colour_at
+        if self._objected_at != colour_at and any(max(w.alone) >= _ONE_IGLOO * sum(w.alone) for w in weights):
+            self._objected_at = colour_at
+            raise Illegal("still-on-board")
 
     def _answer(self, claim: int, is_final: bool) -> Response:
         stake = self._claiming.stake(claim)
@@ -153,7 +150,3 @@ class Counting:
         if not (estimate.sure or is_final):
             return None
         return "unsure" if not estimate.sure and claim in judgement.questions else "sure"
-
-
-def _sure_count(rung: Rung) -> int | None:
-    return rung.weight.likeliest if rung.weight and max(rung.weight.chances) >= _ONE_IGLOO else None

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.beads.evidence import Clue, Estimate, Weight, distinct, draw
+from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 
 # The chance of a wrong result that a round may be resolved with. The aim is 1%, but real shakes are far off
@@ -20,6 +21,8 @@ DOUBT = 0.003
 SURE = 0.997
 # With rings alone, the chances err on the side of doubt.
 _DOUBT_WEIGHED, _SURE_WEIGHED = 0.02, 0.99
+# How far a staked igloo's count lies from its card's nearest number, as a log ratio. Some stakes are wild.
+_MISHEARD, _WILD = 0.2, 0.03
 _DRAWS = 2000
 _WORTH_ASKING = 0.0008
 
@@ -33,21 +36,17 @@ class Judgement:
     estimates: Mapping[int, Estimate]
     questions: tuple[int, ...]  # the most pressing first
     settlement: Mapping[int, int]  # counts that give the round's likeliest result
+    thalers: frozenset[int]  # where a thaler is likely, or is the main reason for a question
 
 
 def judge(
     stakes: Sequence[Stake], clues: Mapping[int, Sequence[Clue]], trusted: Collection[int] = ()
 ) -> Judgement:
     """`trusted` claims keep the estimate that they have, because a person chose not to look."""
-    igloos = [clues.get(stake.revision, ()) for stake in stakes]
-    known = [
-        stake.igloo if stake.is_true or stake.revision in trusted or not heard else None
-        for stake, heard in zip(stakes, igloos, strict=True)
-    ]
+    igloos, known = _facts(stakes, clues, trusted)
     guessed = [i for i, count in enumerate(known) if count is None and igloos[i]]
-    are_weighed = all(isinstance(clue, Weight) for i in guessed for clue in igloos[i])
-    doubt, sure = (_DOUBT_WEIGHED, _SURE_WEIGHED) if are_weighed else (DOUBT, SURE)
-    estimates = [replace(e, sure=e.probabilities[e.count] >= sure) for e in distinct(igloos, known)]
+    doubt = _DOUBT_WEIGHED if _are_weighed(igloos, known) else DOUBT
+    estimates = _estimates(igloos, known)
     draws = draw(igloos, known, _DRAWS, seed=0)
 
     cards = sorted({stake.card for stake in stakes})
@@ -69,11 +68,63 @@ def judge(
 
     likely = np.sum([np.bincount(counts)[counts] for counts in draws.T], axis=0)
     best = draws[np.lexsort((-likely, upsets.sum(axis=0)))[0]]
+    thalers = [i for i in guessed if _suspects_thaler(igloos[i], estimates[i], is_asked=i in questions)]
     return Judgement(
         {stakes[i].revision: estimates[i] for i in guessed},
         tuple(stakes[i].revision for i in questions),
         {stakes[i].revision: int(best[i]) for i in guessed},
+        frozenset(stakes[i].revision for i in thalers),
     )
+
+
+def estimate_last(
+    stakes: Sequence[Stake], clues: Mapping[int, Sequence[Clue]], trusted: Collection[int]
+) -> Estimate:
+    """The estimate that `judge` would give the last stake."""
+    return _estimates(*_facts(stakes, clues, trusted))[-1]
+
+
+def _facts(
+    stakes: Sequence[Stake], clues: Mapping[int, Sequence[Clue]], trusted: Collection[int]
+) -> tuple[list[list[Clue]], list[int | None]]:
+    """Each stake's clues, and its count if that is known."""
+    igloos = [[_on_card(clue, stake.card) for clue in clues.get(stake.revision, ())] for stake in stakes]
+    known = [
+        stake.igloo if stake.is_true or stake.revision in trusted or not heard else None
+        for stake, heard in zip(stakes, igloos, strict=True)
+    ]
+    return igloos, known
+
+
+def _estimates(igloos: Sequence[Sequence[Clue]], known: Sequence[int | None]) -> list[Estimate]:
+    sure = _SURE_WEIGHED if _are_weighed(igloos, known) else SURE
+    return [replace(each, sure=each.probabilities[each.count] >= sure) for each in distinct(igloos, known)]
+
+
+def _are_weighed(igloos: Sequence[Sequence[Clue]], known: Sequence[int | None]) -> bool:
+    """Whether every count that is not known rests on rings alone."""
+    guessed = (heard for heard, count in zip(igloos, known, strict=True) if count is None)
+    return all(isinstance(clue, Weight) for heard in guessed for clue in heard)
+
+
+def _on_card(clue: Clue, card: Card) -> Clue:
+    """Players stake near what they hear, so a thaler is likelier where the lighter igloo suits the card.
+
+    The card has no say between two igloos that weigh alike.
+    """
+    if not isinstance(clue, Weight):
+        return clue
+    misses = abs(np.log(np.divide.outer(COUNTS, card.numbers))).min(axis=1)
+    suits = np.exp(-0.5 * (misses / _MISHEARD) ** 2) + _WILD
+    return clue.with_thaler_odds(suits / np.average(suits, weights=clue.alone))
+
+
+def _suspects_thaler(clues: Sequence[Clue], estimate: Estimate, is_asked: bool) -> bool:
+    if not (rings := [clue for clue in clues if isinstance(clue, Weight)]):
+        return False
+    weight = Weight.pooled(rings)
+    chance = float(weight.with_thaler / weight.chances @ list(estimate.probabilities.values()))
+    return chance > (1 - estimate.probabilities[estimate.count] if is_asked else 1) / 2
 
 
 def _results(stakes: Sequence[Stake], draws: _Ints) -> _Ints:

@@ -59,7 +59,10 @@ class Collector:
         rings = [ring for ring in self._rings if ring.round == scored.round]
         if rings := [ring for ring in rings if ring.calibration == rings[-1].calibration]:
             claims = {
-                rung: each.revision for each in scored.claimed for rung in self._clues.rings_of(each.revision)
+                rung: each.revision
+                for each in scored.claimed
+                for rung in self._clues.rings_of(each.revision)
+                if not rung.has_thaler
             }
             presses = [
                 Press(is_empty=ring.rung.pitch.is_empty, claim=claims.get(ring.rung), answer=ring.answer)

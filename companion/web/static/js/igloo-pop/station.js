@@ -75,7 +75,7 @@ function awaitingCount(context) {
     playing && [
       h("p.small", {}, weighs || counts ? t("Or look underneath, and tap the number.") : uncounted(context)),
       countPicker({ taken: trueCounts(game.state), choose: (count) => supply({ kind: "igloo", igloo: count }) }),
-      h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Cancel")),
+      h("button.quiet", { onclick: () => supply({ kind: "cancel-claim", player: check.player }) }, t("Cancel")),
     ],
   ];
 }
@@ -95,6 +95,7 @@ function question(claim, context) {
   // A third ring seldom parts two igloos that weigh alike.
   const pressing = atStation && !shaking && estimate.rings < 2 && canWeigh(context);
   const hint = shaking ? t("Keep shaking, or look underneath and tap the number.")
+    : atStation && estimate.suspects_thaler ? t("Is its thaler in? Take it out, and press again. If it is out, put it in and press. Or look underneath, and tap the number.")
     : atStation && check.needs_zero ? t("Press the empty board, or look underneath and tap the number.")
     : pressing ? t("Press again, or look underneath and tap the number.")
     : !estimate && check?.in_cradle === claim.revision && canWeigh(context) ? t("Put it on the board, with no thaler, and press. Or look underneath, and tap the number.")
