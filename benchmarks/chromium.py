@@ -5,6 +5,16 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Playwright
 
+# A script taps faster than any child, so the page's clock jumps before each tap, unless a test stops it.
+HURRIED_CLOCK = """{
+  const real = performance.now.bind(performance);
+  window.clock = { ahead: 0, stopped: null };
+  performance.now = () => clock.stopped ?? real() + clock.ahead;
+  Object.defineProperty(Event.prototype, "timeStamp", { get: () => performance.now() });
+  for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (clock.ahead += 5000), true);
+  addEventListener("click", ({ isTrusted }) => isTrusted || (clock.ahead += 5000), true);
+}"""
+
 
 def launch_chromium(playwright: Playwright, played: Path) -> Browser:
     """Each time a page opens them, its microphone plays `sound.wav` once, and its camera `view.mjpeg`."""

@@ -1,6 +1,6 @@
 """A game as someone may see it. Every view leaves the server through here, with its secrets filtered."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from companion.rules.amendments import Correct, Edit, Redo, Rename, Undo
 from companion.rules.game import Game
 from companion.rules.log import Log
 from companion.rules.moves import Move
-from companion.rules.schema import Json
+from companion.rules.schema import Json, Strict
 from companion.rules.versions import revision_of
 from companion.words import describe, headline
 from companion.words.language import spoken, t, tn
@@ -78,15 +78,41 @@ class PresentViews:
 def undo_view(log: Log, viewpoint: Viewpoint) -> Json:
     """What this viewer's undo would take back and redo put back, so that their buttons can name it."""
 
-    def newest(revisions: Iterable[int], words: Callable[[Log, int, Viewpoint], str]) -> Json | None:
-        shown = (revision for revision in revisions if not viewpoint.hides(*log.secrets_of(revision)))
-        return next(({"revision": each, "says": words(log, each, viewpoint)} for each in shown), None)
+    def newest(revisions: Iterable[int]) -> int | None:
+        return next((each for each in revisions if not viewpoint.hides(*log.secrets_of(each))), None)
 
+    view: Json = {"latest": None, "redo": None}
+    if revision := newest(log.standing_revisions()):
+        entry = log.entries[revision - 1]
+        view["latest"] = {
+            "revision": revision,
+            "says": says(log, revision, viewpoint),
+            "is_correction": isinstance(entry.event, Correct | Edit),
+            **_effect(log, [*entry.entered, *entry.removed], True, viewpoint),
+        }
     # As in any editor, redo is offered only until something new is entered.
     run = takewhile(lambda revision: log.entries[revision - 1].targets, range(log.revision, 0, -1))
-    if latest := newest(log.standing_revisions(), says):
-        latest["is_correction"] = isinstance(log.entries[latest["revision"] - 1].event, Correct | Edit)
-    return {"latest": latest, "redo": newest(filter(log.can_redo, run), _undone)}
+    if revision := newest(filter(log.can_redo, run)):
+        effect = _effect(log, log.entries[revision - 1].targets, False, viewpoint)
+        view["redo"] = {"revision": revision, "says": _undone(log, revision, viewpoint), **effect}
+    return view
+
+
+def _effect(log: Log, numbers: Sequence[int], is_undo: bool, viewpoint: Viewpoint) -> Json:
+    """What an undo or a redo would change, which a phone without the link shows by itself."""
+
+    def shown(event: Strict | None) -> Json | None:
+        if event is None or viewpoint.hides(log.state.secret_of(event)):
+            return None
+        return event.model_dump(exclude_unset=True)
+
+    moves = map(log.version, numbers)
+    if any(move.ends_round or move.before.round != log.state.round for move in moves):
+        return {"changes": None}  # it reaches past this round, and so needs the link
+    changes = log.changes_by(numbers, is_undo)
+    return {
+        "changes": [{"move": move, "was": shown(was), "event": shown(then)} for move, was, then in changes]
+    }
 
 
 def says(log: Log, revision: int, viewpoint: Viewpoint) -> str:

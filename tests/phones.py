@@ -6,6 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from benchmarks.chromium import HURRIED_CLOCK
+
 expect.set_options(timeout=15_000)
 
 MOVING = {"reduced_motion": "no-preference"}
@@ -26,16 +28,6 @@ _SERIOUS_FINDINGS = """async () => {
     nodes.filter(isSerious).map(({ html, failureSummary }) => `${id}: ${html}\\n${failureSummary}`));
 }"""
 
-# A test taps faster than any child, so the page's clock jumps before each tap. In a hurry, the test moves it.
-CLOCK = """{
-  const real = performance.now.bind(performance);
-  window.clock = { ahead: 0, stopped: null };
-  performance.now = () => clock.stopped ?? real() + clock.ahead;
-  Object.defineProperty(Event.prototype, "timeStamp", { get: () => performance.now() });
-  for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (clock.ahead += 5000), true);
-  addEventListener("click", ({ isTrusted }) => isTrusted || (clock.ahead += 5000), true);
-}"""
-
 
 class Phone:
     def __init__(self, browser, url, screenshots, thorough, width=390, height=844, **settings):
@@ -43,7 +35,7 @@ class Phone:
         settings = {"reduced_motion": "reduce", **settings}  # drawing each frame is slow without a GPU
         context = browser.new_context(viewport=screen, has_touch=True, is_mobile=width < 600, **settings)
         context.set_default_timeout(15_000)
-        context.add_init_script(CLOCK)
+        context.add_init_script(HURRIED_CLOCK)
         self.page = context.new_page()
         self.errors = []
         self._screenshots = screenshots

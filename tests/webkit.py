@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import urllib3
 
-from tests.phones import CLOCK
+from benchmarks.chromium import HURRIED_CLOCK
 from tests.processes import eventually, free_port, is_listening
 
 _WATCH = """window.errors = [];
@@ -54,7 +54,7 @@ class WebKitPhone:
     def go(self, url, width=390, height=844):
         self._ask("/window/rect", {"width": width, "height": height})
         self._ask("/url", {"url": url})
-        self.run(CLOCK + _WATCH)
+        self.run(HURRIED_CLOCK + _WATCH)
 
     def run(self, script, *arguments):
         return self._ask("/execute/sync", {"script": script, "args": arguments})

@@ -15,8 +15,19 @@ from companion.igloo_pop.dataset.dataset import Dataset
 from companion.igloo_pop.dealer import Dealer
 from companion.igloo_pop.ears import ears_of
 from companion.igloo_pop.look.album import Album
-from companion.igloo_pop.observations import AboutClaim, AboutStaking, CardTag, Listen, Watch
+from companion.igloo_pop.look.sightings import card_with, likely
+from companion.igloo_pop.observations import (
+    AboutClaim,
+    AboutStaking,
+    CardTag,
+    Listen,
+    NotStaked,
+    Overlook,
+    Place,
+    Watch,
+)
 from companion.igloo_pop.staking import Staking
+from companion.rules.igloo_pop.cards import Card
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
@@ -26,6 +37,7 @@ from companion.station.reports import (
     MeasuredRing,
     MeasuredShake,
     Pictured,
+    Plain,
     StickerShown,
     TagSeen,
 )
@@ -121,6 +133,10 @@ class IglooPopAssistant(Assistant):
             self._check.looking.refuse_if_unsure()
             if self._staking:
                 self._staking.refuse_if_unchecked()
+        elif self._check.claiming.player is not None:
+            after = cast(IglooPop, self._game.log.check(event).after)
+            if after.round != self._check.state.round:  # as when the last round's end is taken back
+                self._check.claiming.refuse_if_half_entered()
         self._learner.before_event(event)
 
     def after_event(self, event: Json) -> None:
@@ -159,7 +175,8 @@ class IglooPopAssistant(Assistant):
 
     def _is_repeat(self, report: Report) -> bool:
         if report.id not in self._report_ids and self._game.log.has_seen({"id": f"{report.id}.0"}):
-            self._check.claiming.player = None  # the server stopped between storing the event and noting it
+            # The server stopped between storing the event and noting it, so the note is out of date.
+            self._check.claiming.card = self._check.claiming.player = None
             return True
         return report.id in self._report_ids
 
@@ -168,12 +185,28 @@ class IglooPopAssistant(Assistant):
         if report.round == self._round:
             return False
         if report.sender.role != "station":
-            raise Illegal("stale")
+            if report.round == f"{self._game.id} {self._check.state.round - 1}" and self._is_scored(seen):
+                return True
+            raise Illegal("round-over")
         if isinstance(seen, Pictured):
             return True
         if report.at < self._round_began and type(seen) not in _SENSORS:
             raise Illegal("too-late")
         return report.at < self._round_began
+
+    def _is_scored(self, seen: object) -> bool:
+        """Whether the last round was scored just as this late word from a phone would have had it."""
+        results = last.cards if (last := self._check.state.resolution) else ()
+        stakes = {thaler.igloo: (each.card, thaler.player) for each in results for thaler in each.thalers}
+        match seen:
+            case Pictured():
+                cards = {each.count: card_with(likely(each.cards)) for each in seen.photo.findings.igloos}
+                return all(count in stakes and cards[count] in (None, stakes[count][0]) for count in cards)
+            case Place():
+                return stakes.get(seen.igloo) == (Card(tuple(sorted(seen.card)), seen.card_copy), seen.player)
+            case NotStaked():
+                return seen.igloo not in stakes
+        return isinstance(seen, Plain | Watch | Overlook)
 
     def _respond(self, seen: object, report: Report) -> Response:
         if self._staking:

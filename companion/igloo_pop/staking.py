@@ -167,7 +167,12 @@ class Staking:
 
     def _to_check(self, seen: object, report: Report) -> Response:
         """A card whose known stakes are all one player's needs no colour."""
-        check = self._check
+        check, begun = self._check, (self._check.claiming.card, self._check.claiming.player)
+        unchecked = self._giant.unchecked if self._giant else []
+        if isinstance(seen, CardTag | ColourTag) and begun in [
+            (each.card, each.player) for each in unchecked
+        ]:
+            check.claiming.player = None  # the Giant's note keeps that stake until it is counted
         beep = yield from check.observe(seen, report.at)
         if self._giant and isinstance(seen, CardTag) and check.claiming.player is None:
             players = {noted.player for noted in self._giant.unchecked if noted.card == check.claiming.card}

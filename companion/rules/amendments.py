@@ -17,6 +17,8 @@ class Envelope(Strict):
 
     id: EventId | None = None
     if_revision: int | None = None
+    since: Annotated[int, Field(ge=0)] | None = None  # the last revision that its sender had seen
+    nth: Annotated[int, Field(ge=1)] | None = None  # which of its round's equal moves it is
     source: Annotated[str, Field(max_length=40)] | None = None
     note: Annotated[str, Field(max_length=500)] | None = None
 

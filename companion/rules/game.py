@@ -41,6 +41,10 @@ class Game(Protocol):
     def view(self) -> Json:
         """What the game's page needs. Its size must not grow with the length of the game."""
 
+    @property
+    def has_secrets(self) -> bool:
+        """Whether secrets are still kept. The move that ends that shows them, so their phones must agree."""
+
     def seen_by(self, seats: Collection[int]) -> Self:
         """The game as those seats know it, only to be looked at. It is `self` once all lies open."""
 
@@ -50,12 +54,13 @@ class Game(Protocol):
     def needs_seat(self, move: Any) -> int | None:
         """The seat whose secrets this move names or draws on, as the game stands now."""
 
-    def is_cut_short_by(self, move: Any) -> bool:
-        """Whether this move ends the game out of turn, so that those with secrets must agree."""
-
 
 class NoSecrets:
     """For a game in which everything lies face up."""
+
+    @property
+    def has_secrets(self) -> bool:
+        return False
 
     def seen_by(self, seats: Collection[int]) -> Self:
         return self
@@ -65,9 +70,6 @@ class NoSecrets:
 
     def needs_seat(self, move: Any) -> int | None:
         return None
-
-    def is_cut_short_by(self, move: Any) -> bool:
-        return False
 
 
 def count_players(header: Header, least: int, most: int) -> int:

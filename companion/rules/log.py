@@ -1,7 +1,7 @@
 """A game as its events: the part that all games share, which is ids and the amendments."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Self
@@ -87,12 +87,18 @@ class Log:
     def has_seen(self, raw: Json) -> bool:
         return isinstance(raw.get("id"), str) and raw["id"] in self._revision_of_id
 
+    def revision_with_id(self, event_id: str) -> int:
+        return self._revision_of_id[event_id]
+
     def play(self, raw: Json) -> None:
         self.append(self.check(raw))
 
-    def check(self, raw: Json, guard: Guard = lambda _: None) -> Step:
+    def parse(self, raw: Json) -> tuple[Envelope, Strict]:
         envelope = parse(Envelope, {key: value for key, value in raw.items() if key in _ENVELOPE})
-        event = parse_event(self._event_types, {k: v for k, v in raw.items() if k not in _ENVELOPE})
+        return envelope, parse_event(self._event_types, {k: v for k, v in raw.items() if k not in _ENVELOPE})
+
+    def check(self, raw: Json, guard: Guard = lambda _: None) -> Step:
+        envelope, event = self.parse(raw)
         if self.has_seen(raw):
             raise Illegal("id-twice", id=envelope.id)
         if envelope.if_revision not in (None, self.revision):
@@ -141,18 +147,29 @@ class Log:
         entry = self.entries[revision_of(number) - 1]
         return entry.entered.get(number) or entry.removed[number]
 
-    def secrets_of(self, revision: int, state: Game | None = None) -> set[int]:
-        """The seats that alone may know what that revision entered or took back, now or in that state."""
-        entry, state = self.entries[revision - 1], state or self.state
+    def changes_by(self, numbers: Iterable[int], is_undone: bool) -> Iterator[tuple[int, Any, Any]]:
+        """For each move of these versions: its number, its event, and that once they are undone or redone."""
+        versions = self._moves.versions
+        for number in numbers:
+            move = versions.move_of[number]
+            now, then = (versions.current(move, undone) for undone in ({}, {number: is_undone}))
+            yield move, now and now.event, then and then.event
+
+    def secrets_of(self, revision: int) -> set[int]:
+        """The seats that alone may know what that revision entered or took back."""
+        entry, state = self.entries[revision - 1], self.state
         if isinstance(entry.event, Undo | Redo):
-            return {seat for each in entry.targets for seat in self.secrets_of(revision_of(each), state)}
+            return {seat for each in entry.targets for seat in self.secrets_of(revision_of(each))}
         return {seat for move in entry.entered.values() if (seat := state.secret_of(move.event)) is not None}
 
-    def seats_with_secrets(self, state: Game | None = None) -> set[int]:
-        """A secret that was undone counts too: it is likely to be true all the same."""
-        state = state or self.state
-        seats = (state.secret_of(move.event) for entry in self.entries for move in entry.entered.values())
-        return {seat for seat in seats if seat is not None}
+    def seats_with_secrets(self, never_shown: bool = False) -> set[int]:
+        """A secret that was undone counts too, since it is likely to be true all the same.
+
+        `never_shown` leaves out what was entered in the open, after an end that was then undone.
+        """
+        moves = (move for entry in self.entries for move in entry.entered.values())
+        kept = (move for move in moves if move.before.has_secrets or not never_shown)
+        return {seat for move in kept if (seat := self.state.secret_of(move.event)) is not None}
 
     def _enter(self, event: Strict, guard: Guard) -> tuple[Entry, Revised]:
         revision, removed = self.revision + 1, {}

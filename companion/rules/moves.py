@@ -54,6 +54,15 @@ class Move:
         """What a state and an amendment call it."""
         return self.slot.number
 
+    @property
+    def ends_round(self) -> bool:
+        """A game's last round may keep its number, and then ends with the game or with its secrets."""
+        before, after = self.before, self.after
+        return (before.round, before.has_secrets) != (
+            after.round,
+            after.has_secrets,
+        ) or after.standing().finished
+
 
 class Broken(Illegal):
     """A move cannot be played where it stands. Its `before` and `after` are both the state that it met."""

@@ -36,11 +36,18 @@ class Consent:
         self._log, self._seats, self._check, self._submit = log, seats, check, submit
         self._request: _Request | None = None
 
-    def ask(self, request_id: str, event: Json, asker: Visitor) -> None:
-        step = self._check(event, asker)
-        asked, shows_secrets = self._seats.to_ask(step, asker), bool(self._seats.opened_by(step.after))
-        self._request = _Request(request_id, event, asker, self._log.revision, shows_secrets, asked)
-        self._submit_if_agreed(self._request)
+    def ask(self, request_id: str, event: Json, asker: Visitor) -> str:
+        """Returns the id of the request. Asking for what is being asked already counts as agreeing to it."""
+        step, request = self._check(event, asker), self._open_request
+        if request and not request.refusal and self._log.parse(request.event)[1] == step.entry.event:
+            request.agreed |= request.asked.intersection(self._seats.held_by(asker.phone))
+        else:
+            asked, shows_secrets = self._seats.to_ask(step, asker), bool(self._seats.opened_by(step.after))
+            request = self._request = _Request(
+                request_id, event, asker, self._log.revision, shows_secrets, asked
+            )
+        self._submit_if_agreed(request)
+        return request.id
 
     def answer(self, request_id: str, visitor: Visitor, agrees: bool) -> None:
         """The owner may agree for everyone. A no from whoever asked withdraws the request."""
@@ -73,12 +80,22 @@ class Consent:
 
     @property
     def _open_request(self) -> _Request | None:
-        """A request holds only for the game as it was when it was made."""
-        return self._request if self._request and self._request.revision == self._log.revision else None
+        """A request lapses when the game moves on, but not while players go on entering their secrets."""
+        if request := self._request:
+            later = range(request.revision + 1, self._log.revision + 1)
+            if not all(map(self._log.secrets_of, later)):
+                self._request = None
+        return self._request
 
     def _submit_if_agreed(self, request: _Request) -> None:
-        if request.agreed == request.asked:
-            try:
-                self._submit(request.event, request.asker, request.agreed)
-            except Refusal as refusal:  # it is the asker's to see
-                request.refusal = refusal
+        if request.agreed != request.asked:
+            return
+        event = {key: value for key, value in request.event.items() if key != "if_revision"}
+        try:
+            # Whoever has entered a first secret meanwhile must be asked too.
+            request.asked |= self._seats.to_ask(self._check(event, request.asker), request.asker)
+            if request.agreed == request.asked:
+                self._submit(event, request.asker, request.agreed)
+                self._request = None
+        except Refusal as refusal:  # it is the asker's to see
+            request.refusal = refusal

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from companion.storage.database import Database
 from companion.storage.errors import NotFound
 from companion.storage.file_names import OWNER_KEY, STATION_KEY
 from companion.storage.folder import DataFolder
@@ -15,6 +16,8 @@ from companion.storage.folder import DataFolder
 # No letter or digit that looks like another. Eight of them are too many to guess over a network.
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 _CODE_LENGTH = 8
+# Put before the hash of a phone's key, so that the key opens nothing while the phone keeps its seats.
+_TURNED_OUT = "turned out "
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,11 @@ class Keys:
     def add_phone(self, table_id: int) -> str:
         return self._add("phones", table_id, new_key())
 
+    def let_back_in(self, key: str, table_id: int) -> bool:
+        """Whether that is the key of a phone that was turned out, which now works again."""
+        update = "UPDATE OR REPLACE phones SET key_hash = ?1, table_id = ?2 WHERE key_hash = ?3 || ?1"
+        return self._database.run(update, _hash(key), table_id, _TURNED_OUT).rowcount > 0
+
     def move_phone(self, phone_id: int, table_id: int) -> None:
         """It stays the same phone, so its seats are waiting if it comes back."""
         self._database.run("UPDATE phones SET table_id = ? WHERE id = ?", table_id, phone_id)
@@ -102,6 +110,14 @@ class Keys:
     def _add(self, holders: str, table_id: int, key: str) -> str:
         self._database.run(f"INSERT INTO {holders} (table_id, key_hash) VALUES (?, ?)", table_id, _hash(key))
         return key
+
+
+def turn_out_phones(database: Database, table_id: int) -> None:
+    """A phone with a seat in a game that is still open gets that seat back if it joins again."""
+    seated = "SELECT phone_id FROM seats JOIN games ON games.id = game_id WHERE NOT is_closed"
+    database.run(f"DELETE FROM phones WHERE table_id = ? AND id NOT IN ({seated})", table_id)
+    update = "UPDATE phones SET key_hash = ?1 || key_hash WHERE table_id = ?2 AND key_hash NOT LIKE ?1 || '%'"
+    database.run(update, _TURNED_OUT, table_id)
 
 
 def kept_owner_key(folder: Path) -> str:

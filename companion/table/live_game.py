@@ -9,6 +9,7 @@ from typing import NamedTuple
 from companion.clock import Clock
 from companion.history.ledger import Ledger
 from companion.history.results import Result
+from companion.rules.crossing import repeat_of
 from companion.rules.log import Log, Step
 from companion.rules.moves import Broken
 from companion.rules.schema import Json
@@ -38,7 +39,8 @@ class Services:
 
 class Receipt(NamedTuple):
     revision: int
-    added: bool  # False if an event with that id was stored already
+    added: bool  # False if it was stored already
+    same_as: int | None = None  # then, what an undo or a correction calls the stored one
 
 
 class LiveGame:
@@ -71,8 +73,8 @@ class LiveGame:
         with self.lock.changing():
             if self.is_deleted:
                 raise NotFound("not-found", thing="game")
-            if self.log.has_seen(event):
-                return Receipt(self.log.revision, added=False)
+            if same_as := self._stored_already(event, sender):
+                return Receipt(self.log.revision, False, same_as)
             self.assistant.before_event(event)
             step = self.check(event, sender)
             if to_ask := self.seats.to_ask(step, sender).difference(agreed):
@@ -131,9 +133,21 @@ class LiveGame:
             raise NotYours("record-has-secrets")
         return log.events
 
+    def _stored_already(self, event: Json, sender: Visitor) -> int | None:
+        if self.log.has_seen(event):
+            return self.log.revision_with_id(event["id"])
+        if "since" not in event and "nth" not in event:
+            return None
+        viewpoint = self.seats.viewpoint(sender)
+        return repeat_of(self.log, event, lambda revision: viewpoint.hides(*self.log.secrets_of(revision)))
+
     def _view(self, viewpoint: Viewpoint) -> Json:
-        seats = {"taken": list(self.seats.phones), "request": self.consent.view()}
-        return {"id": self.id, **self._views.of(viewpoint), **seats}
+        return {
+            "id": self.id,
+            **self._views.of(viewpoint),
+            **self.seats.view(),
+            "request": self.consent.view(),
+        }
 
     def _store(self, step: Step, sender: Visitor) -> None:
         """Writes the event and, in the same transaction, the game's result in the history."""

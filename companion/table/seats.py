@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from companion.rules.amendments import AMENDMENTS
 from companion.rules.game import Game, NoSecrets
 from companion.rules.log import Log, Step
-from companion.rules.refusals import Refusal
+from companion.rules.refusals import Illegal, Refusal
+from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
 from companion.table.keys import Visitor
@@ -23,6 +23,7 @@ class Seats:
         self._log = log
         self._all = tuple(range(len(log.header.players)))
         self._is_open = isinstance(log.state, NoSecrets)
+        self._asking: dict[int, int] = {}  # by phone, the seat that it has asked for
         self.reload()
 
     def reload(self) -> None:
@@ -36,24 +37,50 @@ class Seats:
         mine = self.held_by(visitor.phone)
         return Viewpoint(mine, self._all if self._is_open or visitor.sees_all else mine)
 
+    def view(self) -> Json:
+        asking = [
+            {"phone": phone, "seat": seat, "by": self.held_by(phone)} for phone, seat in self._asking.items()
+        ]
+        return {"taken": list(self.phones), "asking": asking}
+
     def take(self, visitor: Visitor, seats: Collection[int], from_another: bool) -> None:
-        """Another phone's seat moves only if that is what was meant, and never with its secrets."""
+        """Another phone's seat moves only if that is what was meant. One with secrets must be asked for."""
         for seat in seats:
-            if seat not in self._all:
-                raise NotFound("not-found", thing="seat")
-            if self._is_anothers(seat, visitor) and seat in self._log.seats_with_secrets():
-                raise NotYours("seat-taken", player=seat)
-            if self._is_anothers(seat, visitor) and not from_another:
-                raise NotYours("seat-elsewhere", player=seat)
+            self._require_seat(seat)
+            if self._is_anothers(seat, visitor):
+                is_guarded = seat in self._log.seats_with_secrets()
+                if is_guarded or not from_another:
+                    raise NotYours("seat-has-secrets" if is_guarded else "seat-elsewhere", player=seat)
         if visitor.phone is not None:
             self._give((seat, visitor.phone) for seat in seats)
 
     def leave(self, visitor: Visitor, seats: Collection[int]) -> None:
-        """The owner may free any seat."""
-        held = self.phones if visitor.role == "owner" else self.held_by(visitor.phone)
-        rows = [(self._game_id, seat) for seat in held if seat in seats]
+        """A seat with secrets stays until it is handed on."""
+        leaving = set(seats).intersection(self.held_by(visitor.phone))
+        if guarded := leaving & self._log.seats_with_secrets():
+            raise Illegal("hand-it-on", player=min(guarded))
+        rows = [(self._game_id, seat) for seat in leaving]
         self._database.run_each("DELETE FROM seats WHERE game_id = ? AND seat = ?", rows)
         self.reload()
+
+    def ask_for(self, phone: int, seat: int) -> None:
+        self._require_seat(seat)
+        if self.phones.get(seat) != phone:
+            self._asking[phone] = seat
+
+    def answer(self, visitor: Visitor, phone: int, seat: int, agrees: bool) -> None:
+        """The seat's phone hands it on, or the owner gives it. The phone that asked may withdraw."""
+        if self._asking.get(phone) != seat:
+            return
+        is_holder = visitor.phone is not None and self.phones.get(seat) == visitor.phone
+        if not (is_holder or visitor.role == "owner" or (visitor.phone == phone and not agrees)):
+            raise NotYours("not-your-seat", player=seat)
+        del self._asking[phone]
+        if agrees:
+            self._give([(seat, phone)])
+
+    def forget_requests(self) -> None:
+        self._asking.clear()
 
     def carry_over(self, last: "Seats") -> None:
         """Whoever plays again keeps their phone."""
@@ -69,19 +96,17 @@ class Seats:
             raise NotYours("not-your-seat", player=seat)
 
     def to_ask(self, step: Step, visitor: Visitor) -> set[int]:
-        """The other phones' seats whose secrets this would remove, or show before the game's own end."""
+        """The seats whose secrets this would remove or show, as far as another phone must agree."""
         if self._is_open:
             return set()
         log, kept = self._log, {move.revision for move in step.revised.tail}
         gone = (move for move in log.moves[step.revised.keep :] if move.revision not in kept)
-        seats = {log.state.secret_of(move.event) for move in gone}
-        if step.raw["type"] in AMENDMENTS or log.state.is_cut_short_by(step.entry.event):
-            seats |= self.opened_by(step.after)
+        seats = {log.state.secret_of(move.event) for move in gone} | self.opened_by(step.after)
         return {seat for seat in seats if seat is not None and self._is_anothers(seat, visitor)}
 
     def opened_by(self, state: Game) -> set[int]:
         """The seats that have secrets now, and none in that state."""
-        return self._log.seats_with_secrets() - self._log.seats_with_secrets(state)
+        return set() if state.has_secrets else self._log.seats_with_secrets()
 
     def would_show(self, state: Game, visitor: Visitor) -> bool:
         """Whether a view of that state would give this visitor a look at another's secret."""
@@ -94,10 +119,20 @@ class Seats:
         if free and visitor.phone is not None:
             self._give((seat, visitor.phone) for seat in free)
 
+    def _require_seat(self, seat: int) -> None:
+        if seat not in self._all:
+            raise NotFound("not-found", thing="seat")
+
     def _is_anothers(self, seat: int, visitor: Visitor) -> bool:
-        return not visitor.sees_all and self.phones.get(seat, visitor.phone) != visitor.phone
+        """A free seat's secrets were entered by a program, and only the owner can give them to a phone."""
+        if visitor.sees_all:
+            return False
+        if seat in self.phones:
+            return self.phones[seat] != visitor.phone
+        return visitor.phone is not None and seat in self._log.seats_with_secrets(never_shown=True)
 
     def _give(self, phones: Iterable[tuple[int, int]]) -> None:
         rows = [(self._game_id, seat, phone) for seat, phone in phones]
         self._database.run_each("REPLACE INTO seats VALUES (?, ?, ?)", rows)
         self.reload()
+        self._asking = {phone: seat for phone, seat in self._asking.items() if self.phones.get(seat) != phone}

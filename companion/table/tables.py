@@ -14,7 +14,7 @@ from companion.storage.file_names import DATABASE
 from companion.storage.folder import DataFolder
 from companion.storage.games import close_games
 from companion.table.games import Games
-from companion.table.keys import new_join_code
+from companion.table.keys import new_join_code, turn_out_phones
 from companion.table.live_game import Services
 from companion.table.table import Table
 
@@ -91,22 +91,20 @@ class Tables:
             with self._database.transaction():
                 update = "UPDATE tables SET join_code = ?, renewals = renewals + 1 WHERE id = ?"
                 self._database.run(update, code, table.id)
-                self._database.run("DELETE FROM phones WHERE table_id = ?", table.id)
-                unseat = "DELETE FROM seats WHERE game_id IN (SELECT id FROM games WHERE table_id = ?)"
-                self._database.run(unseat, table.id)
                 close_games(self._database, table.id, but=kept.id if kept else None)
+                turn_out_phones(self._database, table.id)
             table.join_code, table.renewals = code, table.renewals + 1
             for channel in table.players_channels:
                 channel.close()
             for game in self.games.loaded():
                 if game.table_id == table.id:
                     game.is_closed, game.follows_another = game is not kept, False
-                    game.seats.reload()
             if kept is None:
                 table.clear()
         for game in self.games.loaded():  # those phones may have had seats in other games too
             with game.lock.changing():
                 game.seats.reload()
+                game.seats.forget_requests()
 
     def close_channels(self) -> None:
         for lock in {table.lock for table in self.all()} | {game.lock for game in self.games.loaded()}:

@@ -82,11 +82,12 @@ def remember(response: Response, cookie: str, key: str) -> None:
 
 def admit(response: Response, table_id: int) -> None:
     """Make this phone a player at the table, unless it is one."""
-    known = phone()
+    known, keys = phone(), application().keys
     if known.id is None:
-        remember(response, PHONE_COOKIE, application().keys.add_phone(table_id))
+        if not keys.let_back_in(request.cookies.get(PHONE_COOKIE, ""), table_id):
+            remember(response, PHONE_COOKIE, keys.add_phone(table_id))
     elif known.table_id != table_id:
-        application().keys.move_phone(known.id, table_id)
+        keys.move_phone(known.id, table_id)
 
 
 def _identify() -> Visitor:

@@ -43,6 +43,8 @@ REFUSALS = {
     "unknown-event": sentence("There is no event type {type!r}. Known types: {known}."),
     "id-twice": sentence("An earlier event already has the id {id!r}."),
     "stale": sentence("Someone else was quicker: the game has changed. Have a look and try again."),
+    "taken-back-since": sentence("Another phone entered the same thing, and then it was taken back."),
+    "round-ended-since": sentence("The round has been scored since, and this would change it."),
     "too-many-events": sentence("A game holds at most {limit} events."),
     "other-round": sentence("That was meant for round {round}, but this is round {current}."),
     "game-over": sentence("The game is over."),
@@ -62,8 +64,11 @@ REFUSALS = {
     "breaks-later": sentence("That would spoil a later entry ({entry}): {because}"),
     # Seats and secrets
     "not-your-seat": sentence("Only {player}'s phone can do that."),
-    "seat-taken": sentence(
-        "{player}'s secrets are on another phone. It must leave the seat first, or the owner free it."
+    "seat-has-secrets": sentence(
+        "{player}'s seat has secrets. Its phone must hand it on, or the owner give it."
+    ),
+    "hand-it-on": sentence(
+        "{player}'s secrets stay on this phone. To move the seat, tap {player} on the other phone."
     ),
     "seat-elsewhere": sentence("{player} plays on another phone. To move that seat, open Seats in the menu."),
     "ask-first": sentence("That would show or remove {player}'s secrets, so {player}'s phone must agree."),
@@ -84,6 +89,7 @@ REFUSALS = {
     "colour-unseated": sentence("Nobody is playing {colour}."),
     "unknown-tag": sentence("That tag is not known here. The owner can add it on the box's page."),
     "too-late": sentence("The station was out of reach, and what it saw belongs to an earlier round."),
+    "round-over": sentence("That was meant for a round that has been scored since."),
     "too-soon": sentence("Have a look at the result, then press confirm again."),
     "nothing-claimed": sentence("There is nothing to resolve yet."),
     "not-calibrated": sentence(

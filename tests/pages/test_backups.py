@@ -12,6 +12,11 @@ def test_the_owner_downloads_a_backup_and_restores_it_while_a_phone_follows(serv
     take = server.data / "boxes/1/calibration/7/larger than a piece.flac"
     take.write_bytes(sound := bytes(range(256)) * 5_000)
     owner = open_phone(server.owner_link, width=320, height=640)
+    owner.shows("A new, empty data folder was made")
+    expect(owner.page.get_by_role("button", name="OK")).to_be_visible()
+    owner.check_layout("new-folder-notice")
+    owner.tap("OK")
+    expect(owner.page.get_by_text("A new, empty data folder was made")).to_be_hidden()
     with owner.page.expect_navigation():
         owner.page.get_by_role("link", name="Backups").tap()
     owner.shows("There is no backup yet.")
@@ -32,6 +37,13 @@ def test_the_owner_downloads_a_backup_and_restores_it_while_a_phone_follows(serv
     owner.page.get_by_label("Choose a backup file").set_input_files(tmp_path / "backup.zip")
     owner.shows("A backup was restored.")
     player.shows_scores(10, 10)
+    player.shows("A backup was restored.")
+    player.check_layout("restored-notice")
+    player.tap("OK")
+    expect(player.page.get_by_text("A backup was restored.")).to_be_hidden()
+    player.page.reload()
+    player.shows_scores(10, 10)
+    expect(player.page.get_by_text("A backup was restored.")).to_be_hidden()
     assert take.read_bytes() == sound
     assert server.post(f"{game}/events", resolve()).json()["revision"] == 1
 
@@ -41,6 +53,7 @@ def test_the_owner_downloads_a_backup_and_restores_it_while_a_phone_follows(serv
     owner.check_layout("backups-dark-french", whole=True)
     owner.tap("Restaurer cette sauvegarde")
     player.shows_scores(13, 10)
+    player.shows("A backup was restored.")
 
     shutil.unpack_archive(tmp_path / "backup.zip", unzipped := tmp_path / "sauvegarde été")
     (unzipped / ".DS_Store").touch()

@@ -42,7 +42,10 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     ben.tap("Ben", within="Seats")
     expect(ada.button("End the round")).to_be_disabled()
 
+    first_fish = ben.spot(ben.button("Fish for Ben"))
     ada.tap("Fish for Ben")
+    expect(ben.button("Fish 1 is taken")).to_be_visible()
+    ben.page.touchscreen.tap(*first_fish)  # Ben saw that fish too, and is slower
     ben.tap("Fish for Ben")
     enter(ben, 3)
     ben.tap("Ben", within="Scores")
@@ -60,6 +63,10 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
         ben.tap(f"catches {caught}", within="Round")
         ada.tap("End the round")
 
+    ada.shows("Waiting for Ben to show their secrets")
+    ada.shows_scores("?", "1+?")
+    ben.check_layout("icecool2-show-cards")
+    ben.tap("Yes, show them")
     ada.shows("Time to count!")
     enter(ada, 3, 2, 3, 2)
     enter(ben, 1, 2, 1)
@@ -128,6 +135,30 @@ def test_eight_share_a_small_phone_in_french(server, open_phone):
         post(server, game, *fish(runner, 3), END)
     phone.shows("On compte")
     phone.check_layout("icecool2-eight-count", whole=True)
+
+
+def test_a_seat_with_cards_is_handed_from_phone_to_phone_or_given_by_the_owner(table, open_phone):
+    table.start(header(2), *fish(1))
+    old, new = table.phone(1, width=320, height=568), table.phone(width=320, height=568)
+    enter(old, 3)
+    for answer in ("No", "Hand it over"):
+        new.tap("Ben", within="Seats")
+        new.shows("Say yes on the phone that has it")
+        new.shows_scores(0, "?")
+        new.check_layout("seat-asking")
+        old.check_layout("seat-asked")
+        old.tap(answer, within="A request")
+        new.shows("stays where it is" if answer == "No" else "Your cards, Ben")
+    old.shows("Ben now plays on another phone.")
+    old.shows_scores(0, "?")
+
+    owner = open_phone(table.server.owner_link)
+    owner.shows("ICECOOL2")
+    old.tap("Ben", within="Seats")
+    owner.shows("asks for Ben's seat")
+    owner.check_layout("seat-owner")
+    owner.tap("Allow it as the owner")
+    old.shows_scores(0, 3)
 
 
 def test_a_phone_with_no_seat_is_asked_whose_cards_it_counts(table):

@@ -150,7 +150,11 @@ def test_a_photo_waits_for_the_link(phone):
     with phone.page.expect_file_chooser() as camera:
         phone.tap("Take a photo")
     camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo()})
-    phone.shows("This needs the link")
+    phone.tap("Undo The photo")
+    with phone.page.expect_file_chooser() as camera:
+        phone.tap("Take a photo")
+    camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo()})
+    phone.shows("The photo is waiting")
     phone.page.context.set_offline(False)
     expect(markers(phone)).to_have_count(4)
 

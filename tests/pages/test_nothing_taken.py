@@ -83,17 +83,16 @@ def test_a_seat_moves_only_on_purpose_and_its_phone_is_told(table):
 
 
 def test_a_rival_cannot_end_the_game_and_read_kept_tiles_without_consent(table):
-    table.start(
-        igloos.header(NAMES), *OPENING, move("melt", "d3", tile="kept"), move("name-tile", tile="thaw")
-    )
+    table.start(igloos.header(NAMES), *OPENING, move("melt", "d3", tile="kept"))
     ann, ben = table.phone(0), table.phone(1)
+    table.play(move("name-tile", tile="thaw"))
     for name in ("Stop here and count", "Catches", "Who wins?"):
         ben.tap(name)
-    ann.shows("Ben would like to end the game, which shows the secrets of Ann.")
-    ann.tap("No", within="A request")
+    ann.shows("Ben says that the game is over. Show everyone the secrets of Ann?")
+    ann.tap("Not yet", within="A request")
     ben.shows("Ann said no.")
     assert not table.view()["finished"]
     ben.tap("OK")
     ben.tap("Who wins?")
-    ann.tap("Yes, go ahead")
+    ann.tap("Yes, show them")
     expect(ben.part("Result")).to_be_visible()

@@ -146,8 +146,9 @@ def test_a_tournaments_forgotten_fish_is_added_to_its_round_or_counted_at_the_en
 
 
 def test_removing_what_follows_asks_the_phone_with_a_secret_and_one_undo_brings_it_all_back(table):
-    table.start(icecool2.header(2), *icecool2.fish(1, 3), icecool2.END, *icecool2.cards(1, 3))
+    table.start(icecool2.header(2), *icecool2.fish(1, 3), icecool2.END)
     ada, ben = table.phone(0), table.phone(1, width=320, height=664)
+    table.play(*icecool2.cards(1, 3))
     edit_round(ada, back=1)
     ada.button("Ben takes a fish").last.tap()
     ada.tap("Remove this entry")

@@ -10,6 +10,7 @@ from companion.rules.igloo_igloo.hand import Hand
 from companion.rules.igloo_igloo.pieces import Animal, Tribe
 from companion.rules.igloo_igloo.position import Position, Turn
 from companion.rules.igloo_igloo.state import IglooIgloo
+from companion.rules.log import Log
 from companion.rules.schema import parse_event
 from tests import records
 
@@ -101,3 +102,17 @@ def random_move(view, chance: random.Random):
     tile = chance.choice(["fish", "bear", "pack", "drift", "kept", "kept"])
     drawn = chance.choice(view["draws"].get(tile, [0]))
     return {**event, "tile": tile, "animals": chance.sample(view["supply"].get(tile, []), drawn)}
+
+
+def game_with_a_noted_tile(seed=1):
+    """A header and a refereed game in which every tile is kept, one is noted, and none is played."""
+    chance, log = random.Random(seed), Log(header())
+    log.play(SET_UP)
+    while not log.state.finished:
+        view = log.state.view()
+        if view["hands"][0] and not log.seats_with_secrets():
+            log.play({"type": "name-tile", "player": 0, "tile": "thaw"})
+        plain = [each for each in view["choices"] if each["type"] in ("place", "melt", "end-turn")]
+        choice = chance.choice(plain)
+        log.play(choice | {"tile": "kept"} if choice["type"] == "melt" else choice)
+    return [log.raw_header, *log.events]

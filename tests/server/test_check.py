@@ -216,6 +216,12 @@ def test_a_begun_claim_outlasts_its_colour_again_a_refused_tag_and_a_late_cancel
     assert (table.tap(igloo=7), table.claims()) == ("sure", [(0, [7], 7)])
 
 
+def test_the_last_round_is_not_taken_back_from_under_a_begun_claim(table):
+    table.play(claim(1, [8], 8)), table.play(resolve())
+    begin_claim(table, [7])
+    assert (table.play(undo()).json["code"], table.view()["check"]["player"]) == ("half-entered", 0)
+
+
 def test_a_slip_is_taken_back_at_the_station(table):
     begin_claim(table, [7])
     table.tap(igloo=7)

@@ -151,6 +151,11 @@ def test_a_colour_that_came_with_the_giants_card_does_not_follow_to_another_card
     assert table.claims() == [(0, [5], 5)]
 
 
+def test_a_begun_claim_that_it_was_not_told_of_is_kept(table):
+    table.tap([5]), table.press("red"), table.tap([6])
+    assert table.claims() == [(0, [5], None)]
+
+
 def test_its_stakes_survive_a_restart_need_no_colour_and_cannot_be_passed_over(table, open_app):
     shake_for_it(table, 2)
     table.close()

@@ -123,7 +123,8 @@ def test_the_owners_key_sees_and_uses_everything(table):
 
 
 def test_after_the_last_round_all_is_open_and_any_phone_may_enter_cards(table):
-    table.play(table.ada, END, *LAST_ROUNDS, *cards(BEN, 2))
+    table.play(table.ben, END, *LAST_ROUNDS)
+    table.play(table.ada, *cards(BEN, 2))
     spectator = table.others["spectator"]
     assert spectator.get(table.game).json["scores"] == [0, 8, 0]
     assert spectator.get(f"{table.game}/record").status_code == 200

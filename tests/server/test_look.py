@@ -84,7 +84,12 @@ def test_a_photo_is_one_event_and_a_repeat_or_a_late_one_adds_nothing(app, eye):
     assert (app.view()["game"]["revision"], app.claims()) == (1, [(0, [3, 4], 3), (1, [9], 9)])
     assert sum(card["face_up"] for card in app.view()["game"]["state"]["cards"]) == 9
     assert app.play(resolve()).status_code == 201
-    assert eye.photograph(*igloos, named=first | {"id": "b"}).json["code"] == "stale"
+    assert eye.photograph(*igloos, named=first | {"id": "b"}).status_code == 200  # another phone's, alike
+    assert eye.photograph(seen(5, (5,), "red"), named=first | {"id": "c"}).json["code"] == "round-over"
+    late = {"id": "d", "round": first["round"], "observation": {"kind": "place", "igloo": 9, "card": [9]}}
+    for player, status in ((1, 200), (0, 409)):
+        late["observation"]["player"] = player
+        assert app.owner.post("/_table/1/check", json=late).status_code == status
     assert (app.claims(), eye.look) == ([], {"watching": False, "is_habit": True})
     app.play(resolve())
     assert not eye.look["is_habit"]

@@ -4,6 +4,7 @@ import pytest
 
 from tests.processes import OWNER_KEY
 from tests.records import correct, edit, header, redo, rename, undo
+from tests.rules import igloo_igloo_tables as igloos
 
 FISH = {"type": "fish", "player": 1}
 CARD = {"type": "card", "player": 1, "value": 3}
@@ -24,6 +25,13 @@ class Table:
 
     def sit(self, phone, *seats, method="PUT", **more):
         return phone.open(f"{self.private}/seats", method=method, json={"seats": seats, **more}).status_code
+
+    def ask_for(self, phone, seat):
+        """Returns the request, to be answered."""
+        return phone.post(f"{self.private}/seats/request", json={"seat": seat}).json | {"seat": seat}
+
+    def hand_on(self, phone, request, agrees=True):
+        return phone.post(f"{self.private}/seats/answer", json=request | {"agrees": agrees}).status_code
 
     def play(self, phone, event):
         return phone.post(f"{self.path}/events", json=event).status_code
@@ -47,17 +55,41 @@ def test_entering_a_secret_takes_a_free_seat_and_keeps_it_across_a_restart(table
     assert table.seen(ben) == ([1], 3)
 
 
-def test_a_seat_with_secrets_moves_only_when_it_is_left_or_freed(table):
-    assert (table.sit(table.ada, 1), table.sit(table.ada, 1, method="DELETE")) == (403, 200)
-    assert (table.sit(table.ada, 1), table.seen(table.ada)) == (403, ([0], 0))
-    table.sit(table.ben, 1, method="DELETE")
-    assert (table.sit(table.ada, 1), table.seen(table.ada), table.seen(table.ben)) == (
-        200,
-        ([0, 1], 3),
-        ([], 0),
-    )
-    table.sit(table.app.owner, 1, method="DELETE")
-    assert (table.sit(table.ben, 1), table.seen(table.ben)) == (200, ([1], 3))
+def test_a_seat_with_secrets_is_never_free(table):
+    assert [table.sit(who, 1, method="DELETE") for who in (table.ben, table.ada)] == [409, 200]
+    assert (table.sit(table.ada, 1, from_another=True), table.seen(table.ada)) == (403, ([0], 0))
+
+
+def test_a_seat_with_secrets_goes_to_the_phone_that_asked_once_its_phone_or_the_owner_agrees(table):
+    new = table.app.phone()
+    stranger, request = table.ask_for(table.ada, 1), table.ask_for(new, 1)
+    assert [asked["by"] for asked in table.ben.get(table.path).json["asking"]] == [[0], []]
+    assert [table.hand_on(who, request) for who in (new, table.ada)] == [403, 403]
+    assert (table.hand_on(table.ben, stranger, agrees=False), table.hand_on(table.ben, request)) == (200, 200)
+    assert [table.seen(who) for who in (new, table.ben, table.ada)] == [([1], 3), ([], 0), ([0], 0)]
+    assert (table.hand_on(new, stranger), table.seen(table.ada)) == (200, ([0], 0))
+
+    table.hand_on(table.app.owner, table.ask_for(table.ben, 1))
+    assert [table.seen(who) for who in (new, table.ben)] == [([], 0), ([1], 3)]
+    assert table.ben.get(table.path).json["asking"] == []
+
+
+def test_secrets_that_a_program_entered_go_to_no_phone_but_through_the_owner(table):
+    program, card = table.app.client(table.app.table.join_code), CARD | {"player": 2}
+    assert [table.play(program, event) for event in [FISH | {"player": 2}] * 3 + [card] * 2] == [201] * 5
+    assert (table.sit(table.ada, 2, from_another=True), table.play(table.ada, card)) == (403, 403)
+    table.hand_on(table.app.owner, table.ask_for(table.ada, 2))
+    assert table.ada.get(table.path).json["scores"] == [0, 0, 6]
+
+
+def test_a_new_code_frees_no_seat_of_a_game_that_goes_on_and_each_phone_gets_its_own_back(table):
+    for _ in range(2):
+        table.app.owner.post("/_owner/tables/1/code", json={"keep_game": True})
+    assert (table.seen(table.ben), table.play(table.ben, FISH)) == (([], 0), 401)
+    newcomer = table.app.phone()
+    assert (table.sit(newcomer, 1, from_another=True), table.seen(newcomer)) == (403, ([], 0))
+    table.ben.get(f"/join/{table.app.table.join_code}")
+    assert (table.seen(table.ben), table.play(table.ben, FISH)) == (([1], 3), 201)
 
 
 def test_a_seat_without_secrets_goes_to_whoever_asks_for_it_on_purpose(table):
@@ -87,12 +119,29 @@ def test_a_secret_that_was_undone_still_closes_the_record(table):
     assert said[:2] == ["Taken back: A secret of Ben", "A secret of Ben"]
 
 
-def test_the_reveal_cannot_be_tried_out(table):
+def test_playing_to_the_end_shows_no_card_until_its_phone_agrees(table):
     end = {"type": "end-round"}
     for runner in (1, 1, None, 2, 2, 2, None, 0, 0, 0):
         assert table.play(table.ada, end if runner is None else {**FISH, "player": runner}) == 201
     assert table.ada.post(f"{table.private}/preview", json=end).json["code"] == "would-reveal"
-    assert (table.play(table.ada, end), table.seen(table.ada)[1]) == (201, 3)
+    assert (table.play(table.ada, end), ask(table, table.ada, end), table.seen(table.ada)[1]) == (403, 200, 0)
+
+    # Ben enters one more card first, and so does Cleo, who is then asked too.
+    cleo = table.app.phone()
+    assert [table.play(table.ben, CARD), table.play(cleo, CARD | {"player": 2})] == [201, 201]
+    assert (answer(table, table.ben), table.ada.get(table.path).json["request"]["waiting"]) == (200, [2])
+    assert table.seen(table.ada)[1] == 0
+    assert (ask(table, cleo, end), table.ada.get(table.path).json["scores"]) == (200, [0, 6, 3])
+
+
+def test_the_last_move_of_any_game_waits_for_those_whose_secrets_it_shows(app):
+    first, *events = igloos.game_with_a_noted_tile()
+    ada, ben = app.phone(), app.phone()
+    path = app.owner.post("/api/games?table=1", json=first).headers["Location"]
+    senders = [ben if event["type"] == "name-tile" else app.owner for event in events[:-1]]
+    for sender, event in zip(senders, events, strict=False):
+        assert sender.post(f"{path}/events", json=event).status_code == 201
+    assert ada.post(f"{path}/events", json=events[-1]).json["code"] == "ask-first"
 
 
 def test_the_owners_browser_and_a_players_tv_see_no_secret(table):
@@ -117,14 +166,14 @@ def test_two_phones_that_ask_for_a_rematch_start_one(table):
     assert [who.post(again, json=header()).status_code for who in (table.ada, table.ben)] == [201, 409]
 
 
-def test_a_look_at_another_table_does_not_lose_the_seat_but_a_new_code_does(table):
+def test_a_look_at_another_table_does_not_lose_the_seat_but_the_next_party_does(table):
     other = table.app.parts.tables.add("Other")
     table.ben.get(f"/join/{other.join_code}")
     assert table.play(table.ben, FISH) == 403
     table.ben.get(f"/join/{table.app.table.join_code}")
     assert (table.play(table.ben, FISH), table.seen(table.ben)) == (201, ([1], 3))
-    table.ben.get(f"/join/{other.join_code}")
     table.app.owner.post("/_owner/tables/1/code")
+    table.ben.get(f"/join/{table.app.table.join_code}")
     assert table.seen(table.ben) == ([], 0)
 
 

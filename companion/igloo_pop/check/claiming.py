@@ -53,7 +53,7 @@ class Claiming:
         if colour not in colours:
             raise Illegal("colour-unseated", colour=colour)
         self._log.check(self._claim(colours.index(colour)))  # has this player a thaler left?
-        if colours.index(colour) == self.player and not self.state.options.giant:
+        if colours.index(colour) == self.player:
             self.refuse_if_half_entered()  # a second igloo must not take the first one's place
         yield from self._enter_uncounted()
         self.player, self.at_station, self.colour_at = colours.index(colour), None, at
@@ -88,9 +88,8 @@ class Claiming:
 
     def _enter_uncounted(self) -> Iterator[Json]:
         """A claim that the table leaves for the next one is kept, and its count is asked for later."""
-        if self.player is not None and not self.state.options.giant:
+        if self.player is not None:
             yield from self.enter(self.player, None)
-        self.player = None
 
     def _claim(self, player: int, igloo: int | None = None, estimated: bool = False) -> Json:
         return Stake(player, cast(Card, self.card), igloo, estimated=estimated).as_claim()

@@ -89,8 +89,7 @@ class Chase:
         return replace(self, hands=hands)
 
     def view(self) -> Json:
-        # The draw for the IDs is worth showing until the next round is under way.
-        ended = None if self.current.fish or self.current.catches else self.ended
+        ended = self.ended
         return {
             "mode": "tournament" if self.tournament else "cards",
             "round": min(self.round, self.rounds),

@@ -54,8 +54,12 @@ class IceCool2:
     def view(self) -> Json:
         return self.mode.view()
 
+    @property
+    def has_secrets(self) -> bool:
+        return isinstance(self.mode, Chase) and self.mode.has_secrets
+
     def seen_by(self, seats: Collection[int]) -> Self:
-        if isinstance(self.mode, Chase) and self.mode.has_secrets:
+        if isinstance(self.mode, Chase) and self.has_secrets:
             return replace(self, mode=self.mode.seen_by(seats))
         return self
 
@@ -63,10 +67,6 @@ class IceCool2:
         return self.needs_seat(move) if isinstance(move, NameCard) else None
 
     def needs_seat(self, move: Move) -> int | None:
-        has_secrets = isinstance(self.mode, Chase) and self.mode.has_secrets
-        if has_secrets and isinstance(move, NameCard | Ability) and move.player in range(self.players):
+        if isinstance(move, NameCard | Ability) and self.has_secrets and move.player in range(self.players):
             return move.player
         return None
-
-    def is_cut_short_by(self, move: Move) -> bool:
-        return False

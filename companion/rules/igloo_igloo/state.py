@@ -10,7 +10,7 @@ from companion.rules.igloo_igloo import melting, referee, scoring
 from companion.rules.igloo_igloo.actions import COSTS
 from companion.rules.igloo_igloo.board import Board
 from companion.rules.igloo_igloo.choices import choices
-from companion.rules.igloo_igloo.events import MOVE_TYPES, Event, Move, NameTile, Options, Tally, tile_played
+from companion.rules.igloo_igloo.events import MOVE_TYPES, Event, Move, NameTile, Options, tile_played
 from companion.rules.igloo_igloo.hand import Hand
 from companion.rules.igloo_igloo.pieces import IGLOOS_EACH, Tribe, inuit_each
 from companion.rules.igloo_igloo.position import Position
@@ -56,6 +56,10 @@ class IglooIgloo:
     def standing(self) -> Standing:
         return Standing(self.finished, self.count.scores, self.count.winners if self.finished else ())
 
+    @property
+    def has_secrets(self) -> bool:
+        return not self.finished
+
     def seen_by(self, seats: Collection[int]) -> Self:
         hands = (hand if seat in seats else hand.hidden() for seat, hand in enumerate(self.position.hands))
         return type(self)(replace(self.position, hands=tuple(hands)))
@@ -68,9 +72,6 @@ class IglooIgloo:
             return None
         draws_on_names = tile_played(move) and self.position.hands[move.player].ever_named
         return move.player if isinstance(move, NameTile) or draws_on_names else None
-
-    def is_cut_short_by(self, move: Event) -> bool:
-        return isinstance(move, Tally)
 
     def view(self) -> Json:
         position, board, turn = self.position, self.position.board, self.position.turn

@@ -34,8 +34,9 @@ def start_game() -> ResponseReturnValue:
 def add_event(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
     who = require_player(game.open_to)
-    receipt = game.submit(body(), who)
-    return receipt._asdict(), 201 if receipt.added else 200
+    revision, added, same_as = game.submit(event := body(), who)
+    more = {"same_as": same_as} if same_as and ("since" in event or "nth" in event) else {}
+    return {"revision": revision, "added": added, **more}, 201 if added else 200
 
 
 @blueprint.get("/<game_id>")

@@ -9,6 +9,7 @@ from pydantic import Field
 from companion.rules.amendments import EventId
 from companion.rules.header import COLOURS
 from companion.rules.schema import Json, Strict, parse
+from companion.table.keys import Visitor
 from companion.table.log_page import log_page
 from companion.table.round_editor import round_page, try_edit
 from companion.web.access import application, body, game_by_id, require_player, visitor
@@ -20,6 +21,15 @@ blueprint = Blueprint("game", __name__, url_prefix="/_table/games/<game_id>")
 class _Seats(Strict):
     seats: Annotated[list[int], Field(max_length=len(COLOURS))]
     from_another: bool = False
+
+
+class _Seat(Strict):
+    seat: int
+
+
+class _Handover(_Seat):
+    phone: int
+    agrees: bool
 
 
 class _Ask(Strict):
@@ -36,14 +46,31 @@ class _Answer(Strict):
 def change_seats(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
     who = require_player(game.open_to)
-    if who.phone is None and who.role != "owner":
-        abort(403, t("Open the table's join link on this phone to take a seat."))
+    _require_phone(who)
     sent = parse(_Seats, body())
     with game.lock.changing():
         if request.method == "PUT":
             game.seats.take(who, sent.seats, sent.from_another)
         else:
             game.seats.leave(who, sent.seats)
+    return {}
+
+
+@blueprint.post("/seats/request")
+def ask_for_seat(game_id: str) -> ResponseReturnValue:
+    game = game_by_id(game_id)
+    phone, sent = _require_phone(require_player(game.open_to)), parse(_Seat, body())
+    with game.lock.changing():
+        game.seats.ask_for(phone, sent.seat)
+    return {"phone": phone}
+
+
+@blueprint.post("/seats/answer")
+def hand_seat_on(game_id: str) -> ResponseReturnValue:
+    game = game_by_id(game_id)
+    who, sent = require_player(game.open_to), parse(_Handover, body())
+    with game.lock.changing():
+        game.seats.answer(who, sent.phone, sent.seat, sent.agrees)
     return {}
 
 
@@ -77,8 +104,7 @@ def ask(game_id: str) -> ResponseReturnValue:
     game = game_by_id(game_id)
     who, sent = require_player(game.open_to), parse(_Ask, body())
     with game.lock.changing():
-        game.consent.ask(sent.id, sent.event, who)
-    return {}
+        return {"request": game.consent.ask(sent.id, sent.event, who)}
 
 
 @blueprint.post("/answer")
@@ -88,3 +114,7 @@ def answer(game_id: str) -> ResponseReturnValue:
     with game.lock.changing():
         game.consent.answer(sent.id, who, sent.agrees)
     return {}
+
+
+def _require_phone(who: Visitor) -> int:
+    return who.phone or abort(403, t("Open the table's join link on this phone to take a seat."))

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.wsgi import LimitedStream
 
 from companion.igloo_pop.observations import PhoneReport
-from companion.rules.refusals import Malformed
+from companion.rules.refusals import Illegal, Malformed
 from companion.rules.schema import Json, Strict, parse
 from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
 from companion.station.reports import Pictured, ShortText
@@ -28,6 +28,10 @@ class _AboutLoan(Strict):
     asker: str = ""
 
 
+class _Observation(PhoneReport):
+    if_revision: int | None = None  # for one that ends the round
+
+
 class _ForTheCheck(Strict):
     id: ShortText
     round: ShortText
@@ -42,8 +46,12 @@ def stream_table(table_id: int) -> ResponseReturnValue:
 def supply_fact(table_id: int) -> ResponseReturnValue:
     table, who = application().tables.get(table_id), require_player(table_id)
     g.names = table.game.log.header.names if table.game else ()
-    sent = parse(PhoneReport, body())
-    application().stations[table.id].stand_in(sent.observation, sent.id, sent.round, who)
+    sent = parse(_Observation, body())
+    with table.lock.changing():
+        is_current = table.game and sent.round == table.assistant.signal().round
+        if table.game and is_current and sent.if_revision not in (None, table.game.log.revision):
+            raise Illegal("stale")
+        application().stations[table.id].stand_in(sent.observation, sent.id, sent.round, who)
     return {}
 
 

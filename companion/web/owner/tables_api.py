@@ -10,6 +10,7 @@ from companion.rules.header import MAX_NAME
 from companion.rules.schema import Json, Strict, parse
 from companion.station.reports import ShortText
 from companion.table.table import Table
+from companion.views import Viewpoint
 from companion.web.access import application, body, require_owner
 from companion.words import title
 from companion.words.language import t
@@ -40,6 +41,7 @@ def overview() -> ResponseReturnValue:
     return {
         "tables": list(map(_status, application().tables.all())),
         "warnings": application().alerts.sentences(),
+        "has_news": application().alerts.has_news,
     }
 
 
@@ -93,6 +95,7 @@ def _status(table: Table) -> Json:
             **table.summary()["table"],
             "station": application().stations[table.id].presence.view(),
             "game": None,
+            "asked": None,
         }
         if table.game:
             header, state = table.game.log.header, table.game.log.state
@@ -107,4 +110,7 @@ def _status(table: Table) -> Json:
                 "finished": standing.finished,
                 "leaders": [header.names[seat] for seat in standing.winners or ahead],
             }
+            view = table.game.channel.view(Viewpoint())
+            if view["asking"] or (view["request"] and not view["request"]["refusal"]):
+                status["asked"] = {key: view[key] for key in ("id", "players", "mine", "asking", "request")}
         return status

@@ -1,6 +1,6 @@
 // What the table is told: results, the Ice Giant's words, and the count before a shake. All of it is text; speech is extra.
 
-import { h } from "./dom.js";
+import { h, render } from "./dom.js";
 import { showWinner } from "./winner.js";
 import { language, t } from "./words.js";
 
@@ -53,7 +53,7 @@ export function announce({ game, table, check, countdown: asked }) {
 
 function tell(text, giant) {
   // With a result, there is no room for the Giant, whose words are in its bubble too.
-  caption.replaceChildren(text || giant, text && giant ? h("span.unseen", {}, ` ${giant}`) : "");
+  render(caption, text || giant, text && giant ? h("span.unseen", {}, ` ${giant}`) : "");
   clearTimeout(caption.timer);
   caption.timer = setTimeout(() => (caption.textContent = ""), SHOWN_MS);
   speak(text, giant);

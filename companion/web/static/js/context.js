@@ -4,6 +4,17 @@
  * @typedef {{type: string} & Record<string, any>} GameEvent
  * @typedef {{id: string, by: number[], waiting: number[], shows_secrets: boolean, refusal: string | null}} Request
  *
+ * @typedef {{move: string | number, event: GameEvent | null, was?: GameEvent | null}} MoveChange
+ * @typedef {{revision: number, says: string, changes: MoveChange[] | null}} Reversal Its `changes` are null if it reaches past this round.
+ *
+ * @typedef {object} Waiting An entry of this phone that the game does not show yet.
+ * @property {GameEvent} event For a photo or a step of a check, it has no `type`.
+ * @property {string | number} target What an undo or a correction calls it.
+ * @property {string} says
+ * @property {boolean} isHeld Whether it is waiting for the link, and not just on its way.
+ * @property {MoveChange[]} changes
+ * @property {() => void} [drop] Takes back a waiting photo, which is no event.
+ *
  * @typedef {object} Game A game as the server shows it to this phone.
  * @property {string} id
  * @property {string} game
@@ -16,7 +27,9 @@
  * @property {number[]} winners
  * @property {number[]} mine
  * @property {Request | null} request
- * @property {{revision: number, says: string, is_correction: boolean} | null} [latest] What an undo would take back.
+ * @property {{phone: number, seat: number, by: number[]}[]} asking The phones that ask for a seat.
+ * @property {Reversal & {is_correction: boolean} | null} [latest] What an undo would take back.
+ * @property {Reversal | null} [redo]
  * @property {Record<string, any>} state The game's own.
  *
  * @typedef {object} Context
@@ -30,7 +43,8 @@
  * @property {(changes: Record<string, unknown>) => void} set Changes `local`, and draws again.
  * @property {(event: GameEvent, how?: import("./entering.js").How) => Promise<object | null>} play
  * @property {(method: string, what: string, body?: object, complain?: (why: string) => void) => Promise<any>} fetchAbout
- * @property {{event: GameEvent, says: string}[]} waiting The events that are held up in the outbox.
+ * @property {Waiting[]} waiting
+ * @property {string | null} noRoundEnd Why this phone cannot end a round now, or null if it can.
  * @property {(start: EditStart) => void} editRound
  *
  * @typedef {object} EditStart

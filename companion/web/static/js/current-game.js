@@ -19,25 +19,25 @@ export function pageOf({ game, scores_only }) {
 }
 
 /**
- * @param {() => void} draw Called after every change.
+ * @param {(isFresh?: boolean) => void} draw Called after every change, of the link too. A stream's first view is fresh.
  * @param {() => void} onLoaded Called once for each game, when its page has first been drawn.
  */
 export function followGame(draw, onLoaded) {
-  follow(page.stream, async (/** @type {View & View["game"]} */ message) => {
+  follow(page.stream, async (/** @type {View & View["game"]} */ message, /** @type {boolean} */ isFresh) => {
     const before = view.game?.id;
     view = page.table ? message : { game: message };
     // With a new join code, this phone may no longer be a player.
     if (page.table && view.table?.renewals !== page.renewals) return location.reload();
     const { game } = view;
-    if (!game || game.id === before) return draw();
+    if (!game || game.id === before) return draw(isFresh);
     const mine = {};
     [local, gamePage] = [mine, null];
     const loading = load(pageOf(game), "page");
-    draw();
+    draw(isFresh);
     const loaded = await loading;
     if (local !== mine) return; // another game began meanwhile
     gamePage = loaded;
     draw();
     onLoaded();
-  });
+  }, draw);
 }

@@ -4,7 +4,7 @@ import { announce } from "./announcer.js";
 import { followGame, gamePage, local, pageOf, view } from "./current-game.js";
 import { h, page, render, toast } from "./dom.js";
 import { keepDrafts, recallDrafts } from "./drafts.js";
-import { enter, enterEvent, waitingEvents } from "./entering.js";
+import { enter, enterEvent, waitingEntries, whyNoRoundEnd } from "./entering.js";
 import { firstScreen } from "./first-screen.js";
 import { wear } from "./games.js";
 import { isOver } from "./hall/evening.js";
@@ -12,16 +12,18 @@ import { holdWhileWaiting } from "./holding.js";
 import { drawMenu, editRound } from "./menu.js";
 import { messages } from "./messages.js";
 import { tellApart } from "./names.js";
-import { startOutbox } from "./outbox.js";
+import { catchUp, startOutbox } from "./outbox.js";
 import { giant, notices } from "./pieces.js";
 import { send } from "./server.js";
 import { newSetup, rematch, setup } from "./setup.js";
+import { drawWarnings } from "./warnings.js";
 import { t } from "./words.js";
 
 const main = document.getElementById("main");
 
-function draw() {
+function draw(isFresh = false) {
   if (!view.game && !view.table) return;
+  catchUp(view.game, isFresh === true);
   const id = view.game?.id ?? "";
   if (page.playing && !local.recalled) {
     Object.assign(local, recallDrafts(id), { recalled: true });
@@ -29,7 +31,7 @@ function draw() {
     if (page.table) arrive();
   }
   tellOfLostSeat(view.game);
-  const context = { ...view, ...actions, local, playing: page.playing, waiting: waitingEvents(id) };
+  const context = { ...view, ...actions, local, playing: page.playing, waiting: waitingEntries(view.game), noRoundEnd: view.game && whyNoRoundEnd(view.game) };
   if (local.setup || !view.game || (page.table && local.home)) {
     wear(local.setup?.game);
     const shown = local.setup ? setup(local.setup, view, set, actions.goHome) : page.playing ? firstScreen(view, fromHome) : waiting();
@@ -37,12 +39,12 @@ function draw() {
   } else if (gamePage) {
     wear(pageOf(view.game));
     const drawn = h("div", {}, gamePage(context));
-    if (gamePage.holdsWhileWaiting) holdWhileWaiting(drawn, context);
+    holdWhileWaiting(drawn, context, gamePage.showsWaiting);
     tellApart(drawn, view.game.players);
     render(main, [...drawn.childNodes]);
   }
   if (page.playing && (gamePage || !view.game)) keepDrafts(id, local, ["setup", "home", "edit", ...(gamePage?.drafts ?? [])]);
-  render(document.getElementById("warnings"), notices(view.warnings ?? []));
+  drawWarnings(view);
   render(document.getElementById("messages"), messages(context));
   drawMenu(context);
   announce(view);
@@ -60,6 +62,11 @@ function tellOfLostSeat(game) {
   const lost = local.mine?.find((seat) => !game.mine.includes(seat) && game.taken.includes(seat));
   if (lost !== undefined) toast(t("{name} now plays on another phone.", game.players[lost]));
   local.mine = game?.mine;
+  const asking = game?.asking.find(({ phone }) => `${phone}` === localStorage.getItem("phone"))?.seat;
+  if (asking === undefined && local.seatAskedFor !== undefined && !game.mine.includes(local.seatAskedFor)) {
+    toast(t("{name}'s seat stays where it is.", game.players[local.seatAskedFor]));
+  }
+  local.seatAskedFor = asking;
 }
 
 function waiting() {
@@ -82,7 +89,14 @@ const fromHome = {
   back: () => turnTo({ home: false }),
 };
 
-const play = (event, how) => enterEvent(view.game.id, event, how);
+const play = (event, how) => enterEvent(view.game, event, how);
+
+async function askForSeat(seat) {
+  const asked = await send("POST", `/_table/games/${view.game.id}/seats/request`, { seat });
+  if (asked) localStorage.setItem("phone", asked.phone);
+  document.getElementById("sheet").close();
+  draw();
+}
 
 const actions = {
   set,
@@ -91,10 +105,11 @@ const actions = {
   sends: (event, how) => ({ onclick: () => play(event, how) }),
   // Waits for the link, however long that takes.
   fetchAbout: (method, what, body, complain = () => {}) => send(method, `/_table/games/${view.game.id}/${what}`, body, complain, Infinity),
-  sit: (seats, from_another = false) => send("PUT", `/_table/games/${view.game.id}/seats`, { seats, from_another }),
+  sit: (seats, from_another = false) => send("PUT", `/_table/games/${view.game.id}/seats`, { seats, from_another },
+    (why, code) => (code === "seat-has-secrets" && seats.length === 1 ? askForSeat(seats[0]) : toast(why))),
   leave: (seats) => send("DELETE", `/_table/games/${view.game.id}/seats`, { seats }),
   // Gives the station a fact that it lacks.
-  supply: (observation, how) => enter(view.game.id, `/_table/${page.table}/check`, { round: view.round, observation }, how),
+  supply: (observation, how) => enter(view.game, `/_table/${page.table}/check`, { round: view.round, observation }, how),
   countDown: page.table && (() => send("POST", `/_table/${page.table}/countdown`)),
   goHome: page.table && (() => turnTo({ home: true, setup: null })),
   rematch: page.table && (() => rematch(view)),

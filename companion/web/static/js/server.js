@@ -15,16 +15,16 @@ export function newId() {
   return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** Resolves to `{ok, answer}`, or to null if the server is out of reach or asks for another try. */
+/** Resolves to `{ok, status, answer}`, or to null if the server is out of reach or asks for another try. */
 export async function request(method, path, body = {}) {
   try {
-    const response = await fetch(path, body instanceof Blob ? { method, body } : {
+    const response = await fetch(path, body instanceof Blob ? { method, body, signal: AbortSignal.timeout?.(60_000) } : {
       method,
       headers: { "Content-Type": "application/json" },
       body: method === "GET" ? undefined : JSON.stringify(body),
       signal: AbortSignal.timeout?.(8000),
     });
-    return response.status === 503 && body.id ? null : { ok: response.ok, answer: await response.json() };
+    return response.status === 503 && body.id ? null : { ok: response.ok, status: response.status, answer: await response.json() };
   } catch {
     return null;
   }
@@ -46,7 +46,7 @@ export async function send(method, path, body = {}, complain = toast, retries = 
 }
 
 /** Calls `show` with each view. A hidden tab holds no stream: a browser allows only six. */
-export function follow(path, show) {
+export function follow(path, show, onLinkLost = () => {}) {
   const banner = document.getElementById("link-down");
   // An attempt into a dead network hangs, and one to a busy server is slow, so a new one races the last.
   let sources = [];
@@ -59,7 +59,9 @@ export function follow(path, show) {
   function retryIn(delay) {
     clearTimeout(timer);
     timer = setTimeout(() => {
+      const wasUp = banner.hidden;
       banner.hidden = false;
+      if (wasUp) onLinkLost();
       attempt();
     }, delay);
   }
@@ -72,9 +74,9 @@ export function follow(path, show) {
       retryIn(SILENCE_MS);
     };
     source.addEventListener("ping", alive);
-    onViews(source, (view) => {
+    onViews(source, (view, isFirst) => {
       alive();
-      show(view);
+      show(view, isFirst);
     });
     source.onerror = async () => {
       const wasAnswered = source.readyState === EventSource.CLOSED;

@@ -81,33 +81,38 @@ export function crowned({ players }, winners, title, ...children) {
 /**
  * The bar at the foot: undo, redo, and the next step, which is the rematch once the game is over.
  * No `label` means no such button, and no `action` a disabled one.
+ * `closes` marks a step that ends the round, which needs the link.
  * `beside` is one more button, a small one.
  * `undo` is `{says, action}` or null, for a game that takes back something other than the latest move.
  */
-export function bar(context, label, action, { loud = true, undo = undoLatest(context), redo = context.game.redo, beside = null } = {}) {
-  const { game, playing, rematch, goHome, play, waiting } = context;
+export function bar(context, label, action, { loud = true, closes = false, undo = undoLatest(context), redo = context.game.redo, beside = null } = {}) {
+  const { game, playing, rematch, goHome, play, waiting, noRoundEnd } = context;
   if (!playing) return false;
-  if (game.finished) [label, action] = [rematch && t("Play again"), rematch];
-  const unsent = waiting.findLast(({ event }) => !["undo", "redo", "rename"].includes(event.type));
-  if (unsent) undo = takingBack(context, unsent.event.id, unsent.says);
+  if (game.finished) [label, action, closes] = [rematch && t("Play again"), rematch, false];
+  const unsent = waiting.findLast(({ event, drop }) => drop || (event.type && !["undo", "redo", "rename"].includes(event.type)));
+  const isWaiting = (type, target) => waiting.some(({ event }) => event.type === type && [event.target].flat().includes(target));
+  if (unsent) undo = { ...takingBack(context, unsent.target, unsent.says), ...(unsent.drop && { action: unsent.drop }) };
+  else if (isWaiting("undo", undo?.target)) undo = null;
+  if (unsent || isWaiting("redo", redo?.revision) || (redo?.changes === null && noRoundEnd !== null)) redo = null;
   const putBack = redo && t("Put back: {what}", { what: redo.says });
+  const [noUndo, noStep] = [undo?.closes, closes].map((needsLink) => (needsLink ? noRoundEnd : null));
   return [
     h("div.bar", { "data-key": "bar" },
-      h("button.undo", { disabled: !undo, "data-means": undo?.target, onclick: undo?.action },
-        h("span.row", {}, icon("undo"), t("Undo")), h("span.small.name", {}, undo?.says)),
-      h("button.redo", { disabled: !redo, "aria-label": putBack || t("Put back"), onclick: () => play({ type: "redo", target: redo.revision }) }, icon("undo")),
+      h("button.undo", { disabled: !undo || noUndo !== null, "data-means": undo?.target, onclick: undo?.action },
+        h("span.row", {}, icon("undo"), t("Undo")), h("span.small.name", {}, noUndo || undo?.says)),
+      h("button.redo", { disabled: !redo, "aria-label": putBack || t("Put back"), onclick: () => play({ type: "redo", target: redo.revision }, { closes: !redo.changes }) }, icon("undo")),
       game.finished && goHome ? h("button.home", { onclick: goHome }, icon("home"), t("Home")) : beside,
-      label && h("button", { class: loud && "go", disabled: !action, onclick: action || null }, label)),
+      label && h("button", { class: loud && "go", disabled: !action || noStep !== null, onclick: action || null }, label, action && noStep && h("span.small.why-not", {}, noStep))),
   ];
 }
 
-export function takingBack({ play }, target, says) {
-  return { says, target, action: () => play({ type: "undo", target }, { says: t("Take back: {what}", { what: says }) }) };
+export function takingBack({ play }, target, says, closes = false) {
+  return { says, target, closes, action: () => play({ type: "undo", target }, { says: t("Take back: {what}", { what: says }), closes }) };
 }
 
-function undoLatest(context) {
+export function undoLatest(context) {
   const { latest } = context.game;
-  return latest && takingBack(context, latest.revision, latest.says);
+  return latest && takingBack(context, latest.revision, latest.says, !latest.changes);
 }
 
 function toggleSeat({ game, sit, leave }, seat) {

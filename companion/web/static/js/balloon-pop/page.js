@@ -13,7 +13,6 @@ import { lightFuses, popping } from "./pops.js";
 import { askedSeat, look, nextSeat, noteChanges, undo } from "./turns.js";
 
 page.drafts = ["group"];
-page.holdsWhileWaiting = true;
 
 export default function page(context) {
   const { game, local, playing } = context;

@@ -1,13 +1,11 @@
 // Whose board this phone shows, and whose move it takes back.
 
+import { revisionOf } from "../outbox.js";
 import { takingBack } from "../table.js";
 import { t } from "../words.js";
 
 const MOTION_MS = 1500;
 const BID_MS = 600;
-
-/** A move that an edit added has a number of its own, which ends in the edit's revision. */
-const revisionOf = (number = 0) => number % 1_000_000;
 
 /** Notes each board's newest change and each seat's newest move. What was there on loading is old news. */
 export function noteChanges({ game, local, set }) {

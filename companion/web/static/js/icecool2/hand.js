@@ -5,7 +5,6 @@ import { icon } from "../pieces.js";
 import { isUncovered, secret, takingBack } from "../table.js";
 import { t, tn } from "../words.js";
 import { card, times } from "./art.js";
-import { queues } from "./waiting.js";
 
 export const VALUES = [1, 2, 3];
 
@@ -52,7 +51,6 @@ export function entry(context, player, onEnter) {
       "aria-label": t("Enter a {value}", { value }),
       "data-repeats": true,
       disabled: !unnamed,
-      ...queues(context, "card", player, unnamed),
       onclick: () => (onEnter?.(), play({ type: "card", player, value }, { says: cardOf(game, player) })),
     }, card(value))));
 }

@@ -8,10 +8,12 @@ import { myCards, points } from "./hand.js";
 import { race } from "./race.js";
 import { reveal } from "./reveal.js";
 import { round } from "./round.js";
+import { foreseen, showsWaiting } from "./waiting.js";
 
-page.holdsWhileWaiting = true;
+page.showsWaiting = showsWaiting;
 
-export default function page(context) {
+export default function page(shown) {
+  const context = foreseen(shown);
   const { game, local } = context;
   if (game.state.mode === "race") return race(context);
   if (game.finished) return reveal(context);
@@ -28,7 +30,7 @@ function chase(context) {
     set({ uncovered: null, counting: null });
     return play({ type: "end-round", round: game.state.round }, { closes: true });
   }
-  const next = bar(context, t("End the round"), roles.may_end && end);
+  const next = bar(context, t("End the round"), (roles.may_end || context.noRoundEnd) && end, { closes: true });
   if (mode === "tournament") return [scores(context, { active }), round(context), next];
 
   function known(seat) {
@@ -37,7 +39,7 @@ function chase(context) {
     const shown = [...face_up, ...(String(game.mine) === String(seat) ? face_down.map(({ value }) => value) : [])];
     return points(shown, cards);
   }
-  // A stray tap must not give up a seat: that would free its cards, and uncover the last hand on a shared phone.
+  // A stray tap must not give up a seat: that would uncover the last hand on a shared phone.
   function choose(seat) {
     if (!game.taken.includes(seat)) sit([seat]);
     else if (game.mine.includes(seat)) document.querySelector(".hands").scrollIntoView({ block: "center" });

@@ -5,7 +5,7 @@ import { thaler } from "../pieces.js";
 import { bar, scores, winner } from "../table.js";
 import { t, tn, together } from "../words.js";
 import { fishes, flag, penguin } from "./art.js";
-import { queues } from "./waiting.js";
+import { fishButtons } from "./fish-buttons.js";
 
 export function race(context) {
   const { game } = context;
@@ -35,8 +35,7 @@ function teamPanel(context, { players, fish, fish_left, arrived, last_turn, may_
       (arrived || last_turn) && h("span.chip", {}, arrived && flag(), arrived ? t("Made it!") : t("Last turn!"))),
     h("div.row", {},
       entering
-        ? h("button.take", { "aria-label": `${t("Fish for {name}", { name })}, ${taken}`, "data-repeats": true, disabled: !fish_left, ...queues(context, "fish", player, fish_left), ...sends({ type: "fish", player }, { says: t("Fish for {name}", { name }) }) },
-          fishes(fish, fish_left), t("Fish!"))
+        ? fishButtons(context, { player, fish, fish_left }, name)
         : h("div.take", { role: "img", "aria-label": taken }, fishes(fish, fish_left)),
       entering && h("button.goal", { disabled: !may_arrive, class: may_arrive && "ready", ...sends({ type: "arrive", player }) }, flag(), t("Both in the goal!"))),
     entering && last_turn && h("button", sends({ type: "miss", player }), t("Did not make it")));

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { thaler } from "../pieces.js";
 import { t, tn, together } from "../words.js";
 import { fishes, idCard, penguin, times } from "./art.js";
-import { queues } from "./waiting.js";
+import { enters, fishButtons } from "./fish-buttons.js";
 
 export function round(context) {
   const { game } = context;
@@ -19,7 +19,8 @@ export function round(context) {
 
 /** Tells the table how many cards to take from the pile. */
 export function drawnForIds({ players, state }) {
-  return state.drawn_for_ids && h("p.draws", {}, t("Draw for your IDs:"),
+  const isUnderWay = state.roles?.runners.some(({ fish, caught }) => fish || caught);
+  return state.drawn_for_ids && h("p.draws", {}, isUnderWay ? t("Drawn for the last round's IDs:") : t("Draw for your IDs:"),
     state.drawn_for_ids.map((cards, seat) => cards > 0 &&
       h("span.chip", {}, thaler(players[seat].colour), h("span.name", {}, players[seat].name), h("b", {}, ` +${cards}`))));
 }
@@ -48,16 +49,18 @@ function runnerRow(context, runner) {
   const { game, playing } = context;
   const { player, fish, fish_left, caught, caught_by, can_be_caught } = runner;
   const { name, colour } = game.players[player];
-  const { catchers } = game.state.roles;
+  const { catchers, catches_needed } = game.state.roles;
   const taken = tn("{n} fish taken", "{n} fish taken", fish);
 
-  function catchButton({ player: by }) {
+  function catchButton({ player: by }, nth) {
     const catcher = game.players[by];
+    const isNext = nth === caught + 1;
     return h("button.catch", {
-      "aria-label": t("Caught! {catcher} catches {name}", { catcher: catcher.name, name }),
-      ...queues(context, "catch", player, 1),
-      ...enters(context, { type: "catch", player, by }),
-    }, catchers.length > 1 ? thaler(catcher.colour) : idCard(colour), caught ? t("Again!") : t("Caught!"));
+      class: nth <= caught && "taken",
+      "aria-label": isNext ? t("Caught! {catcher} catches {name}", { catcher: catcher.name, name }) : t("Catch {nth}", { nth }),
+      disabled: !isNext,
+      ...enters(context, { type: "catch", player, by, nth }),
+    }, catchers.length > 1 ? thaler(catcher.colour) : idCard(colour), nth > 1 ? t("Again!") : t("Caught!"));
   }
   const fate = caught
     ? [thaler(game.players[caught_by].colour), h("span.name", {}, game.players[caught_by].name)]
@@ -66,20 +69,9 @@ function runnerRow(context, runner) {
   return h("li.runner", { "data-key": player, "data-colour": colour, class: caught > 0 && "caught" },
     h("div.who", { "data-key": `${fish} ${caught}`, class: fish + caught > 0 && "stirred" }, penguin(colour), h("span.name", {}, name)),
     playing
-      ? h("button.take", {
-        "aria-label": `${t("Fish for {name}", { name })}, ${taken}`,
-        "data-repeats": true,
-        disabled: !fish_left,
-        ...queues(context, "fish", player, fish_left),
-        ...enters(context, { type: "fish", player }, t("Fish for {name}", { name })),
-      }, fishes(fish, fish_left), t("Fish!"))
+      ? fishButtons(context, runner, name)
       : h("div.take", { role: "img", "aria-label": taken }, fishes(fish, fish_left)),
     h("div.catches", {}, playing && can_be_caught
-      ? catchers.map(catchButton)
+      ? times(catches_needed, (index) => catchers.map((catcher) => catchButton(catcher, index + 1)))
       : h("div.fate", {}, h("span", {}, caught ? t("Caught by") : t("Still free")), h("span.row", {}, fate))));
-}
-
-/** Whoever taps the board has taken the phone back from whoever was looking at their cards. */
-function enters({ game, play, set }, event, says) {
-  return { onclick: () => (set({ uncovered: null }), play({ ...event, round: game.state.round }, says && { says })) };
 }

@@ -20,7 +20,7 @@ export function finalCount(context) {
   const undo = draft.past.length && { action: () => amend(context, { ...draft.past.at(-1), past: draft.past.slice(0, -1) }) };
   const next = draft.step + 1 < STEPS.length
     ? [t("Next"), () => amend(context, { step: draft.step + 1 })]
-    : [t("Who wins?"), () => play({ type: "tally", ...draft.tally, if_revision: game.revision }, { closes: true })];
+    : [t("Who wins?"), () => play({ type: "tally", ...draft.tally }, { closes: true })];
   return [
     strip(context, { value: (seat) => after?.scores[seat] ?? "?" }),
     h("nav.steps", { "aria-label": t("The final count") }, STEPS.map(([label], step) =>
@@ -28,7 +28,7 @@ export function finalCount(context) {
     h("div.stack", { "data-key": `step ${draft.step}` }, STEPS[draft.step][1](context, scene)),
     after && islands(after, t("The islands so far")),
     h("button.quiet", { onclick: () => leave(context) }, game.state.stage === "start" ? t("Cancel the count") : t("Back to the game")),
-    bar(context, ...next, { undo: undo || null }),
+    bar(context, ...next, { undo: undo || null, closes: draft.step + 1 === STEPS.length }),
   ];
 }
 

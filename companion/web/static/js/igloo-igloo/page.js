@@ -1,6 +1,6 @@
 // Igloo Igloo's page: the start, the final count, the referee or the result.
 
-import { bar, takingBack } from "../table.js";
+import { bar, undoLatest } from "../table.js";
 import { t } from "../words.js";
 import { board } from "./board.js";
 import { finalCount } from "./count.js";
@@ -12,7 +12,6 @@ import { start } from "./start.js";
 import { namingMoves } from "./waiting.js";
 
 page.drafts = ["draft", "setUp", "moment", "pick"];
-page.holdsWhileWaiting = true;
 
 export default function page(shown) {
   const context = namingMoves(shown);
@@ -29,7 +28,7 @@ function ending(context) {
   const recount = playing && game.state.tallied;
   // Ready for an undo. In a refereed game, only a phone that was counting, or undid, goes back to the count.
   if (recount && !local.draft?.past.length) local.draft = newDraft(game, Boolean(local.draft?.open));
-  const latest = game.latest && takingBack(context, game.latest.revision, game.latest.says);
+  const latest = undoLatest(context);
   function undo() {
     if (recount) local.draft = { ...local.draft, open: true, step: 0 };
     return latest.action();

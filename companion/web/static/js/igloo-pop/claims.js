@@ -82,7 +82,7 @@ export function fixer(claim, context) {
     h("div.row.wrap.centre", {},
       again && h("button.grow", { style: "flex-basis: 9em", onclick: about("shake-again") }, weighs ? t("Weigh it again") : t("Shake it again")),
       estimate && open && h("button.grow", { style: "flex-basis: 9em", onclick: about("trust") }, estimate.rings ? t("Trust the board: {count}", estimate) : t("Trust the shake: {count}", estimate)),
-      !claim.waits && h("button.quiet", { onclick: act(() => editRound({ round, move: claim.revision })) }, t("Another card")),
+      Number.isInteger(claim.revision) && h("button.quiet", { onclick: act(() => editRound({ round, move: claim.revision })) }, t("Another card")),
       h("button.quiet", { onclick: act(takingBack({ play }, claim.revision, describe(claim, game)).action) }, t("Remove"))),
   ];
 }

@@ -93,9 +93,9 @@ export function playerPicker({ players, state }, { chosen, disabled, choose }) {
   }));
 }
 
-export function enterClaim({ game, play }, stake, count, more) {
+export function enterClaim({ game, play }, stake, count) {
   const says = t("{name}'s {count} on {card}", { name: game.players[stake.player].name, count, card: cardName(stake.card) });
-  return play({ ...claimEvent(stake, count), round: game.state.round, ...more }, { says });
+  return play({ ...claimEvent(stake, count), round: game.state.round }, { says });
 }
 
 export function claimEvent({ card, player }, igloo) {

@@ -7,12 +7,13 @@ import { notices } from "../pieces.js";
 import { bar, scores } from "../table.js";
 import { t, tn } from "../words.js";
 import { agreed } from "./agreed.js";
-import { photoButton, photoStep } from "./camera.js";
+import { photoButton, photoStep, useReadPhotos } from "./camera.js";
 import { claimList } from "./claims.js";
 import { ears } from "./ears.js";
 import { ending } from "./ending.js";
 import { entry } from "./entry.js";
 import { hint, isDrawn, look } from "./look.js";
+import { lastResult } from "./last-result.js";
 import { moves } from "./moves.js";
 import { show } from "./show.js";
 import { station } from "./station.js";
@@ -20,15 +21,17 @@ import { foreseen } from "./waiting.js";
 
 let extras = null; // staking.js, once a game needs it
 
-iglooPop.drafts = ["round", "card", "player", "entering", "done", "told", "read"];
+iglooPop.drafts = ["round", "card", "player", "entering", "done", "told", "read", "recalling"];
+iglooPop.showsWaiting = () => true;
 
 export default function iglooPop(shown) {
-  const context = { ...shown, game: foreseen(shown.game, shown.waiting ?? []) };
+  const context = foreseen(shown);
   const { game, check, local, set, playing } = context;
   const { state } = game;
   const checking = state.claims.length > 0 || Boolean(check?.card || check?.look.picture || check?.look.watching);
+  if (playing) queueMicrotask(() => useReadPhotos(context));
   if (local.round !== state.round) {
-    Object.assign(local, { round: state.round, card: null, player: null, entering: false, fixing: null, marked: null, read: false, unfolded: false, weeding: false, done: false, told: null });
+    Object.assign(local, { recalling: local.round < state.round, round: state.round, card: null, player: null, entering: false, fixing: null, marked: null, read: false, unfolded: false, weeding: false, done: false, told: null });
   }
   if (check?.staking && !extras) {
     load("igloo-pop", "staking").then((loaded) => {
@@ -45,6 +48,7 @@ export default function iglooPop(shown) {
   if (showing) return showing;
   const telling = Boolean(state.resolution) && !begun && !(local.read && playing);
   const over = Boolean(state.ending);
+  if (telling) local.recalling = false;
   if (local.telling !== (telling || over)) scrollTo(0, 0);
   local.telling = telling || over;
   const inRound = !over && !telling;
@@ -64,6 +68,7 @@ export default function iglooPop(shown) {
   return [
     scores(context, { detail: (seat) => thalersLeft(state.seats[seat]) }),
     over ? ending(context) : telling && moves(context),
+    playing && inRound && local.recalling && lastResult(context),
     playing && over && check?.ears && ears(context),
     agreed(game),
     check?.keeps_photos && !over && h("p.small.centre", {}, t("A photo of each round is kept. It may show you.")),
@@ -78,8 +83,9 @@ export default function iglooPop(shown) {
     giant && inRound && playing && h("div.stack.known", {}, extras.stakes(context, isStaking)),
     inRound && playing && !withGiant && entry(context),
     playing && awaitsPicture && telling && h("button", { onclick: () => set({ read: true }) }, t("Next round")),
-    playing && awaitsPicture && inRound && state.last_round && h("button", { onclick: () => nobodyStaked(context) }, t("Nobody staked")),
+    playing && awaitsPicture && inRound && state.last_round && h("button", { disabled: context.noRoundEnd !== null, onclick: () => nobodyStaked(context) }, t("Nobody staked")),
     inRound ? claimList(context, isDrawn) : playing && h("button.quiet", { onclick: () => context.editRound({ round: state.round - 1 }) }, t("No, it was not like that")),
+    playing && inRound && !local.recalling && lastResult(context),
     playing && (withGiant || awaitsPicture) && context.countDown && !state.last_round && h("button", { onclick: context.countDown }, t("1, 2, 3, shake!")),
     playing && local.done && !checking && h("button.quiet", { onclick: () => set({ done: false }) }, t("Back to staking")),
     playing && foot(context, step, undo || undoLook(context), camera),
@@ -97,7 +103,7 @@ function undoLook({ check, play }) {
 }
 
 function nobodyStaked({ game, play }) {
-  return play({ type: "resolve", round: game.state.round, if_revision: game.revision }, { closes: true });
+  return play({ type: "resolve", round: game.state.round }, { closes: true });
 }
 
 function toTheCheck({ check, station, set, supply }) {
@@ -118,15 +124,15 @@ function nextStep(context, over, telling) {
   const { game, check, set, play, supply, countDown } = context;
   const { round, claims, long_game, last_round } = game.state;
   if (game.finished) return [];
-  if (over) return [t("Start game {game}", { game: long_game.game + 1 }), () => play({ type: "next-game", round }, { closes: true })];
+  if (over) return [t("Start game {game}", { game: long_game.game + 1 }), () => play({ type: "next-game", round }, { closes: true }), { closes: true }];
   if (telling) return [t("Next round"), () => set({ read: true })];
   if (check?.look.trouble || check?.look.questions?.length) return [t("Who wins?"), null, { loud: false }];
   if (claims.length) {
     const estimated = Object.keys(check?.estimates ?? {}).length > 0;
-    return [t("Who wins?"), () => (estimated ? supply({ kind: "confirm" }, { closes: true }) : play({ type: "resolve", round }, { closes: true }))];
+    return [t("Who wins?"), () => (estimated ? supply({ kind: "confirm" }, { closes: true }) : play({ type: "resolve", round }, { closes: true })), { closes: true }];
   }
   if (check?.card || check?.look.watching) return [t("Who wins?"), null, { loud: false }];
   // A round without claims changes nothing, unless it is the last.
-  if (last_round) return [t("Nobody staked"), () => nobodyStaked(context), { loud: false }];
+  if (last_round) return [t("Nobody staked"), () => nobodyStaked(context), { loud: false, closes: true }];
   return countDown ? [t("1, 2, 3, shake!"), countDown, { loud: false }] : [t("Who wins?"), null, { loud: false }];
 }

@@ -71,7 +71,7 @@ function toCheck(context, known) {
   const { game, check, station, cradle, local, set, supply } = context;
   // One igloo must not be entered twice, here and at the station.
   const open = check.player === null && (known.find(({ id }) => id === local.counting) ?? known[0]);
-  const claim = (stake, count) => enterClaim(context, stake, count, { if_revision: game.revision });
+  const claim = (stake, count) => enterClaim(context, stake, count);
   async function toCradle({ card: { numbers, copy }, player }) {
     if (await supply({ kind: "card", card: numbers, card_copy: copy })) await supply({ kind: "colour", colour: game.players[player].colour });
     scrollTo(0, 0);

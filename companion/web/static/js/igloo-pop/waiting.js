@@ -1,21 +1,45 @@
-// While the link is down, the table plays on: the page shows the round as the waiting entries will leave it.
+// Shows the round as this phone's waiting entries will leave it, so that the table can go on without the link.
 
 /**
- * Scores need the rules, so they stay as they were. A waiting claim goes by its id instead of a revision.
- * @param {import("../context.js").Game} game
- * @param {{event: import("../context.js").GameEvent}[]} waiting
+ * @typedef {import("../context.js").Context} Context
+ * @typedef {import("../context.js").GameEvent} GameEvent
+ * @typedef {Omit<import("./look.js").Claim, "revision"> & {revision: string | number, waits?: boolean}} Claim A waiting one goes by its entry's id.
  */
-export function foreseen(game, waiting) {
-  const state = { ...game.state };
-  for (const { event } of waiting.filter(({ event }) => ["claim", "resolve"].includes(event.type))) {
-    if (event.round !== state.round) continue;
-    if (event.type === "resolve") {
-      const cards = state.cards.map((/** @type {object} */ card) => ({ ...card, face_up: false }));
-      Object.assign(state, { round: state.round + 1, claims: [], resolution: null, cards });
-    } else if (!state.claims.some((/** @type {{igloo: number}} */ claim) => claim.igloo === event.igloo)) {
-      const card = { numbers: event.card, copy: event.card_copy ?? 1 };
-      state.claims = [...state.claims, { revision: event.id, player: event.player, card, igloo: event.igloo, waits: true }];
-    }
+
+/** The context, with the claims and the picture's questions as they will be. @param {Context} context @returns {Context} */
+export function foreseen(context) {
+  const { game, check, round, waiting = [] } = context;
+  /** @type {Claim[]} */
+  let claims = game.state.claims;
+  let look = check?.look;
+
+  /** @param {string | number} move @param {GameEvent | null} event @param {boolean} waits */
+  function change(move, event, waits) {
+    const isClaim = event?.type === "claim" && (event.round ?? game.state.round) === game.state.round;
+    const claim = isClaim ? [asClaim(move, event, waits)] : [];
+    if (claims.some(({ revision }) => revision === move)) claims = claims.flatMap((old) => (old.revision === move ? claim : old));
+    else if (!claims.some(({ igloo, estimated }) => igloo === event?.igloo && !estimated)) claims = [...claims, ...claim];
   }
-  return { ...game, state };
+
+  /** @param {Record<string, any>} answer About an igloo of the picture. @param {string | number} id @param {boolean} waits */
+  function hear({ kind, ...said }, id, waits) {
+    if (kind === "overlook") look = { ...look, trouble: null };
+    if (kind !== "place" && kind !== "not-staked") return;
+    const move = claims.find(({ igloo }) => igloo === said.igloo)?.revision ?? id;
+    change(move, kind === "place" ? { ...said, type: "claim" } : null, waits);
+    look = { ...look, questions: look.questions.filter((/** @type {{igloo: number}} */ { igloo }) => igloo !== said.igloo) };
+  }
+
+  for (const { event, target, changes, isHeld } of waiting) {
+    for (const each of changes) change(each.move, each.event, isHeld);
+    if (!look?.picture) continue;
+    if (event.observation && event.round === round) hear(event.observation, target, isHeld);
+    if (event.type === "undo" && `${event.target}` === `${look.undo?.target}`) look = { watching: false, is_habit: look.is_habit };
+  }
+  return { ...context, game: { ...game, state: { ...game.state, claims } }, check: check && { ...check, look } };
+}
+
+/** @param {string | number} revision @param {GameEvent} event @param {boolean} waits @returns {Claim} */
+function asClaim(revision, { player, card, card_copy, igloo, estimated = false }, waits) {
+  return { revision, player, card: { numbers: card, copy: card_copy ?? 1 }, igloo, estimated, waits };
 }

@@ -3,13 +3,14 @@
 import { h, render } from "../dom.js";
 import { pause } from "../link.js";
 import { notices } from "../pieces.js";
+import { requests } from "../requests.js";
 import { request } from "../server.js";
 import { t, tn, together } from "../words.js";
 
 /**
  * @typedef {{title: string, round: number, finished: boolean, leaders: string[]}} Game
  * @typedef {{online: boolean, devices: Record<string, {says: string}>}} Station
- * @typedef {{id: number, name: string, renewals: number, game: Game | null, station: Station | null}} Table
+ * @typedef {{id: number, name: string, renewals: number, game: Game | null, station: Station | null, asked: import("../context.js").Game | null}} Table
  */
 
 const ASK_EVERY_MS = 1500;
@@ -43,6 +44,7 @@ function show({ tables, warnings, has_news }) {
   });
   render(document.getElementById("warnings"), warnings.length ? notices(warnings) : [],
     has_news && h("button", { onclick: () => request("DELETE", "/_owner/backups/news") }, t("OK")));
+  render(document.getElementById("requests"), tables.flatMap(({ name, asked }) => (asked ? [h("h2", {}, name), requests(asked, true)] : [])));
 }
 
 for (;;) {
