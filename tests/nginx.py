@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from companion.web.streaming.certificate import make_certificate
+from companion.web.certificate import make_certificate
 from tests.processes import eventually, free_port, is_listening
 
 _NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")

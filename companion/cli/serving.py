@@ -14,7 +14,7 @@ import click
 
 if TYPE_CHECKING:
     from companion.application import Application
-    from companion.web.streaming.server import Server
+    from companion.web.server import Server
 
 
 @contextlib.contextmanager
@@ -33,8 +33,8 @@ def open_server(
     gc.disable()
     from companion.runtime import open_runtime
     from companion.storage.file_names import CERTIFICATE
-    from companion.web.streaming.https import OwnCertificate
-    from companion.web.streaming.server import Ports, Server
+    from companion.web.certificate import OwnCertificate
+    from companion.web.server import Ports, Server
 
     gc.freeze()
     gc.enable()

@@ -13,6 +13,7 @@ from werkzeug.routing import Rule
 from companion.runtime import Runtime
 from companion.web.guesses import Guesses
 from companion.web.proxy import behind_proxy
+from companion.web.streams import Streams
 
 MAX_BODY_BYTES = 64_000
 # The first two see every request, in this order.
@@ -73,7 +74,7 @@ def create_app(runtime: Runtime, address: Callable[[], str], proxy: str | None =
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address, HTTP_PORT=80, HTTPS_PORT=443)
     app.config.update(URL=None, LAN_ADDRESSES=list)
     app.json, app.url_rule_class = _Json(app), _Rule
-    app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=set())
+    app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=Streams())
     app.after_request(_add_headers)
     app.after_request(_compress_static)
     for subject in _SUBJECTS:

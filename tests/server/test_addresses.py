@@ -8,7 +8,7 @@ from companion.cli import main
 from companion.cli.serving import print_invitation
 from companion.web.adapters import lan_addresses
 from companion.web.addresses import qr_svg
-from companion.web.streaming.server import Ports, Server
+from companion.web.server import Ports, Server
 
 LANS = [
     ("wlp3s0", "192.168.1.20/24"),
@@ -84,7 +84,7 @@ def test_the_terminal_and_the_pages_offer_the_others_to_those_who_have_the_code(
     app, plug_in, monkeypatch, capsys
 ):
     plug_in(("vboxnet0", "192.168.56.1/24"), ("wlan0", "10.0.0.7/24"))
-    monkeypatch.setattr("companion.web.streaming.server.lan_addresses", lambda _: lan_addresses("0.0.0.0"))
+    monkeypatch.setattr("companion.web.server.lan_addresses", lambda _: lan_addresses("0.0.0.0"))
     server = Server(app.runtime, Ports("127.0.0.1", 0, app.data / "https.pem"))
     first, other = (
         f"http://{host}:{server.port}/join/{app.table.join_code}" for host in ("10.0.0.7", "192.168.56.1")

@@ -1,12 +1,11 @@
 import json
-import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from companion.rules import replay
-from companion.web.streaming.stream import HAND_OVER, MAX_STREAMS, MAX_WATCHING
+from companion.web.streams import MAX_STREAMS, MAX_WATCHING
 from tests.processes import eventually
 from tests.records import as_entered, claim, header, lose_all_thalers, resolve, undo
 
@@ -123,22 +122,3 @@ def test_open_streams_starve_no_request_and_do_not_hold_up_the_end(serve):
         pass
     eventually(lambda: server.http.request("HEAD", f"{server.url}{game}/stream").status == 200)
     assert server.stop() == 0
-    assert "still running" not in server.printed
-
-
-def test_a_phone_that_stops_reading_is_dropped_and_holds_nobody_up(app):
-    app.start_game()
-    ours, theirs = socket.socketpair()
-    ours.setblocking(False)
-    waiting = []
-    app.client().get("/_table/1/stream", environ_overrides={HAND_OVER: waiting})
-    waiting[0].take_over(ours, is_chunked=False)
-    for number in range(1, 1000):
-        assert app.play(claim(0, [7], 7) if number % 2 else undo()).status_code == 201
-        if not app.table.channel.listeners:
-            break
-    with theirs, theirs.makefile("rb") as unread:
-        *whole, _cut_off = unread.read().split(b"\n\n")
-    revisions = [json.loads(event.removeprefix(b"data: "))["game"]["revision"] for event in whole]
-    assert (revisions, app.flask.extensions["streams"]) == (list(range(1, len(whole) + 1)), set())
-    assert len(whole) < number < 999

@@ -3,7 +3,7 @@
 import pytest
 
 from companion.jobs import STALLED_SECONDS
-from companion.web.streaming.server import Ports, Server
+from companion.web.server import Ports, Server
 from tests.processes import eventually
 
 

@@ -9,7 +9,7 @@ import urllib3
 
 from companion.web.addresses import qr_svg
 from companion.web.guesses import MOST_GUESSES
-from companion.web.streaming.server import Ports, Server
+from companion.web.server import Ports, Server
 from tests.nginx import SET_UPS, nginx
 from tests.processes import IGLOO, Running, Stream, free_port
 from tests.records import resolve

@@ -11,7 +11,7 @@ import uuid
 import pytest
 import urllib3
 
-from companion.web.streaming.certificate import make_certificate
+from companion.web.certificate import make_certificate
 from firmware.emulated.tables import Stake, draw_table
 from firmware.link import _files
 from firmware.shake_detector import DetectedShake

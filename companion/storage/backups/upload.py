@@ -8,7 +8,7 @@ from companion.storage.errors import BackupError
 from companion.words.language import t
 
 MAX_UPLOAD_BYTES = 2_000_000_000
-PIECE_BYTES = 500_000  # waitress would spool a larger body to /tmp, which may be in memory
+PIECE_BYTES = 500_000  # the server would spool a larger body to /tmp, which may be in memory
 _ABANDONED_SECONDS = 600.0
 
 

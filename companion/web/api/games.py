@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from companion.rules.header import LAST_DATE
 from companion.storage.errors import NotFound
 from companion.web.access import application, body, game_by_id, require_player, visitor
-from companion.web.streaming.stream import stream
+from companion.web.streams import stream
 
 blueprint = Blueprint("games", __name__, url_prefix="/api/games")
 

@@ -15,7 +15,7 @@ from companion.stickers import MAX_PHOTO_BYTES, BadPhoto
 from companion.stickers.ids import card_of
 from companion.web.access import application, body, require_owner, require_player
 from companion.web.addresses import join_link, on_lan, other_join_links, qr_svg
-from companion.web.streaming.stream import stream
+from companion.web.streams import stream
 
 blueprint = Blueprint("table", __name__, url_prefix="/_table")
 

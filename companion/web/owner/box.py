@@ -21,7 +21,7 @@ from companion.storage.errors import NotFound
 from companion.table.table import Table
 from companion.web.access import application, body, require_owner
 from companion.web.pages import stickers
-from companion.web.streaming.stream import stream
+from companion.web.streams import stream
 
 blueprint = Blueprint("owner", __name__, url_prefix="/_owner/tables")
 

@@ -17,7 +17,7 @@ from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse, parse_event
 from companion.station.loan import user_of
 from companion.web.access import application, body, require_owner, require_player, visitor
-from companion.web.streaming.stream import stream
+from companion.web.streams import stream
 
 blueprint = Blueprint("training", __name__)
 
