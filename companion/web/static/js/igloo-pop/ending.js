@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { thaler } from "../pieces.js";
 import { crowned } from "../table.js";
 import { t, tn, together } from "../words.js";
-import { moves } from "./moves.js";
+import { moves, ranked, winnersOf } from "./moves.js";
 
 const WHY = {
   "no-thalers": t("Someone has no thalers of their own left."),
@@ -22,7 +22,7 @@ export function ending(context) {
   const { game } = context;
   const { finished, state } = game;
   const long = state.long_game;
-  const winners = finished ? game.winners : state.ending.winners;
+  const winners = winnersOf(game);
   return crowned(game, winners, title(game, winners),
     state.resolution && moves(context),
     h("p.small", {}, WHY[state.ending.why], " ",
@@ -38,14 +38,13 @@ function title({ players, finished, state: { long_game } }, winners) {
   return tn("{names} wins game {game}!", "{names} win game {game}!", winners.length, facts);
 }
 
-function sums({ players, scores, state }) {
+function sums(game) {
+  const { players, scores, state } = game;
   const long = state.long_game;
-  const ranked = [...players.keys()].sort((one, other) =>
-    scores[other] - scores[one] || state.ending.winners.includes(other) - state.ending.winners.includes(one));
   const columns = [t("Player"), long && t("Earlier"), t("Card points"), t("Own thalers"), t("Captured"), t("Total")].filter(Boolean);
   return h("table", {},
     h("thead", {}, h("tr", {}, columns.map((title) => h("th", { scope: "col" }, title)))),
-    h("tbody", {}, ranked.map((seat) => {
+    h("tbody", {}, ranked(game).map((seat) => {
       const { card_points, own, captured } = state.seats[seat];
       return h("tr", {},
         h("th", { scope: "row" }, h("span.row", {}, thaler(players[seat].colour), players[seat].name)),

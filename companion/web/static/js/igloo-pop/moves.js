@@ -40,9 +40,7 @@ export function moves({ game, local, set }) {
   }
 
   // Under the winner's name, any other order or figure would read as a wrong ranking.
-  const seats = [...players.keys()];
-  const isWinner = (/** @type {number} */ seat) => Number((game.finished ? game.winners : state.ending.winners).includes(seat));
-  if (state.ending) seats.sort((one, other) => game.scores[other] - game.scores[one] || isWinner(other) - isWinner(one));
+  const seats = state.ending ? ranked(game) : [...players.keys()];
 
   /** @param {number} seat */
   function row(seat) {
@@ -71,6 +69,17 @@ export function moves({ game, local, set }) {
         concerning(asked).map((staked) => h("span.row", {}, card(staked.card), judged(staked), h("span.grow", {}, story(staked, game)))),
         concerning(asked).length === 0 && t("{name} did not stake.", players[asked]),
         h("u", {}, t("Close")))));
+}
+
+/** Who has won: the long game once that is over, and until then the game that has just ended. @param {Game} game @returns {number[]} */
+export function winnersOf({ finished, winners, state }) {
+  return finished ? winners : state.ending.winners;
+}
+
+/** The seats by score, with a tie's winner first. @param {Game} game */
+export function ranked(game) {
+  const hasWon = (/** @type {number} */ seat) => Number(winnersOf(game).includes(seat));
+  return [...game.players.keys()].sort((one, other) => game.scores[other] - game.scores[one] || hasWon(other) - hasWon(one));
 }
 
 /** An igloo with its tick or cross. @param {Thaler} staked */
