@@ -9,12 +9,12 @@ from pathlib import Path
 import click
 import numpy as np
 
-from companion.beads.compression import encode
-from companion.beads.evidence import Evidence, same
-from companion.beads.features import measure
-from companion.beads.model import fit
-from companion.beads.recording import Recording, decode_recording, find_takes, read_recording
-from companion.beads.review import Take
+from companion.sensing.shake.compression import encode
+from companion.sensing.shake.evidence import Evidence, same
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.model import fit
+from companion.sensing.shake.recording import Recording, decode_recording, find_takes, read_recording
+from companion.sensing.shake.review import Take
 
 CODECS = {
     "AAC, 128 kbit/s": (128_000, "aac", "ipod"),

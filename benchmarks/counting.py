@@ -20,12 +20,12 @@ from rich.table import Table
 
 from benchmarks.counting_speed import loudness, speed_table
 from benchmarks.sets import parts_of
-from companion.beads.errors import BeadsError, NotAShake
-from companion.beads.evidence import Estimate, Evidence, distinct, same
-from companion.beads.features import ACCELEROMETER, MICROPHONE, Measurement, measure
-from companion.beads.model import Model, fit
-from companion.beads.recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
-from companion.beads.review import Take
+from companion.sensing.shake.errors import BeadsError, NotAShake
+from companion.sensing.shake.evidence import Estimate, Evidence, distinct, same
+from companion.sensing.shake.features import ACCELEROMETER, MICROPHONE, Measurement, measure
+from companion.sensing.shake.model import Model, fit
+from companion.sensing.shake.recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
+from companion.sensing.shake.review import Take
 from firmware.emulated.shakes import MOTION_RATE, SOUND_RATE, Box, Hand, Shell, simulate
 
 _NOT_SHAKES = "not-shakes"

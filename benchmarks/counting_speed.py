@@ -10,11 +10,11 @@ import numpy as np
 from rich import box
 from rich.table import Table
 
-from companion.beads.evidence import Evidence, same
-from companion.beads.features import measure
-from companion.beads.model import Model, fit
-from companion.beads.recording import Recording, read_recording
-from companion.beads.review import Take
+from companion.sensing.shake.evidence import Evidence, same
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.model import Model, fit
+from companion.sensing.shake.recording import Recording, read_recording
+from companion.sensing.shake.review import Take
 
 
 def loudness(recording: Recording) -> float:

@@ -14,10 +14,10 @@ import click
 import numpy as np
 import soundfile
 
-from companion.beads.errors import BeadsError
-from companion.beads.features import measure
-from companion.beads.recording import MAX_SECONDS, decode_recording
-from companion.beads.springboard.ring import read_ring
+from companion.sensing.shake.errors import BeadsError
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.recording import MAX_SECONDS, decode_recording
+from companion.sensing.springboard.ring import read_ring
 
 Files = tuple[bytes | None, bytes | None]
 

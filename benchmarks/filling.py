@@ -19,10 +19,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from companion.beads.errors import BeadsError
-from companion.beads.features import ACCELEROMETER, MICROPHONE, Measurement, measure
-from companion.beads.filling import WRONG_BOXES, Misfilled, misfilled
-from companion.beads.recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
+from companion.sensing.shake.errors import BeadsError
+from companion.sensing.shake.features import ACCELEROMETER, MICROPHONE, Measurement, measure
+from companion.sensing.shake.filling import WRONG_BOXES, Misfilled, misfilled
+from companion.sensing.shake.recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
 from firmware.emulated.shakes import MOTION_RATE, SOUND_RATE, Box, Hand, Shell, simulate
 
 _TUNING_BOXES, _REPORTED_BOXES = range(100, 106), range(200, 215)

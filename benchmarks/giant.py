@@ -46,11 +46,11 @@ def modelled_ears(count: int, chance: random.Random) -> Belief:
 
 def recorded_ears(folder: Path) -> Ears:
     """Calibrates on the set, and answers with what the counter makes of one of its test shakes."""
-    from companion.beads.evidence import Evidence, same
-    from companion.beads.features import measure
-    from companion.beads.model import fit
-    from companion.beads.recording import find_takes, read_recording
-    from companion.beads.review import Take
+    from companion.sensing.shake.evidence import Evidence, same
+    from companion.sensing.shake.features import measure
+    from companion.sensing.shake.model import fit
+    from companion.sensing.shake.recording import find_takes, read_recording
+    from companion.sensing.shake.review import Take
 
     takes = find_takes(folder / "calibration")
     model = fit([Take(str(n), count, measure(read_recording(path))) for n, (count, path) in enumerate(takes)])

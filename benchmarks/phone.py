@@ -19,13 +19,13 @@ import soundfile
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.chromium import launch_chromium
-from companion.beads.evidence import Evidence, same
-from companion.beads.features import measure
-from companion.beads.model import fit
-from companion.beads.recording import COUNTS, Recording, Sound, find_takes, read_recording
-from companion.beads.review import Take
 from companion.cli.serving import open_server
 from companion.igloo_pop.box.wizard import Trial, Wizard
+from companion.sensing.shake.evidence import Evidence, same
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.model import fit
+from companion.sensing.shake.recording import COUNTS, Recording, Sound, find_takes, read_recording
+from companion.sensing.shake.review import Take
 from companion.station.station import Station
 
 _ROOM_SECONDS = 2.5  # between two shakes, which leaves time for the beep
@@ -69,7 +69,7 @@ def _through_browser(
         sync_playwright() as playwright,
     ):
         table = application.tables.first
-        station, box = application.stations[table.id], application.boxes[table.id]
+        station, box = application.at(table.id).station, application.at(table.id).box
         page = launch_chromium(playwright, Path(folder)).new_page(ignore_https_errors=True)
         page.goto(f"http://igloo.test:{server.port}/join/{table.join_code}")
         page.goto(f"http://igloo.test:{server.port}/tables/{table.id}/station")

@@ -23,22 +23,24 @@ from scipy.signal import resample
 
 from benchmarks.rings import FIRST_SEED, FLICKS, Labelled, ring_of, sittings_of, thalers_of
 from benchmarks.sets import parts_of
-from companion.beads.motion_log import format_log
-from companion.beads.recording import find_takes
-from companion.beads.springboard.board import LOADS
-from companion.beads.springboard.ring import Floats
 from companion.demo.props import FIRST_GAME, card_tag, face_up
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.ring_wizard import STEPS
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.check import Check
-from companion.igloo_pop.look.album import Album
-from companion.igloo_pop.observations import IglooTag
+from companion.igloo_pop.check.picture_notes import PictureNotes
+from companion.igloo_pop.game import IglooPopGame
+from companion.igloo_pop.observations import IglooTag, Observation
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 from companion.rules.log import Log
 from companion.rules.refusals import Illegal
-from companion.station.reports import ColourTag, MeasuredRing, Plain
+from companion.sensing.readings import MeasuredRing
+from companion.sensing.shake.motion_log import format_log
+from companion.sensing.shake.recording import find_takes
+from companion.sensing.springboard.board import LOADS
+from companion.sensing.springboard.ring import Floats
+from companion.station.reports import ColourTag, Plain
 from firmware.emulated.springboard import RATE, EmulatedSpringboard, Touch
 from firmware.ring_detector import RingDetector
 
@@ -83,7 +85,8 @@ class Table:
         for each in rounds:
             self.now += _STAKING_SECONDS
             self._log = Log({**FIRST_GAME, "players": [{"name": name} for name in "ABCD"]})
-            self._check = Check(self._log, self._no_cradle, springboard, Album(self._log), lambda: self.now)
+            game = IglooPopGame(self._log, self._log.play)
+            self._check = Check(game, self._no_cradle, springboard, PictureNotes(self._log), lambda: self.now)
             self._play(each)
 
     def _play(self, played: Round) -> None:
@@ -102,7 +105,7 @@ class Table:
             while self._players.at_once and claim in check.view()["questions"]:
                 self._answer(count, played)
         while not self._observe(Plain(kind="confirm")):
-            self._answer(cast(int, truth[cast(int, check.claiming.at_station)].igloo), played)
+            self._answer(cast(int, truth[cast(int, check.draft.at_station)].igloo), played)
         result = resolve_cards(list(truth.values()))
         right = tuple(held.after(seat, result) for seat, held in enumerate(before.seats))
         self.tally.update({"rounds": 1, "wrong": check.state.seats != right})
@@ -115,14 +118,14 @@ class Table:
                 self.tally["empty presses"] += 1
             self._press(played.press(count, count in self._left_in))
             self.tally["extra presses"] += attempt > 0
-            if self._check.claiming.player is None:
+            if self._check.draft.player is None:
                 return
             self._left_in.discard(count)
         self._look(count)
 
     def _answer(self, count: int, played: Round) -> None:
         """Asked about a thaler, the table takes it out or puts it in, once. Otherwise it looks."""
-        estimate = self._check.view()["estimates"].get(self._check.claiming.at_station)
+        estimate = self._check.view()["estimates"].get(self._check.draft.at_station)
         if estimate and estimate["suspects_thaler"] and count not in self._tried:
             self._tried.add(count)
             self._left_in ^= {count}
@@ -142,10 +145,9 @@ class Table:
         for ring in RingDetector().add(stream, self.now):
             self._observe(MeasuredRing(b"", ring_of(ring.motion.astype(float))))
 
-    def _observe(self, seen: object) -> bool:
+    def _observe(self, seen: Observation) -> bool:
         try:
-            for event in self._check.observe(seen, self.now):
-                self._log.play(event)
+            self._check.observe(seen, self.now)
         except Illegal:
             return False
         return True

@@ -19,16 +19,16 @@ import click
 import numpy as np
 
 from benchmarks.sets import parts_of
-from companion.beads.evidence import same
-from companion.beads.recording import COUNTS, Motion, Recording, find_takes, read_recording
-from companion.beads.springboard.board import LOADS, Board
-from companion.beads.springboard.errors import NotARing
-from companion.beads.springboard.fitting import RingTake, fit_board
-from companion.beads.springboard.folder import read_rings
-from companion.beads.springboard.line import misweighed
-from companion.beads.springboard.ring import Floats, Ring, read_ring
-from companion.beads.springboard.sitting import weigh_sitting
 from companion.igloo_pop.box.ring_wizard import STEPS
+from companion.sensing.shake.evidence import same
+from companion.sensing.shake.recording import COUNTS, Motion, Recording, find_takes, read_recording
+from companion.sensing.springboard.board import LOADS, Board
+from companion.sensing.springboard.errors import NotARing
+from companion.sensing.springboard.fitting import RingTake, fit_board
+from companion.sensing.springboard.folder import read_rings
+from companion.sensing.springboard.line import misweighed
+from companion.sensing.springboard.ring import Floats, Ring, read_ring
+from companion.sensing.springboard.sitting import weigh_sitting
 from firmware.emulated.springboard import RATE, THALER, EmulatedSpringboard, Touch
 
 # The constants were chosen on boards with lower seeds.

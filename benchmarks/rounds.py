@@ -22,23 +22,25 @@ import click
 import numpy as np
 
 from benchmarks.sets import parts_of
-from companion.beads.features import measure
-from companion.beads.recording import Motion, Recording, Sound, read_recording
 from companion.demo.props import FIRST_GAME, card_tag, face_up
 from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.check.check import Check
-from companion.igloo_pop.look.album import Album
-from companion.igloo_pop.observations import IglooTag
+from companion.igloo_pop.check.picture_notes import PictureNotes
+from companion.igloo_pop.game import IglooPopGame
+from companion.igloo_pop.observations import IglooTag, Observation
 from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import ColourTag, MeasuredShake, Plain
+from companion.sensing.readings import MeasuredShake
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.recording import Motion, Recording, Sound, read_recording
+from companion.station.reports import ColourTag, Plain
 from firmware.emulated.shakes import Box, Hand, simulate
 from firmware.shake_detector import ShakeDetector
 
@@ -83,13 +85,12 @@ def stakes_of(state: IglooPop, chance: random.Random) -> Iterator[tuple[Card, in
 def play_round(log: Log, microphones: Microphones, hand: HandsShakes, chance: random.Random) -> Counter[str]:
     """All igloos are shaken first; then the table looks under those that it is asked about, one by one."""
     no_springboard = Springboard(Path(os.devnull), time.monotonic)
-    check = Check(log, microphones, no_springboard, Album(log), time.monotonic)
+    check = Check(IglooPopGame(log, log.play), microphones, no_springboard, PictureNotes(log), time.monotonic)
     tally, truth = Counter[str](), {}
 
-    def observe(seen: object) -> bool:
+    def observe(seen: Observation) -> bool:
         try:
-            for event in check.observe(seen, time.monotonic()):
-                log.play(event)
+            check.observe(seen, time.monotonic())
         except Illegal:
             return False
         return True
@@ -100,7 +101,7 @@ def play_round(log: Log, microphones: Microphones, hand: HandsShakes, chance: ra
         shake_id = uuid.uuid4().hex
         for report in chance.choice(hand[count]):
             observe(replace(report, id=shake_id))
-        if check.claiming.player is not None:  # the shake was refused
+        if check.draft.player is not None:  # the shake was refused
             observe(IglooTag(igloo=count))
             tally["questions"] += 1
         truth[check.state.claimed[-1].revision] = Stake(seat, card, count)
@@ -109,12 +110,12 @@ def play_round(log: Log, microphones: Microphones, hand: HandsShakes, chance: ra
         log.play({"type": "resolve"})
         return tally
 
-    judgement = check.clues.judgement(check.state.stakes)
-    guesses = judgement.settlement if judgement else {}
+    estimated = check.evidence.estimate(check.state.stakes)
+    guesses = estimated.settlement if estimated else {}
     guessed = [replace(stake, igloo=guesses.get(claim, stake.igloo)) for claim, stake in truth.items()]
     before = check.state
     while not observe(Plain(kind="confirm")):
-        assert observe(IglooTag(igloo=cast(int, truth[cast(int, check.claiming.at_station)].igloo)))
+        assert observe(IglooTag(igloo=cast(int, truth[cast(int, check.draft.at_station)].igloo)))
         tally["questions"] += 1
 
     def holdings(stakes: Sequence[Stake]) -> object:

@@ -23,9 +23,9 @@ import numpy as np
 from benchmarks.blur import partly_blurred
 from benchmarks.sets import parts_of
 from companion.cli.scan import summary
-from companion.stickers.look import read_table
-from companion.stickers.photos import decode_photo
-from companion.stickers.tags import FAMILIES
+from companion.sensing.photo.look import read_table
+from companion.sensing.photo.photos import decode_photo
+from companion.sensing.photo.tags import FAMILIES
 from firmware.emulated.tables import TROUBLES, Drawn, random_round
 
 Round = tuple[list[str], Drawn]

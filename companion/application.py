@@ -1,5 +1,6 @@
 """Wires the server's parts together. It holds no logic."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from companion.clock import Clock
@@ -8,12 +9,13 @@ from companion.history.history import History
 from companion.igloo_pop.assistant import assistant_for
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.dataset.dataset import Dataset
+from companion.igloo_pop.inputs import Inputs
 from companion.igloo_pop.training.last_game import LastGames
 from companion.igloo_pop.training.logbook import Logbook
 from companion.igloo_pop.training.trainer import Trainer
+from companion.sensing.photo.photo_queue import PhotoQueue
 from companion.station.pairing import Pairing
 from companion.station.station import Station
-from companion.stickers.photo_queue import PhotoQueue
 from companion.storage.backups.service import BackupService
 from companion.storage.folder import DataFolder
 from companion.table.games import Games
@@ -23,39 +25,52 @@ from companion.table.table import Table
 from companion.table.tables import Tables
 
 
+@dataclass(frozen=True)
+class EquippedTable:
+    """A table with all that belongs to it."""
+
+    table: Table
+    station: Station
+    inputs: Inputs
+    box: Box
+    dataset: Dataset
+    trainer: Trainer
+    hall: Hall
+    last_games: LastGames
+
+
 class Application:
     def __init__(
         self, data: DataFolder, backups: BackupService, photos: PhotoQueue, owner_key: str, clock: Clock
     ) -> None:
         self.database, self.alerts, self.backups = data.database, data.alerts, backups
-        self.photos, self.clock = photos, clock
+        self.photos, self.clock, self._data = photos, clock, data
         self.keys = Keys(data, owner_key)
         self.pairing = Pairing(self.keys, clock)
         self.history = History(data.database)
-        # Each table has one of each, under its id.
-        self.stations: dict[int, Station] = {}
-        self.boxes: dict[int, Box] = {}
-        self.datasets: dict[int, Dataset] = {}
-        self.trainers: dict[int, Trainer] = {}
-        self.halls: dict[int, Hall] = {}
-        self.last_games: dict[int, LastGames] = {}
-
-        def equip(table: Table) -> None:
-            pairing = None if self.stations else self.pairing  # only at the first table, the server's own
-            station = Station(table, pairing, photos, data.path, clock)
-            box = Box(self.database, table.box_id, data.path, clock, lambda: station.microphone)
-            self.datasets[table.id] = dataset = Dataset(box, self.database, data.path, clock)
-            trainer = Trainer(table, station, box, Logbook(self.database, table.id), clock)
-            hall = self.halls[table.id] = Hall(self.history.past_games, data.notes, table.id)
-            table.channel.extras.append(hall.view)
-            table.assistants["igloo-pop"] = partial(assistant_for, box, dataset, data.notes, clock)
-            table.channel.extras += [station.view, box.view, partial(data.alerts.view, table.id)]
-            station.owner_channel.extras += [table.summary, box.owner_view, dataset.owner_view]
-            table.players_channels.append(trainer.channel)
-            self.stations[table.id], self.boxes[table.id], self.trainers[table.id] = station, box, trainer
-            self.last_games[table.id] = LastGames(table, lambda: self.games, trainer.logbook.players)
-
+        self.equipped: dict[int, EquippedTable] = {}  # by id, with those removed since the start
         services = Services(data.database, self.history.ledger, clock, backups.game_ended)
-        self.tables = Tables(data, services, equip)
+        self.tables = Tables(data, services, self._equip)
         self.games: Games = self.tables.games
         self.keys.admit_own_station(self.tables.first.id)
+
+    def at(self, table_id: int | None) -> EquippedTable:
+        return self.equipped[self.tables.get(table_id).id]
+
+    def _equip(self, table: Table) -> None:
+        data, clock = self._data, self.clock
+        pairing = None if self.equipped else self.pairing  # only at the first table, the server's own
+        station = Station(table, pairing, data.path, clock)
+        box = Box(data.database, table.box_id, data.path, clock, lambda: station.microphone)
+        dataset = Dataset(box, data.database, data.path, clock)
+        trainer = Trainer(table, station, box, Logbook(data.database, table.id), clock)
+        hall = Hall(self.history.past_games, data.notes, table.id)
+        table.assistants["igloo-pop"] = partial(assistant_for, box, dataset, data.notes, clock)
+        table.channel.extras += [hall.view, station.view, box.view, partial(data.alerts.view, table.id)]
+        table.players_channels.append(trainer.channel)
+        station.owner_channel.extras += [table.summary, box.owner_view, dataset.owner_view]
+        inputs = Inputs(table, station, self.photos, clock)
+        last_games = LastGames(table, lambda: self.games, trainer.logbook.players)
+        self.equipped[table.id] = EquippedTable(
+            table, station, inputs, box, dataset, trainer, hall, last_games
+        )

@@ -35,20 +35,19 @@ class Jobs:
         works = {f"update table {table.id}": table for table in application.tables.all()}
         for work, table in works.items():
             with self._guarded(work), table.lock.changing():
-                application.trainers[table.id].tick()
+                application.at(table.id).trainer.tick()
         if self._failing.isdisjoint(works):
             self._ticked_at = self._runtime.clock()
 
     def fit_models(self) -> None:
         rating_model()  # slow to import, and the first game to end would do so inside its transaction
-        for table_id, box in list(self._runtime.application.boxes.items()):
+        for table_id, at in list(self._runtime.application.equipped.items()):
             with self._guarded(f"fit the model of table {table_id}"):
-                box.springboard.catch_up()
-                for calibration in box.microphones.all.values():
+                at.box.springboard.catch_up()
+                for calibration in at.box.microphones.all.values():
                     calibration.catch_up()
-        for table_id, dataset in list(self._runtime.application.datasets.items()):
             with self._guarded(f"score the recordings of table {table_id}"):
-                dataset.catch_up()
+                at.dataset.catch_up()
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -69,10 +68,9 @@ class Jobs:
         finally:
             stop.set()
             self._runtime.backups.stop()
-            for box in list(self._runtime.application.boxes.values()):
-                box.microphones.close()
-            for dataset in list(self._runtime.application.datasets.values()):
-                dataset.shake_scorer.close()
+            for at in list(self._runtime.application.equipped.values()):
+                at.box.microphones.close()
+                at.dataset.shake_scorer.close()
             for thread in threads:
                 thread.join()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from companion.application import Application
 from companion.clock import Clock
 from companion.igloo_pop.box.box import open_every_box
-from companion.stickers.photo_queue import PhotoQueue
+from companion.sensing.photo.photo_queue import PhotoQueue
 from companion.storage import opening
 from companion.storage.backups import swap
 from companion.storage.backups.merging import Merged, bring_in
@@ -44,8 +44,8 @@ class Runtime:
     def close(self) -> None:
         self._data.close()
         self._application.tables.close_channels()  # each page opens a new stream by itself
-        for box in list(self._application.boxes.values()):
-            box.microphones.close()
+        for at in list(self._application.equipped.values()):
+            at.box.microphones.close()
 
     def _open(self) -> None:
         with contextlib.ExitStack() as on_failure:
@@ -92,8 +92,9 @@ def _match_boxes(before: Application, after: Application, merged: Merged) -> Non
     lost, has_removed = 0, False
     for table in before.tables.all():
         table_id = (merged.moved_tables or {}).get(table.id, table.id)
-        earlier, calibrations = before.boxes[table.id].microphones.all, after.boxes[table_id].microphones.all
-        with after.tables.get(table_id).lock.changing():
+        was, now = before.at(table.id), after.at(table_id)
+        earlier, calibrations = was.box.microphones.all, now.box.microphones.all
+        with now.table.lock.changing():
             for microphone, calibration in earlier.items():
                 takes = calibrations[microphone].takes if microphone in calibrations else None
                 lost += len(calibration.takes.all - (takes.all if takes else frozenset()))
@@ -102,7 +103,7 @@ def _match_boxes(before: Application, after: Application, merged: Merged) -> Non
                         takes.remove(take)
                         has_removed = True
             if not merged.moved_tables:
-                after.datasets[table_id].keep_photos(before.datasets[table.id].keeps_photos)
+                now.dataset.keep_photos(was.dataset.keeps_photos)
     if has_removed:
         after.alerts.announce("merged")
     if lost:

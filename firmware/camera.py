@@ -91,8 +91,8 @@ def _load_scanner() -> Callable[[bytes], Frame | None]:
     """Only once there is a camera, but before the accelerometer starts: OpenCV stalls all as it loads."""
     import cv2
 
-    from companion.stickers.photos import BadPhoto, decode_photo
-    from companion.stickers.tags import find_tags
+    from companion.sensing.photo.photos import BadPhoto, decode_photo
+    from companion.sensing.photo.tags import find_tags
 
     cv2.setNumThreads(1)  # leave a core for the accelerometer
 

@@ -2,11 +2,11 @@
 
 import functools
 
-from companion.beads.motion_log import format_log
-from companion.beads.recording import Motion, Recording
-from companion.beads.springboard.fitting import RingTake, fit_board
-from companion.beads.springboard.ring import read_ring
 from companion.igloo_pop.box.ring_wizard import STEPS
+from companion.sensing.shake.motion_log import format_log
+from companion.sensing.shake.recording import Motion, Recording
+from companion.sensing.springboard.fitting import RingTake, fit_board
+from companion.sensing.springboard.ring import read_ring
 from firmware.emulated.springboard import EmulatedSpringboard
 
 

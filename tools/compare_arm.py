@@ -13,8 +13,8 @@ from typing import Any
 
 import urllib3
 
-from companion.beads.motion_log import format_log
-from companion.beads.recording import write_recording
+from companion.sensing.shake.motion_log import format_log
+from companion.sensing.shake.recording import write_recording
 from firmware.emulated.tables import Stake, draw_table
 from tests import rings, shakes
 from tests.processes import OWNER_KEY, Running

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from companion.beads.errors import SAYINGS, BeadsError
+from companion.sensing.shake.errors import SAYINGS, BeadsError
 
 
 @click.command()
@@ -25,9 +25,9 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
 
     They are a springboard's rings if FOLDER/0 holds rings of the empty board, and otherwise shakes.
     """
-    from companion.beads.recording import find_takes, require_every_count
-    from companion.beads.springboard.board import LOADS
-    from companion.beads.springboard.folder import holds_rings
+    from companion.sensing.shake.recording import find_takes, require_every_count
+    from companion.sensing.springboard.board import LOADS
+    from companion.sensing.springboard.folder import holds_rings
 
     found = find_takes(folder, LOADS)
     require_every_count((count for count, _ in found), f"{folder} has no recordings")
@@ -38,9 +38,9 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
 
 
 def _from_rings(found: list[tuple[int, Path]], model_path: Path, as_json: bool) -> None:
-    from companion.beads.springboard.fitting import fit_board
-    from companion.beads.springboard.folder import read_rings
-    from companion.beads.springboard.line import summary, without_misweighed
+    from companion.sensing.springboard.fitting import fit_board
+    from companion.sensing.springboard.folder import read_rings
+    from companion.sensing.springboard.line import summary, without_misweighed
 
     board = fit_board(read_rings(found))
     without_misweighed(board).save(model_path)
@@ -77,11 +77,11 @@ def _from_shakes(found: list[tuple[int, Path]], model_path: Path, sensors: str |
     from rich.console import Console
     from rich.progress import track
 
-    from companion.beads.features import measure
-    from companion.beads.model import fit
-    from companion.beads.recording import read_recording
-    from companion.beads.review import Take
-    from companion.beads.stroke import Stroke
+    from companion.sensing.shake.features import measure
+    from companion.sensing.shake.model import fit
+    from companion.sensing.shake.recording import read_recording
+    from companion.sensing.shake.review import Take
+    from companion.sensing.shake.stroke import Stroke
 
     takes = []
     console = Console(stderr=True)

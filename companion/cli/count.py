@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from companion.beads.errors import SAYINGS, BeadsError, BeyondLimits, NotAShake
-from companion.beads.springboard.errors import NotARing
+from companion.sensing.shake.errors import SAYINGS, BeadsError, BeyondLimits, NotAShake
+from companion.sensing.springboard.errors import NotARing
 
 if TYPE_CHECKING:
-    from companion.beads.evidence import Clue, Estimate
+    from companion.sensing.shake.evidence import Clue, Estimate
 
 _Line = dict[str, Any]
 
@@ -28,8 +28,8 @@ _Line = dict[str, Any]
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bool, as_json: bool) -> None:
     """Count the beads in each recorded shake, or in each ring of a springboard in the order recorded."""
-    from companion.beads.model_file import read_model_file
-    from companion.beads.springboard.board import FORMAT
+    from companion.sensing.shake.model_file import read_model_file
+    from companion.sensing.springboard.board import FORMAT
 
     if one_igloo and one_box:
         raise click.ClickException("--same and --distinct cannot both be true of the files; choose one")
@@ -58,9 +58,9 @@ class _Reading:
 
 
 def _hear(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
-    from companion.beads.features import measure
-    from companion.beads.model import Model
-    from companion.beads.recording import read_recording
+    from companion.sensing.shake.features import measure
+    from companion.sensing.shake.model import Model
+    from companion.sensing.shake.recording import read_recording
 
     model = Model.load(model_path)
 
@@ -79,10 +79,10 @@ def _hear(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
 
 
 def _weigh(files: tuple[str, ...], model_path: Path, one_igloo: bool) -> list[_Reading]:
-    from companion.beads.recording import read_recording
-    from companion.beads.springboard.board import Board
-    from companion.beads.springboard.ring import Ring, read_ring
-    from companion.beads.springboard.sitting import weigh_sitting
+    from companion.sensing.shake.recording import read_recording
+    from companion.sensing.springboard.board import Board
+    from companion.sensing.springboard.ring import Ring, read_ring
+    from companion.sensing.springboard.sitting import weigh_sitting
 
     board = Board.load(model_path)
     rings: dict[int, Ring | NotARing] = {}
@@ -105,7 +105,7 @@ def _different_clues(readings: list[_Reading]) -> list[Clue]:
 
 
 def _one_igloo(readings: list[_Reading]) -> _Line:
-    from companion.beads.evidence import same
+    from companion.sensing.shake.evidence import same
 
     files, clues = [reading.about["file"] for reading in readings], _different_clues(readings)
     left_out = list({each.about["file"]: _line(each) for each in readings if not each.clue}.values())
@@ -126,7 +126,7 @@ def _rounds(readings: list[_Reading]) -> list[list[_Reading]]:
 
 
 def _one_box(readings: list[_Reading]) -> list[_Line]:
-    from companion.beads.evidence import distinct
+    from companion.sensing.shake.evidence import distinct
 
     clues = _different_clues(readings)
     estimates = dict(zip(clues, distinct([[clue] for clue in clues]), strict=True))
@@ -137,7 +137,7 @@ def _one_box(readings: list[_Reading]) -> list[_Line]:
 
 
 def _line(reading: _Reading) -> _Line:
-    from companion.beads.evidence import same
+    from companion.sensing.shake.evidence import same
 
     uncounted, why = reading.about | {"count": None, "sure": False}, reading.why_not
     if reading.clue:
@@ -150,7 +150,7 @@ def _line(reading: _Reading) -> _Line:
 
 
 def _counted(estimate: Estimate, clues: list[Clue]) -> _Line:
-    from companion.beads.evidence import Evidence
+    from companion.sensing.shake.evidence import Evidence
 
     shakes = [clue for clue in clues if isinstance(clue, Evidence)]
     advice = list(dict.fromkeys(word for shake in shakes for word in shake.advice))

@@ -50,8 +50,8 @@ def demo(host: str, port: int, misfilled: dict[int, int]) -> None:
         table = application.tables.first
         application.keys.note_owner()
         application.alerts.dismiss()  # its folder is meant to be new
-        props.enrol_tags(application.boxes[table.id])
-        props.calibrate_springboard(application.boxes[table.id])
+        props.enrol_tags(application.at(table.id).box)
+        props.calibrate_springboard(application.at(table.id).box)
         application.photos.warm_up()
         drawn.photo(application.games.start(props.FIRST_GAME, table).log)  # now, so that no visitor waits
         station = EmulatedStation(

@@ -58,9 +58,9 @@ def doctor(server: str, key: str | None, data: Path, ring: bool, as_json: bool, 
 
 
 def _from_presses(config: Config) -> dict[str, Any]:
-    from companion.beads.recording import Motion, Recording
-    from companion.beads.springboard.inspection import PRESSES, inspect
-    from companion.beads.springboard.ring import Ring, read_ring
+    from companion.sensing.shake.recording import Motion, Recording
+    from companion.sensing.springboard.inspection import PRESSES, inspect
+    from companion.sensing.springboard.ring import Ring, read_ring
     from firmware.errors import DeviceError
     from firmware.ring_detector import RATE
     from firmware.self_test import rings

@@ -38,7 +38,7 @@ def _ip_address(context: click.Context, option: click.Parameter, text: str | Non
 
 def _check_shakes(folder: Path) -> None:
     """Reads them once before the data is opened, so that a bad one stops the start with nothing changed."""
-    from companion.beads.recording import find_takes, read_recording
+    from companion.sensing.shake.recording import find_takes, read_recording
 
     if not (takes := find_takes(folder)):
         raise click.ClickException(f"{folder}: there are no recordings in folders named 2 to 13")
@@ -110,7 +110,7 @@ def serve(
     opening = open_server(data, given_key, host, port, https_port, certificate, certificate_key, url, proxy)
     with opening as (application, server):
         if shakes is not None:
-            calibration = application.boxes[application.tables.first.id].calibration
+            calibration = application.at(application.tables.first.id).box.calibration
             click.echo(f"Added {calibration.import_folder(shakes)} shakes to the calibration.")
             calibration.catch_up()
             if calibration.model is None:

@@ -2,11 +2,10 @@
 
 import functools
 import random
-from typing import cast
 
 from companion.demo import props
+from companion.igloo_pop.game import as_igloo_pop
 from companion.rules.igloo_pop.cards import COUNTS
-from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from firmware.emulated.tables import Stake, draw_table
 
@@ -16,7 +15,7 @@ _MISHEARD = (-1, 0, 0, 0, 1)
 
 def photo(log: Log) -> bytes:
     """With the Giant or a hearing aid the visitor does the staking, so then it shows only the cards."""
-    state, colours = cast(IglooPop, log.state), log.header.colours
+    state, colours = as_igloo_pop(log.state), log.header.colours
     cards = tuple(card.numbers for card in props.face_up(props.SEED, state))
     thalers = [colour for colour, seat in zip(colours, state.seats, strict=True) for _ in range(seat.own)]
     is_staked = not state.options.giant and not state.options.aids

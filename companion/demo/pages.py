@@ -107,8 +107,8 @@ def look_at_table() -> ResponseReturnValue:
     if not isinstance(state, IglooPop):  # the other games need no station
         state = IglooPop.start(parse_header(props.FIRST_GAME))
     seen = table.channel.view(Viewpoint())
-    is_enrolling = isinstance(application().stations[table.id].borrower, Enrolment)
-    cards = application().boxes[table.id].deck if is_enrolling else props.face_up(props.SEED, state)
+    is_enrolling = isinstance(application().at(table.id).station.borrower, Enrolment)
+    cards = application().at(table.id).box.deck if is_enrolling else props.face_up(props.SEED, state)
     view = {
         "round": f"{table.game.id} {state.round}",
         "enrolling": is_enrolling,

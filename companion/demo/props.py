@@ -8,8 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.application import Application
-from companion.beads.motion_log import format_log
-from companion.beads.recording import Motion, Recording, Sound
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.calibration import LEAST_TAKES
 from companion.igloo_pop.box.ring_wizard import STEPS
@@ -18,6 +16,8 @@ from companion.igloo_pop.observations import CardTag, IglooTag, Tag
 from companion.rules.header import FORMAT, VERSION
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.state import IglooPop
+from companion.sensing.shake.motion_log import format_log
+from companion.sensing.shake.recording import Motion, Recording, Sound
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SimulatedShake, simulate
 from firmware.emulated.springboard import RATE, THALER, EmulatedSpringboard
 
@@ -78,7 +78,7 @@ def calibrate_springboard(box: Box) -> None:
 def calibrate(application: Application, stop: threading.Event) -> None:
     """Round by round, so that the cradle can count before all the takes are made."""
     table = application.tables.first
-    calibration = application.boxes[table.id].calibration
+    calibration = application.at(table.id).box.calibration
     for seed, count in itertools.product(range(TAKES_AN_IGLOO), COUNTS):
         if stop.is_set():
             return

@@ -20,7 +20,7 @@ Among = Collection[int] | None  # some players' ids, or None for everyone
 
 
 @dataclass(frozen=True)
-class Placing:
+class ClaimsEdit:
     seat: int
     name: str
     colour: str
@@ -42,7 +42,7 @@ class Play:
     seconds: float | None
     scores_only: bool  # then it has no `seconds`
     table: str | None
-    placings: list[Placing]  # best first
+    placings: list[ClaimsEdit]  # best first
 
 
 @dataclass(frozen=True)
@@ -182,7 +182,7 @@ def _and_seated(among: Among, condition: str = "") -> str:
     return "" if among is None else f"AND EXISTS ({seated})"
 
 
-def _placings(play: Play, among: Among) -> list[Placing]:
+def _placings(play: Play, among: Among) -> list[ClaimsEdit]:
     return [placing for placing in play.placings if among is None or placing.player_id in among]
 
 
@@ -202,6 +202,6 @@ def _play(seats: list[sqlite3.Row]) -> Play:
     )
 
 
-def _placing(row: sqlite3.Row) -> Placing:
-    seat, name, *rest = (row[field] for field in Placing.__annotations__)
-    return Placing(seat, shown(name), *rest)
+def _placing(row: sqlite3.Row) -> ClaimsEdit:
+    seat, name, *rest = (row[field] for field in ClaimsEdit.__annotations__)
+    return ClaimsEdit(seat, shown(name), *rest)

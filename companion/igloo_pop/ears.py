@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from companion.rules.igloo_pop.events import Resolve
+from companion.igloo_pop.game import as_igloo_pop, scored_rounds
 from companion.rules.igloo_pop.resolution import Stake
-from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from companion.rules.moves import Move
 from companion.rules.versions import revision_of
@@ -29,15 +28,14 @@ class Ears:
     worst: list[int]
 
 
-def scored_rounds(log: Log) -> dict[int, tuple[Stake, ...]]:
-    states = (cast(IglooPop, move.before) for move in log.moves if isinstance(move.event, Resolve))
-    return {state.round: state.stakes for state in states}
+def scored_stakes(log: Log) -> dict[int, tuple[Stake, ...]]:
+    return {before.round: before.stakes for before, _ in scored_rounds(log)}
 
 
 def ears_of(log: Log) -> list[Ears]:
     """Of each seat but the Giant's, whose hearing is a setting."""
-    stakes = [stake for each in scored_rounds(log).values() for stake in each]
-    giant = cast(IglooPop, log.state).options.giant
+    stakes = [stake for each in scored_stakes(log).values() for stake in each]
+    giant = as_igloo_pop(log.state).options.giant
     seats = (seat for seat in range(len(log.header.players)) if not (giant and giant.seat == seat))
     return [_ears(log, seat, [stake for stake in stakes if stake.player == seat]) for seat in seats]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from companion.igloo_pop.check.clues import Heard
+from companion.igloo_pop.box.microphones import HeardShake
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.events import Aid
 from companion.rules.refusals import Illegal
@@ -33,9 +33,9 @@ class HearingAids:
         self._askers[seat] = phone
         self._shown.pop(seat, None)
 
-    def show(self, seat: int, heard: Heard) -> None:
-        from companion.beads.evidence import same
-        from companion.beads.picture import picture
+    def show(self, seat: int, heard: HeardShake) -> None:
+        from companion.sensing.shake.evidence import same
+        from companion.sensing.shake.picture import picture
 
         shown: Json = {"seat": seat, "picture": picture(heard.shake.recording)}
         if evidence := heard.evidence:

@@ -1,13 +1,15 @@
-"""The observations that only Igloo Pop understands: what its tags stand for, and what phones supply."""
+"""All that a game of Igloo Pop can be told by a station or a phone, other than an event."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from companion.rules.igloo_pop.events import Face
 from companion.rules.schema import Strict
-from companion.station.reports import ColourTag, Plain, ShortText
-from companion.stickers.findings import TroubleKind
+from companion.sensing.photo.findings import Photo, TroubleKind
+from companion.station.reports import ColourTag, Plain, Sensed, ShortText
+from companion.table.keys import Visitor
 
 Count = Annotated[int, Field(ge=2, le=13)]
 
@@ -69,7 +71,7 @@ class Overlook(Strict):
     spot: Annotated[tuple[float, float, float], Field(strict=False)] | None
 
 
-AboutLook = Watch | Place | NotStaked | Overlook
+AboutPicture = Watch | Place | NotStaked | Overlook
 
 
 class Listen(Strict):
@@ -98,10 +100,36 @@ class Forget(Strict):
 AboutStaking = Listen | Tell | Forget
 
 
+@dataclass(frozen=True)
+class CardsInView:
+    """The stickers that a camera sees lying on the table, each with the seconds since it last saw it."""
+
+    stickers: list[tuple[int, float]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    id: str
+    photo: Photo
+    by_camera: bool  # the station's, and not a phone's
+
+
+Tapped = Plain | CardTag | ColourTag | IglooTag | AboutClaim | CancelClaim | AboutPicture | AboutStaking
+Observation = Sensed | Tapped | CardsInView | Picture
+
+
+@dataclass(frozen=True)
+class Report:
+    """What comes with an observation. `round` is the `Signal.round` that its sender last had."""
+
+    id: str
+    sender: Visitor
+    at: float
+    round: str | None
+
+
 class PhoneReport(Strict):
     id: ShortText
     round: ShortText
-    observation: Annotated[
-        Plain | CardTag | ColourTag | IglooTag | AboutClaim | CancelClaim | AboutLook | AboutStaking,
-        Field(discriminator="kind"),
-    ]
+    observation: Annotated[Tapped, Field(discriminator="kind")]
+    if_revision: int | None = None  # for one that ends the round

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from companion.clock import Clock
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.check.check import Check
-from companion.igloo_pop.check.clues import hear
 from companion.igloo_pop.check.counting import EARLY_SHAKE_SECONDS
-from companion.igloo_pop.giant.seat import GiantSeat, Noted
+from companion.igloo_pop.game import IglooPopGame
+from companion.igloo_pop.giant.seat import GiantSeat, NotedStake
 from companion.igloo_pop.hearing_aid import HearingAids
-from companion.igloo_pop.observations import CardTag, Forget, IglooTag, Listen, Tell
+from companion.igloo_pop.observations import CardTag, Forget, IglooTag, Listen, Observation, Report, Tell
 from companion.rules.igloo_pop.events import Resolve
 from companion.rules.igloo_pop.scoring import winners_of_game
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import ColourTag, MeasuredShake, Plain
+from companion.sensing.readings import MeasuredShake
+from companion.station.reports import Beep, ColourTag, Plain
 from companion.storage.notes import Notes
-from companion.table.assistant import Beep, Report, Response
 from companion.table.live_game import LiveGame
 from companion.views import Viewpoint
 from companion.words.igloo_pop import giant_says
@@ -35,12 +35,19 @@ class Staking:
     """Sees each observation first, and passes on to the check whatever is not for the Giant or an aid."""
 
     def __init__(
-        self, game: LiveGame, check: Check, microphones: Microphones, notes: Notes, clock: Clock
+        self,
+        live: LiveGame,
+        game: IglooPopGame,
+        check: Check,
+        microphones: Microphones,
+        notes: Notes,
+        clock: Clock,
     ) -> None:
         options = check.state.options
-        self._giant = GiantSeat(game, options.giant, notes) if options.giant else None
-        self._aids = HearingAids(options.aids, game.seats)
+        self._giant = GiantSeat(live, options.giant, notes) if options.giant else None
+        self._aids = HearingAids(options.aids, live.seats)
         self._log, self._check, self._microphones, self._clock = game.log, check, microphones, clock
+        self._game = game
         self._request: _Request | None = None
         self._round = check.state.round
 
@@ -52,7 +59,7 @@ class Staking:
     def lacks_cards(self) -> bool:
         return self._is_open and self._giant is not None and self._giant.missing_cards > 0
 
-    def observe(self, seen: object, report: Report) -> Response:
+    def observe(self, seen: Observation, report: Report) -> Beep | None:
         try:
             match seen:
                 case Forget() if self._giant:
@@ -61,10 +68,10 @@ class Staking:
                 case Forget() | Tell() if not self._giant:
                     raise Illegal("no-listener")
                 case _ if self._is_open:
-                    return (yield from self._while_staking(seen, report))
+                    return self._while_staking(seen, report)
                 case Listen() | Tell():
                     raise Illegal("staking-over")
-            return (yield from self._to_check(seen, report))
+            return self._to_check(seen, report)
         finally:
             self.follow_game()
 
@@ -96,7 +103,7 @@ class Staking:
     def _wants_cards(self) -> bool:
         return self._giant is not None and self.asked == self._giant.seat and self._giant.missing_cards > 0
 
-    def _while_staking(self, seen: object, report: Report) -> Response:
+    def _while_staking(self, seen: Observation, report: Report) -> Beep | None:
         giant, asked = self._giant, self.asked
         match seen:
             case Listen():
@@ -110,7 +117,7 @@ class Staking:
             case IglooTag() if asked is not None:
                 return None  # the cradle passed over the pad
             case CardTag() if self._wants_cards and report.sender.role == "station":
-                return (yield from self._turn_up(seen, report))
+                return self._turn_up(seen, report)
             case Plain(kind="cancel" | "take-back") if asked is not None:
                 self._request = None
                 return "taken-back"
@@ -118,12 +125,12 @@ class Staking:
                 giant.forget(giant.this_round[-1].id)
                 return "taken-back"
             case _:
-                return (yield from self._to_check(seen, report))
+                return self._to_check(seen, report)
         return "tick"
 
     def _listener_of(self, colour: str) -> int | None:
-        seats = [*self._aids.hints, *([self._giant.seat] if self._giant else [])]
-        return next((seat for seat in seats if self._log.header.colours[seat] == colour), None)
+        seat = self._game.seat_of(colour)
+        return seat if seat in self._aids.hints or (self._giant and self._giant.seat == seat) else None
 
     def _listen(self, seat: int, report: Report) -> None:
         # Or one player's shake would be shown to another.
@@ -139,14 +146,14 @@ class Staking:
             raise Illegal("no-listener")
         self._request = _Request(seat, report.at)
 
-    def _turn_up(self, tag: CardTag, report: Report) -> Response:
+    def _turn_up(self, tag: CardTag, report: Report) -> Beep | None:
         """A card that the Giant has already seen starts the check, as ever."""
         state = self._check.state
         card = state.find_card(tag.card, tag.card_copy)
         if card in state.face_up:
-            return (yield from self._to_check(tag, report))
+            return self._to_check(tag, report)
         copies = 1 + sum(other.numbers == card.numbers for other in state.face_up)
-        yield {"type": "deal", "cards": [list(card.numbers)] * copies}
+        self._game.submit({"type": "deal", "cards": [list(card.numbers)] * copies})
         self._request = self._request and _Request(self._request.seat, report.at)
         return "tick"
 
@@ -155,7 +162,7 @@ class Staking:
         too_early = self._request is None or began < self._request.at - EARLY_SHAKE_SECONDS
         if too_early or not shake.final or not self.is_listening:
             return None
-        heard = hear(shake, self._microphones)
+        heard = self._microphones.hear(shake)
         if seat in self._aids.hints:
             self._aids.show(seat, heard)
         elif self._giant and heard.evidence:
@@ -165,19 +172,19 @@ class Staking:
         self._request = None
         return "sure"
 
-    def _to_check(self, seen: object, report: Report) -> Response:
+    def _to_check(self, seen: Observation, report: Report) -> Beep | None:
         """A card whose known stakes are all one player's needs no colour."""
-        check, begun = self._check, (self._check.claiming.card, self._check.claiming.player)
+        check, begun = self._check, (self._check.draft.card, self._check.draft.player)
         unchecked = self._giant.unchecked if self._giant else []
         if isinstance(seen, CardTag | ColourTag) and begun in [
             (each.card, each.player) for each in unchecked
         ]:
-            check.claiming.player = None  # the Giant's note keeps that stake until it is counted
-        beep = yield from check.observe(seen, report.at)
-        if self._giant and isinstance(seen, CardTag) and check.claiming.player is None:
-            players = {noted.player for noted in self._giant.unchecked if noted.card == check.claiming.card}
+            check.draft.player = None  # the Giant's note keeps that stake until it is counted
+        beep = check.observe(seen, report.at)
+        if self._giant and isinstance(seen, CardTag) and check.draft.player is None:
+            players = {noted.player for noted in self._giant.unchecked if noted.card == check.draft.card}
             if len(players) == 1:
-                yield from check.observe(ColourTag(colour=self._log.header.colours[players.pop()]), report.at)
+                check.observe(ColourTag(colour=self._log.header.colours[players.pop()]), report.at)
         return beep
 
     def _giant_view(self, giant: GiantSeat) -> Json:
@@ -196,7 +203,7 @@ class Staking:
             "thoughts": giant.thoughts(),
         }
 
-    def _mood(self, giant: GiantSeat, decision: Noted | None) -> str:
+    def _mood(self, giant: GiantSeat, decision: NotedStake | None) -> str:
         state = self._check.state
         if self._microphones.in_use.model is None:
             return "deaf"

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from companion.clock import Clock
 from companion.rules.schema import Json
-from companion.table.assistant import Beep
+from companion.station.reports import Beep, Sensed
 from companion.table.keys import Visitor
 from companion.table.table import Table
 from companion.words.language import retell, sentence
@@ -35,7 +35,7 @@ class Borrower(Protocol):
     @property
     def is_done(self) -> bool: ...
 
-    def observe(self, seen: object) -> Beep | None: ...
+    def observe(self, seen: Sensed) -> Beep | None: ...
 
     def view(self) -> Json:
         """For the owner's page."""
@@ -113,7 +113,7 @@ class Lender:
     def note_use(self) -> None:
         self._used_at = self._clock()
 
-    def pass_on(self, borrower: Borrower, seen: object, report_id: str | None = None) -> Beep | None:
+    def pass_on(self, borrower: Borrower, seen: Sensed, report_id: str | None = None) -> Beep | None:
         """Drops a station's report that is sent again."""
         if report_id == self._last_report:
             return None

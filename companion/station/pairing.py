@@ -5,7 +5,7 @@ import threading
 
 from companion.clock import Clock
 from companion.rules.refusals import Illegal
-from companion.table.assistant import Beep
+from companion.station.reports import Beep
 from companion.table.keys import Keys
 
 _ASKING_SECONDS = 5.0  # a waiting phone asks again every second

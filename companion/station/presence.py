@@ -1,10 +1,13 @@
 """Which of a table's stations are there, and what they last said of themselves."""
 
+from collections.abc import Collection
+
 from companion.clock import Clock
 from companion.rules.schema import Json
 from companion.station.reports import StationReport
 from companion.table.keys import Visitor
 
+LENT_DEVICES = ("microphone", "camera")
 SILENT_SECONDS = 4.0
 # A box that is silent is a fault. A phone that stays so has been put away.
 _PUT_AWAY_SECONDS = 120.0
@@ -61,3 +64,26 @@ class Presence:
             for name, status in self.devices().items()
         }
         return {"online": bool(self.present), "devices": devices}
+
+
+class Phones:
+    """The phones that lend a microphone or a camera. Each device has one holder, which is an open page."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.microphone = ""  # the id of the last one that was lent
+        self._clock = clock
+        self._holders: dict[str, tuple[str, float]] = {}
+
+    def holder(self, device: str) -> str | None:
+        page, heard_at = self._holders.get(device, (None, float("-inf")))
+        return page if self._clock() - heard_at < SILENT_SECONDS else None
+
+    def note(self, page: str, offered: Collection[str], taken_over: Collection[str]) -> list[str]:
+        """Returns the devices that this page now holds: those that were free, or that it takes over."""
+        for device in LENT_DEVICES:
+            is_free = self.holder(device) in (None, page)
+            if device in offered and (is_free or device in taken_over):
+                self._holders[device] = page, self._clock()
+            elif self.holder(device) == page:
+                del self._holders[device]
+        return [device for device in LENT_DEVICES if self.holder(device) == page]

@@ -1,24 +1,14 @@
 """What a station reports."""
 
-import threading
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from companion.beads.errors import BeadsError
-from companion.beads.springboard.errors import NotARing
 from companion.rules.header import Colour
-from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
+from companion.sensing.readings import MeasuredRing, MeasuredShake
 from companion.sentence import Sentence, sentence
-from companion.stickers.findings import Photo
 from companion.words.language import retell
-
-if TYPE_CHECKING:
-    from companion.beads.features import Measurement
-    from companion.beads.recording import Recording
-    from companion.beads.springboard.ring import Ring
 
 ShortText = Annotated[str, Field(min_length=1, max_length=64)]
 MicrophoneId = Annotated[str, Field(pattern="^[0-9a-f]{24}$")]
@@ -47,8 +37,6 @@ class StickerShown(Strict):
 
 
 class ShakeSeen(Strict):
-    """A shake is reported as it goes on, each time from its start, and once more when it is `final`."""
-
     kind: Literal["shake"]
     shake: ShortText
     final: bool
@@ -125,61 +113,6 @@ class PhoneStationReport(Strict):
     microphone: MicrophoneId
 
 
-@dataclass(frozen=True)
-class InView:
-    """The stickers that a camera sees lying on the table, each with the seconds since it last saw it."""
-
-    stickers: list[tuple[int, float]]
-
-
-@dataclass(frozen=True)
-class Pictured:
-    id: str
-    photo: Photo
-    by_camera: bool  # the station's, and not a phone's
-
-
-@dataclass(frozen=True)
-class MeasuredShake:
-    id: str
-    final: bool
-    recording: "Recording"
-    measurement: "Measurement"
-    microphone: str = ""  # a phone's id for it, or empty for the box's own
-
-
-_measuring = threading.Semaphore(3)  # bounds the memory that many shakes at once can take
-
-
-def measure_shake(
-    seen: ShakeSeen, sound: bytes | None, motion: bytes | None, microphone: str
-) -> MeasuredShake | None:
-    """Slow, so hold no lock. An unreadable beginning of a shake gives None, since more is coming."""
-    from companion.beads.features import measure
-    from companion.beads.recording import decode_recording
-
-    try:
-        with _measuring:
-            recording = decode_recording(sound, motion)
-            measurement = measure(recording, to_learn=False)
-        return MeasuredShake(seen.shake, seen.final, recording, measurement, microphone)
-    except BeadsError:
-        if seen.final:
-            raise Illegal("shake-lost") from None
-        return None
-
-
-@dataclass(frozen=True)
-class MeasuredRing:
-    log: bytes
-    ring: "Ring | NotARing"
-
-
-def measure_ring(log: bytes) -> MeasuredRing:
-    from companion.beads.recording import decode_recording
-    from companion.beads.springboard.ring import read_ring
-
-    try:
-        return MeasuredRing(log, read_ring(decode_recording(None, log)))
-    except BeadsError:
-        return MeasuredRing(log, NotARing.because("too-short"))
+# What a station's devices have observed, once any recording is measured. Pictures go only to the game.
+Sensed = Plain | ColourTag | TagSeen | StickerShown | MeasuredShake | MeasuredRing
+Beep = Literal["tick", "sure", "unsure", "refused", "taken-back", "resolved"]

@@ -3,16 +3,16 @@
 from collections import deque
 from typing import TYPE_CHECKING
 
-from companion.beads.springboard.errors import NotARing
-from companion.beads.springboard.inspection import PRESSES, inspect
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
-from companion.station.reports import MeasuredRing
-from companion.table.assistant import Beep
+from companion.sensing.readings import MeasuredRing
+from companion.sensing.springboard.errors import NotARing
+from companion.sensing.springboard.inspection import PRESSES, inspect
+from companion.station.reports import Beep, Sensed
 from companion.words.language import retell, sentence
 
 if TYPE_CHECKING:
-    from companion.beads.springboard.ring import Ring
+    from companion.sensing.springboard.ring import Ring
 
 
 class SelfTest:
@@ -23,7 +23,7 @@ class SelfTest:
         self._seen: deque[Json] = deque(maxlen=8)
         self._rings: list[Ring] = []
 
-    def observe(self, seen: object) -> Beep | None:
+    def observe(self, seen: Sensed) -> Beep | None:
         if isinstance(seen, MeasuredRing):
             if isinstance(seen.ring, NotARing):
                 raise Illegal("not-a-ring", why=seen.ring.message)

@@ -16,7 +16,7 @@ from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
 from companion.storage.games import add_events
-from companion.table.assistant import Assistant, Beep, Report
+from companion.table.assistant import Assistant
 from companion.table.channel import Channel
 from companion.table.consent import Consent
 from companion.table.keys import Visitor
@@ -87,19 +87,6 @@ class LiveGame:
             if self.log.state.standing().finished:
                 self._services.when_game_ends(self.table_id)
             return Receipt(self.log.revision, added=True)
-
-    def observe(self, seen: object, report: Report) -> Beep | None:
-        """Shows an observation to the assistant, and submits the events that it makes of it."""
-        with self.lock.changing():
-            response = self.assistant.observe(seen, report)
-            try:
-                while True:
-                    self.submit(next(response), report.sender)
-            except StopIteration as done:
-                beep: Beep | None = done.value
-                return beep
-            finally:
-                response.close()
 
     def check(self, event: Json, sender: Visitor) -> Step:
         """Asks the rules, having first refused any use of another phone's secrets."""

@@ -5,5 +5,5 @@ from companion.web.access import application
 
 def has_buttons() -> bool:
     """Only the first table's station can pair a phone."""
-    devices = application().stations[application().tables.first.id].presence.devices()
+    devices = application().at(application().tables.first.id).station.presence.devices()
     return "panel" in devices and devices["panel"]["state"] != "absent"

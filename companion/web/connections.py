@@ -24,7 +24,7 @@ from tornado.httpserver import HTTPServer
 from tornado.iostream import IOStream, StreamClosedError
 from tornado.wsgi import WSGIContainer
 
-from companion.stickers import MAX_PHOTO_BYTES
+from companion.sensing.photo import MAX_PHOTO_BYTES
 from companion.web.errors import BODY_LOST
 from companion.web.streams import STREAM, Stream
 

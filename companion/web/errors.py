@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from companion.rules.refusals import Malformed, Refusal
-from companion.stickers.photo_queue import TooManyPhotos
+from companion.sensing.photo.photo_queue import TooManyPhotos
 from companion.storage.errors import DISK_ERRORS, BackupError, NoRoom, NotFound, StorageError
 from companion.table.seats import NotYours
 from companion.web.access import application

@@ -1,8 +1,8 @@
 import pytest
 
-from companion.beads.features import measure
-from companion.beads.model import fit
-from companion.beads.review import Take
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.model import fit
+from companion.sensing.shake.review import Take
 from tests.shakes import recording
 
 

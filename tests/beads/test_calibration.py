@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from companion.beads.errors import BeadsError
-from companion.beads.evidence import same
-from companion.beads.features import measure
-from companion.beads.model import Model, fit
-from companion.beads.reader import train
-from companion.beads.recording import Motion, Recording, read_recording
-from companion.beads.review import Take
+from companion.sensing.shake.errors import BeadsError
+from companion.sensing.shake.evidence import same
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.model import Model, fit
+from companion.sensing.shake.reader import train
+from companion.sensing.shake.recording import Motion, Recording, read_recording
+from companion.sensing.shake.review import Take
 from tests.shakes import recording
 
 MICROPHONE, ACCELEROMETER = frozenset(["microphone"]), frozenset(["accelerometer"])

@@ -6,8 +6,8 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from companion.beads.recording import Recording, write_recording
 from companion.cli import main
+from companion.sensing.shake.recording import Recording, write_recording
 from tests.shakes import recording
 
 

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from companion.beads.errors import BeadsError
-from companion.beads.evidence import Evidence, distinct, draw, same
-from companion.beads.view import Reading
+from companion.sensing.shake.errors import BeadsError
+from companion.sensing.shake.evidence import Evidence, distinct, draw, same
+from companion.sensing.shake.view import Reading
 
 COUNTS = range(2, 14)
 

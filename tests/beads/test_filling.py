@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from companion.beads.features import measure
-from companion.beads.filling import misfilled
 from companion.cli import main
 from companion.demo import props
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.filling import misfilled
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, simulate
 from tests.shakes import recording
 

@@ -7,12 +7,12 @@ import pytest
 import soundfile
 from scipy import signal
 
-from companion.beads.compression import encode
-from companion.beads.evidence import same
-from companion.beads.features import measure
-from companion.beads.model import fit
-from companion.beads.recording import Motion, Recording, Sound, decode_recording
-from companion.beads.review import Take
+from companion.sensing.shake.compression import encode
+from companion.sensing.shake.evidence import same
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.model import fit
+from companion.sensing.shake.recording import Motion, Recording, Sound, decode_recording
+from companion.sensing.shake.review import Take
 from firmware.emulated.shakes import DEMO_HAND, Box, simulate
 from tests.shakes import recording
 

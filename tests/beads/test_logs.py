@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from companion.beads.errors import BeadsError, BeyondLimits
-from companion.beads.log_units import G
-from companion.beads.recording import decode_recording
+from companion.sensing.shake.errors import BeadsError, BeyondLimits
+from companion.sensing.shake.log_units import G
+from companion.sensing.shake.recording import decode_recording
 
 # A fifth of a second at rest, and then a swing.
 STEPS = np.arange(400)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from companion.beads import bands
-from companion.beads.recording import (
+from companion.sensing.shake import bands
+from companion.sensing.shake.recording import (
     Motion,
     Recording,
     Sound,

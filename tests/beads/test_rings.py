@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from companion.beads.recording import Motion, Recording, read_recording
-from companion.beads.springboard.inspection import inspect
-from companion.beads.springboard.ring import read_ring
+from companion.sensing.shake.recording import Motion, Recording, read_recording
+from companion.sensing.springboard.inspection import inspect
+from companion.sensing.springboard.ring import read_ring
 from tests.rings import read, springboard
 from tests.shakes import recording
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from companion.beads import sound_file
-from companion.beads.compression import encode
-from companion.beads.errors import BeadsError, BeyondLimits
-from companion.beads.recording import decode_recording
+from companion.sensing.shake import sound_file
+from companion.sensing.shake.compression import encode
+from companion.sensing.shake.errors import BeadsError, BeyondLimits
+from companion.sensing.shake.recording import decode_recording
 
 RATE = 48_000
 TONE = (np.sin(np.arange(72_000) / 5) / 2).astype(np.float32)

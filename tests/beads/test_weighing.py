@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from companion.beads.errors import BeadsError
-from companion.beads.evidence import Evidence, Weight, distinct, same
-from companion.beads.motion_log import format_log
-from companion.beads.springboard.board import Board
-from companion.beads.springboard.errors import NotARing
-from companion.beads.springboard.fitting import RingTake, fit_board
-from companion.beads.springboard.line import summary
-from companion.beads.springboard.sitting import weigh_sitting
 from companion.igloo_pop.box.ring_wizard import STEPS
+from companion.sensing.shake.errors import BeadsError
+from companion.sensing.shake.evidence import Evidence, Weight, distinct, same
+from companion.sensing.shake.motion_log import format_log
+from companion.sensing.springboard.board import Board
+from companion.sensing.springboard.errors import NotARing
+from companion.sensing.springboard.fitting import RingTake, fit_board
+from companion.sensing.springboard.line import summary
+from companion.sensing.springboard.sitting import weigh_sitting
 from firmware.emulated.springboard import EmulatedSpringboard
 from tests.beads.test_commands import igloo, lines
 from tests.rings import drift, logs, model, read, springboard, takes

@@ -6,12 +6,12 @@ import io
 import json
 import uuid
 
-from companion.beads.evidence import Evidence, same
-from companion.beads.features import measure
-from companion.beads.motion_log import format_log
 from companion.igloo_pop.observations import CardTag, IglooTag
 from companion.jobs import Jobs
 from companion.runtime import open_runtime
+from companion.sensing.shake.evidence import Evidence, same
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.motion_log import format_log
 from companion.station.reports import ColourTag
 from companion.views import Viewpoint
 from companion.web.app import create_app
@@ -36,7 +36,7 @@ class App(contextlib.ExitStack):
         self.runtime = self.enter_context(open_runtime(data, owner_key, lambda: self.now))
         self.jobs = Jobs(self.runtime)
         self.flask = create_app(self.runtime, lambda: "http://igloo.test")
-        self.signal = self.parts.stations[1].signal()
+        self.signal = self.parts.equipped[1].station.signal()
         self.owner = self.client(self.parts.keys.owner_key)
         self.station = self.client((data / "station.key").read_text().strip())
 
@@ -50,7 +50,7 @@ class App(contextlib.ExitStack):
 
     @property
     def box(self):
-        return self.parts.boxes[self.table_id]
+        return self.parts.equipped[self.table_id].box
 
     def wait(self, seconds):
         """Moves the clock on, and lets the ticker and the backups have their turn."""
@@ -86,7 +86,7 @@ class App(contextlib.ExitStack):
         return json.loads(json.dumps(self.table.channel.view(Viewpoint())))
 
     def owner_view(self):
-        return self.parts.stations[1].owner_channel.view(Viewpoint())
+        return self.parts.equipped[1].station.owner_channel.view(Viewpoint())
 
     def claims(self):
         claims = self.view()["game"]["state"]["claims"]

@@ -78,7 +78,6 @@ ROUTES = {
     "PUT /_table/1/photo": PLAYERS,
     "GET /_table/1/pictures/a.jpg": PLAYERS,
     "POST /_owner/pair": EVERYONE,
-    "GET /_owner/tables/1/stickers-a4.pdf": OWNER,
     "GET /owner/tables/1/card": OWNER,
     "GET /_owner/tables": OWNER,
     "POST /_owner/tables": OWNER,

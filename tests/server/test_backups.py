@@ -226,12 +226,12 @@ def test_the_folder_that_safari_leaves_restores(tmp_path, named):
 def test_a_restore_leaves_the_kept_photos_with_their_table_and_goes_on_keeping_them(app):
     earlier = download(app)
     for table in (app.table, app.parts.tables.add("Garden")):
-        dataset = app.parts.datasets[table.id]
+        dataset = app.parts.equipped[table.id].dataset
         dataset.keep_photos(True)
         dataset.photos.add("ab", 1, Reading(claims=[]), {"photo.jpg": table.name.encode()})
     for backup, tables in ((earlier, {1: b"Table 1", 2: b"Garden"}), (WHOLE, {1: b"Table 1", 3: b"Garden"})):
         assert restore(app.owner, backup).status_code == 200
-        keeping = {table: each for table, each in app.parts.datasets.items() if each.keeps_photos}
+        keeping = {table: at.dataset for table, at in app.parts.equipped.items() if at.dataset.keeps_photos}
         assert {table: each.photos.all[0].read("photo.jpg") for table, each in keeping.items()} == tables
 
 

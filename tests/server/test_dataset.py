@@ -27,7 +27,7 @@ BOX = "/_owner/tables/1"
 def scores(app):
     app.owner.post(f"{BOX}/scores")
     assert app.owner_view()["dataset"]["scores"] == {}
-    app.parts.datasets[1].catch_up()
+    app.parts.equipped[1].dataset.catch_up()
     return app.owner_view()["dataset"]["scores"]
 
 
@@ -126,7 +126,7 @@ def test_a_ring_is_scored_as_it_was_read_before_the_look_and_follows_the_log(app
     app.play(undo())
     assert scores(app)["rings"] == {"right": 0, "of": 0}
     app.play(correct(last, claim(0, [7], 8))), app.play(resolve())
-    assert (scores(app)["rings"], len(app.parts.datasets[1].rings.all)) == ({"right": 2, "of": 2}, 1)
+    assert (scores(app)["rings"], len(app.parts.equipped[1].dataset.rings.all)) == ({"right": 2, "of": 2}, 1)
     app.box.springboard.stored.replace(logs())
     assert (scores(app)["rings"]["of"], answers(app, "rings")) == (0, [])
 

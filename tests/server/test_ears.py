@@ -69,7 +69,7 @@ def test_training_starts_from_the_last_games_weak_counts_until_each_is_guessed(a
     def go():
         order = {"id": uuid.uuid4().hex}
         phone.post(base, json={**order, "type": "play", "name": "Zoë"})
-        count = app.parts.trainers[1].turns[order["id"]].truth
+        count = app.parts.equipped[1].trainer.turns[order["id"]].truth
         phone.post(base, json={**order, "type": "guess", "count": count})
         return count
 

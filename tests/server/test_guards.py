@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from companion.rules import log
-from companion.stickers import MAX_PHOTO_BYTES
+from companion.sensing.photo import MAX_PHOTO_BYTES
 from companion.web.api.station import MAX_UPLOAD_BYTES
 from companion.web.guesses import MOST_GUESSES, WINDOW_SECONDS
 from tests.records import header, resolve

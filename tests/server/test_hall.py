@@ -19,7 +19,9 @@ def play(app, now=EVENING, table=1, game="igloo-pop", **points):
 
 
 def tonight(app):
-    return [(each.who.name, each.wins, each.played) for each in standings(app.parts.halls[1].tonight())]
+    return [
+        (each.who.name, each.wins, each.played) for each in standings(app.parts.equipped[1].hall.tonight())
+    ]
 
 
 def test_tonight_counts_the_tables_finished_games_and_guests_too(app):

@@ -9,14 +9,14 @@ from tests.processes import eventually
 
 def break_ticking(app, monkeypatch, table_id):
     ticks = []
-    monkeypatch.setattr(app.parts.trainers[table_id], "tick", lambda: ticks.append(1) or 1 / 0)
+    monkeypatch.setattr(app.parts.equipped[table_id].trainer, "tick", lambda: ticks.append(1) or 1 / 0)
     return ticks
 
 
 def test_a_failure_at_one_table_is_logged_once_and_the_others_tick_on(app, monkeypatch, caplog):
     other, ticked = app.parts.tables.add("Other"), []
     break_ticking(app, monkeypatch, app.table.id)
-    monkeypatch.setattr(app.parts.trainers[other.id], "tick", lambda: ticked.append(app.now))
+    monkeypatch.setattr(app.parts.equipped[other.id].trainer, "tick", lambda: ticked.append(app.now))
     app.wait(1)
     app.wait(1)
     assert ticked == [1001, 1002]

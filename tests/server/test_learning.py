@@ -8,10 +8,10 @@ import zipfile
 
 import pytest
 
-from companion.beads import features
-from companion.beads.model import Model
-from companion.beads.recording import find_takes
 from companion.igloo_pop.box import takes_from_play
+from companion.sensing.shake import features
+from companion.sensing.shake.model import Model
+from companion.sensing.shake.recording import find_takes
 from tests.records import claim, correct, resolve, undo
 from tests.shakes import TAKES
 

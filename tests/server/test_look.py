@@ -5,9 +5,9 @@ import uuid
 
 import pytest
 
-from companion.stickers.findings import Findings, Photo, SeenIgloo, Spot, Trouble
-from companion.stickers.ids import sticker_of
-from companion.stickers.photo_queue import PhotoQueue
+from companion.sensing.photo.findings import Findings, Photo, SeenIgloo, Spot, Trouble
+from companion.sensing.photo.ids import sticker_of
+from companion.sensing.photo.photo_queue import PhotoQueue
 from companion.storage.notes import Notes
 from tests.records import claim, deal, redo, resolve, undo
 from tests.released.folders import RELEASED

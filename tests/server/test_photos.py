@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from companion.stickers import MAX_PHOTO_BYTES, BadPhoto
-from companion.stickers.findings import Findings, Photo
-from companion.stickers.photo_queue import IDLE_SECONDS, PLACES, PhotoQueue
+from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
+from companion.sensing.photo.findings import Findings, Photo
+from companion.sensing.photo.photo_queue import IDLE_SECONDS, PLACES, PhotoQueue
 
 PHOTOS = Path(__file__).parents[1] / "stickers" / "photos"
 CLEAN = (PHOTOS / "clean.jpg").read_bytes()

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from companion.beads.recording import read_recording
 from companion.igloo_pop.box.takes import TakeId
 from companion.rules import replay
+from companion.sensing.shake.recording import read_recording
 from companion.storage.database_file import version_of
 from companion.storage.errors import StorageError
 from companion.storage.migrations import VERSION

@@ -123,7 +123,7 @@ def test_a_copy_that_went_on_elsewhere_adds_its_games_and_tables(app, open_app):
     ("way", "is_lost"), [("renamed", False), ("overwritten", False), ("deleted first", True)]
 )
 def test_an_older_copy_brings_back_no_deleted_shake_and_any_that_it_lacks_is_counted(app, way, is_lost):
-    takes, dataset = app.box.calibration.takes, app.parts.datasets[1]
+    takes, dataset = app.box.calibration.takes, app.parts.equipped[1].dataset
     takes.add(TakeId(7, "bad"), recording(7)), dataset.keep_photos(True)
     older = copy_of(app)
     takes.remove(TakeId(7, "bad")), takes.add(TakeId(8, "good"), recording(8)), dataset.keep_photos(False)
@@ -132,7 +132,10 @@ def test_an_older_copy_brings_back_no_deleted_shake_and_any_that_it_lacks_is_cou
     shell(WAYS[way], older, app.data)
     settle(app)
     assert app.box.calibration.takes.all == (set() if is_lost else {TakeId(8, "good")})
-    assert ("calibration's shakes: 1." in told(app), app.parts.datasets[1].keeps_photos) == (is_lost, False)
+    assert ("calibration's shakes: 1." in told(app), app.parts.equipped[1].dataset.keeps_photos) == (
+        is_lost,
+        False,
+    )
     assert "boxes/1/calibration/7/bad.flac" in entries(app.owner.get("/_owner/backups/1.zip").data)
 
 

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from companion.beads.recording import COUNTS, Recording, Sound
 from companion.igloo_pop.box.takes import TakeId
+from companion.sensing.shake.recording import COUNTS, Recording, Sound
 from companion.sentence import sentence
 from companion.words.language import speaking
 from firmware.health import Health

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from companion.beads.model import Model
+from companion.sensing.shake.model import Model
 from companion.storage.database_file import version_of
 from companion.storage.errors import StorageError
 from tests.processes import eventually, igloo

@@ -30,7 +30,7 @@ WORK = {
         lambda app, _: app.owner.put("/_history/records", data=as_record(*example("icecool2"))),
     ),
     "reading a photo": (
-        "companion.stickers.photo_queue.PhotoQueue._ask",
+        "companion.sensing.photo.photo_queue.PhotoQueue._ask",
         lambda app, _: app.owner.put("/_table/1/photo", data=b"no photo"),
     ),
     "measuring a shake": (

@@ -54,7 +54,7 @@ def test_a_removed_table_keeps_its_games_and_can_come_back(app, open_app, restar
     table = app.parts.tables.get(add(app, "Bar").json["id"])
     code, station = table.join_code, app.owner.post("/_owner/tables/2/stations", json={}).json["key"]
     phone, game = app.phone(table), play(app, "Ada", "Ben", table=2)
-    app.parts.boxes[2].edit_deck([[count] for count in range(2, 14)])
+    app.parts.equipped[2].box.edit_deck([[count] for count in range(2, 14)])
     assert app.owner.put("/_owner/tables/2", json={"name": "Terrace"}).status_code == 200
     assert [app.owner.delete(f"/_owner/tables/{each}").status_code for each in (1, 2, 2)] == [409, 200, 404]
     assert "has closed" in phone.get("/").text
@@ -64,7 +64,7 @@ def test_a_removed_table_keeps_its_games_and_can_come_back(app, open_app, restar
     assert (names(app), results(app)[0]["table"]) == ({1: "Table 1"}, "Terrace")
     assert app.owner.get(f"/games/{game}").status_code == 200
     assert [add(app, name).json["id"] for name in ("Garden", "terrace")] == [3, 2]
-    assert (len(app.parts.boxes[2].edited_deck), app.parts.tables.get(2).game) == (12, None)
+    assert (len(app.parts.equipped[2].box.edited_deck), app.parts.tables.get(2).game) == (12, None)
     assert [app.parts.keys.identify(key).role for key in (code, station)] == ["spectator"] * 2
 
 
@@ -216,5 +216,5 @@ def test_a_code_that_was_renewed_on_a_copy_of_this_server_is_renewed_here_too(ap
 
 def test_a_restore_does_not_open_a_hall_of_fame_that_was_closed(app):
     earlier = backup_of(app)
-    app.parts.halls[1].set_open(False), restore(app.owner, earlier)
-    assert not app.parts.halls[1].is_open
+    app.parts.equipped[1].hall.set_open(False), restore(app.owner, earlier)
+    assert not app.parts.equipped[1].hall.is_open

@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from companion.beads.picture import picture
-from companion.beads.recording import Recording, Sound
 from companion.igloo_pop.box import takes_from_play
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.training import rattles
 from companion.igloo_pop.training.last_game import Weak
 from companion.igloo_pop.training.logbook import Attempt
 from companion.igloo_pop.training.progress import progress
+from companion.sensing.shake.picture import picture
+from companion.sensing.shake.recording import Recording, Sound
 from companion.station.loan import PATIENCE_SECONDS
 from companion.views import Viewpoint
 from companion.web.pages import training as training_pages
@@ -72,7 +72,10 @@ def test_nothing_tells_one_igloo_from_another_until_the_guess(calibrated):
         zoe.begin()
         beeps = [calibrated.tap(igloo=count), calibrated.shake(count, shake_id=str(len(told)))]
         assert beeps == ["tick", "tick"]
-        stream, owners = calibrated.parts.trainers[1].channel.view(Viewpoint()), calibrated.owner_view()
+        stream, owners = (
+            calibrated.parts.equipped[1].trainer.channel.view(Viewpoint()),
+            calibrated.owner_view(),
+        )
         unnamed = {"id": None, "shake": None, "picture": None}
         told.append((zoe.look() | unnamed, stream["go"] | unnamed, owners["chore"], zoe.record()))
     assert told[0] == told[1]

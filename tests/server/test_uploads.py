@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from companion.beads.compression import encode
-from companion.beads.motion_log import format_log
+from companion.sensing.shake.compression import encode
+from companion.sensing.shake.motion_log import format_log
 from tests.shakes import shake
 
 

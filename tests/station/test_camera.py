@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
-from companion.stickers.photos import decode_photo
-from companion.stickers.tags import find_tags
+from companion.sensing.photo.photos import decode_photo
+from companion.sensing.photo.tags import find_tags
 from firmware.camera import Camera, Frame
 from firmware.card_spotter import CardSpotter, Sighting
 from firmware.config import Pins

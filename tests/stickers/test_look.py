@@ -12,8 +12,8 @@ from PIL import Image, ImageOps
 
 from benchmarks.stickers import marks
 from companion.cli import main
-from companion.stickers.look import read_table
-from companion.stickers.photos import decode_photo
+from companion.sensing.photo.look import read_table
+from companion.sensing.photo.photos import decode_photo
 from firmware.emulated.tables import Stake, draw_table, random_round
 
 CARDS = [(2,), (5,), (9,), (13,), (3, 4), (7, 8), (11, 12), (4, 5, 6), (8, 9, 10)]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageFile
 
-from companion.stickers.photos import BadPhoto, decode_photo
+from companion.sensing.photo.photos import BadPhoto, decode_photo
 
 PHOTOS = Path(__file__).with_name("photos")
 CLEAN = (PHOTOS / "clean.jpg").read_bytes()

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from PIL import ExifTags, Image
 
 from companion.cli import main
-from companion.stickers.ids import card_of, sticker_of
-from companion.stickers.look import read_table
-from companion.stickers.photos import decode_photo
+from companion.sensing.photo.ids import card_of, sticker_of
+from companion.sensing.photo.look import read_table
+from companion.sensing.photo.photos import decode_photo
 from firmware.emulated.tables import draw_table
 
 PHOTO = draw_table([(4, 5), (7,), card_of(76)[0]], [], [], 0, overhead=True, easy=True).jpeg

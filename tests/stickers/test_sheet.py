@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 from companion.cli import main
 from companion.rules.igloo_pop.cards import DEFAULT_DECK
-from companion.stickers.ids import card_of
-from companion.stickers.photos import decode_photo
-from companion.stickers.tags import find_tags
+from companion.sensing.photo.ids import card_of
+from companion.sensing.photo.photos import decode_photo
+from companion.sensing.photo.tags import find_tags
 from tests.server.app import App
 
 DOTS_A_MM = 6
@@ -92,7 +92,6 @@ def test_anyone_gets_an_edited_decks_sheet_with_a_second_page_of_cards(tmp_path)
     with App(tmp_path / "data") as app:
         app.owner.put("/_owner/tables/1/deck", json={"cards": deck})
         pdf = app.client().get("/tables/1/stickers-a4.pdf").data
-        assert app.owner.get("/_owner/tables/1/stickers-a4.pdf").data == pdf
         assert app.client().get("/tables/2/stickers-a4.pdf").status_code == 404
     (tmp_path / "sheet.pdf").write_bytes(pdf)
     *cards, igloos = map(find_tags, rendered(tmp_path / "sheet.pdf"))

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from companion.stickers.ids import sticker_of
+from companion.sensing.photo.ids import sticker_of
 from firmware.emulated.tables import Stake, draw_table, random_round
 
 CARDS = [(2,), (5,), (9,), (13,), (3, 4), (7, 8), (11, 12), (4, 5, 6), (8, 9, 10)]

@@ -11,11 +11,11 @@ from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.box.microphones import OWN, Microphones
 from companion.igloo_pop.box.springboard import Springboard
-from companion.igloo_pop.observations import CardTag, Tag
+from companion.igloo_pop.observations import CardTag, Observation, Tag
 from companion.rules.igloo_pop.cards import DEFAULT_DECK, Card, build_deck
 from companion.rules.schema import Json
+from companion.sensing.photo.ids import card_of
 from companion.station.reports import StickerShown, TagSeen
-from companion.stickers.ids import card_of
 from companion.storage.database import Database
 from companion.storage.file_names import BOXES
 
@@ -56,7 +56,7 @@ class Box:
         self._database.run("UPDATE boxes SET deck = ? WHERE id = ?", edited and json.dumps(edited), self.id)
         self.edited_deck = edited
 
-    def meaning(self, seen: object) -> object:
+    def meaning(self, seen: Observation) -> Observation:
         """What a known tag or sticker stands for. Anything else comes back as it is."""
         if isinstance(seen, StickerShown) and (card := card_of(seen.sticker)):
             return CardTag(card=list(card[0]), card_copy=card[1])

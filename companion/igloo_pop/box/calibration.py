@@ -9,15 +9,15 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from companion.beads.errors import BeadsError, CountsMissing
 from companion.igloo_pop.box.takes import TakeId, Takes, import_name
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.schema import Json
+from companion.sensing.shake.errors import BeadsError, CountsMissing
 from companion.words.language import retell, sentence, tn, together
 
 if TYPE_CHECKING:
-    from companion.beads.features import Measurement
-    from companion.beads.model import Model
+    from companion.sensing.shake.features import Measurement
+    from companion.sensing.shake.model import Model
 
 _log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Calibration:
 
     def import_folder(self, folder: Path) -> int:
         """Copy in `folder/<count>/*`, and return how many takes were new."""
-        from companion.beads.recording import find_takes, read_recording
+        from companion.sensing.shake.recording import find_takes, read_recording
 
         found = find_takes(folder)
         if not found:
@@ -114,7 +114,7 @@ class Calibration:
     def _load(self, takes: frozenset[TakeId]) -> None:
         """Before the server answers, since a station may be waiting with a shake from before the restart."""
         if self._cache(takes).exists():
-            from companion.beads.model import Model
+            from companion.sensing.shake.model import Model
 
             with contextlib.suppress(BeadsError):
                 self.model = Model.load(self._cache(takes))
@@ -124,8 +124,8 @@ class Calibration:
                     self._fitted_to = takes
 
     def _fit(self, takes: frozenset[TakeId]) -> "Model":
-        from companion.beads.model import fit
-        from companion.beads.review import Take
+        from companion.sensing.shake.model import fit
+        from companion.sensing.shake.review import Take
 
         self._measure(takes)
         model = fit([Take(take.name, take.count, measured) for take, measured in self._measurements.items()])
@@ -136,8 +136,8 @@ class Calibration:
         return model
 
     def _measure(self, takes: frozenset[TakeId]) -> None:
-        from companion.beads.features import measure
-        from companion.beads.recording import read_recording
+        from companion.sensing.shake.features import measure
+        from companion.sensing.shake.recording import read_recording
 
         measured = {}
         for take in sorted(takes):

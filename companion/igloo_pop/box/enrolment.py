@@ -4,8 +4,7 @@ from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.observations import CardTag, IglooTag, Tag
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.schema import Json
-from companion.station.reports import ColourTag, Plain, TagSeen
-from companion.table.assistant import Beep
+from companion.station.reports import Beep, ColourTag, Plain, Sensed, TagSeen
 from companion.words.language import sentence
 
 
@@ -24,7 +23,7 @@ class Enrolment:
     def is_done(self) -> bool:
         return self._target is None
 
-    def observe(self, seen: object) -> Beep | None:
+    def observe(self, seen: Sensed) -> Beep | None:
         """Only confirm moves a tag that is in use: a second tap could be the same touch of the pad."""
         if self._target is None:
             return None

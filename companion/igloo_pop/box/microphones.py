@@ -2,18 +2,33 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.takes import Takes
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.sensing.readings import MeasuredShake
+from companion.sensing.shake.errors import NotAShake
 from companion.storage.disk import discard, make_folder, move, sync
+
+if TYPE_CHECKING:
+    from companion.sensing.shake.evidence import Evidence
 
 OWN = ""
 MOST_PHONES = 30
 
 _FORMAT = {"format": "igloo-microphone", "version": 1}
 _ABOUT = "microphone.json"
+
+
+@dataclass(frozen=True)
+class HeardShake:
+    shake: MeasuredShake
+    evidence: "Evidence | None"  # None until the cradle is calibrated
+    takes: Takes | None  # its microphone's, if that has any
 
 
 class Microphones:
@@ -60,6 +75,15 @@ class Microphones:
     def close(self) -> None:
         for calibration in self.all.values():
             calibration.close()
+
+    def hear(self, shake: MeasuredShake) -> HeardShake:
+        """A shake is always counted by the calibration of the microphone that recorded it."""
+        calibration = self.all.get(shake.microphone)
+        model = calibration.model if calibration else None
+        result = model.hear(shake.measurement) if model else shake.measurement.problem
+        if isinstance(result, NotAShake):
+            raise Illegal("not-a-shake", why=result.message)
+        return HeardShake(shake, result, calibration.takes if calibration else None)
 
     def view(self) -> list[Json]:
         """The phones' microphones."""

@@ -7,15 +7,15 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from companion.beads.errors import BeadsError
-from companion.beads.springboard.errors import NotARing
 from companion.clock import Clock
 from companion.igloo_pop.box.springboard import Springboard
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import MeasuredRing, Plain
-from companion.table.assistant import Beep
+from companion.sensing.readings import MeasuredRing
+from companion.sensing.shake.errors import BeadsError
+from companion.sensing.springboard.errors import NotARing
+from companion.station.reports import Beep, Plain, Sensed
 from companion.words.language import sentence
 
 EMPTY = 0
@@ -65,7 +65,7 @@ class RingWizard:
         """Changes with whatever a button on the page would act on."""
         return f"{len(self._takes)} {self._query is not None}"
 
-    def observe(self, seen: object) -> Beep | None:
+    def observe(self, seen: Sensed) -> Beep | None:
         match seen:
             case MeasuredRing():
                 return self._ring(seen)
@@ -94,7 +94,7 @@ class RingWizard:
         }
 
     def _ring(self, seen: MeasuredRing) -> Beep | None:
-        from companion.beads.springboard.board import LEAST_STRENGTH
+        from companion.sensing.springboard.board import LEAST_STRENGTH
 
         ring, self._was_empty = seen.ring, False
         if not isinstance(ring, NotARing) and ring.strength < LEAST_STRENGTH:
@@ -150,7 +150,7 @@ class RingWizard:
         return "resolved" if self.is_done else "sure"
 
     def _store(self, takes: list[_Take]) -> None:
-        from companion.beads.springboard.fitting import on_a_line
+        from companion.sensing.springboard.fitting import on_a_line
 
         try:
             on_a_line([take.pitch for take in takes], [take.count for take in takes])
@@ -170,10 +170,10 @@ class RingTrial:
         self._springboard, self._clock = springboard, clock
         self._estimate: Json | None = None
 
-    def observe(self, seen: object) -> Beep | None:
+    def observe(self, seen: Sensed) -> Beep | None:
         if not isinstance(seen, MeasuredRing):
             return None
-        from companion.beads.evidence import same
+        from companion.sensing.shake.evidence import same
 
         if not (pitch := self._springboard.pitch_of(seen)).is_empty:
             self._estimate = None

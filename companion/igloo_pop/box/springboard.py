@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from companion.beads.errors import BeadsError
-from companion.beads.springboard.errors import NotARing
 from companion.clock import Clock
 from companion.igloo_pop.box.stored_rings import StoredRings, read_logs
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import MeasuredRing, measure_ring
+from companion.sensing.readings import MeasuredRing, measure_ring
+from companion.sensing.shake.errors import BeadsError
+from companion.sensing.springboard.errors import NotARing
 from companion.words.language import retell
 
 if TYPE_CHECKING:
-    from companion.beads.evidence import Weight
-    from companion.beads.springboard.board import Board, Pitch
-    from companion.beads.springboard.thaler import Thalers
-    from companion.beads.springboard.weighing import Press
+    from companion.sensing.shake.evidence import Weight
+    from companion.sensing.springboard.board import Board, Pitch
+    from companion.sensing.springboard.thaler import Thalers
+    from companion.sensing.springboard.weighing import Press
 
 _PRESSES_KEPT = 30
 _THALERS_KEPT = 30
@@ -27,7 +27,7 @@ _HEAVY = 80e-4  # a third of a gram, and more than warmth does
 
 
 @dataclass(eq=False)
-class Rung:
+class Weighing:
     """One press. Its weight changes as later presses tell of the drift."""
 
     pitch: "Pitch"
@@ -47,7 +47,7 @@ class Springboard:
         self._fitted_to: Path | None = None
         self._line: Json | None = None
         self._problem: str | None = None
-        self._rungs: list[Rung] = []
+        self._weighings: list[Weighing] = []
         self.thaler_loads: tuple[float, ...] = ()  # from igloos pressed with their thaler and without
         self._zero: float | None = None  # the pitch of the last empty press
         self._heavy_presses = 0
@@ -57,13 +57,13 @@ class Springboard:
         """Fits the model to the stored rings. This is slow, so hold no table's lock."""
         if (path := self.stored.path) is None or path == self._fitted_to:
             return
-        from companion.beads.springboard.fitting import RingTake, fit_board
-        from companion.beads.springboard.line import summary, without_misweighed
+        from companion.sensing.springboard.fitting import RingTake, fit_board
+        from companion.sensing.springboard.line import summary, without_misweighed
 
         try:
             board = fit_board([RingTake("", count, measure_ring(log).ring) for count, log in read_logs(path)])
             self._zero, self.thaler_loads = None, ()
-            self._rungs, self._line, self._problem = [], summary(board), None
+            self._weighings, self._line, self._problem = [], summary(board), None
             self.board = without_misweighed(board)
         except BeadsError as error:
             self.board, self._line, self._problem = None, None, error.args[0]
@@ -79,34 +79,34 @@ class Springboard:
             raise Illegal("not-a-ring", why=pitch.message)
         return pitch
 
-    def weigh(self, pitch: "Pitch", at: float, earlier: Sequence[Rung] = ()) -> Rung:
+    def weigh(self, pitch: "Pitch", at: float, earlier: Sequence[Weighing] = ()) -> Weighing:
         """`earlier` are presses of the same igloo. A refused press is forgotten, since it is no drift."""
-        from companion.beads.springboard.thaler import load_between
-        from companion.beads.springboard.weighing import weigh
+        from companion.sensing.springboard.thaler import load_between
+        from companion.sensing.springboard.weighing import weigh
 
         assert self.board is not None
         if pitch.is_empty:
             self._refuse_if_heavy(pitch, self.board)
-        rung = Rung(pitch, at)
+        weighing = Weighing(pitch, at)
         if earlier and self.differs_by_thaler(pitch, earlier):
-            own = [*earlier, rung]
+            own = [*earlier, weighing]
             found = self._thalers.find(self.board, [each.pitch for each in own])
             if all(each.has_thaler is None for each in earlier):
                 load = load_between(self.board, pitch, earlier[-1].pitch)
                 self.thaler_loads = (*self.thaler_loads, load)[-_THALERS_KEPT:]
             for each, has_thaler in zip(own, found, strict=True):
                 each.has_thaler, each.weight = has_thaler, None if has_thaler else each.weight
-        rungs = [*self._rungs[1 - _PRESSES_KEPT :], rung]
-        answers = weigh(self.board, _presses(rungs), self._thalers)
-        if rung.has_thaler is None and answers[-1] and answers[-1].unexplained > _UNEXPLAINED:
+        weighings = [*self._weighings[1 - _PRESSES_KEPT :], weighing]
+        answers = weigh(self.board, _presses(weighings), self._thalers)
+        if weighing.has_thaler is None and answers[-1] and answers[-1].unexplained > _UNEXPLAINED:
             raise Illegal("not-a-ring", why=NotARing.because("no-igloo").message)
-        for each, weighed in zip(_to_weigh(rungs), answers, strict=True):
+        for each, weighed in zip(_to_weigh(weighings), answers, strict=True):
             each.weight = weighed.weight if weighed else None
-        self._rungs, self._heavy_presses = rungs, 0
+        self._weighings, self._heavy_presses = weighings, 0
         self.changes += 1
-        return rung
+        return weighing
 
-    def differs_by_thaler(self, pitch: "Pitch", earlier: Sequence[Rung]) -> bool:
+    def differs_by_thaler(self, pitch: "Pitch", earlier: Sequence[Weighing]) -> bool:
         """Whether these may all be one igloo, with its thaler in at some presses and out at the others."""
         assert self.board is not None
         pitches = [*(each.pitch for each in earlier), pitch]
@@ -116,18 +116,18 @@ class Springboard:
         return bool(bare) and is_unchanged and all(each.is_like(bare[0]) for each in bare)
 
     @property
-    def latest(self) -> Rung | None:
-        return self._rungs[-1] if self._rungs else None
+    def latest(self) -> Weighing | None:
+        return self._weighings[-1] if self._weighings else None
 
     @property
     def needs_zero(self) -> bool:
         if self.board is None:
             return False
-        from companion.beads.springboard.weighing import needs_zero
+        from companion.sensing.springboard.weighing import needs_zero
 
-        minutes = (self._clock() - self._rungs[-1].at) // 60 if self._rungs else 0
+        minutes = (self._clock() - self._weighings[-1].at) // 60 if self._weighings else 0
         if self._needs_zero[0] != (moment := (self.changes, minutes)):
-            self._needs_zero = moment, needs_zero(self.board, _presses(self._rungs), 60 * minutes)
+            self._needs_zero = moment, needs_zero(self.board, _presses(self._weighings), 60 * minutes)
         return self._needs_zero[1]
 
     def view(self) -> Json:
@@ -139,7 +139,7 @@ class Springboard:
 
     @property
     def _thalers(self) -> "Thalers":
-        from companion.beads.springboard.thaler import Thalers
+        from companion.sensing.springboard.thaler import Thalers
 
         return Thalers(self.thaler_loads)
 
@@ -152,16 +152,16 @@ class Springboard:
         self._zero = empty.value
 
 
-def _to_weigh(rungs: list[Rung]) -> list[Rung]:
+def _to_weigh(weighings: list[Weighing]) -> list[Weighing]:
     """Thalers differ too much for a press with one to tell of the count or the drift."""
-    return [rung for rung in rungs if not rung.has_thaler]
+    return [weighing for weighing in weighings if not weighing.has_thaler]
 
 
-def _presses(rungs: list[Rung]) -> list["Press"]:
-    from companion.beads.springboard.weighing import Press
+def _presses(weighings: list[Weighing]) -> list["Press"]:
+    from companion.sensing.springboard.weighing import Press
 
-    rungs = _to_weigh(rungs)
+    weighings = _to_weigh(weighings)
     return [
-        Press(rung.pitch, rung.at - earlier.at, is_bare=rung.has_thaler is False)
-        for earlier, rung in zip(rungs[:1] + rungs, rungs, strict=False)
+        Press(weighing.pitch, weighing.at - earlier.at, is_bare=weighing.has_thaler is False)
+        for earlier, weighing in zip(weighings[:1] + weighings, weighings, strict=False)
     ]

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from companion.beads.errors import BeadsError
+from companion.sensing.shake.errors import BeadsError
 from companion.storage.disk import make_folder, move, sync
 from companion.words.language import sentence
 

@@ -12,7 +12,7 @@ from companion.storage.calibration_format import FORMAT, check_format
 from companion.storage.disk import make_folder, move, sync
 
 if TYPE_CHECKING:
-    from companion.beads.recording import Recording
+    from companion.sensing.shake.recording import Recording
 
 _SUFFIXES = (".csv", ".flac")
 
@@ -54,7 +54,7 @@ class Takes:
         return next((path for path in self.files(take) if path.suffix == ".flac"), None)
 
     def add(self, take: TakeId, recording: "Recording") -> None:
-        from companion.beads.recording import write_recording
+        from companion.sensing.shake.recording import write_recording
 
         make_folder(self._folder)
         # Written aside, synced and moved in, so that a power cut leaves no half of a file among the takes.

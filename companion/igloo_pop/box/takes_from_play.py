@@ -3,9 +3,9 @@
 import logging
 import re
 
-from companion.igloo_pop.box.microphones import Microphones
+from companion.igloo_pop.box.microphones import HeardShake, Microphones
 from companion.igloo_pop.box.takes import TakeId, Takes
-from companion.igloo_pop.check.clues import Clues, Heard
+from companion.igloo_pop.check.evidence import RoundEvidence
 from companion.rules.igloo_pop.events import Claim
 from companion.rules.schema import Json
 from companion.table.assistant import Assistant
@@ -19,17 +19,17 @@ TRAINING_PREFIX = "training"
 _LEARNT_PREFIXES = ("game", TRAINING_PREFIX)
 
 
-class Learner(Assistant):
+class TakeKeeper(Assistant):
     """Keeps a game's takes in step with its claims. It is all the assistant that an earlier game needs."""
 
-    def __init__(self, game: LiveGame, microphones: Microphones, clues: Clues) -> None:
-        self._log, self._microphones, self._clues = game.log, microphones, clues
+    def __init__(self, game: LiveGame, microphones: Microphones, evidence: RoundEvidence) -> None:
+        self._log, self._microphones, self._evidence = game.log, microphones, evidence
         # A take's name says which claim it came from, which is all that an undo needs after a restart.
         self._prefix = f"game{game.id}-"
         self._counts_before: dict[int, int | None] = {}
 
     def before_event(self, event: Json) -> None:
-        claims = (*self._kept().values(), *self._clues.shakes())
+        claims = (*self._kept().values(), *self._evidence.shakes())
         self._counts_before = {claim: self._true_count(claim) for claim in claims}
 
     def after_event(self, event: Json) -> None:
@@ -41,7 +41,7 @@ class Learner(Assistant):
                 if claim in changed:
                     relabel_take(takes, take, changed[claim])
             for claim, count in changed.items():
-                for number, heard in enumerate(self._clues.shakes().get(claim, ()), start=1):
+                for number, heard in enumerate(self._evidence.shakes().get(claim, ()), start=1):
                     if count is not None:
                         keep_take(TakeId(count, f"{self._prefix}{claim}x{number}"), heard)
         except OSError as error:
@@ -67,7 +67,7 @@ def relabel_take(takes: Takes, take: TakeId, count: int | None) -> None:
         takes.relabel(take, count)
 
 
-def keep_take(take: TakeId, heard: Heard) -> bool:
+def keep_take(take: TakeId, heard: HeardShake) -> bool:
     """Returns whether the take was added."""
     changed_microphone = heard.evidence is not None and "microphone-changed" in heard.evidence.warnings
     if (takes := heard.takes) is None or take in takes.all or changed_microphone:

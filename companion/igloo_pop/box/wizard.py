@@ -6,13 +6,12 @@ from dataclasses import asdict
 
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.takes import TakeId
-from companion.igloo_pop.check.clues import hear
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.sensing.readings import MeasuredShake
 from companion.station.loan import OWNER
-from companion.station.reports import MeasuredShake, Plain
-from companion.table.assistant import Beep
+from companion.station.reports import Beep, Plain, Sensed
 from companion.words.language import sentence
 
 
@@ -54,7 +53,7 @@ class Wizard:
     def last_take(self) -> str | None:
         return self._added[-1].name if self._added else None
 
-    def observe(self, seen: object) -> Beep | None:
+    def observe(self, seen: Sensed) -> Beep | None:
         match seen:
             case MeasuredShake(final=True) if self._igloo is not None:
                 return self._take(self._igloo, seen)
@@ -114,13 +113,13 @@ class Trial:
         self._microphones = microphones
         self._estimate: Json | None = None
 
-    def observe(self, seen: object) -> Beep | None:
+    def observe(self, seen: Sensed) -> Beep | None:
         if not isinstance(seen, MeasuredShake):
             return None
-        from companion.beads.evidence import same
+        from companion.sensing.shake.evidence import same
 
         try:
-            evidence = hear(seen, self._microphones).evidence
+            evidence = self._microphones.hear(seen).evidence
             if evidence is None:
                 raise Illegal("not-calibrated")
         except Illegal:

@@ -1,203 +1,249 @@
-"""The check at the station: a card, a colour and a count, from any source, become a claim."""
-
-from collections.abc import Iterator
+"""The check: pictures, or a card, a colour and a count from any source, become the round's claims."""
 
 from companion.clock import Clock
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
-from companion.igloo_pop.check.claiming import Claiming, correction
-from companion.igloo_pop.check.clues import Clues
 from companion.igloo_pop.check.counting import Counting
-from companion.igloo_pop.look.album import Album
-from companion.igloo_pop.look.looking import Looking
-from companion.igloo_pop.look.overhead import Overhead
-from companion.igloo_pop.observations import AboutClaim, AboutLook, CancelClaim, CardTag, IglooTag
+from companion.igloo_pop.check.draft import DraftClaim, correction
+from companion.igloo_pop.check.evidence import RoundEvidence
+from companion.igloo_pop.check.picture_notes import PictureNotes
+from companion.igloo_pop.check.pictures import Pictures
+from companion.igloo_pop.check.questions import CountQuestion, PlaceQuestion, Question
+from companion.igloo_pop.game import IglooPopGame
+from companion.igloo_pop.observations import (
+    AboutClaim,
+    AboutPicture,
+    CancelClaim,
+    CardTag,
+    IglooTag,
+    Observation,
+    Picture,
+)
 from companion.rules.igloo_pop.events import Deal
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.igloo_pop.state import IglooPop
-from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.station.reports import ColourTag, MeasuredRing, MeasuredShake, Pictured, Plain
-from companion.table.assistant import Response
+from companion.sensing.photo.findings import Trouble
+from companion.sensing.readings import MeasuredRing, MeasuredShake
+from companion.station.reports import Beep, ColourTag, Plain
 
 # A double press must not sweep a game's result off the phones.
 _RESULT_SECONDS = 5.0
+_NOTICE_SECONDS = 1.0  # a press that comes sooner was decided on before the screens changed
+_CAMERA_SECONDS = 10.0  # a camera that has seen cards this recently is watching the table
 
 
 class Check:
     def __init__(
-        self, log: Log, microphones: Microphones, springboard: Springboard, album: Album, clock: Clock
+        self,
+        game: IglooPopGame,
+        microphones: Microphones,
+        springboard: Springboard,
+        picture_notes: PictureNotes,
+        clock: Clock,
     ) -> None:
-        self.claiming = Claiming(log)
-        self.clues = Clues(springboard)
-        self.looking = Looking(log, album)
-        self.overhead = Overhead(log, self.looking, clock)
-        self._counting = Counting(self.claiming, self.clues, microphones, springboard)
-        self._log, self._springboard, self._clock = log, springboard, clock
-        self._round, self._round_ended = self.state.round, float("-inf")
+        self.draft = DraftClaim(game)
+        self.evidence = RoundEvidence(springboard)
+        self.pictures = Pictures(game, picture_notes)
+        self._counting = Counting(game, self.draft, self.evidence, microphones, springboard)
+        self._game, self._log, self._springboard, self._clock = game, game.log, springboard, clock
+        self._round = game.state.round
+        self.cards_seen_at = self._round_ended = self._screens_changed = float("-inf")
+        self._told_of: Trouble | None = None
 
     @property
     def state(self) -> IglooPop:
-        return self.claiming.state
+        return self._game.state
 
     @property
     def is_under_way(self) -> bool:
-        return self.is_listening or bool(self.state.claimed) or self.looking.is_under_way
+        return self.is_listening or bool(self.state.claimed) or self.pictures.is_under_way
 
     @property
     def is_listening(self) -> bool:
-        return self.claiming.card is not None
+        return self.draft.card is not None
 
     @property
     def light(self) -> str:
         if self.state.ending:
             return "idle"
-        if self.claiming.player is not None:
+        if self.draft.player is not None:
             return "listening"
-        if self.clues.questions(self.state.stakes) or self.looking.is_unsure:
+        if self.questions():
             return "question"
         return "checking" if self.is_under_way else "staking"
 
-    def observe(self, seen: object, at: float) -> Response:
+    def questions(self) -> list[Question]:
+        """All that must be answered before the round is scored, in the order in which it is asked."""
+        stakes = {stake.revision: stake for stake in self.state.stakes}
+        unsure = self.evidence.unsure_claims(self.state.stakes)
+        return [*self.pictures.questions(), *(CountQuestion(stakes[claim]) for claim in unsure)]
+
+    def refuse_unless_settled(self) -> None:
+        """Call it before a round is scored. The rules themselves refuse a claim that has no count."""
+        self.draft.refuse_if_half_entered()
+        if self.pictures.questions():
+            raise Illegal("look-unsure")
+
+    def observe(self, seen: Observation, at: float) -> Beep | None:
         """`at` is when it happened, or for a shake or a ring when it began."""
-        claiming = self.claiming
+        draft = self.draft
         match seen:
-            case MeasuredShake() | MeasuredRing() if not self.is_listening or at < claiming.began_at:
+            case MeasuredShake() | MeasuredRing() if not self.is_listening or at < draft.began_at:
                 return None
             case MeasuredShake():
-                return (yield from self._counting.shake(seen, at, self.light != "checking"))
+                return self._counting.shake(seen, at, self.light != "checking")
             case MeasuredRing():
-                return (yield from self._counting.ring(seen, at, self.light != "checking"))
-            case _ if isinstance(seen, Pictured | AboutLook):
-                return (yield from self._look(seen))
+                return self._counting.ring(seen, at, self.light != "checking")
+            case Picture():
+                return self._enter_picture(seen)
+            case _ if isinstance(seen, AboutPicture):
+                draft.refuse_if_over()
+                self.pictures.apply_answer(seen)
             case CardTag():
-                yield from claiming.choose_card(self.state.find_card(seen.card, seen.card_copy), at)
-            case ColourTag() if claiming.card is None and (stake := self._answered_by(seen.colour)):
-                yield from self.looking.place(stake)
-            case ColourTag() | IglooTag() if claiming.card is None:
+                draft.choose_card(self.state.find_card(seen.card, seen.card_copy), at)
+            case ColourTag() if draft.card is None and (stake := self._answered_by(seen.colour)):
+                self.pictures.place(stake)
+            case ColourTag() | IglooTag() if draft.card is None:
                 raise Illegal("card-first")
             case ColourTag():
-                yield from claiming.choose_colour(seen.colour, at)
+                draft.choose_colour(seen.colour, at)
             case IglooTag():
-                yield from self._counting.tag(seen.igloo)
+                self._counting.tag(seen.igloo)
                 return "sure"
             case AboutClaim():
-                yield from self._revisit(seen, at)
+                self._revisit(seen, at)
             case CancelClaim():
-                if claiming.player != seen.player:
+                if draft.player != seen.player:
                     raise Illegal("stale")
-                claiming.player = None
+                draft.player = None
             case Plain(kind="cancel"):
-                claiming.refuse_if_half_entered()  # another player may have begun one since this tap
-                if claiming.card is None:
-                    self.looking.watch(False)
-                claiming.card = claiming.at_station = None
+                draft.refuse_if_half_entered()  # another player may have begun one since this tap
+                if draft.card is None:
+                    self.pictures.watch(False)
+                draft.card = draft.at_station = None
             case Plain(kind="take-back"):
-                yield from self._take_back()
+                self._take_back()
                 return "taken-back"
             case Plain(kind="confirm") if self._starts_watching(at):
-                self.looking.watch(True)
+                self.pictures.watch(True)
             case Plain(kind="confirm"):
-                yield from self._confirm(at)
+                self._confirm(at)
                 return "resolved"
         return "tick"
 
     def follow_game(self, kind: str | None = None) -> None:
         """Drop whatever the latest event, of that kind, has made meaningless."""
-        claiming = self.claiming
-        if self.state.round != self._round or (kind == "undo" and self.looking.look is None):
-            self.looking.watch(False)
-        if kind == "claim" and (latest := self.state.claimed[-1]).card == claiming.card:
-            claiming.card_unused = False
-            if latest.player == claiming.player:  # finished on a phone
-                claiming.player = None
+        draft = self.draft
+        if self.state.round != self._round or (kind == "undo" and self.pictures.look is None):
+            self.pictures.watch(False)
+        if kind == "claim" and (latest := self.state.claimed[-1]).card == draft.card:
+            draft.card_unused = False
+            if latest.player == draft.player:  # finished on a phone
+                draft.player = None
         if self.state.round != self._round:
             self._round, self._round_ended = self.state.round, self._clock()
-            claiming.card = claiming.player = None
-            # The last round's clues stay, for an undo of its resolve.
-            self.clues.forget_before(self._round - 1)
-        if claiming.stake(claiming.at_station) is None:
-            claiming.at_station = None
+            draft.card = draft.player = None
+            # The last round's evidence stay, for an undo of its resolve.
+            self.evidence.forget_before(self._round - 1)
+        if draft.stake(draft.at_station) is None:
+            draft.at_station = None
 
     def view(self) -> Json:
-        view = self.claiming.draft() | self.clues.view(self.state.stakes) | {"look": self.looking.view()}
-        return view | {"needs_zero": self.is_listening and self._springboard.needs_zero}
+        questions = self.questions()
+        return self.draft.view() | {
+            "estimates": self.evidence.view(self.state.stakes),
+            "questions": [each.stake.revision for each in questions if isinstance(each, CountQuestion)],
+            "look": self.pictures.view(questions),
+            "needs_zero": self.is_listening and self._springboard.needs_zero,
+        }
 
-    def _look(self, seen: Pictured | AboutLook) -> Response:
-        self.claiming.refuse_if_over()
+    def _enter_picture(self, picture: Picture) -> Beep | None:
+        self.draft.refuse_if_over()
         revision = self._log.revision
-        if not isinstance(seen, Pictured):
-            yield from self.looking.hear(seen)
-            return "tick"
-        if seen.by_camera:
-            yield from self.overhead.see(seen.photo, seen.id)
-        else:
-            yield from self.looking.see(seen.photo, seen.id, by_camera=False)
-        return "tick" if self._log.revision > revision else None
+        if self.pictures.is_watching or not picture.by_camera:
+            self.pictures.enter(picture.photo, picture.id, picture.by_camera)
+        if self._log.revision == revision:
+            return None
+        if picture.by_camera:
+            self._screens_changed = self._clock()
+        return "tick"
 
     def _answered_by(self, colour: str) -> Stake | None:
-        colours: list[str] = list(self._log.header.colours)
-        return self.overhead.answer(colours.index(colour)) if colour in colours else None
+        """The claim that a colour's button makes, if the screens are asking whose a thaler is."""
+        match next(iter(self.questions()), None), self._game.seat_of(colour):
+            case PlaceQuestion(igloo=igloo, card=int(card), seat=None), int(seat):
+                return Stake(seat, self.state.deck[card], igloo.count)
+        return None
 
     def _starts_watching(self, pressed_at: float) -> bool:
         """Not just after a round's end, when a double press would enter its igloos once more."""
         is_staking = not self.is_under_way and self.state.ending is None
-        return is_staking and self.overhead.sees_table and pressed_at >= self._round_ended + _RESULT_SECONDS
+        has_camera = self._clock() - self.cards_seen_at < _CAMERA_SECONDS
+        return is_staking and has_camera and pressed_at >= self._round_ended + _RESULT_SECONDS
 
-    def _revisit(self, about: AboutClaim, at: float) -> Iterator[Json]:
-        stake = self.claiming.stake(about.claim)
+    def _revisit(self, about: AboutClaim, at: float) -> None:
+        stake = self.draft.stake(about.claim)
         if stake is None or stake.is_true:
             raise Illegal("stale")
         if about.kind == "shake-again":
-            self.claiming.refuse_if_half_entered()
+            self.draft.refuse_if_half_entered()
             # A question about its thaler needs the earlier rings. Otherwise they may be of another igloo.
-            is_fetched = self.claiming.at_station != stake.revision
-            if not (is_fetched and self.clues.suspects_thaler(self.state.stakes, stake.revision)):
-                self.clues.forget_rings(stake.revision)
-            yield from self.claiming.call_back(stake, at)
+            is_fetched = self.draft.at_station != stake.revision
+            if not (is_fetched and self.evidence.suspects_thaler(self.state.stakes, stake.revision)):
+                self.evidence.forget_rings(stake.revision)
+            self.draft.recount(stake, at)
             return
-        judgement = self.clues.judgement(self.state.stakes)
-        if judgement is None or about.claim not in judgement.estimates:
+        estimated = self.evidence.estimate(self.state.stakes)
+        if estimated is None or about.claim not in estimated.estimates:
             raise Illegal("no-estimate")
-        yield correction(stake, judgement.estimates[about.claim].count, estimated=True)
-        self.clues.trust(about.claim)
+        self._game.submit(correction(stake, estimated.estimates[about.claim].count, estimated=True))
+        self.evidence.trust(about.claim)
 
-    def _take_back(self) -> Iterator[Json]:
-        claiming = self.claiming
-        if claiming.player is not None:
-            claiming.player = None
-        elif claiming.card is not None and (claiming.card_unused or not self.state.claimed):
-            claiming.card = None
-        elif whole_look := self.looking.undo():
-            yield whole_look
-        elif self.looking.is_watching and not self.state.claimed:
-            self.looking.watch(False)
+    def _take_back(self) -> None:
+        draft = self.draft
+        if draft.player is not None:
+            draft.player = None
+        elif draft.card is not None and (draft.card_unused or not self.state.claimed):
+            draft.card = None
+        elif whole_look := self.pictures.undo():
+            self._game.submit(whole_look)
+        elif self.pictures.is_watching and not self.state.claimed:
+            self.pictures.watch(False)
         elif all(isinstance(move.event, Deal) for move in self._log.moves):
             raise Illegal("nothing-to-undo")
         else:
             while True:  # what the camera has dealt since the slip goes with it
                 last = self._log.moves[-1]
-                yield {"type": "undo", "target": last.revision}
+                self._game.submit({"type": "undo", "target": last.revision})
                 if not isinstance(last.event, Deal):
                     return
 
-    def _confirm(self, at: float) -> Iterator[Json]:
+    def _confirm(self, at: float) -> None:
         if self.state.ending is not None:
             if at < self._round_ended + _RESULT_SECONDS:
                 raise Illegal("too-soon")
-            yield {"type": "next-game"}
+            self._game.submit({"type": "next-game"})
             return
-        self.claiming.refuse_if_half_entered()
+        self.draft.refuse_if_half_entered()
         if not self.state.claimed:
             raise Illegal("nothing-claimed")  # or a double press would pass a round
-        self.overhead.refuse_unless_ready(at)
-        stakes = self.state.stakes
-        if asked := self.claiming.stake(next(iter(self.clues.questions(stakes)), None)):
-            yield from self.claiming.call_back(asked, at)
-            raise Illegal("count-unknown", player=asked.player, card=list(asked.card.numbers))
-        if judgement := self.clues.judgement(stakes):
+        if at < self._screens_changed + _NOTICE_SECONDS:
+            raise Illegal("just-changed")
+        # A trouble refuses one press. The next says that the players have looked, and all is well.
+        if self._told_of and self._told_of == self.pictures.trouble():
+            self.pictures.overlook(self._told_of)
+        match next(iter(self.questions()), None):
+            case Trouble() as trouble:
+                self._told_of, self._screens_changed = trouble, at
+                raise Illegal("look-repeated" if trouble.kind == "same-table" else "look-trouble")
+            case CountQuestion(stake):
+                self.draft.recount(stake, at)
+                raise Illegal("count-unknown", player=stake.player, card=list(stake.card.numbers))
+        self.refuse_unless_settled()
+        if estimated := self.evidence.estimate(self.state.stakes):
             for stake in self.state.claimed:
-                if (count := judgement.settlement.get(stake.revision, stake.igloo)) != stake.igloo:
-                    yield correction(stake, count, estimated=True)
-        yield {"type": "resolve"}
+                if (count := estimated.settlement.get(stake.revision, stake.igloo)) != stake.igloo:
+                    self._game.submit(correction(stake, count, estimated=True))
+        self._game.submit({"type": "resolve"})

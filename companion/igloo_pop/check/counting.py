@@ -1,22 +1,21 @@
 """Joins a shake, a ring or a tag to its claim, and answers with the count or a doubt."""
 
-from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, cast
 
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
-from companion.igloo_pop.check.claiming import Claiming, correction
-from companion.igloo_pop.check.clues import Clues, hear
+from companion.igloo_pop.check.draft import DraftClaim, correction
+from companion.igloo_pop.check.evidence import RoundEvidence
+from companion.igloo_pop.game import IglooPopGame
 from companion.rules.igloo_pop.cards import Card
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.refusals import Illegal
-from companion.rules.schema import Json
-from companion.station.reports import MeasuredRing, MeasuredShake
-from companion.table.assistant import Response
+from companion.sensing.readings import MeasuredRing, MeasuredShake
+from companion.station.reports import Beep
 
 if TYPE_CHECKING:
-    from companion.beads.evidence import Weight
-    from companion.beads.springboard.board import Pitch
+    from companion.sensing.shake.evidence import Weight
+    from companion.sensing.springboard.board import Pitch
 
 # One hand may pick up the cradle a moment before another presses the colour.
 EARLY_SHAKE_SECONDS = 1.5
@@ -25,22 +24,27 @@ _ONE_IGLOO, _PLAUSIBLE = 0.99, 0.01
 
 class Counting:
     def __init__(
-        self, claiming: Claiming, clues: Clues, microphones: Microphones, springboard: Springboard
+        self,
+        game: IglooPopGame,
+        draft: DraftClaim,
+        evidence: RoundEvidence,
+        microphones: Microphones,
+        springboard: Springboard,
     ) -> None:
-        self._claiming, self._clues = claiming, clues
+        self._game, self._draft, self._evidence = game, draft, evidence
         self._microphones, self._springboard = microphones, springboard
         self._answered_shake = ""
         self._objected_at: float | None = None
 
-    def shake(self, shake: MeasuredShake, began: float, is_awaited: bool) -> Response:
+    def shake(self, shake: MeasuredShake, began: float, is_awaited: bool) -> Beep | None:
         """Noise gets an answer only while a count `is_awaited`."""
         if shake.id == self._answered_shake:
             return None  # the rest of it has the buzzer in it
-        begun_for = self._clues.claim_of(shake.id)
+        begun_for = self._evidence.claim_of(shake.id)
         try:
-            heard = hear(shake, self._microphones)
-            claim = begun_for or (yield from self._claim_to_shake(began))
-            self._clues.add_shake(claim, self._claiming.state.round, heard)
+            heard = self._microphones.hear(shake)
+            claim = begun_for or self._claim_to_shake(began)
+            self._evidence.add_shake(claim, self._game.state.round, heard)
         except Illegal as refusal:
             just_noise = refusal.code == "not-a-shake" and not is_awaited
             if shake.final and begun_for is None and not just_noise:
@@ -48,12 +52,12 @@ class Counting:
             if begun_for is None:
                 return None
             claim = begun_for  # what was heard of its beginning still holds
-        beep = yield from self._answer(claim, shake.final)
+        beep = self._answer(claim, shake.final)
         if beep == "sure":
             self._answered_shake = shake.id
         return beep
 
-    def ring(self, ring: MeasuredRing, began: float, is_awaited: bool) -> Response:
+    def ring(self, ring: MeasuredRing, began: float, is_awaited: bool) -> Beep | None:
         """Setting an igloo down or lifting it off rings the board too, and must do no harm."""
         try:
             if (pitch := self._springboard.pitch_of(ring)).is_empty:
@@ -63,90 +67,90 @@ class Counting:
             if is_awaited:
                 raise
             return None
-        claiming = self._claiming
-        if claiming.player is None:
-            claim = self._claim_rung_again(pitch)
-            rung = self._springboard.weigh(pitch, began, self._clues.rings_of(claim))
-        elif began < claiming.colour_at and self._last_weights_like(pitch):
+        draft = self._draft
+        if draft.player is None:
+            claim = self._claim_weighed_again(pitch)
+            weighing = self._springboard.weigh(pitch, began, self._evidence.rings_of(claim))
+        elif began < draft.colour_at and self._last_weights_like(pitch):
             return None  # the last igloo, pressed once more
         else:
             self._refuse_last_igloo_once(pitch)
-            rung = self._springboard.weigh(pitch, began)
+            weighing = self._springboard.weigh(pitch, began)
             # A sure count goes in with its claim, so that one undo takes both back.
-            begun = Stake(claiming.player, cast(Card, claiming.card), None)
-            count = self._clues.sure_count(claiming.state.stakes, begun, rung)
-            count = None if count in [stake.igloo for stake in claiming.state.claimed] else count
-            claim = yield from claiming.enter(claiming.player, count, estimated=count is not None)
-        self._clues.add_ring(claim, claiming.state.round, rung)
-        return (yield from self._answer(claim, is_final=True))
+            begun = Stake(draft.player, cast(Card, draft.card), None)
+            count = self._evidence.sure_count(self._game.state.stakes, begun, weighing)
+            count = None if count in [stake.igloo for stake in self._game.state.claimed] else count
+            claim = draft.enter(draft.player, count, estimated=count is not None)
+        self._evidence.add_ring(claim, self._game.state.round, weighing)
+        return self._answer(claim, is_final=True)
 
-    def tag(self, igloo: int) -> Iterator[Json]:
+    def tag(self, igloo: int) -> None:
         """With no colour, it is about the igloo at the station, unless the board says that it is another."""
-        claiming = self._claiming
-        if claiming.player is not None:
-            yield from claiming.enter(claiming.player, igloo)
+        draft = self._draft
+        if draft.player is not None:
+            draft.enter(draft.player, igloo)
             return
-        stake, judgement = claiming.stake(claiming.at_station), self._clues.judgement(claiming.state.stakes)
-        estimates = judgement.estimates.items() if judgement else ()
+        stake, estimated = draft.stake(draft.at_station), self._evidence.estimate(self._game.state.stakes)
+        estimates = estimated.estimates.items() if estimated else ()
         weighed = {
-            claim: each.probabilities[igloo] for claim, each in estimates if self._clues.rings_of(claim)
+            claim: each.probabilities[igloo] for claim, each in estimates if self._evidence.rings_of(claim)
         }
         if stake is None or stake.is_true or weighed.get(stake.revision, 1) < _PLAUSIBLE:
             claim = max(weighed, key=weighed.__getitem__, default=None)
             if claim is None or weighed[claim] < _PLAUSIBLE:
                 raise Illegal("other-weight" if stake and stake.revision in weighed else "colour-first")
-            stake = cast(Stake, claiming.stake(claim))
-        yield correction(stake, igloo)
+            stake = cast(Stake, draft.stake(claim))
+        self._game.submit(correction(stake, igloo))
 
-    def _claim_to_shake(self, began: float) -> Generator[Json, None, int]:
-        claiming = self._claiming
-        if claiming.player is not None:
-            if began < claiming.colour_at - EARLY_SHAKE_SECONDS:
+    def _claim_to_shake(self, began: float) -> int:
+        draft = self._draft
+        if draft.player is not None:
+            if began < draft.colour_at - EARLY_SHAKE_SECONDS:
                 raise Illegal("colour-first")  # it is the last igloo, still being shaken
-            return (yield from claiming.enter(claiming.player, None))
-        stake = claiming.stake(claiming.at_station)
+            return draft.enter(draft.player, None)
+        stake = draft.stake(draft.at_station)
         if stake is None or stake.igloo is not None:
             raise Illegal("colour-first")
         return stake.revision
 
-    def _claim_rung_again(self, pitch: "Pitch") -> int:
-        stake = self._claiming.stake(self._claiming.at_station)
-        rungs = self._clues.rings_of(stake.revision) if stake else []
-        if stake is None or (not rungs and stake.igloo is not None):
+    def _claim_weighed_again(self, pitch: "Pitch") -> int:
+        stake = self._draft.stake(self._draft.at_station)
+        weighings = self._evidence.rings_of(stake.revision) if stake else []
+        if stake is None or (not weighings and stake.igloo is not None):
             raise Illegal("colour-first")
-        if rungs and not any(pitch.is_like(rung.pitch) for rung in rungs):
+        if weighings and not any(pitch.is_like(weighing.pitch) for weighing in weighings):
             # Unless the table was asked about a thaler, this is likelier the next igloo with no colour.
-            is_asked = self._clues.suspects_thaler(self._claiming.state.stakes, stake.revision)
-            if not (is_asked and self._springboard.differs_by_thaler(pitch, rungs)):
+            is_asked = self._evidence.suspects_thaler(self._game.state.stakes, stake.revision)
+            if not (is_asked and self._springboard.differs_by_thaler(pitch, weighings)):
                 raise Illegal("other-weight")
         return stake.revision
 
     def _last_weights_like(self, pitch: "Pitch") -> list["Weight"]:
         """What the last claim's igloo was found to weigh, if it rang like this at any press."""
-        stakes = self._claiming.state.stakes
-        rungs = self._clues.rings_of(stakes[-1].revision) if stakes else []
-        is_like = any(pitch.is_like(rung.pitch) for rung in rungs)
-        return [rung.weight for rung in rungs if rung.weight and is_like]
+        stakes = self._game.state.stakes
+        weighings = self._evidence.rings_of(stakes[-1].revision) if stakes else []
+        is_like = any(pitch.is_like(weighing.pitch) for weighing in weighings)
+        return [weighing.weight for weighing in weighings if weighing.weight and is_like]
 
     def _refuse_last_igloo_once(self, pitch: "Pitch") -> None:
         """Not where another igloo weighs the same. Pressing again insists."""
-        weights, colour_at = self._last_weights_like(pitch), self._claiming.colour_at
+        weights, colour_at = self._last_weights_like(pitch), self._draft.colour_at
         if self._objected_at != colour_at and any(max(w.alone) >= _ONE_IGLOO * sum(w.alone) for w in weights):
             self._objected_at = colour_at
             raise Illegal("still-on-board")
 
-    def _answer(self, claim: int, is_final: bool) -> Response:
-        stake = self._claiming.stake(claim)
+    def _answer(self, claim: int, is_final: bool) -> Beep | None:
+        stake = self._draft.stake(claim)
         if stake is None or stake.is_true:
             return None
-        judgement = self._clues.judgement(self._claiming.state.stakes)
-        if judgement is None or claim not in judgement.estimates:
+        estimated = self._evidence.estimate(self._game.state.stakes)
+        if estimated is None or claim not in estimated.estimates:
             if is_final and stake.igloo is None:
                 raise Illegal("not-calibrated")
             return None
-        estimate = judgement.estimates[claim]
+        estimate = estimated.estimates[claim]
         if (count := estimate.count if estimate.sure else None) != stake.igloo:
-            yield correction(stake, count, estimated=estimate.sure)
+            self._game.submit(correction(stake, count, estimated=estimate.sure))
         if not (estimate.sure or is_final):
             return None
-        return "unsure" if not estimate.sure and claim in judgement.questions else "sure"
+        return "unsure" if not estimate.sure and claim in estimated.questions else "sure"

@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from companion.beads.errors import BeadsError
 from companion.igloo_pop.dataset.contents import PicturedRound, RungRound, Shake
 from companion.rules.schema import Json
+from companion.sensing.shake.errors import BeadsError
 
 if TYPE_CHECKING:
-    from companion.beads.features import Measurement
+    from companion.sensing.shake.features import Measurement
 
 
 class ShakeScorer:
@@ -35,8 +35,8 @@ class ShakeScorer:
         return {"right": 0, "of": 0}
 
     def _measure(self, shakes: Sequence[Shake]) -> dict[Shake, "Measurement"]:
-        from companion.beads.features import measure
-        from companion.beads.recording import read_recording
+        from companion.sensing.shake.features import measure
+        from companion.sensing.shake.recording import read_recording
 
         measured = {}
         for shake in shakes:
@@ -49,9 +49,9 @@ class ShakeScorer:
 
 def _hold_out(shakes: dict[Shake, "Measurement"]) -> dict[str, int]:
     """A refused shake is a miss."""
-    from companion.beads.evidence import Evidence, same
-    from companion.beads.model import fit
-    from companion.beads.review import Take
+    from companion.sensing.shake.evidence import Evidence, same
+    from companion.sensing.shake.model import fit
+    from companion.sensing.shake.review import Take
 
     tests = [shake for shake in shakes if shake.is_held_out]
     takes = [Take(each.take.name, each.take.count, shakes[each]) for each in shakes if not each.is_held_out]
@@ -68,10 +68,10 @@ def _hold_out(shakes: dict[Shake, "Measurement"]) -> dict[str, int]:
 def score_rings(rounds: Sequence[RungRound]) -> Json:
     """The board's answer at each igloo's first press, before anybody looked."""
     marks: dict[tuple[int, int | None], bool] = {}
-    for rung in rounds:
-        for press, count in rung.presses:
+    for weighing in rounds:
+        for press, count in weighing.presses:
             if count and press.answer:
-                marks.setdefault((rung.kept.number, press.claim), press.answer == count)
+                marks.setdefault((weighing.kept.number, press.claim), press.answer == count)
     return {"right": sum(marks.values()), "of": len(marks)}
 
 

@@ -4,15 +4,16 @@ import logging
 from collections import deque
 from dataclasses import dataclass
 
-from companion.igloo_pop.box.springboard import Rung, Springboard
-from companion.igloo_pop.check.clues import Clues
+from companion.igloo_pop.box.springboard import Springboard, Weighing
+from companion.igloo_pop.check.evidence import RoundEvidence
+from companion.igloo_pop.check.picture_notes import PictureNotes
 from companion.igloo_pop.dataset.dataset import Dataset
 from companion.igloo_pop.dataset.kept import Press, Reading, Rings
-from companion.igloo_pop.look.album import Album
+from companion.igloo_pop.observations import Observation, Picture
 from companion.rules.igloo_pop.state import IglooPop
-from companion.station.reports import MeasuredRing, Pictured
-from companion.stickers.findings import Photo, likeliest
-from companion.stickers.ids import card_of
+from companion.sensing.photo.findings import Photo, likeliest
+from companion.sensing.photo.ids import card_of
+from companion.sensing.readings import MeasuredRing
 
 _log = logging.getLogger(__name__)
 
@@ -24,27 +25,35 @@ class _Ring:
     round: int
     calibration: str
     log: bytes
-    rung: Rung
+    weighing: Weighing
     answer: int | None
 
 
 class Collector:
     def __init__(
-        self, game_id: str, dataset: Dataset, springboard: Springboard, clues: Clues, album: Album
+        self,
+        game_id: str,
+        dataset: Dataset,
+        springboard: Springboard,
+        evidence: RoundEvidence,
+        picture_notes: PictureNotes,
     ) -> None:
         self._game_id, self._dataset, self._springboard = game_id, dataset, springboard
-        self._clues, self._album = clues, album
+        self._evidence, self._picture_notes = evidence, picture_notes
         self._rings: deque[_Ring] = deque(maxlen=_MOST_RINGS)
         self._photos: dict[str, Photo] = {}
 
-    def note(self, seen: object, round_number: int, rung_before: Rung | None) -> None:
+    def note(self, seen: Observation, round_number: int, weighing_before: Weighing | None) -> None:
         """Call it once the check has had the observation."""
-        rung, board = self._springboard.latest, self._springboard.stored.path
-        if isinstance(seen, MeasuredRing) and board and rung and rung is not rung_before:
-            answer = rung.weight.likeliest if rung.weight else None
-            self._rings.append(_Ring(round_number, board.stem, seen.log, rung, answer))
-        elif isinstance(seen, Pictured) and seen.photo.whole:
-            photos, shown = self._photos | {seen.id: seen.photo}, {look.picture for look in self._album.looks}
+        weighing, board = self._springboard.latest, self._springboard.stored.path
+        if isinstance(seen, MeasuredRing) and board and weighing and weighing is not weighing_before:
+            answer = weighing.weight.likeliest if weighing.weight else None
+            self._rings.append(_Ring(round_number, board.stem, seen.log, weighing, answer))
+        elif isinstance(seen, Picture) and seen.photo.whole:
+            photos, shown = (
+                self._photos | {seen.id: seen.photo},
+                {look.picture for look in self._picture_notes.looks},
+            )
             self._photos = {name: photo for name, photo in photos.items() if name in shown}
 
     def keep(self, scored: IglooPop) -> None:
@@ -59,13 +68,15 @@ class Collector:
         rings = [ring for ring in self._rings if ring.round == scored.round]
         if rings := [ring for ring in rings if ring.calibration == rings[-1].calibration]:
             claims = {
-                rung: each.revision
+                weighing: each.revision
                 for each in scored.claimed
-                for rung in self._clues.rings_of(each.revision)
-                if not rung.has_thaler
+                for weighing in self._evidence.rings_of(each.revision)
+                if not weighing.has_thaler
             }
             presses = [
-                Press(is_empty=ring.rung.pitch.is_empty, claim=claims.get(ring.rung), answer=ring.answer)
+                Press(
+                    is_empty=ring.weighing.pitch.is_empty, claim=claims.get(ring.weighing), answer=ring.answer
+                )
                 for ring in rings
             ]
             facts = Rings(calibration=rings[0].calibration, sitting=self._dataset.sitting(), presses=presses)
@@ -74,9 +85,14 @@ class Collector:
 
     def _keep_photo(self, scored: IglooPop) -> None:
         """The round's first, since a retake would hide what went wrong."""
-        album = self._album
+        picture_notes = self._picture_notes
         first = next(
-            (look for look in album.looks if look.round == scored.round and album.standing(look)), None
+            (
+                look
+                for look in picture_notes.looks
+                if look.round == scored.round and picture_notes.standing(look)
+            ),
+            None,
         )
         if self._dataset.keeps_photos and first and (photo := self._photos.get(first.picture)):
             claims = [

@@ -8,7 +8,7 @@ from pathlib import Path
 from companion.igloo_pop.box.calibration import LEAST_TAKES
 from companion.igloo_pop.box.takes import TakeId, Takes, import_name
 from companion.igloo_pop.dataset.kept import KeptRound, KeptRounds, Press, Reading, Rings
-from companion.igloo_pop.ears import scored_rounds
+from companion.igloo_pop.ears import scored_stakes
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.resolution import Stake
 from companion.storage.database import Database
@@ -120,7 +120,7 @@ class Labels:
         if game_id not in self._games:
             try:
                 log = StoredGame.read(self._database, game_id).replay()
-                self._games[game_id] = list(log.header.colours), scored_rounds(log)
+                self._games[game_id] = list(log.header.colours), scored_stakes(log)
             except (NotFound, StorageError):
                 self._games[game_id] = [], {}
         return self._games[game_id]

@@ -29,7 +29,7 @@ class Dataset:
         # A file and not a note, so that restoring a backup never turns it on.
         self._switch = folder / "photos" / "keep"
         self.keeps_photos = self._switch.exists()
-        self._sitting, self._rung_at = "", float("-inf")
+        self._sitting, self._weighing_at = "", float("-inf")
         self._is_asked = False
         self._scores: Json = {}
 
@@ -46,10 +46,10 @@ class Dataset:
         self.ask_for_scores()
 
     def sitting(self) -> str:
-        """Names the one to which a round that was rung just now belongs."""
-        if self._clock() - self._rung_at > _SITTING_SECONDS:
+        """Names the one to which a round that was weighing just now belongs."""
+        if self._clock() - self._weighing_at > _SITTING_SECONDS:
             self._sitting = secrets.token_hex(4)
-        self._rung_at = self._clock()
+        self._weighing_at = self._clock()
         return self._sitting
 
     def contents(self) -> Contents:

@@ -7,9 +7,9 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from companion.beads.errors import BeadsError
 from companion.igloo_pop.box.stored_rings import read_logs
 from companion.igloo_pop.dataset.contents import Contents, PicturedRound, RungRound, Shake
+from companion.sensing.shake.errors import BeadsError
 from companion.storage.backups.archive import Pipe
 
 FORMAT = {"format": "igloo-set", "version": 1}
@@ -60,19 +60,22 @@ def _shakes(phone: str, shakes: Sequence[Shake]) -> Iterator[_File]:
 
 
 def _rings(board: Path | None, rounds: Sequence[RungRound]) -> Iterator[_File]:
-    answers, evenings = ["path,count,kind,round"], list(dict.fromkeys(rung.sitting for rung in rounds))
+    answers, evenings = (
+        ["path,count,kind,round"],
+        list(dict.fromkeys(weighing.sitting for weighing in rounds)),
+    )
     try:
         calibration = read_logs(board) if board else []
     except BeadsError:
         calibration, rounds = [], []
     for place, (igloo, data) in enumerate(calibration):
         yield f"rings/calibration/{igloo}/{place:02}.csv", data
-    for rung in rounds:
-        for place, (press, count) in enumerate(rung.presses):
-            if log := rung.kept.read(f"{place}.csv"):
-                stem = f"evening-{evenings.index(rung.sitting) + 1}/{len(answers):05}"
+    for weighing in rounds:
+        for place, (press, count) in enumerate(weighing.presses):
+            if log := weighing.kept.read(f"{place}.csv"):
+                stem = f"evening-{evenings.index(weighing.sitting) + 1}/{len(answers):05}"
                 label = "0,empty" if press.is_empty else f"{count},looked-at" if count else ",unlabelled"
-                answers.append(f"{stem},{label},{rung.kept.number}")
+                answers.append(f"{stem},{label},{weighing.kept.number}")
                 yield f"rings/{stem}.csv", log
     yield "rings/answers.csv", _lines(answers)
 

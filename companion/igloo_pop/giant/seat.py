@@ -3,8 +3,9 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
+from companion.igloo_pop.game import as_igloo_pop
 from companion.igloo_pop.giant.decision import decide
 from companion.igloo_pop.giant.levels import hear
 from companion.igloo_pop.giant.odds import Told
@@ -17,11 +18,11 @@ from companion.storage.notes import Notes
 from companion.table.live_game import LiveGame
 
 if TYPE_CHECKING:
-    from companion.beads.evidence import Evidence
+    from companion.sensing.shake.evidence import Evidence
 
 
 @dataclass(frozen=True)
-class Noted:
+class NotedStake:
     """An igloo that went onto a card or, with no card, one that the Giant put back.
 
     `id` is that of the shake or the report that it came from. Only the Giant's own have a belief.
@@ -52,13 +53,13 @@ class GiantSeat:
         return min(FACE_UP, len(self._state.unwon)) - len(self._state.face_up)
 
     @property
-    def this_round(self) -> list[Noted]:
+    def this_round(self) -> list[NotedStake]:
         # Correcting an earlier round may give away a card that has a stake on it.
         state = self._state
         return [noted for noted in self._of_round(state.round) if noted.card in (None, *state.unwon)]
 
     @property
-    def unchecked(self) -> list[Noted]:
+    def unchecked(self) -> list[NotedStake]:
         """The stakes that no claim stands for yet."""
         claims = Counter((claim.player, claim.card) for claim in self._state.claimed)
         waiting = []
@@ -78,20 +79,20 @@ class GiantSeat:
             state = state.play(claim, 0)
 
     def hear(self, shake_id: str, evidence: "Evidence") -> None:
-        from companion.beads.evidence import same
+        from companion.sensing.shake.evidence import same
 
         if any(noted.id == shake_id for noted in self._noted):
             return
         # Seeded by the shake, so that the same shake is always misheard in the same way.
         belief = hear(same([evidence]).probabilities, self._level, random.Random(evidence.reading))
         card = decide(self._state, self.seat, belief, self._told())
-        self._add(Noted(shake_id, self._state.round, self.seat, card, belief if card else None))
+        self._add(NotedStake(shake_id, self._state.round, self.seat, card, belief if card else None))
 
     def tell(self, report_id: str, player: int, card: Card) -> None:
         if player == self.seat:
             raise Illegal("giant-decides")
         self.refuse_unless_able_to_stake(player, card)
-        self._add(Noted(report_id, self._state.round, player, card))
+        self._add(NotedStake(report_id, self._state.round, player, card))
 
     def forget(self, noted_id: str) -> None:
         if all(noted.id != noted_id for noted in self.this_round):
@@ -122,30 +123,30 @@ class GiantSeat:
 
     @property
     def _state(self) -> IglooPop:
-        return cast(IglooPop, self._game.log.state)
+        return as_igloo_pop(self._game.log.state)
 
-    def _of_round(self, number: int) -> list[Noted]:
+    def _of_round(self, number: int) -> list[NotedStake]:
         return [noted for noted in self._noted if noted.round == number]
 
     def _told(self) -> list[Told]:
         return [Told(noted.player, noted.card, noted.belief) for noted in self.this_round if noted.card]
 
-    def _add(self, new: Noted) -> None:
+    def _add(self, new: NotedStake) -> None:
         # The last round's stay, for its story and for an undo of its resolve.
         recent = [noted for noted in self._noted if noted.round >= new.round - 1]
         # Of the igloos that it put back, only the latest is still spoken of.
         self._keep([*(noted for noted in recent if noted.card or new.player != self.seat), new])
 
-    def _keep(self, noted: list[Noted]) -> None:
+    def _keep(self, noted: list[NotedStake]) -> None:
         written = [{**each.view(), "round": each.round, "belief": each.belief} for each in noted]
         self._notes.set(self._note, {"game": self._game.id, "noted": written})
         self._noted = noted
 
 
-def _read(saved: Json) -> Noted:
+def _read(saved: Json) -> NotedStake:
     card = saved["card"] and Card(tuple(saved["card"]["numbers"]), saved["card"]["copy"])
     belief = saved["belief"] and {int(count): chance for count, chance in saved["belief"].items()}
-    return Noted(saved["id"], saved["round"], saved["player"], card, belief)
+    return NotedStake(saved["id"], saved["round"], saved["player"], card, belief)
 
 
 def _likeliest(belief: dict[int, float]) -> int:

@@ -10,10 +10,10 @@ import numpy as np
 import soundfile
 from scipy import signal
 
-from companion.beads.errors import BeadsError
-from companion.beads.picture import picture
-from companion.beads.recording import COUNTS, Recording, Sound, decode_recording
 from companion.igloo_pop.training.turn import Played
+from companion.sensing.shake.errors import BeadsError
+from companion.sensing.shake.picture import picture
+from companion.sensing.shake.recording import COUNTS, Recording, Sound, decode_recording
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SOUND_RATE, simulate
 
 # One length and one rate for all, so that only listening tells them apart.

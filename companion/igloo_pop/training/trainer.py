@@ -9,17 +9,16 @@ from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.box.calibration import Calibration
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.box.takes_from_play import TRAINING_PREFIX, keep_take, relabel_take
-from companion.igloo_pop.check.clues import hear
 from companion.igloo_pop.observations import IglooTag
 from companion.igloo_pop.training.logbook import Attempt, Logbook
 from companion.igloo_pop.training.progress import scored
 from companion.igloo_pop.training.turn import Played, Turn
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.sensing.readings import MeasuredShake
 from companion.station.loan import PATIENCE_SECONDS, Loan, user_of
-from companion.station.reports import MeasuredShake
+from companion.station.reports import Beep, Sensed
 from companion.station.station import Station
-from companion.table.assistant import Beep
 from companion.table.channel import Channel
 from companion.table.table import Table
 from companion.words.language import sentence, t
@@ -44,11 +43,11 @@ class _AtCradle:
     is_listening = True  # between turns too, so that a card on the pad asks for the station
     is_done = False
 
-    def __init__(self, turn: Turn, observe: Callable[[Turn, object], Beep | None]) -> None:
+    def __init__(self, turn: Turn, observe: Callable[[Turn, Sensed], Beep | None]) -> None:
         self.turn, self._observe = turn, observe
         self.doing = sentence("{name} is training.", name=turn.name)
 
-    def observe(self, seen: object) -> Beep | None:
+    def observe(self, seen: Sensed) -> Beep | None:
         return self._observe(self.turn, seen)
 
     def view(self) -> Json:
@@ -132,7 +131,7 @@ class Trainer:
     def _has_page_open(self, user: str) -> bool:
         return any(user_of(listener.visitor) == user for listener in list(self.channel.listeners))
 
-    def _observe(self, turn: Turn, seen: object) -> Beep | None:
+    def _observe(self, turn: Turn, seen: Sensed) -> Beep | None:
         """The beep says only that something was taken in: "sure" or "unsure" would be a hint."""
         tag = self._box.meaning(seen)
         if isinstance(seen, MeasuredShake):
@@ -173,7 +172,7 @@ class Trainer:
         self._spent_shake = shake.id
         turn.touch(self._clock())
         try:
-            turn.take_shake(hear(shake, self._box.microphones))
+            turn.take_shake(self._box.microphones.hear(shake))
         except Illegal as refusal:
             turn.problem = refusal
             return "refused"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from companion.igloo_pop.check.clues import Heard
+from companion.igloo_pop.box.microphones import HeardShake
 from companion.igloo_pop.training.logbook import Attempt, Source
 from companion.igloo_pop.training.progress import scored
 from companion.rules.refusals import Refusal
@@ -11,7 +11,7 @@ from companion.rules.schema import Json
 from companion.words import explain
 
 if TYPE_CHECKING:
-    from companion.beads.evidence import Estimate
+    from companion.sensing.shake.evidence import Estimate
 
 # A tag whose count the shake makes less likely than this is taken for another igloo's.
 _LEAST_CHANCE = 0.001
@@ -34,7 +34,7 @@ class Turn:
     name: str
     touched: float
     played: Played | None = None
-    heard: Heard | None = None
+    heard: HeardShake | None = None
     estimate: "Estimate | None" = None
     problem: Refusal | None = None
     guess: int | None = None
@@ -60,9 +60,9 @@ class Turn:
     def touch(self, now: float) -> None:
         self.step, self.touched = self.step + 1, now
 
-    def take_shake(self, heard: Heard) -> None:
+    def take_shake(self, heard: HeardShake) -> None:
         """A second shake may be of another igloo, so the first one's tag no longer counts."""
-        from companion.beads.evidence import same
+        from companion.sensing.shake.evidence import same
 
         if self.heard:
             self.truth = None

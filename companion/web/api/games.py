@@ -26,7 +26,7 @@ def start_game() -> ResponseReturnValue:
         table, header = application().tables.get(table_id), body()
         with table.lock.changing():
             game = application().games.start(header, table, request.args.get("after"), now)
-            application().halls[table_id].note_start(game.id, now)
+            application().at(table_id).hall.note_start(game.id, now)
     return {"id": game.id}, 201, {"Location": f"/api/games/{game.id}"}
 
 

@@ -1,18 +1,19 @@
 """The private routes of a table's page."""
 
+import contextlib
 from typing import IO, Literal, cast
 
 from flask import Blueprint, Response, abort, g, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.wsgi import LimitedStream
 
-from companion.igloo_pop.observations import PhoneReport
+from companion.igloo_pop.observations import PhoneReport, Picture, Report
 from companion.rules.refusals import Illegal, Malformed
 from companion.rules.schema import Json, Strict, parse
+from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
+from companion.sensing.photo.ids import card_of
 from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
-from companion.station.reports import Pictured, ShortText
-from companion.stickers import MAX_PHOTO_BYTES, BadPhoto
-from companion.stickers.ids import card_of
+from companion.station.reports import ShortText
 from companion.web.access import application, body, require_owner, require_player
 from companion.web.addresses import join_link, on_lan, other_join_links, qr_svg
 from companion.web.streams import stream
@@ -28,10 +29,6 @@ class _AboutLoan(Strict):
     asker: str = ""
 
 
-class _Observation(PhoneReport):
-    if_revision: int | None = None  # for one that ends the round
-
-
 class _ForTheCheck(Strict):
     id: ShortText
     round: ShortText
@@ -43,15 +40,10 @@ def stream_table(table_id: int) -> ResponseReturnValue:
 
 
 @blueprint.post("/<int:table_id>/check")
-def supply_fact(table_id: int) -> ResponseReturnValue:
-    table, who = application().tables.get(table_id), require_player(table_id)
-    g.names = table.game.log.header.names if table.game else ()
-    sent = parse(_Observation, body())
-    with table.lock.changing():
-        is_current = table.game and sent.round == table.assistant.signal().round
-        if table.game and is_current and sent.if_revision not in (None, table.game.log.revision):
-            raise Illegal("stale")
-        application().stations[table.id].stand_in(sent.observation, sent.id, sent.round, who)
+def post_observation(table_id: int) -> ResponseReturnValue:
+    at, who = application().at(table_id), require_player(table_id)
+    g.names = at.table.game.log.header.names if at.table.game else ()
+    at.inputs.from_phone(parse(PhoneReport, body()), who)
     return {}
 
 
@@ -59,7 +51,7 @@ def supply_fact(table_id: int) -> ResponseReturnValue:
 def settle_loan(table_id: int) -> ResponseReturnValue:
     """Any player speaks for the game, but not for the owner or for another phone."""
     table, who = application().tables.get(table_id), require_player(table_id)
-    order, lender = parse(_AboutLoan, body()), application().stations[table.id].lender
+    order, lender = parse(_AboutLoan, body()), application().at(table.id).station.lender
     if order.user == OWNER:
         require_owner()
     user = order.user if order.user in (GAME, OWNER) else user_of(who)
@@ -90,21 +82,22 @@ def expect_photo(table_id: int) -> ResponseReturnValue:
 @blueprint.put("/<int:table_id>/photo")
 def read_photo(table_id: int) -> ResponseReturnValue:
     """With an `id` and a `round`, its igloos go to the check. Without, nothing is said of them."""
-    table, who = application().tables.get(table_id), require_player(table_id)
+    at, who = application().at(table_id), require_player(table_id)
     named = {name: request.args[name] for name in _ForTheCheck.model_fields if name in request.args}
     check = parse(_ForTheCheck, named) if named else None
-    station = application().stations[table.id]
     request.max_content_length = MAX_PHOTO_BYTES
     # The request's own stream refuses the read that finds the end of a body of exactly the limit.
     body = LimitedStream(request.stream, request.content_length or 0)
     try:
-        photo = station.read_photo(cast(IO[bytes], body))
+        photo = at.inputs.read_photo(cast(IO[bytes], body))
     except BadPhoto as error:
         raise Malformed("bad-photo", why=error.why) from None
     cards = filter(None, map(card_of, photo.findings.stickers))
     answer: Json = {"cards": [{"numbers": numbers, "copy": copy} for numbers, copy in cards]}
     if check:
-        station.stand_in(Pictured(check.id, photo, by_camera=False), check.id, check.round, who)
+        report = Report(check.id, who, application().clock(), check.round)
+        with at.table.lock.changing():
+            at.inputs.assistant.observe(Picture(check.id, photo, by_camera=False), report)
         answer["igloos"] = len(photo.findings.igloos)
     return answer
 
@@ -112,9 +105,12 @@ def read_photo(table_id: int) -> ResponseReturnValue:
 @blueprint.get("/<int:table_id>/pictures/<name>.jpg")
 def picture(table_id: int, name: str) -> ResponseReturnValue:
     """For players only, since it may show more of a home than its table."""
-    table, _ = application().tables.get(table_id), require_player(table_id)
-    with table.lock.reading():
-        jpeg = table.assistant.picture(name) or abort(404)
+    at, _ = application().at(table_id), require_player(table_id)
+    jpeg = None
+    with at.table.lock.reading(), contextlib.suppress(Illegal):  # another game has begun
+        jpeg = at.inputs.assistant.picture(name)
+    if jpeg is None:
+        abort(404)
     return Response(jpeg, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})
 
 

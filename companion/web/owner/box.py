@@ -20,7 +20,6 @@ from companion.station.station import Station
 from companion.storage.errors import NotFound
 from companion.table.table import Table
 from companion.web.access import application, body, require_owner
-from companion.web.pages import stickers
 from companion.web.streams import stream
 
 blueprint = Blueprint("owner", __name__, url_prefix="/_owner/tables")
@@ -85,11 +84,11 @@ def _table() -> Table:
 
 
 def _box() -> Box:
-    return application().boxes[_table().id]
+    return application().at(_table().id).box
 
 
 def _station() -> Station:
-    return application().stations[_table().id]
+    return application().at(_table().id).station
 
 
 @blueprint.get("/<int:table_id>/stream")
@@ -102,12 +101,6 @@ def edit_deck() -> ResponseReturnValue:
     with _table().lock.changing():
         _box().edit_deck(parse(_Deck, body()).cards)
     return {}
-
-
-@blueprint.get("/<int:table_id>/stickers-<any(a4, letter):paper>.pdf")
-def print_stickers(paper: str) -> ResponseReturnValue:
-    """The sheet's earlier address. No page links to it."""
-    return stickers.sheet(_table().id, paper)
 
 
 @blueprint.post("/<int:table_id>/chore")

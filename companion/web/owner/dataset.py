@@ -18,7 +18,7 @@ class _Keeping(Strict):
 def only_the_owner() -> None:
     require_owner()
     g.table = application().tables.get((request.view_args or {}).pop("table_id"))
-    g.dataset = application().datasets[g.table.id]
+    g.dataset = application().at(g.table.id).dataset
 
 
 @blueprint.post("/scores")

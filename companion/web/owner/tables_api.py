@@ -93,7 +93,7 @@ def _status(table: Table) -> Json:
     with table.lock.reading():
         status: Json = {
             **table.summary()["table"],
-            "station": application().stations[table.id].presence.view(),
+            "station": application().at(table.id).station.presence.view(),
             "game": None,
             "asked": None,
         }

@@ -25,7 +25,7 @@ class _Switch(Strict):
 def page(table_id: int) -> ResponseReturnValue:
     """Shows one game's ratings and records: those of `?game=`, or else of the table's own."""
     table, _ = application().tables.get(table_id), require_player(table_id)
-    hall, past = application().halls[table_id], application().history.past_games
+    hall, past = application().at(table_id).hall, application().history.past_games
     if not hall.is_open:
         abort(403, t("The owner has turned the hall of fame off."))
     up_to_date = application().history.backlog.work_off(_CATCH_UP_SECONDS)
@@ -55,5 +55,5 @@ def switch(table_id: int) -> ResponseReturnValue:
     require_owner()
     table, wish = application().tables.get(table_id), parse(_Switch, body())
     with table.lock.changing():
-        application().halls[table_id].set_open(wish.open)
+        application().at(table_id).hall.set_open(wish.open)
     return {}

@@ -52,11 +52,11 @@ def page(table_id: int) -> ResponseReturnValue:
 def take_report(table_id: int) -> ResponseReturnValue:
     """The answer is also all that the page shows, so it needs no stream."""
     table, who = application().tables.get(table_id), require_player(table_id)
-    station, microphones = application().stations[table.id], application().boxes[table.id].microphones
+    station, microphones = application().at(table.id).station, application().at(table.id).box.microphones
     request.max_content_length = MAX_UPLOAD_BYTES
     sent = parse(PhoneStationReport, read_object(request.form["report"]))
     files = {name: request.files[name].read() for name in ("sound", "picture") if name in request.files}
-    answer = station.answer_phone(sent, who, files)
+    answer = application().at(table_id).inputs.from_phone_station(sent, who, files)
     with table.lock.reading():
         loan, calibration = station.lender.loan, microphones.of(sent.microphone)
         wizard = loan.borrower if loan and loan.user == user_of(who) else None
@@ -74,7 +74,7 @@ def take_report(table_id: int) -> ResponseReturnValue:
 @blueprint.post("/_table/<int:table_id>/station/calibration")
 def calibrate(table_id: int) -> ResponseReturnValue:
     table, user = application().tables.get(table_id), user_of(require_player(table_id))
-    station, microphones = application().stations[table.id], application().boxes[table.id].microphones
+    station, microphones = application().at(table.id).station, application().at(table.id).box.microphones
     order, lender = parse(_Calibrating, body()), station.lender
 
     def holds_microphone() -> bool:

@@ -116,7 +116,7 @@ def look(turn_id: str) -> ResponseReturnValue:
         view, turn = _trainer().look(turn_id), _trainer().turns.get(turn_id)
         heard = turn and turn.heard
     if heard:
-        from companion.beads.picture import picture
+        from companion.sensing.shake.picture import picture
 
         return {**view, "picture": picture(heard.shake.recording)}
     return {**view, "picture": turn and turn.played and turn.played.picture}
@@ -146,7 +146,7 @@ def forget() -> ResponseReturnValue:
 
 
 def _trainer() -> Trainer:
-    return application().trainers[g.table.id]
+    return application().at(g.table.id).trainer
 
 
 def _named() -> str:
@@ -155,7 +155,7 @@ def _named() -> str:
 
 def _past_of(name: str) -> tuple[list[Attempt], Weak]:
     attempts = _trainer().logbook.of(name)
-    return attempts, application().last_games[g.table.id].weak(name, attempts)
+    return attempts, application().at(g.table.id).last_games.weak(name, attempts)
 
 
 def _rattle(name: str) -> Played:

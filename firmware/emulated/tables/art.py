@@ -5,7 +5,7 @@ import colorsys
 import cv2
 import numpy as np
 
-from companion.stickers.ids import sticker_of
+from companion.sensing.photo.ids import sticker_of
 from firmware.emulated.tables.lens import Array, Chance, heading, point
 from firmware.emulated.tables.pieces import CARD_STICKER, CARD_TAG, IGLOO_TAG, Card
 from firmware.emulated.tables.shapes import Sheet

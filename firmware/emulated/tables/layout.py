@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from companion.stickers.ids import STANDARD, card_of
+from companion.sensing.photo.ids import STANDARD, card_of
 from firmware.emulated.tables.lens import Chance, aim, heading, point
 from firmware.emulated.tables.pieces import CARD_STICKER, Card, Igloo, Sizes, Stake, Staked, Thaler
 from firmware.emulated.tables.shapes import share_seen

@@ -1,0 +1,79 @@
+"""Finds circles among the edges of the top view. A circle is a row of x, y and radius."""
+
+import itertools
+
+import cv2
+import numpy as np
+
+from companion.sensing.photo.tags import Floats
+from companion.sensing.photo.top_view import Field, TopView, circle, sample
+
+SPOKES = 24
+_CELL_MM = 2
+_OUTWARDS = circle(np.zeros(2), 1.0, SPOKES).astype(np.float32)
+_TWICE = _OUTWARDS[2 * np.arange(SPOKES) % SPOKES]
+
+
+def likely_circles(view: TopView, radii: Floats, most: int = 2000) -> Floats:
+    """The likeliest first, to within 2 mm. Each edge votes for the centres on either side of it."""
+    places, normals, strengths = view.edge_points
+    height, width = (length // _CELL_MM + 1 for length in view.clear.shape)
+    votes = np.zeros((len(radii), height, width), np.float32)
+    for tally, radius in zip(votes, radii, strict=True):
+        for sign in (1, -1):
+            x, y = ((places + np.float32(sign * radius) * normals) / _CELL_MM + 0.5).astype(np.int32)
+            cells = y.clip(0, height - 1) * width + x.clip(0, width - 1)
+            tally += np.bincount(cells, strengths, height * width).reshape(height, width)
+        tally[:] = cv2.GaussianBlur(tally, (5, 5), 0.55 + radius / 50) / radius**0.5
+    best = votes.max(axis=0)
+    is_peak = (best >= cv2.dilate(best, np.ones((3, 3), np.uint8))) & (best > 0)
+    rows, columns = np.add(np.nonzero(is_peak[2:-2, 2:-2]), 2)
+    order = np.argsort(-best[rows, columns])[:most]
+    rows, columns = rows[order], columns[order]
+    return np.column_stack(
+        [columns * _CELL_MM, rows * _CELL_MM, radii[votes[:, rows, columns].argmax(axis=0)]]
+    )
+
+
+def spokes(circles: Floats, radii: Floats) -> Field:
+    """Points round each centre. `radii` has one for each circle, or several such rows."""
+    centres, lengths = circles[..., None, :2].astype(np.float32), radii[..., None, None].astype(np.float32)
+    return np.asarray(centres + lengths * _OUTWARDS)
+
+
+def rims(view: TopView, circles: Floats) -> tuple[Field, Field]:
+    """At each spoke: how well an edge runs along the circle, and whether the place is in view."""
+    cos, sin, strength, clear = np.moveaxis(sample(view.edges, spokes(circles, circles[..., 2])), -1, 0)
+    along = np.maximum(cos * _TWICE[:, 0] + sin * _TWICE[:, 1], 0) / (strength + 1e-3)
+    return strength * np.square(np.square(along)), clear
+
+
+def roundness(view: TopView, circles: Floats, least: float) -> Field:
+    """How much of each visible rim is an edge. It is judged as if at least `least` of it were in view."""
+    along, clear = rims(view, circles)
+    return np.asarray(along.mean(axis=-1) / np.maximum(clear.mean(axis=-1), least))
+
+
+def fitted(view: TopView, circles: Floats, least: float, growth: float = 0.0) -> Floats:
+    """Moved to where they fit best, and changed in size by steps of `growth`."""
+    moves = np.array(list(itertools.product((0, -1, 1), (0, -1, 1), sorted({0, -growth, growth}))))
+    for step in (1.0, 0.5):
+        tried = circles[:, None] + step * moves
+        circles = tried[np.arange(len(tried)), roundness(view, tried, least).argmax(axis=1)]
+    return circles
+
+
+def distances(points: Floats, others: Floats) -> Floats:
+    """From each of these centres to each of those."""
+    return np.asarray(np.hypot(*(points[:, None, axis] - others[:, axis] for axis in (0, 1))))
+
+
+def apart(circles: Floats, merit: Floats, radii: float) -> list[int]:
+    """The best first, without those that are within so many radii of a better one."""
+    too_near = distances(circles, circles) < radii * circles[:, 2]
+    kept, is_free = [], np.ones(len(circles), bool)
+    for at in np.argsort(-merit).tolist():
+        if is_free[at]:
+            kept.append(at)
+            is_free &= ~too_near[at]
+    return kept

@@ -1,0 +1,135 @@
+"""Reads the server's photos one at a time, in a child process.
+
+The child's memory all comes back when it ends, and a photo that kills it takes no game along.
+"""
+
+import contextlib
+import io
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from typing import IO, TYPE_CHECKING, Any, TypeVar, cast
+
+from companion.clock import Clock
+from companion.sensing.photo import BadPhoto
+from companion.sensing.photo.findings import Photo
+from companion.sentence import sentence
+
+if TYPE_CHECKING:
+    from companion.sensing.photo.photos import Picture
+
+PLACES = 4  # the photo that is being read, and those that wait
+IDLE_SECONDS = 300.0
+_CHUNK_BYTES = 64_000
+_CHILD_ENVIRONMENT = {
+    "MALLOC_MMAP_THRESHOLD_": "1000000",  # or glibc keeps the memory of freed pictures
+    "OPENBLAS_NUM_THREADS": "1",  # each thread reserves a large buffer
+}
+
+Result = TypeVar("Result")
+
+
+class TooManyPhotos(Exception):
+    """Every place in the queue is taken."""
+
+
+class PhotoQueue:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._places = threading.Semaphore(PLACES)
+        self._turn = threading.Lock()  # covers the two below
+        self._child: subprocess.Popen[bytes] | None = None
+        self._used_at = clock()
+
+    def read(
+        self, data: bytes | IO[bytes], function: Callable[..., Result], /, **arguments: object
+    ) -> Result:
+        """Returns `function(picture, **arguments)`, or raises `BadPhoto` or `TooManyPhotos`.
+
+        A file is read only in its turn, and in pieces, so that waiting photos take no memory. The function
+        and its result are pickled, so this process imports their modules: see `look_at`.
+        """
+        if not self._places.acquire(blocking=False):
+            raise TooManyPhotos
+        try:
+            with self._turn:
+                answer = self._ask(io.BytesIO(data) if isinstance(data, bytes) else data, function, arguments)
+        finally:
+            self._places.release()
+        if isinstance(answer, BadPhoto):
+            raise answer
+        return cast(Result, answer)
+
+    def warm_up(self) -> None:
+        """Has the child load its libraries while a photo is being taken. Returns at once."""
+        self._unless_reading(self._start)
+
+    def end_if_idle(self) -> None:
+        if self._clock() - self._used_at >= IDLE_SECONDS:
+            self._unless_reading(self._end)
+
+    def close(self) -> None:
+        with self._turn:
+            self._end()
+
+    def _unless_reading(self, work: Callable[[], object]) -> None:
+        if self._turn.acquire(blocking=False):
+            try:
+                work()
+            finally:
+                self._turn.release()
+
+    def _ask(self, file: IO[bytes], function: Callable[..., object], arguments: dict[str, Any]) -> object:
+        try:
+            with contextlib.ExitStack() as on_failure:
+                on_failure.callback(self._end)  # it may be left with half a photo
+                child = self._start()
+                assert child.stdin
+                assert child.stdout
+                pickle.dump((function, arguments), child.stdin)
+                while chunk := file.read(_CHUNK_BYTES):
+                    pickle.dump(chunk, child.stdin)
+                pickle.dump(b"", child.stdin)
+                child.stdin.flush()
+                answer = pickle.load(child.stdout)
+                on_failure.pop_all()
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return BadPhoto(
+                sentence(
+                    "Reading the photo stopped, perhaps for lack of memory. Try again, or send a smaller one."
+                )
+            )
+        self._used_at = self._clock()
+        return answer
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        self._used_at = self._clock()
+        if self._child is None or self._child.poll() is not None:
+            self._end()
+            # Not multiprocessing, which would start a second process to track this one.
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", "companion.sensing.photo.photo_child"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | _CHILD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            )
+        return self._child
+
+    def _end(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            with contextlib.suppress(OSError), child:  # a broken pipe, which Windows calls EINVAL
+                child.kill()
+
+
+def look_at(picture: "Picture", to_keep: bool = False, **hints: Any) -> Photo:
+    """For `read`. The late imports and the plain result keep OpenCV out of the server."""
+    from companion.sensing.photo.look import read_table
+    from companion.sensing.photo.photos import small_jpeg, whole_jpeg
+
+    height, width = (side / max(picture.shape) for side in picture.shape[:2])
+    whole = whole_jpeg(picture) if to_keep else b""
+    return Photo(read_table(picture, **hints), small_jpeg(picture), (width, height), whole)

@@ -1,0 +1,129 @@
+"""Things on the table that may be thalers: round, of one colour, all of one size, and not printed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from companion.sensing.photo.cards import CELL_MM, Spread
+from companion.sensing.photo.circles import apart, distances, fitted, likely_circles, rims, roundness, spokes
+from companion.sensing.photo.tags import Floats
+from companion.sensing.photo.top_view import Field, Mask, TopView, sample
+
+_RADII_MM = np.arange(6.5, 13, 1.5)
+_BESIDE_MM = 26  # from an igloo's rim to the centre of its thaler, at most
+_BY_EACH_IGLOO, _ELSEWHERE = 14, 110  # circles that get a closer look
+_LEAST_IN_VIEW = 0.45
+_SAME_COLOUR = 9.0  # in the top view's Lab
+_GREY = np.array([0, 128, 128], np.float32)
+_PATCH_MM = 70  # a player's thalers lie in a few such patches, and a cloth's dots in many
+
+# What each sign adds to the log odds of a thaler.
+_BIAS = -1.4
+_WEIGHTS = {
+    "rim": 9.5,  # an edge runs round it
+    "breaks": -9.0,  # and in places does not at all
+    "hidden": -2.5,  # an igloo covers part of it
+    "sliver": -30.0,  # or nearly all
+    "plain": 3.0,  # its face has one colour
+    "lines": -4.0,  # edges cross its face
+    "groove": 8.0,  # its side and its shadow make a dark line, which print lacks
+    "on card": -3.6,  # where there is art
+    "usual": -1.0,  # much of the table has its colour
+    "dots": -6.0,  # its like lies all over the table
+}
+
+
+@dataclass(frozen=True)
+class Discs:
+    """A row for each."""
+
+    circles: Floats
+    rgb: Floats
+    evidence: Floats  # the log odds that it is a thaler, whatever its place and its hue
+    on_card: Floats  # how much of it
+
+
+def find_discs(view: TopView, spread: Spread, igloos: Floats) -> Discs:
+    """Looks at circles of any size first, to settle the thalers' size and to learn the cloth's dots."""
+    circles = fitted(view, _chosen(likely_circles(view, _RADII_MM), igloos), _LEAST_IN_VIEW, growth=0.6)
+    rim = roundness(view, circles, 1.0)
+    is_far = distances(circles, igloos).min(axis=1) > igloos[0, 2] + _BESIDE_MM
+    (far,) = np.nonzero(is_far & (rim > 0.45) & (sample(spread.covered, circles[:, :2] / CELL_MM) == 0))
+    dots = circles[far]
+    radius = _radius(_measured(view, spread, circles[~is_far], dots), igloos)
+    circles = fitted(view, _chosen(likely_circles(view, np.array([radius])), igloos), _LEAST_IN_VIEW)
+    discs = _measured(view, spread, circles, dots)
+    kept = apart(circles, discs.evidence, 1.0)
+    return Discs(circles[kept], discs.rgb[kept], discs.evidence[kept], discs.on_card[kept])
+
+
+def _chosen(circles: Floats, igloos: Floats) -> Floats:
+    gaps = distances(circles, igloos) - igloos[:, 2]
+    is_beside = gaps < _BESIDE_MM
+    is_chosen = np.asarray((is_beside & (is_beside.cumsum(axis=0) <= _BY_EACH_IGLOO)).any(axis=1))
+    is_chosen[np.flatnonzero(~is_beside.any(axis=1))[:_ELSEWHERE]] = True
+    return np.asarray(circles[is_chosen])
+
+
+def _radius(discs: Discs, igloos: Floats) -> float:
+    """The size at which most igloos have a likely thaler beside them."""
+    radii = np.arange(_RADII_MM[0], _RADII_MM[-1], 0.25)
+    gaps = distances(igloos, discs.circles) - igloos[:, 2:] - discs.circles[:, 2]
+    odds = np.exp(np.minimum(discs.evidence, 6) - np.maximum(gaps, 0) / 4)
+    alike = np.exp(-(((discs.circles[:, 2:] - radii) / 0.6) ** 2) / 2)
+    return float(radii[np.log1p(odds @ alike).sum(axis=0).argmax()])
+
+
+def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> Discs:
+    radii = circles[:, 2]
+    face = np.hstack(list(spokes(circles, np.outer([0.35, 0.7, 1], radii - 2.2))))
+    in_view, lab = sample(view.clear, face) > 0.5, sample(view.lab, face)
+    colour = _median(lab, in_view)
+    along, clear = rims(view, circles)
+    across = sample(view.lab, spokes(circles, radii + np.array([-1, 0, 1, 2, 3.5])[:, None]))
+    outside = sample(view.clear, spokes(circles, radii + 3.5))
+    groove = np.minimum(colour[:, :1], across[-1, ..., 0]) - across[:-1, ..., 0].min(axis=0)
+    grooved = _mean(np.clip(groove / (3 + 0.1 * colour[:, :1]), 0, 1), outside)
+    is_black = np.linalg.norm(colour - _GREY, axis=1) < 32  # too dark for a darker line to show
+    on_card = _mean(sample(spread.covered, face / CELL_MM), in_view)
+    signs = {
+        "rim": roundness(view, circles, _LEAST_IN_VIEW),
+        "breaks": _mean(along < 0.12, clear),
+        "hidden": 1 - in_view.mean(axis=1),
+        "sliver": np.maximum(0.25 - in_view.mean(axis=1), 0),
+        "plain": _mean(_alike(lab, colour[:, None]), in_view),
+        "lines": _mean(sample(view.edges, face[:, :48])[..., 2], in_view[:, :48]),
+        "groove": np.clip(grooved, 0.2 * is_black, 0.35),
+        "on card": on_card,
+        "usual": np.log1p(_mean(sample(spread.usual, face / CELL_MM), in_view) / 0.005),
+        "dots": _dottedness(view, circles, colour, dots) * (on_card < 0.9),
+    }
+    evidence = _BIAS + np.sum([weight * signs[name] for name, weight in _WEIGHTS.items()], axis=0)
+    return Discs(circles, _median(sample(view.rgb, face), in_view), evidence, on_card)
+
+
+def _dottedness(view: TopView, circles: Floats, colours: Field, dots: Floats) -> Floats:
+    """1 for a disc whose like lies all over the table, away from the igloos."""
+    theirs = np.median(sample(view.lab, spokes(dots, dots[:, 2] / 2)), axis=1)
+    # A dot in an igloo's shadow is darker, and so less colourful.
+    shades = [(theirs - _GREY) * light + _GREY for light in (0.7, 0.85, 1.0)]
+    is_like = np.max([_alike(colours[:, None], shade) for shade in shades], axis=0) > 0.5
+    is_like &= np.abs(circles[:, 2:] - dots[:, 2]) < 2
+    patches = (dots[:, :2] // _PATCH_MM) @ [1, 1000]
+    spread = (is_like @ (patches[:, None] == np.unique(patches))).sum(axis=1)
+    return np.asarray(np.clip((spread - 4) / 4, 0, 1))
+
+
+def _alike(lab: Field, other: Field) -> Field:
+    """A shadow may fall across a thaler, so lightness hardly counts."""
+    off = np.square(lab - other) @ np.array([0.25, 1, 1], np.float32) / _SAME_COLOUR**2
+    return np.asarray(1 / (1 + off * off))
+
+
+def _mean(values: Floats | Mask, weights: Floats | Mask) -> Floats:
+    return np.asarray((values * weights).sum(axis=1) / (weights.sum(axis=1) + 0.5))
+
+
+def _median(colours: Field, in_view: Mask) -> Field:
+    ranked = np.sort(np.where(in_view[..., None], colours, 255), axis=1)
+    return np.asarray(ranked[np.arange(len(ranked)), in_view.sum(axis=1) // 2], np.float32)

@@ -1,0 +1,124 @@
+"""The table as if seen from straight above, at one pixel a millimetre, and the edges in it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from companion.sensing.photo.photos import Picture
+from companion.sensing.photo.plane import Camera
+from companion.sensing.photo.tags import Floats, Tag
+
+Field = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+_LEVEL_MM = 2.0  # half way up a thaler, so that its outline is centred on it
+_AROUND_MM = 110  # beyond the outermost sticker
+_MOST_MM = 600  # from the middle
+_FAINT_EDGE, _CLEAR_EDGE = 1.2, 3.0  # levels a millimetre that count half, on a calm table and a busy one
+
+
+class TopView:
+    def __init__(self, picture: Picture, camera: Camera, tags: Sequence[Tag]) -> None:
+        self.picture, self._camera = picture, camera
+        spots = camera.on_table(np.array([tag.centre for tag in tags]))
+        middle = np.median(spots, axis=0)
+        self._origin = np.maximum(spots.min(axis=0) - _AROUND_MM, middle - _MOST_MM)
+        far = np.minimum(spots.max(axis=0) + _AROUND_MM, middle + _MOST_MM)
+        width, height = (far - self._origin).astype(int)
+        to_table = np.array([[1, 0, self._origin[0]], [0, 1, self._origin[1]], [0, 0, 1]])
+        self._to_picture = np.linalg.inv(camera.from_picture(_LEVEL_MM)) @ to_table
+        shrink = 1 / max(1, round(camera.focal / camera.height / 1.15))  # a whole factor is much quicker
+        small = (
+            picture
+            if shrink == 1
+            else cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        )
+        warp = (
+            np.array([[shrink, 0, shrink / 2 - 0.5], [0, shrink, shrink / 2 - 0.5], [0, 0, 1]])
+            @ self._to_picture
+        )
+        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (int(width), int(height))
+        self.rgb = np.asarray(
+            cv2.warpPerspective(small, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        )
+        self.in_photo: Mask = (
+            cv2.warpPerspective(np.ones(small.shape[:2], np.uint8), warp, size, flags=flags) > 0
+        )
+        self.clear: Mask = self.in_photo.copy()  # not hidden by an igloo either
+
+    def locate(self, pixels: Floats, height: float = _LEVEL_MM) -> Floats:
+        """Where on the table something stands that the photo shows there, at that height."""
+        return np.asarray(self._camera.on_table(pixels, height) - self._origin)
+
+    def in_picture(self, points: Floats, height: float = _LEVEL_MM) -> Floats:
+        return self._camera.in_picture(np.asarray(points) + self._origin, height)
+
+    def hide(self, outline: Floats) -> None:
+        """Marks as hidden what lies within the hull of these points."""
+        hull = cv2.convexHull(outline.round().astype(np.int32))
+        cv2.fillConvexPoly(self.clear.view(np.uint8), hull, 0)
+        if "edges" in vars(self):
+            cv2.fillConvexPoly(self.edges, hull, (0, 0, 0, 0))
+
+    @cached_property
+    def lab(self) -> Picture:
+        """Lightness counts half, since shadows change it too."""
+        lab = cv2.cvtColor(cv2.GaussianBlur(self.rgb, (3, 3), 0.6), cv2.COLOR_RGB2Lab)
+        return np.asarray(cv2.transform(lab, np.diag([0.5, 1, 1])), np.uint8)
+
+    @cached_property
+    def edges(self) -> Field:
+        """The cosine and sine of twice each edge's angle, their length, and whether the place is in view.
+
+        The length grows with the edge's strength towards 1, so a faint, whole outline beats a bold piece.
+        """
+        xx, yy, xy = np.zeros((3, *self.clear.shape), np.float32)
+        for channel in cv2.split(self.lab):
+            dx, dy = (cv2.Sobel(channel, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+            cv2.accumulateSquare(dx, xx)
+            cv2.accumulateSquare(dy, yy)
+            cv2.accumulateProduct(dx, dy, xy)
+        total, clear = xx + yy, self.clear.astype(np.float32)
+        grain = float(np.median(total[::7, ::7][self.in_photo[::7, ::7]]))
+        # The foot of a bold edge counts for little, which keeps edges thin.
+        crest = cv2.dilate(total, np.ones((3, 3), np.uint8))
+        scale = clear / (0.6 * total + 0.4 * crest + min(_FAINT_EDGE**2 + 2 * grain, _CLEAR_EDGE**2))
+        cos, sin = (xx - yy) * scale, 2 * xy * scale
+        return np.asarray(cv2.merge([cos, sin, cv2.magnitude(cos, sin), clear]), np.float32)
+
+    @cached_property
+    def edge_points(self) -> tuple[Field, Field, Field]:
+        """Where the edges are, which way they face, and how strong they are."""
+        at = np.flatnonzero(self.edges[..., 2] > 0.35)
+        cos, sin, strength, _ = self.edges.reshape(-1, 4)[at].T
+        angle = np.arctan2(sin, cos) / 2
+        places = np.array(np.divmod(at, self.clear.shape[1])[::-1], np.float32)
+        return places, np.array([np.cos(angle), np.sin(angle)]), np.ascontiguousarray(strength)
+
+
+def circle(centre: Floats, radius: float | Floats, points: int = 32) -> Floats:
+    """With several radii, one row for each."""
+    angles = np.linspace(0, 2 * np.pi, points, endpoint=False)
+    return np.asarray(centre + np.multiply.outer(radius, np.stack([np.cos(angles), np.sin(angles)], axis=1)))
+
+
+def sample(image: NDArray[Any], points: Floats) -> Field:
+    """The image at these points. Beyond it is 0."""
+    source = image.view(np.uint8) if image.dtype == bool else image
+    rows, shape = np.asarray(points, np.float32).reshape(-1, *points.shape[-2:]), points.shape[:-1]
+    if not rows.size:
+        return np.zeros(shape + image.shape[2:], np.float32)
+    return np.asarray(cv2.remap(source, rows, None, cv2.INTER_LINEAR), np.float32).reshape(
+        shape + image.shape[2:]
+    )
+
+
+def tag_plane(tag: Tag, side: float, points: Floats) -> Floats:
+    """The pixels of points that are given in millimetres from the tag's centre, in its own plane."""
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * side / 2
+    # Affine, since a small tag says too little about perspective to carry it beyond its edge.
+    return np.asarray(points @ (square.T @ tag.corners / side**2) + tag.centre)

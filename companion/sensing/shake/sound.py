@@ -1,0 +1,191 @@
+"""Measures a shake's sound: whether beads rattled, how densely, and its colour (spectrum).
+
+Every feature is relative to the shake's own level, so the microphone's gain does not matter.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft, ndimage
+
+from companion.sensing.shake.bands import FRAME, FRAME_SECONDS, RATE, STRIPS, Band, power, split
+from companion.sensing.shake.clicks import clicks, texture, unison
+from companion.sensing.shake.errors import NotAShake
+from companion.sensing.shake.recording import Sound
+from companion.sensing.shake.room import in_a_room
+from companion.sensing.shake.windows import Signal, Windows, lively
+
+_MIN_RATE = 16_000
+_MIN_SECONDS = 0.9
+_SILENCE = 1e-6
+# A rattle comes in bursts. Hiss, hum and rain are steadier than this ratio of loud frames to quiet ones.
+_MIN_CONTRAST = 1.5
+_ROOM_DECIBELS = (-18, -7)
+_ROOM_SECONDS = 3
+_PADDING = 3e-4  # of the shake's level
+# A codec smears a clean sound this many times as much as one that it has smeared before.
+_FIRST_SMEAR = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Rattle:
+    """The sound of one shake."""
+
+    features: dict[str, Signal]
+    """For each band, a row for each window."""
+    noisy: tuple[dict[str, Signal], ...]
+    """The same with a room's noise mixed in, softly and then loudly, to learn from."""
+    colour: Signal
+    """The log power of its loud moments in each strip, which identifies shell and microphone."""
+    seconds: float
+    hz: float
+    floor: float
+    """Its quietest fifth of a second against its usual level. The room can be no louder than this."""
+    clipped: bool
+    lossy: bool
+    smear: dict[str, Signal] | None = None
+    """How far the codec moved each feature, if that could be estimated."""
+
+    def unsmeared(self) -> "Rattle":
+        """As it would have been without the codec."""
+        if not (smear := self.smear):
+            return self
+        features, *noisy = (
+            {name: table - smear[name] for name, table in tables.items()}
+            for tables in (self.features, *self.noisy)
+        )
+        return replace(self, features=features, noisy=tuple(noisy))
+
+
+def is_silent(sound: Sound) -> bool:
+    """Whether the microphone gave nothing at all, as when it is muted."""
+    return not len(sound.samples) or float(np.ptp(sound.samples)) < _SILENCE
+
+
+def listen(sound: Sound, with_noise: bool) -> Rattle | NotAShake:
+    if sound.rate < _MIN_RATE:
+        return NotAShake.because("low-rate")
+    if len(sound.samples) < _MIN_SECONDS * sound.rate:
+        return NotAShake.because("too-short")
+    if is_silent(sound):
+        return NotAShake.because("still")
+    # An offset would end in a click, where the sound is padded.
+    if abs(offset := sound.samples.mean()) > np.ptp(sound.samples) / 10_000:
+        sound = replace(sound, samples=sound.samples - offset)
+    bands = split(sound)
+    recorded = int(len(sound.samples) / sound.rate / FRAME_SECONDS)
+    levels = _levels(bands)
+    active = _active(levels, recorded)
+    # A few dull beads may roll almost silently for much of a shake, and that time counts too.
+    shaking = active | lively(np.sqrt(levels), FRAME_SECONDS, 0.3) & (
+        levels > 3 * _quietest(levels[:recorded], 4)
+    )
+    if shaking.sum() * FRAME_SECONDS < _MIN_SECONDS or active.sum() < 20:
+        return NotAShake.because("too-short")
+    quiet, loud = np.quantile(levels[active], (0.1, 0.9))
+    if loud < _MIN_CONTRAST * quiet:
+        return NotAShake.because("no-rattle")
+
+    features, colour = _describe(bands, active)
+    seconds = float(shaking.sum() * FRAME_SECONDS)
+    # Digital silence is padding, and says nothing about the room.
+    usual = float(levels[lively(levels, FRAME_SECONDS)].mean())
+    heard = levels[:recorded][levels[:recorded] > _PADDING * usual]
+    return Rattle(
+        features,
+        _in_rooms(sound, active) if with_noise else (),
+        colour,
+        seconds,
+        hz=_beat(levels, active),
+        floor=_quietest(heard, 12) / usual,
+        clipped=bool(np.sum(abs(sound.samples) > 0.98) > 1e-3 * seconds * sound.rate),
+        lossy=sound.codec is not None,
+        smear=_smear(sound, features) if sound.codec else None,
+    )
+
+
+def _smear(sound: Sound, features: dict[str, Signal]) -> dict[str, Signal] | None:
+    """What the codec did to the features, judged by what it does to them a second time."""
+    from companion.sensing.shake.compression import compressed_again
+
+    if not (again := compressed_again(sound)):
+        return None
+    worse = listen(replace(again, codec=None), with_noise=False)
+    if isinstance(worse, NotAShake):
+        return None
+    return {
+        name: _FIRST_SMEAR * (worse.features[name] - table).mean(axis=0) for name, table in features.items()
+    }
+
+
+def _in_rooms(sound: Sound, active: NDArray[np.bool_]) -> tuple[dict[str, Signal], ...]:
+    """The features with noise mixed in, from an excerpt to keep calibration quick."""
+    frames = int(_ROOM_SECONDS / FRAME_SECONDS)
+    first = int(np.convolve(active, np.ones(frames))[frames - 1 :].argmax())
+    samples = sound.samples[int(first * FRAME_SECONDS * sound.rate) :][: _ROOM_SECONDS * sound.rate]
+    bands = split(Sound(samples, sound.rate))
+    recorded = int(len(samples) / sound.rate / FRAME_SECONDS)
+    chance = np.random.default_rng([first, len(sound.samples), int(active.sum())])
+    share = active[first : first + frames].sum() * FRAME_SECONDS / bands["mid"].seconds
+    rooms = (in_a_room(bands, float(share), decibels, chance) for decibels in _ROOM_DECIBELS)
+    return tuple(_describe(room, _active(_levels(room), recorded))[0] for room in rooms)
+
+
+def _levels(bands: dict[str, Band]) -> Signal:
+    """Each frame's amplitude above 3.5 kHz, where little but the beads is heard."""
+    mid = bands["mid"]
+    above_talk = bands | {"mid": Band(mid.spectrum[1500 * mid.seconds :], mid.seconds)}
+    powers = [power(band.frames).mean(axis=1) for band in above_talk.values()]
+    return np.asarray(np.sqrt(np.sum(powers, axis=0)))
+
+
+def _quietest(levels: Signal, frames: int) -> float:
+    if len(levels) < frames:
+        return 0.0
+    return float(np.lib.stride_tricks.sliding_window_view(levels, frames).mean(axis=1).min())
+
+
+def _active(levels: Signal, recorded: int) -> NDArray[np.bool_]:
+    """The frames to count from: soft strokes too, unless the room is as loud as they are."""
+    floor = _quietest(levels[:recorded], 4) / float(levels[lively(levels, FRAME_SECONDS)].mean())
+    return lively(levels, FRAME_SECONDS, float(np.clip(6 * floor, 0.12, 0.45)))
+
+
+def _beat(levels: Signal, active: NDArray[np.bool_]) -> float:
+    """The stroke rate. Beads land twice a stroke, so power at double the rate counts too."""
+    swings = np.sqrt(levels)
+    swings = (swings - ndimage.uniform_filter1d(swings, 31))[active]
+    power = ndimage.gaussian_filter1d(abs(fft.rfft(swings, 2048)) ** 2, 6)
+    step = 1 / (2048 * FRAME_SECONDS)
+    rates = np.arange(round(1.5 / step), round(7.5 / step))
+    strength = power[rates] + power[2 * rates]
+    return float(rates[strength.argmax()] * step)
+
+
+def _describe(bands: dict[str, Band], active: NDArray[np.bool_]) -> tuple[dict[str, Signal], Signal]:
+    """Each band's features, and the colour. The mid band's do not depend on the treble."""
+    windows = Windows(int(active.sum()))
+    spectra = {name: band.spectra(active) for name, band in bands.items()}
+    strips = {
+        name: np.add.reduceat(
+            spectra[name], (np.array(STRIPS[name][:-1]) - STRIPS[name][0]) * FRAME // RATE, 1
+        )
+        for name in bands
+    }
+    reference = np.log(strips["mid"][:, 2:]).mean(axis=1)
+    loudness = np.sqrt(strips["mid"][:, 2:].sum(axis=1))
+    powers = {name: clicks(band, spectra[name], active) for name, band in bands.items()}
+    # Beads click higher on each other than on the shell, and such clicks grow as the square of the count.
+    columns = {
+        name: [windows.mean(np.log(strip) - reference, loudness) for strip in strips[name].T]
+        + texture(powers[name], windows)
+        for name in bands
+    }
+    if "treble" in bands:
+        # Joined, the bands resolve clicks that are too close for either.
+        whole = Band(np.concatenate([band.spectrum for band in bands.values()]), bands["mid"].seconds)
+        columns["treble"] += texture(clicks(whole, whole.spectra(active), active), windows)
+        columns["treble"] += unison(*powers.values(), windows=windows)
+    colour = np.average(np.log(np.hstack(list(strips.values()))), axis=0, weights=loudness**2)
+    return {name: np.column_stack(columns[name]).astype(np.float32) for name in bands}, colour
