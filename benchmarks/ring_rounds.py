@@ -28,6 +28,7 @@ from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.ring_wizard import STEPS
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.check import Check
+from companion.igloo_pop.check.draft import correction
 from companion.igloo_pop.check.picture_notes import PictureNotes
 from companion.igloo_pop.game import IglooPopGame
 from companion.igloo_pop.observations import IglooTag, Observation
@@ -135,7 +136,10 @@ class Table:
             self._look(count)
 
     def _look(self, count: int) -> None:
-        assert self._observe(IglooTag(igloo=count))
+        """The station refuses a tag that the board thinks impossible, and then a phone gives the count."""
+        if not self._observe(IglooTag(igloo=count)):
+            asked = cast(Stake, self._check.draft.stake(self._check.draft.at_station))
+            self._log.play(correction(asked, count))
         self.tally["looks"] += 1
 
     def _press(self, motion: Floats) -> None:
