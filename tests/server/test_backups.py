@@ -23,6 +23,7 @@ from companion.storage.backups.workspace import workspace
 from companion.storage.database_file import size_of
 from companion.storage.errors import BackupError, NoRoom
 from companion.table.keys import Visitor
+from tests.processes import OWNER_KEY
 from tests.records import claim, lose_all_thalers, resolve
 from tests.released.folders import (
     BACKUP,
@@ -254,7 +255,8 @@ def test_an_upload_may_repeat_a_piece_but_not_skip_one(app):
 
 def test_a_huge_body_is_refused_before_it_is_sent(serve):
     connection = http.client.HTTPConnection("127.0.0.1", serve().port, timeout=20)
-    connection.request("PUT", "/_owner/backups/upload", headers={"Content-Length": "500000000"})
+    headers = {"Content-Length": "500000000", "Authorization": f"Bearer {OWNER_KEY}"}
+    connection.request("PUT", "/_owner/backups/upload?size=500000000&offset=0", headers=headers)
     assert connection.getresponse().status == 413
 
 

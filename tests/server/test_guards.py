@@ -115,7 +115,7 @@ def test_a_renewed_code_turns_out_that_tables_guests_and_no_others(app):
     app.owner.post("/_owner/tables/1/code", json={"keep_game": True})
     for who in (guest, app.client(old_code)):
         assert who.post(f"{game}/events", json=resolve()).status_code == 401
-    assert (guest.get(game).json["taken"], guest.get(f"/join/{old_code}").status_code) == ([], 404)
+    assert (guest.get(game).json["taken"], guest.get(f"/join/{old_code}").status_code) == ([0], 404)
     assert app.phone().post(f"{game}/events", json=resolve()).status_code == 201
     assert neighbour.post("/api/games", json=header()).status_code == 201
     assert app.station.get("/_station/health").status_code == 200

@@ -34,7 +34,7 @@ WORK = {
         lambda app, _: app.owner.put("/_table/1/photo", data=b"no photo"),
     ),
     "measuring a shake": (
-        "companion.station.station.measure_shake",
+        "companion.igloo_pop.inputs.measure_shake",
         lambda app, _: (app.chore("trial"), app.shake(2)),
     ),
     "fitting a model": (

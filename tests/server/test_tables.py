@@ -96,6 +96,7 @@ def test_the_owner_sees_how_every_table_is_doing(app):
     app.play(claim(1, [7], 7)), app.play(resolve()), app.report("heartbeat")
     tables = app.owner.get("/_owner/tables").json["tables"]
     assert [(table.pop("name"), table.pop("renewals")) for table in tables][1:] == [("Bar", 0), ("Garden", 0)]
+    assert [table.pop("asked") for table in tables] == [None] * 3
     assert tables == [
         {
             "id": 1,
