@@ -15,6 +15,7 @@ from typing import Any, Self
 import companion
 
 _KEY = "the-benchmarks-key"
+OWNER = {"Authorization": f"Bearer {_KEY}"}
 
 
 class Served:
@@ -55,7 +56,7 @@ class Served:
         return self.answer().read()
 
     def send(self, method: str, path: str, body: Any = None, cookie: str | None = None) -> None:
-        who = {"Authorization": f"Bearer {_KEY}"} if cookie is None else {"Cookie": cookie}
+        who = OWNER if cookie is None else {"Cookie": cookie}
         sent = None if body is None else json.dumps(body).encode()
         self._connection.request(method, path, sent, {"Content-Type": "application/json", **who})
 
