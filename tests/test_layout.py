@@ -24,7 +24,7 @@ def test_a_table_speaks_of_no_one_game():
 
 
 def test_only_the_lock_publishes_and_only_the_write_path_adds_to_a_live_log():
-    assert files_with(r"\.publish\(") == {"companion/table/lock.py"}
+    assert files_with(r"\.publish\(") == {"companion/table/channel.py"}
     assert files_with(r"\blog\.append\(") == {"companion/table/live_game.py"}
 
 

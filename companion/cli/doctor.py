@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from companion.cli.station_options import configure, station_key, station_options
+from companion.cli.station import configure, station_key, station_options
 from firmware.config import Config
 
 _MARKS = {

@@ -10,8 +10,7 @@ from urllib.parse import quote
 import click
 
 from companion.cli.options import data_option, port_option
-from companion.cli.serving import open_server, print_invitation, when_told_to_stop
-from companion.cli.watchdog import start_watchdog
+from companion.cli.serving import open_server, print_invitation, start_watchdog, when_told_to_stop
 from companion.storage.file_names import OWNER_KEY
 
 _URL = re.compile(r"(https?)://([a-z0-9.-]+|\[[0-9a-f]*:[0-9a-f:]+\])(?::(\d{1,5}))?/?", re.ASCII)

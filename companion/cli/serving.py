@@ -1,12 +1,14 @@
-"""What the commands that keep running share."""
+"""What the commands that keep running share: opening the server, signals, and systemd's watchdog."""
 
 import contextlib
 import gc
 import io
+import os
 import signal
 import socket
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,3 +78,23 @@ def when_told_to_stop() -> threading.Event:
 
     threading.Thread(target=wait_for_signal, daemon=True).start()
     return stop
+
+
+def start_watchdog(is_healthy: Callable[[], bool], stop: threading.Event) -> None:
+    """Does nothing outside systemd."""
+    address = os.environ.get("NOTIFY_SOCKET")
+    if sys.platform == "win32" or not address:
+        return
+
+    def tell(message: bytes) -> None:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd, contextlib.suppress(OSError):
+            systemd.sendto(message, "\0" + address[1:] if address.startswith("@") else address)
+
+    def keep_telling(seconds: float) -> None:
+        while not stop.wait(seconds):
+            if is_healthy():
+                tell(b"WATCHDOG=1")
+
+    tell(b"READY=1")
+    if microseconds := int(os.environ.get("WATCHDOG_USEC", "0")):
+        threading.Thread(target=keep_telling, args=(microseconds / 3e6,), daemon=True).start()

@@ -13,8 +13,8 @@ from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.storage.games import StoredGame, add_game, delete_game
+from companion.table.channel import TableLock
 from companion.table.live_game import LiveGame, Services
-from companion.table.lock import TableLock
 from companion.table.table import Table
 
 _KEPT_IN_MEMORY = 64

@@ -17,11 +17,9 @@ from companion.storage.database import Database
 from companion.storage.errors import NotFound
 from companion.storage.games import add_events
 from companion.table.assistant import Assistant
-from companion.table.channel import Channel
-from companion.table.consent import Consent
+from companion.table.channel import Channel, TableLock
 from companion.table.keys import Visitor
-from companion.table.lock import TableLock
-from companion.table.seats import NotYours, Seats
+from companion.table.seats import Consent, NotYours, Seats
 from companion.views import PresentViews, Viewpoint, says_move, state_view
 
 _LONGEST_WAIT_SECONDS = 7200.0  # a longer gap between two events does not count as play

@@ -7,10 +7,9 @@ from companion.clock import Clock
 from companion.rules.schema import Json
 from companion.storage.folder import DataFolder
 from companion.table.assistant import Assistant, Occasion
-from companion.table.channel import Channel
+from companion.table.channel import Channel, TableLock
 from companion.table.keys import Visitor
 from companion.table.live_game import LiveGame
-from companion.table.lock import TableLock
 from companion.views import Viewpoint
 
 _COUNTDOWN_SECONDS = 2.0

@@ -1,20 +1,51 @@
 """Who sent a request, and what they may do."""
 
+import math
+import threading
 from typing import cast
 
 from flask import Response, abort, current_app, g, request
 from werkzeug.exceptions import TooManyRequests
 
 from companion.application import Application
+from companion.clock import Clock
 from companion.rules.schema import Json, read_object
 from companion.table.keys import Visitor
 from companion.table.live_game import LiveGame
-from companion.web.guesses import Guesses
 from companion.words.language import t
+
+MOST_GUESSES = 10
+WINDOW_SECONDS = 60.0
+_MOST_ADDRESSES = 4096
 
 OWNER_COOKIE = "igloo_owner"
 PHONE_COOKIE = "igloo_phone"
 _COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
+
+
+class Guesses:
+    """By address. One wrong key sent again and again, as by a revoked station, is one guess."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock, self._lock = clock, threading.Lock()
+        self._wrong: dict[str, dict[int, float]] = {}
+
+    def wait(self, address: str) -> int:
+        """The seconds until that address may try another code."""
+        recent = self._recent(address)
+        if len(recent) < MOST_GUESSES:
+            return 0
+        return math.ceil(min(recent.values()) + WINDOW_SECONDS - self._clock())
+
+    def note_wrong(self, address: str, key: str) -> None:
+        with self._lock:
+            self._wrong[address] = {hash(key): self._clock()} | self._recent(address)
+            if len(self._wrong) > _MOST_ADDRESSES:
+                del self._wrong[next(iter(self._wrong))]
+
+    def _recent(self, address: str) -> dict[int, float]:
+        since = self._clock() - WINDOW_SECONDS
+        return {key: at for key, at in self._wrong.get(address, {}).items() if at > since}
 
 
 def application() -> Application:
@@ -109,3 +140,9 @@ def _by_cookie(name: str) -> Visitor:
     if name not in request.cookies or (request.method == "POST" and not request.is_json):
         return Visitor()
     return application().keys.identify(request.cookies[name])
+
+
+def has_buttons() -> bool:
+    """Only the first table's station can pair a phone."""
+    devices = application().at(application().tables.first.id).station.presence.devices()
+    return "panel" in devices and devices["panel"]["state"] != "absent"

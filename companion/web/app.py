@@ -11,8 +11,8 @@ from flask.json.provider import DefaultJSONProvider
 from werkzeug.routing import Rule
 
 from companion.runtime import Runtime
-from companion.web.guesses import Guesses
-from companion.web.proxy import behind_proxy
+from companion.web.access import Guesses
+from companion.web.addresses import behind_proxy
 from companion.web.streams import Streams
 
 MAX_BODY_BYTES = 64_000

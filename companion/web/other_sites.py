@@ -9,9 +9,7 @@ from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, current_app, request
 
-from companion.web.adapters import lan_addresses
-from companion.web.addresses import is_loopback, without_port
-from companion.web.proxy import host_as_sent, is_proxied
+from companion.web.addresses import host_as_sent, is_loopback, is_proxied, lan_addresses, without_port
 from companion.words.language import t
 
 # No stranger can own a name under these, and so none can point one at this server.

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from companion.jobs import Jobs
 from companion.runtime import Runtime
 from companion.sentence import Failure
-from companion.web.adapters import Address, lan_addresses
+from companion.web.addresses import Address, lan_addresses
 from companion.web.app import create_app
 from companion.web.certificate import OwnCertificate, tls_context
 from companion.web.connections import Connections, HttpServer

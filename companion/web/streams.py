@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from flask import Response, abort, current_app, request
 from tornado.iostream import IOStream
 
-from companion.table.channel import Channel, Listener
+from companion.table.channel import Channel, Listener, Message
 from companion.table.keys import Visitor
-from companion.table.message import Message
 from companion.web.access import visitor
 from companion.words.language import spoken, t
 

@@ -14,8 +14,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from companion.wifi.mailbox import Mailbox, State, write_whole
-from companion.wifi.network import Network
+from companion.wifi.mailbox import Mailbox, Network, State, write_whole
 
 VISIT_MINUTES = 10
 _ANSWER_SECONDS = 3  # for the server's answer to reach the phone before the link drops

@@ -4,8 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from companion.web.addresses import name_on_lan
-from companion.wifi.mailbox import Mailbox
-from companion.wifi.network import Network
+from companion.wifi.mailbox import Mailbox, Network
 
 
 @pytest.mark.long

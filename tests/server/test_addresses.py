@@ -6,8 +6,7 @@ from click.testing import CliRunner
 
 from companion.cli import main
 from companion.cli.serving import print_invitation
-from companion.web.adapters import lan_addresses
-from companion.web.addresses import qr_svg
+from companion.web.addresses import lan_addresses, qr_svg
 from companion.web.server import Ports, Server
 
 LANS = [

@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from companion.table.message import Message
+from companion.table.channel import Message
 
 LEAVES = st.sampled_from([None, 0, 1, True, False, 2.5, "", "é"])
 VALUES = st.recursive(

@@ -8,8 +8,8 @@ from PIL import Image
 
 from companion.rules import log
 from companion.sensing.photo import MAX_PHOTO_BYTES
+from companion.web.access import MOST_GUESSES, WINDOW_SECONDS
 from companion.web.api.station import MAX_UPLOAD_BYTES
-from companion.web.guesses import MOST_GUESSES, WINDOW_SECONDS
 from tests.records import header, resolve
 
 

@@ -7,8 +7,8 @@ import ifaddr
 import pytest
 import urllib3
 
+from companion.web.access import MOST_GUESSES
 from companion.web.addresses import qr_svg
-from companion.web.guesses import MOST_GUESSES
 from companion.web.server import Ports, Server
 from tests.nginx import SET_UPS, nginx
 from tests.processes import IGLOO, Running, Stream, free_port

@@ -8,7 +8,7 @@ import uuid
 import pytest
 from gpiozero.pins.mock import MockPWMPin
 
-from companion.cli.watchdog import start_watchdog
+from companion.cli.serving import start_watchdog
 from firmware.config import Config, Pins
 from firmware.emulated.bench import Bench
 from firmware.station import Station

@@ -7,8 +7,7 @@ import pytest
 from companion.cli.options import DEFAULT_PORT
 from companion.storage.file_names import STATION_KEY
 from companion.wifi.joining import join
-from companion.wifi.mailbox import Mailbox
-from companion.wifi.network import Network
+from companion.wifi.mailbox import Mailbox, Network
 from tests.processes import igloo
 from tests.systemd.shell import SYSTEMD, run
 

@@ -5,8 +5,7 @@ import configparser
 import pytest
 
 from companion.wifi.joining import join
-from companion.wifi.mailbox import Mailbox
-from companion.wifi.network import Network
+from companion.wifi.mailbox import Mailbox, Network
 from tests.server.app import App
 from tests.systemd.shell import fake_commands
 

@@ -9,9 +9,8 @@ from pydantic import Field
 from companion.rules.amendments import EventId
 from companion.rules.header import COLOURS
 from companion.rules.schema import Json, Strict, parse
+from companion.table.corrections import log_page, round_page, try_edit
 from companion.table.keys import Visitor
-from companion.table.log_page import log_page
-from companion.table.round_editor import round_page, try_edit
 from companion.web.access import application, body, game_by_id, require_player, visitor
 from companion.words.language import t
 

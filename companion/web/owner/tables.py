@@ -11,10 +11,8 @@ from pydantic import Field
 
 from companion.rules.header import COLOURS
 from companion.rules.schema import Strict, parse
-from companion.web.access import OWNER_COOKIE, application, body, remember, visitor
-from companion.web.addresses import join_link, name_on_lan, qr_svg
-from companion.web.buttons import has_buttons
-from companion.web.proxy import is_proxied
+from companion.web.access import OWNER_COOKIE, application, body, has_buttons, remember, visitor
+from companion.web.addresses import is_proxied, join_link, name_on_lan, qr_svg
 from companion.words.language import t
 
 blueprint = Blueprint("owner_pages", __name__)

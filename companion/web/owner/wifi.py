@@ -12,8 +12,7 @@ from companion.web.access import application, body, require_owner
 from companion.web.addresses import name_on_lan
 from companion.web.owner.tables import sign_in_first
 from companion.wifi.joining import VISIT_MINUTES
-from companion.wifi.mailbox import Mailbox
-from companion.wifi.network import BadNetwork, Network
+from companion.wifi.mailbox import BadNetwork, Mailbox, Network
 from companion.words.language import retell, t
 
 blueprint = Blueprint("wifi", __name__)

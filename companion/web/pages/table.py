@@ -8,9 +8,17 @@ from flask.typing import ResponseReturnValue
 from companion.rules.header import COLOURS, MAX_NAME
 from companion.rules.registry import GAMES
 from companion.table.keys import Visitor
-from companion.web.access import admit, application, holder_of, is_turned_out, phone, require_player, visitor
+from companion.web.access import (
+    admit,
+    application,
+    has_buttons,
+    holder_of,
+    is_turned_out,
+    phone,
+    require_player,
+    visitor,
+)
 from companion.web.addresses import join_link, other_join_links
-from companion.web.buttons import has_buttons
 from companion.words import title
 
 blueprint = Blueprint("pages", __name__)
