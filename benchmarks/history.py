@@ -13,8 +13,7 @@ import click
 from flask.testing import FlaskClient
 
 from benchmarks.served import Served
-from companion.history.ledger import Ledger
-from companion.history.results import Result
+from companion.history.results import Result, ResultWriter
 from companion.rules.record import read_record
 from companion.rules.schema import Json
 from companion.runtime import open_runtime
@@ -50,7 +49,7 @@ def fill(folder: Path, games: int) -> Path:
             rows = [(game_id, revision, event) for revision, event in enumerate(events[which], 1)]
             database.run_each("INSERT INTO events VALUES (?, ?, ?, 'owner', 0, 20)", rows)
             result = Result(log.header.model_validate(raw), log.state.standing(), 20.0 * len(rows))
-            Ledger(database).follow(game_id, result)
+            ResultWriter(database).update(game_id, result)
     return folder
 
 

@@ -34,8 +34,8 @@ from benchmarks.served import Served
 from companion.storage.backups.commands import back_up_to
 from companion.storage.database_file import check, reading, version_of
 from companion.storage.file_names import BACKUPS, DAMAGED, DATABASE, LOCK, STATION_KEY
-from companion.storage.migrations import VERSION, migration_to
-from companion.storage.salvage.pages import Pages
+from companion.storage.formats import VERSION, migration_to
+from companion.storage.salvage.sqlite_file import Pages
 
 WRITERS = 4
 KILLS_A_GAME = 10

@@ -49,7 +49,7 @@ class Application:
         self.pairing = Pairing(self.keys, clock)
         self.history = History(data.database)
         self.equipped: dict[int, EquippedTable] = {}  # by id, with those removed since the start
-        services = Services(data.database, self.history.ledger, clock, backups.game_ended)
+        services = Services(data.database, self.history.results, clock, backups.game_ended)
         self.tables = Tables(data, services, self._equip)
         self.games: Games = self.tables.games
         self.keys.admit_own_station(self.tables.first.id)

@@ -5,7 +5,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 
-from companion.history.tallies import rating_model
+from companion.history.ratings import rating_model
 from companion.runtime import Runtime
 from companion.storage.errors import DISK_ERRORS, BackupError
 

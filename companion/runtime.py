@@ -11,26 +11,33 @@ from companion.application import Application
 from companion.clock import Clock
 from companion.igloo_pop.box.box import open_every_box
 from companion.sensing.photo.photo_queue import PhotoQueue
-from companion.storage import opening
 from companion.storage.backups import swap
-from companion.storage.backups.merging import Merged, bring_in
+from companion.storage.backups.merging import Merged, merge_into_folder
 from companion.storage.backups.restoring import Restorer
 from companion.storage.backups.service import BackupService
 from companion.storage.database_file import version_of
 from companion.storage.errors import UNREADABLE
 from companion.storage.file_names import DATABASE
-from companion.storage.folder import DataFolder
+from companion.storage.folder import (
+    DataFolder,
+    FolderLock,
+    is_new_folder,
+    locked,
+    naming_failures,
+    prepare_folder,
+    upgrading,
+)
 from companion.table.keys import kept_owner_key
 
 _log = logging.getLogger(__name__)
 
 
 class Runtime:
-    def __init__(self, folder: Path, claim: opening.Claim, owner_key: str, clock: Clock) -> None:
+    def __init__(self, folder: Path, lock: FolderLock, owner_key: str, clock: Clock) -> None:
         self.folder, self.clock = folder, clock
         self._data, self._owner_key = DataFolder(folder), owner_key
         self._reopening = threading.Lock()
-        self._claim, self._restorer = claim, Restorer(folder, open_every_box, self._closed)
+        self._lock, self._restorer = lock, Restorer(folder, open_every_box, self._closed)
         self.backups = BackupService(self._data, self._restorer, self._reopen, clock)
         self.photos = PhotoQueue(clock)  # it holds no data, so it outlasts a restore
         self._open()
@@ -58,16 +65,16 @@ class Runtime:
 
     def _reopen(self) -> None:
         """Brings what the server holds into the data folder, once that is back or another has its place."""
-        is_same_folder, before = self._claim.is_held, self._application
+        is_same_folder, before = self._lock.is_held, self._application
         if not is_same_folder:
             if not (self.folder / DATABASE).exists():
                 return
-            self._claim.take()
-        if merged := bring_in(self._data, self._restorer, is_same_folder):
+            self._lock.acquire()
+        if merged := merge_into_folder(self._data, self._restorer, is_same_folder):
             _match_boxes(before, self._application, merged)
         else:
             with self._closed():
-                opening.prepare(self.folder, Restorer(self.folder, open_every_box))
+                prepare_folder(self.folder, Restorer(self.folder, open_every_box))
             self._application.alerts.announce("not merged")
         for warning in self._application.alerts.sentences():
             _log.warning("%s", warning)
@@ -115,19 +122,19 @@ def open_runtime(
     folder: Path, owner_key: str | None = None, clock: Clock = time.monotonic
 ) -> Iterator[Runtime]:
     """On first use this makes the owner's key, a table, and a key for a station on the same machine."""
-    with opening.claimed(folder) as claim, contextlib.ExitStack() as stack:
-        with opening.naming_failures(folder):
+    with locked(folder) as lock, contextlib.ExitStack() as stack:
+        with naming_failures(folder):
             restorer = Restorer(folder, open_every_box)
-            is_new = opening.is_new(folder)
-            opening.prepare(folder, restorer)
+            is_new = is_new_folder(folder)
+            prepare_folder(folder, restorer)
             key = owner_key or kept_owner_key(folder)
             try:
-                with opening.upgrading(folder):
-                    runtime = Runtime(folder, claim, key, clock)
+                with upgrading(folder):
+                    runtime = Runtime(folder, lock, key, clock)
             except UNREADABLE:
                 if not restorer.recover_if_damaged():
                     raise
-                runtime = Runtime(folder, claim, key, clock)
+                runtime = Runtime(folder, lock, key, clock)
             stack.callback(runtime.close)
             stack.callback(runtime.photos.close)
             stack.callback(runtime.backups.finish)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from companion.rules.amendments import Correct, Edit, Redo, Rename, Undo
 from companion.rules.game import Game
 from companion.rules.log import Log
-from companion.rules.moves import Move
+from companion.rules.moves import Move, revision_of
 from companion.rules.schema import Json, Strict
-from companion.rules.versions import revision_of
 from companion.words import describe, headline
 from companion.words.language import spoken, t, tn
 

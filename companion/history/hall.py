@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from companion.history.names import fold
-from companion.history.past_games import LAST, ClaimsEdit, PastGames, Play
+from companion.history.past_games import LAST, PastGames, Placing, Play
+from companion.history.players import fold
 from companion.rules.schema import Json
-from companion.storage.notes import Notes
+from companion.storage.database import Notes
 
 BREAK_SECONDS = 6 * 3600  # with no game started for so long, the evening is over
 
@@ -15,7 +15,7 @@ BREAK_SECONDS = 6 * 3600  # with no game started for so long, the evening is ove
 class Showing:
     """How one player did tonight. `who` is their seat in their latest game."""
 
-    who: ClaimsEdit
+    who: Placing
     wins: int
     played: int
 

@@ -9,10 +9,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Literal, NamedTuple
 
-from companion.history.ledger import Elsewhere, Ledger
-from companion.history.names import fold, is_guest
+from companion.history.players import fold, is_guest
 from companion.history.renaming import Renaming
-from companion.history.results import Result
+from companion.history.results import Elsewhere, Result, ResultWriter
 from companion.rules.header import Header, parse_header, without_history
 from companion.rules.log import Log
 from companion.rules.schema import Json
@@ -27,7 +26,7 @@ SetAside = Callable[[str], AbstractContextManager[None]]
 _MADE_UP_ID = re.compile("[0-9a-f]{16}")
 
 
-class Twin(NamedTuple):
+class Match(NamedTuple):
     """A stored game that a record is a copy of, and how many of their first events agree."""
 
     id: str
@@ -38,43 +37,45 @@ class Twin(NamedTuple):
     has_own_id: bool  # not if its record had none, and the import made one up
 
 
-class Taken(NamedTuple):
+class Imported(NamedTuple):
     id: str
     outcome: Outcome
     other_names: list[tuple[str, str]]  # of its players: here, and in the record
 
 
 class Importer:
-    def __init__(self, database: Database, ledger: Ledger) -> None:
-        self._renaming = Renaming(database, ledger)
-        self._database, self._ledger, self._players = database, ledger, ledger.players
+    def __init__(self, database: Database, results: ResultWriter) -> None:
+        self._renaming = Renaming(database, results)
+        self._database, self._results, self._players = database, results, results.players
         self._one_at_a_time = threading.Lock()
 
-    def take(self, log: Log, set_aside: SetAside, replace: bool = False, rename: bool = False) -> Taken:
+    def import_game(
+        self, log: Log, set_aside: SetAside, replace: bool = False, rename: bool = False
+    ) -> Imported:
         """Nothing says which copy is newer, so entries and names that differ change only when told to."""
-        game_id, outcome = self._take_entries(log, set_aside, replace)
+        game_id, outcome = self._import_events(log, set_aside, replace)
         if outcome in ("added", "differs") or log.header.id is None:
-            return Taken(game_id, outcome, [])
+            return Imported(game_id, outcome, [])
         told = zip(parse_header(log.raw_header).players, log.header.names, strict=True)
         names = [player.known_as or player.played_by or name for player, name in told]
         if rename and self._renaming.differences(game_id, names):
             self._renaming.adopt(game_id, names)
             outcome = "updated"
-        return Taken(game_id, outcome, self._renaming.differences(game_id, names))
+        return Imported(game_id, outcome, self._renaming.differences(game_id, names))
 
-    def _take_entries(self, log: Log, set_aside: SetAside, replace: bool) -> tuple[str, Outcome]:
+    def _import_events(self, log: Log, set_aside: SetAside, replace: bool) -> tuple[str, Outcome]:
         with self._one_at_a_time:
-            twin = self._twin(log)
-            if twin is None:
+            match = self._match(log)
+            if match is None:
                 return self._store(log, None), "added"
-            if (outcome := _outcome(log, twin, replace)) != "updated":
-                return twin.id, outcome
-            with set_aside(twin.id):
-                twin = self._compare(log, twin.id)  # it may have been played on meanwhile
-                outcome = _outcome(log, twin, replace)
-                return self._store(log, twin) if outcome == "updated" else twin.id, outcome
+            if (outcome := _outcome(log, match, replace)) != "updated":
+                return match.id, outcome
+            with set_aside(match.id):
+                match = self._compare(log, match.id)  # it may have been played on meanwhile
+                outcome = _outcome(log, match, replace)
+                return self._store(log, match) if outcome == "updated" else match.id, outcome
 
-    def _twin(self, log: Log) -> Twin | None:
+    def _match(self, log: Log) -> Match | None:
         """By its id. Where either copy has none of its own, by its date, if any, and what was played."""
         header = log.header
         if self._database.value("SELECT 1 FROM games WHERE id = ?", header.id):
@@ -89,13 +90,15 @@ class Importer:
             for game_id, raw in rows
             if _as_played(json.loads(raw)) == wanted and not (header.id and self._has_own_id(game_id))
         )
-        return max((twin for twin in alike if _is_same_game(log, twin)), key=lambda t: t.shared, default=None)
+        return max(
+            (match for match in alike if _is_same_game(log, match)), key=lambda t: t.shared, default=None
+        )
 
-    def _compare(self, log: Log, game_id: str) -> Twin:
+    def _compare(self, log: Log, game_id: str) -> Match:
         stored = StoredGame.read(self._database, game_id)
         pairs = enumerate(zip(stored.events, log.events, strict=False))
         differing = (place for place, (ours, theirs) in pairs if _plain(json.loads(ours)) != _plain(theirs))
-        return Twin(
+        return Match(
             game_id,
             len(stored.events),
             next(differing, min(len(stored.events), log.revision)),
@@ -112,20 +115,20 @@ class Importer:
         query = "SELECT is_dated OR json_extract(header, '$.id') NOT NULL FROM games WHERE id = ?"
         return bool(self._database.value(query, game_id)) or not _MADE_UP_ID.fullmatch(game_id)
 
-    def _store(self, log: Log, twin: Twin | None) -> str:
+    def _store(self, log: Log, match: Match | None) -> str:
         told, standing = parse_header(log.raw_header), log.state.standing()
         bare, order = without_history(log.raw_header), told.order
         if order is None and told.started and standing.finished:
             order = 1 + int(1000 * (told.started.timestamp() + (told.seconds or 0)))
         with self._database.transaction():
-            if twin and _gains_identity(log, twin):
-                if twin.has_own_id:
-                    told = told.model_copy(update={"id": twin.id})
-                self._ledger.remove(twin.id)
-                delete_game(self._database, twin.id)
-                twin = None
-            game_id, kept = (twin.id, twin.shared) if twin else (self._add(bare, told), 0)
-            if not told.started and (twin.has_own_id if twin else told.id):
+            if match and _gains_identity(log, match):
+                if match.has_own_id:
+                    told = told.model_copy(update={"id": match.id})
+                self._results.remove(match.id)
+                delete_game(self._database, match.id)
+                match = None
+            game_id, kept = (match.id, match.shared) if match else (self._add(bare, told), 0)
+            if not told.started and (match.has_own_id if match else told.id):
                 bare["id"] = game_id
             self._database.run("UPDATE games SET header = ? WHERE id = ?", json.dumps(bare), game_id)
             self._database.run("DELETE FROM events WHERE game_id = ? AND revision > ?", game_id, kept)
@@ -134,10 +137,10 @@ class Importer:
             add_events(
                 self._database, game_id, kept + 1, list(map(json.dumps, log.events[kept:])), "owner", took
             )
-            result = Result(log.header, standing, before + took if twin else told.seconds)
+            result = Result(log.header, standing, before + took if match else told.seconds)
             elsewhere = Elsewhere(order, self._who_played(told, log.header.names))
-            self._ledger.follow(game_id, result, standing.finished, elsewhere)
-            if twin:
+            self._results.update(game_id, result, standing.finished, elsewhere)
+            if match:
                 self._players.forget_idle()
         return game_id
 
@@ -164,24 +167,24 @@ class Importer:
         return played_by
 
 
-def _outcome(log: Log, twin: Twin, replace: bool) -> Outcome:
-    is_all_here, lacks_nothing = twin.shared == log.revision, twin.shared == twin.events
-    if not twin.has_same_header or not (is_all_here or lacks_nothing):
+def _outcome(log: Log, match: Match, replace: bool) -> Outcome:
+    is_all_here, lacks_nothing = match.shared == log.revision, match.shared == match.events
+    if not match.has_same_header or not (is_all_here or lacks_nothing):
         return "updated" if replace else "differs"
-    return "updated" if lacks_nothing and (not is_all_here or _gains_identity(log, twin)) else "known"
+    return "updated" if lacks_nothing and (not is_all_here or _gains_identity(log, match)) else "known"
 
 
-def _gains_identity(log: Log, twin: Twin) -> bool:
+def _gains_identity(log: Log, match: Match) -> bool:
     """Whether the record has a date or an id that the stored game lacks."""
-    return bool((log.header.started and not twin.is_dated) or (log.header.id and not twin.has_own_id))
+    return bool((log.header.started and not match.is_dated) or (log.header.id and not match.has_own_id))
 
 
-def _is_same_game(log: Log, twin: Twin) -> bool:
+def _is_same_game(log: Log, match: Match) -> bool:
     """Of two games with one header: whether one begins the other, or they agree up to an end."""
-    if twin.shared in (twin.events, log.revision):
-        return twin.shared > 0 or twin.events == log.revision or not twin.is_dated
+    if match.shared in (match.events, log.revision):
+        return match.shared > 0 or match.events == log.revision or not match.is_dated
     again = Log(log.raw_header)
-    for event in log.events[: twin.shared]:
+    for event in log.events[: match.shared]:
         again.play(event)
         if again.state.standing().finished:
             return True

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import Literal
 
-from companion.history.names import shown
+from companion.history.players import shown
 from companion.history.results import VARIANTS
 from companion.rules.schema import Json
 from companion.storage.database import Database
@@ -20,7 +20,7 @@ Among = Collection[int] | None  # some players' ids, or None for everyone
 
 
 @dataclass(frozen=True)
-class ClaimsEdit:
+class Placing:
     seat: int
     name: str
     colour: str
@@ -42,11 +42,11 @@ class Play:
     seconds: float | None
     scores_only: bool  # then it has no `seconds`
     table: str | None
-    placings: list[ClaimsEdit]  # best first
+    placings: list[Placing]  # best first
 
 
 @dataclass(frozen=True)
-class Feat:
+class Best:
     """A best-ever figure, such as the highest score. The word "record" is kept for a game's file."""
 
     kind: Literal["score", "margin", "seconds", "wins", "best_streak"]
@@ -117,7 +117,7 @@ class PastGames:
     def totals(self) -> dict[str, sqlite3.Row]:
         return {row["game"]: row for row in self._database.rows("SELECT * FROM totals WHERE finished")}
 
-    def ladder(self, game: str, most: int, among: Among = None) -> list[Json]:
+    def leaderboard(self, game: str, most: int, among: Among = None) -> list[Json]:
         """Each player's tally, with their `name` and `place`. Equal ratings share a place."""
         query = f"{_LATEST} {_and_player(among)} ORDER BY rating DESC, wins DESC, player_id LIMIT ?"
         rows = self._database.rows(query, game, most)
@@ -127,29 +127,29 @@ class PastGames:
             for place, row in enumerate(rows, 1)
         ]
 
-    def tally(self, player_id: int, game: str) -> sqlite3.Row | None:
+    def stats(self, player_id: int, game: str) -> sqlite3.Row | None:
         return self._first("tallies WHERE player_id = ? AND game = ? ORDER BY sequence DESC", player_id, game)
 
-    def feats(self, game: str, among: Among = None) -> list[Feat]:
-        """Of two equal feats, the earlier stands. Only players `among` those hold one, or are named."""
+    def bests(self, game: str, among: Among = None) -> list[Best]:
+        """Of two equal bests, the earlier stands. Only players `among` those hold one, or are named."""
         kind: Literal["wins", "best_streak"]
         with self._database.transaction():
-            feats = [feat for each in ("", *VARIANTS) for feat in self._feats_of_score(game, each, among)]
+            bests = [best for each in ("", *VARIANTS) for best in self._best_scores(game, each, among)]
             for kind in ("wins", "best_streak"):
                 query = (
                     f"{_LATEST} {_and_player(among)} AND {kind} > 1 ORDER BY {kind} DESC, sequence LIMIT 1"
                 )
                 if row := self._database.row(query, game):
-                    feats.append(Feat(kind, row[kind], [shown(row["name"])], player_id=row["player_id"]))
+                    bests.append(Best(kind, row[kind], [shown(row["name"])], player_id=row["player_id"]))
             longest = f"""plays WHERE game = ? AND finished AND seconds >= 60 {_and_seated(among)}
                 ORDER BY seconds DESC, sequence"""
             if row := self._first(longest, game):
                 names = [placing.name for placing in _placings(self.play(row["game_id"]), among)]
-                feats.append(Feat("seconds", row["seconds"], names, game_id=row["game_id"]))
-        return feats
+                bests.append(Best("seconds", row["seconds"], names, game_id=row["game_id"]))
+        return bests
 
-    def _feats_of_score(self, game: str, variant: str, among: Among) -> list[Feat]:
-        feats = []
+    def _best_scores(self, game: str, variant: str, among: Among) -> list[Best]:
+        bests = []
         highest = f"""placings WHERE game = ? AND variant = ? AND score > 0 {_and_player(among)}
             ORDER BY score DESC, sequence"""
         widest = f"""plays WHERE game = ? AND variant = ? AND finished AND margin > 0
@@ -161,8 +161,8 @@ class PastGames:
                 placings = _placings(play, among)
                 best = max(placing.score or 0 for placing in placings)
                 names = [placing.name for placing in placings if placing.score == best]
-                feats.append(Feat(kind, row[kind], names, variant, play.id))
-        return feats
+                bests.append(Best(kind, row[kind], names, variant, play.id))
+        return bests
 
     def _first(self, rows: str, *values: object) -> sqlite3.Row | None:
         return self._database.row(f"SELECT * FROM {rows} LIMIT 1", *values)
@@ -182,7 +182,7 @@ def _and_seated(among: Among, condition: str = "") -> str:
     return "" if among is None else f"AND EXISTS ({seated})"
 
 
-def _placings(play: Play, among: Among) -> list[ClaimsEdit]:
+def _placings(play: Play, among: Among) -> list[Placing]:
     return [placing for placing in play.placings if among is None or placing.player_id in among]
 
 
@@ -202,6 +202,6 @@ def _play(seats: list[sqlite3.Row]) -> Play:
     )
 
 
-def _placing(row: sqlite3.Row) -> ClaimsEdit:
-    seat, name, *rest = (row[field] for field in ClaimsEdit.__annotations__)
-    return ClaimsEdit(seat, shown(name), *rest)
+def _placing(row: sqlite3.Row) -> Placing:
+    seat, name, *rest = (row[field] for field in Placing.__annotations__)
+    return Placing(seat, shown(name), *rest)

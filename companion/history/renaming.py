@@ -3,9 +3,8 @@
 import sqlite3
 from collections.abc import Collection, Sequence
 
-from companion.history.ledger import Ledger
-from companion.history.names import fold, is_spelt_alike, numbered
-from companion.history.players import WHO
+from companion.history.players import WHO, fold, is_spelt_alike, numbered
+from companion.history.results import ResultWriter
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
 
@@ -17,8 +16,8 @@ class PlayedTogether(Exception):
 class Renaming:
     """A player's names are a tree: each has as its parent the name that it was renamed to or merged into."""
 
-    def __init__(self, database: Database, ledger: Ledger) -> None:
-        self._database, self._players, self._tallies = database, ledger.players, ledger.tallies
+    def __init__(self, database: Database, results: ResultWriter) -> None:
+        self._database, self._players, self._ratings = database, results.players, results.ratings
 
     def rename(self, player_id: int, name: str) -> int:
         """Another player's name merges the two, and a former name undoes what made it one.
@@ -112,7 +111,7 @@ class Renaming:
         for seat, name, player in zip(seats, names, self._players.seat(names), strict=True):
             played_by = None if fold(name) == fold(seat["name"]) else name
             self._database.run(update, played_by, player, seat["sequence"], seat["seat"])
-        self._tallies.rewind(seats[0]["game"], seats[0]["sequence"])
+        self._ratings.rewind(seats[0]["game"], seats[0]["sequence"])
 
     def _parting(self, player_id: int, key: str) -> sqlite3.Row | None:
         """Where that name's line must be cut: at a merge, or before later names that have games."""
@@ -177,4 +176,4 @@ class Renaming:
     def _rate_again(self, player_id: int) -> None:
         firsts = "SELECT game, min(sequence) FROM placings WHERE player_id = ? GROUP BY game"
         for game, sequence in self._database.rows(firsts, player_id):
-            self._tallies.rewind(game, sequence)
+            self._ratings.rewind(game, sequence)

@@ -4,24 +4,23 @@ import json
 import sqlite3
 from collections import defaultdict
 
-from companion.history.ledger import Ledger
-from companion.history.names import TURKISH_I, fold, is_guest, numbered
+from companion.history.players import TURKISH_I, fold, is_guest, numbered
 from companion.history.renaming import PlayedTogether, Renaming
-from companion.history.results import margin
+from companion.history.results import ResultWriter, margin
 from companion.storage.database import Database
 
 
-def finish_upgrade(database: Database, ledger: Ledger, renaming: Renaming) -> None:
-    _from_version_2(database, ledger, renaming)
-    _from_version_3(database, ledger, renaming)
+def finish_upgrade(database: Database, results: ResultWriter, renaming: Renaming) -> None:
+    _from_version_2(database, results, renaming)
+    _from_version_3(database, results, renaming)
 
 
-def _from_version_2(database: Database, ledger: Ledger, renaming: Renaming) -> None:
+def _from_version_2(database: Database, results: ResultWriter, renaming: Renaming) -> None:
     note = "FROM notes WHERE name = 'history of version 2'"
     if not database.value(f"SELECT 1 {note}"):
         return
     with database.transaction():
-        _fold_players(database, ledger, renaming)
+        _fold_players(database, results, renaming)
         keys = database.column("SELECT DISTINCT folded FROM attempts")
         database.run_each(
             "UPDATE attempts SET folded = ? WHERE folded = ?", [(fold(key), key) for key in keys]
@@ -35,9 +34,9 @@ def _from_version_2(database: Database, ledger: Ledger, renaming: Renaming) -> N
         database.run(f"DELETE {note}")
 
 
-def _fold_players(database: Database, ledger: Ledger, renaming: Renaming) -> None:
+def _fold_players(database: Database, results: ResultWriter, renaming: Renaming) -> None:
     """Players whose names now read alike become one. If they played together, the second gets a number."""
-    players, former = ledger.players, defaultdict(list)
+    players, former = results.players, defaultdict(list)
     for player_id, key in database.rows("SELECT player_id, folded FROM spellings"):
         former[player_id].append(key)
     database.run("DELETE FROM spellings")
@@ -59,7 +58,7 @@ def _fold_players(database: Database, ledger: Ledger, renaming: Renaming) -> Non
             database.run(update, players.name(player_id), player_id, name)
 
 
-def _from_version_3(database: Database, ledger: Ledger, renaming: Renaming) -> None:
+def _from_version_3(database: Database, results: ResultWriter, renaming: Renaming) -> None:
     """Its keys kept the Turkish forms of i apart. Renames and merges stay as they are."""
     keys = database.column("SELECT folded FROM spellings UNION SELECT folded FROM attempts")
     outdated = defaultdict(list)
@@ -71,7 +70,7 @@ def _from_version_3(database: Database, ledger: Ledger, renaming: Renaming) -> N
         spare = {key: _give_key(database, key, old_keys) for key, old_keys in outdated.items()}
         for key, spare_keys in spare.items():
             for spare_key in spare_keys:
-                _give_way(database, ledger, renaming, spare_key, to=key)
+                _give_way(database, results, renaming, spare_key, to=key)
 
 
 def _give_key(database: Database, key: str, old_keys: list[str]) -> list[str]:
@@ -89,15 +88,15 @@ def _give_key(database: Database, key: str, old_keys: list[str]) -> list[str]:
     return list(spare.values())
 
 
-def _give_way(database: Database, ledger: Ledger, renaming: Renaming, spare_key: str, to: str) -> None:
+def _give_way(database: Database, results: ResultWriter, renaming: Renaming, spare_key: str, to: str) -> None:
     """Two players become one, unless they played together. Then this one gets a number.
 
     A former name is freed instead, since the owner has already given its player another.
     """
-    spelling, holder = _spelling(database, spare_key), ledger.players.find(to)
+    spelling, holder = _spelling(database, spare_key), results.players.find(to)
     assert spelling
     if spelling["parent"] is None and not (holder and _merged(renaming, spelling["player_id"], holder)):
-        name = next(each for each in numbered(spelling["name"]) if not ledger.players.find(each))
+        name = next(each for each in numbered(spelling["name"]) if not results.players.find(each))
         renaming.rename(spelling["player_id"], name)
     spelling = _spelling(database, spare_key)
     assert spelling

@@ -37,7 +37,7 @@ from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.sensing.readings import MeasuredRing, MeasuredShake
 from companion.station.reports import Beep, ColourTag, Plain, StickerShown, TagSeen
-from companion.storage.notes import Notes
+from companion.storage.database import Notes
 from companion.table.assistant import Assistant, Occasion, Signal
 from companion.table.live_game import LiveGame
 from companion.views import Viewpoint

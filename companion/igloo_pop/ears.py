@@ -8,8 +8,7 @@ from typing import cast
 from companion.igloo_pop.game import as_igloo_pop, scored_rounds
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.log import Log
-from companion.rules.moves import Move
-from companion.rules.versions import revision_of
+from companion.rules.moves import Move, revision_of
 
 _LEAST_STAKES = 4
 _LEAST_MISSES = 3

@@ -11,12 +11,12 @@ from companion.igloo_pop.giant.seat import GiantSeat, NotedStake
 from companion.igloo_pop.hearing_aid import HearingAids
 from companion.igloo_pop.observations import CardTag, Forget, IglooTag, Listen, Observation, Report, Tell
 from companion.rules.igloo_pop.events import Resolve
-from companion.rules.igloo_pop.scoring import winners_of_game
+from companion.rules.igloo_pop.resolution import winners_of_game
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.sensing.readings import MeasuredShake
 from companion.station.reports import Beep, ColourTag, Plain
-from companion.storage.notes import Notes
+from companion.storage.database import Notes
 from companion.table.live_game import LiveGame
 from companion.views import Viewpoint
 from companion.words.igloo_pop import giant_says

@@ -9,12 +9,11 @@ from typing import Any, Self
 from companion.rules.amendments import AMENDMENTS, Change, Correct, Edit, Envelope, Redo, Rename, Target, Undo
 from companion.rules.game import Game, check_seat
 from companion.rules.header import Header, parse_header
-from companion.rules.moves import Move, Moves, Revised, Slot
+from companion.rules.moves import Move, Moves, Revised, Slot, Version, number_of, revision_of
 from companion.rules.refusals import Illegal, Malformed
 from companion.rules.registry import GAMES, rules_of
 from companion.rules.schema import Json, Strict, parse, parse_event
 from companion.rules.scores_only import ScoresOnly
-from companion.rules.versions import Version, number_of, revision_of
 
 MAX_EVENTS = 100_000
 

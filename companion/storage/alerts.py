@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from companion.rules.schema import Json
-from companion.storage.database import Database
+from companion.storage.database import Database, Notes
 from companion.storage.disk import FULL_BYTES, LOW_BYTES, free_bytes
 from companion.storage.errors import DISK_ERRORS
-from companion.storage.notes import Notes
 from companion.words.language import sentence, t
 
 Happening = Literal[

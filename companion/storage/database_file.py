@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from companion.storage.errors import DISK_ERRORS, Damaged, Newer, StorageError
-from companion.storage.migrations import VERSION, migration_to
+from companion.storage.formats import VERSION, migration_to
 
 # Called now and then during long work, which it can end by raising.
 Pulse = Callable[[], None]

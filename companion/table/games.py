@@ -47,7 +47,7 @@ class Games:
                 game_id = add_game(
                     self._database, log.raw_header, table.id if table else None, max(now, time.time())
                 )
-                self._services.ledger.follow(game_id, Result(log.header, log.state.standing(), 0.0))
+                self._services.results.update(game_id, Result(log.header, log.state.standing(), 0.0))
             game = self.get(game_id)
             if table:
                 table.play(game, "new")
@@ -68,8 +68,8 @@ class Games:
 
     def delete(self, game_id: str) -> None:
         with self.set_aside(game_id), self._database.transaction():
-            self._services.ledger.remove(game_id)
-            self._services.ledger.players.forget_idle()
+            self._services.results.remove(game_id)
+            self._services.results.players.forget_idle()
             delete_game(self._database, game_id)
 
     @contextlib.contextmanager

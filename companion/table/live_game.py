@@ -7,11 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from companion.clock import Clock
-from companion.history.ledger import Ledger
-from companion.history.results import Result
-from companion.rules.crossing import repeat_of
+from companion.history.results import Result, ResultWriter
 from companion.rules.log import Log, Step
 from companion.rules.moves import Broken
+from companion.rules.repeats import repeat_of
 from companion.rules.schema import Json
 from companion.storage.database import Database
 from companion.storage.errors import NotFound
@@ -30,7 +29,7 @@ class Services:
     """What all live games use."""
 
     database: Database
-    ledger: Ledger
+    results: ResultWriter
     clock: Clock
     when_game_ends: Callable[[int | None], None]  # is given the table's id
 
@@ -147,7 +146,7 @@ class LiveGame:
             add_events(database, self.id, self.log.revision + 1, [json.dumps(step.raw)], sent_by, took)
             if has_result or is_renamed:
                 result = Result(step.header, standing, seconds)
-                self._services.ledger.follow(self.id, result, just_ended=standing.finished and not was_over)
+                self._services.results.update(self.id, result, just_ended=standing.finished and not was_over)
             if is_renamed:
-                self._services.ledger.players.forget_idle()
+                self._services.results.players.forget_idle()
         self._last_event, self._seconds = now, seconds

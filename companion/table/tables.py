@@ -6,7 +6,7 @@ import threading
 import uuid
 from collections.abc import Callable
 
-from companion.history.names import fold, is_readable
+from companion.history.players import fold, is_readable
 from companion.rules.refusals import Illegal, Malformed
 from companion.storage.database_file import check
 from companion.storage.errors import UNREADABLE, NotFound

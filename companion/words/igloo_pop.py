@@ -5,8 +5,7 @@ from typing import cast
 
 from companion.rules.igloo_pop.cards import Card
 from companion.rules.igloo_pop.events import Claim, Deal, NextGame, Resolve, TurnDown
-from companion.rules.igloo_pop.resolution import CardResult, Resolution
-from companion.rules.igloo_pop.scoring import winners_of_game
+from companion.rules.igloo_pop.resolution import CardResult, Resolution, winners_of_game
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from companion.words.language import sentence, t, tn, together

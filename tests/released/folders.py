@@ -51,11 +51,11 @@ def zipped(files):
 
 
 def back_up(app):
-    app.parts.backups.kept.keep("automatic")
+    app.parts.backups.local.create("automatic")
 
 
 def kept(app):
-    return [(backup.number, backup.reason) for backup in app.parts.backups.kept.all()]
+    return [(backup.number, backup.reason) for backup in app.parts.backups.local.all()]
 
 
 def restore(client, backup=None, number=None):

@@ -12,7 +12,7 @@ from pathlib import Path
 from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.observations import CardTag, IglooTag
 from companion.station.reports import ColourTag
-from companion.storage.migrations import VERSION
+from companion.storage.formats import VERSION
 from tests.records import claim, correct, deal, header, lose_all_thalers, resolve, undo
 from tests.server.app import App
 from tests.shakes import recording

@@ -4,11 +4,9 @@ import random
 from typing import get_args
 
 from companion.rules import Illegal
-from companion.rules.igloo_igloo.board import Board
+from companion.rules.igloo_igloo.board import Animal, Board, Tribe
 from companion.rules.igloo_igloo.events import MOVE_TYPES, Kept
-from companion.rules.igloo_igloo.hand import Hand
-from companion.rules.igloo_igloo.pieces import Animal, Tribe
-from companion.rules.igloo_igloo.position import Position, Turn
+from companion.rules.igloo_igloo.position import Hand, Position, Turn
 from companion.rules.igloo_igloo.state import IglooIgloo
 from companion.rules.log import Log
 from companion.rules.schema import parse_event

@@ -8,7 +8,7 @@ import pytest
 
 from companion.rules import Standing, replay
 from companion.rules.igloo_igloo.events import MOVE_TYPES, tile_played
-from companion.rules.igloo_igloo.hand import Hand
+from companion.rules.igloo_igloo.position import Hand
 from companion.rules.log import Log
 from companion.rules.record import write_record
 from companion.words import describe, headline, tell

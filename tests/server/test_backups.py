@@ -16,10 +16,9 @@ import pytest
 
 from companion.igloo_pop.dataset.kept import Reading
 from companion.storage import disk
-from companion.storage.backups import kept as shelf
-from companion.storage.backups import swap
+from companion.storage.backups import local, swap
+from companion.storage.backups.commands import workspace
 from companion.storage.backups.service import AFTER_A_GAME_SECONDS, PERIOD_SECONDS
-from companion.storage.backups.workspace import workspace
 from companion.storage.database_file import size_of
 from companion.storage.errors import BackupError, NoRoom
 from companion.table.keys import Visitor
@@ -333,7 +332,7 @@ def test_without_hard_links_a_backup_copies_the_calibration(used, monkeypatch):
     assert entries(download(used, 2))[TAKE] == FILES[TAKE]
     restore(used.owner, number=2)
     assert (used.data / TAKE).read_bytes() == FILES[TAKE]
-    room = shelf.LEFT_FOR_GAMES_BYTES + disk.FULL_BYTES + size_of(used.data / "igloo.sqlite3") * 3 // 2
+    room = local.LEFT_FOR_GAMES_BYTES + disk.FULL_BYTES + size_of(used.data / "igloo.sqlite3") * 3 // 2
     monkeypatch.setattr(disk, "free_bytes", lambda _: room)
     with pytest.raises(NoRoom):  # there is room for the database, but not for the copies
         back_up(used)
@@ -341,8 +340,8 @@ def test_without_hard_links_a_backup_copies_the_calibration(used, monkeypatch):
 
 def test_automatic_backups_leave_room_for_games(app, monkeypatch):
     back_up(app)
-    for module in (disk, shelf):
-        monkeypatch.setattr(module, "free_bytes", lambda _: shelf.LEFT_FOR_GAMES_BYTES)
+    for module in (disk, local):
+        monkeypatch.setattr(module, "free_bytes", lambda _: local.LEFT_FOR_GAMES_BYTES)
     app.start_game()
     with pytest.raises(NoRoom):
         back_up(app)

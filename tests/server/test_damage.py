@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from companion.storage import disk, opening
+from companion.storage import disk
 from companion.storage.backups.service import PERIOD_SECONDS
 from companion.words.language import speaking
 from tests.records import claim, header, lose_all_thalers, resolve
@@ -61,7 +61,7 @@ def told(app):
 def test_a_damaged_database_is_set_aside_for_what_it_and_the_newest_backup_hold(
     played, open_app, monkeypatch, damage, checked_up_to
 ):
-    monkeypatch.setattr(opening, "CHECKED_AT_START_BYTES", checked_up_to)
+    monkeypatch.setattr("companion.storage.folder.CHECKED_AT_START_BYTES", checked_up_to)
     DAMAGE[damage](database := played.data / "igloo.sqlite3")
     before = database.read_bytes() if database.exists() else None
     app = open_app(played.data)
@@ -114,7 +114,7 @@ def test_damage_that_a_start_misses_is_mended_in_the_running_server(app, open_ap
     back_up(app)
     app.close()
     garble(app.data / "igloo.sqlite3", "events")
-    monkeypatch.setattr(opening, "CHECKED_AT_START_BYTES", 0)
+    monkeypatch.setattr("companion.storage.folder.CHECKED_AT_START_BYTES", 0)
     app = open_app(app.data)
     assert SALVAGED not in told(app)
     if found_by == "a request":

@@ -62,7 +62,7 @@ def test_it_has_the_servers_figures_but_only_the_names_of_this_table(app):
     play(app, **{"Ada": 12, "<b>Ben": 9})
     app.start_game(["Stranger", "Ada"])  # typing a name does not show its figures
     past = app.parts.history.past_games
-    feats = [(feat.kind, feat.value, feat.names) for feat in past.feats("igloo-pop", past.players_at(1))]
+    feats = [(feat.kind, feat.value, feat.names) for feat in past.bests("igloo-pop", past.players_at(1))]
     assert feats == [("score", 71, ["Ada"]), ("margin", 3, ["Ada"]), ("seconds", 600, ["Ada"])]
     page = app.phone().get("/tables/1/hall").text
     assert "1 win · 3 games" in page

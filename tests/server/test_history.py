@@ -107,7 +107,7 @@ def test_records_name_their_holders_and_keep_variants_apart(app):
     first = play(app, "Ada", "Ben")
     play(app, "Cleo", "Ben")
     play(app, "Cleo", "Ada")
-    feats = {feat.kind: feat for feat in app.parts.history.past_games.feats("igloo-pop")}
+    feats = {feat.kind: feat for feat in app.parts.history.past_games.bests("igloo-pop")}
     assert (feats["score"].names, feats["score"].game_id, feats["margin"].value) == (["Ada"], first, 10)
     assert (feats["best_streak"].names, feats["best_streak"].value) == (["Cleo"], 2)
     standing = Standing(True, (100, 1), (0,))
@@ -119,7 +119,7 @@ def test_team_mates_do_not_take_away_each_others_lead(app):
         ["Ada", "Ben", "Cleo", "Dan"], "icecool2", race={"fish": 5, "teams": [[0, 2], [1, 3]]}
     )
     enter(app, app.owner.post("/api/games", json=first).json["id"], scores(5, 2, 5, 2))
-    feats = {feat.kind: feat for feat in app.parts.history.past_games.feats("icecool2")}
+    feats = {feat.kind: feat for feat in app.parts.history.past_games.bests("icecool2")}
     assert (feats["margin"].value, feats["margin"].names) == (3, ["Ada", "Cleo"])
 
 
@@ -165,14 +165,14 @@ def test_the_pages_and_a_last_event_do_no_more_work_with_more_games(app):
                 name = f"Guest {random.random()}"
                 database.run("INSERT INTO games (id, header, started_at) VALUES (?, '', 0)", name)
                 standing = Standing(True, (random.randint(9, 60), 3), (0,))
-                history.ledger.follow(name, Result(parse_header(header([name, "Ben"])), standing, 99))
+                history.results.update(name, Result(parse_header(header([name, "Ben"])), standing, 99))
         ticks = []
         database._connection.set_progress_handler(lambda: ticks.append(1), 10)
         play(app, "Ada", "Ben")
         for path in (
             "/history",
             "/history/of/igloo-pop",
-            f"/history/players/{history.ledger.players.find('Ben')}",
+            f"/history/players/{history.results.players.find('Ben')}",
         ):
             assert app.owner.get(path).status_code == 200
         return len(ticks)

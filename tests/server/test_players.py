@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from companion.history.names import COLOUR_NAMES
+from companion.history.players import COLOUR_NAMES
 from companion.rules.header import COLOURS
 from companion.words.language import LANGUAGES, speaking, t
 from tests.records import claim, correct, resolve, undo
@@ -179,7 +179,7 @@ def test_the_players_of_database_2_are_folded_anew(open_app, tmp_path):
     expected = {"O'Neil": (2, 2), "Ice Giant": (0, 2), "Zed": (1, 1), "Ze\u200bd 2": (0, 1), "Adda": (0, 1)}
     expected |= {"Robert": (3, 5), "Ada": (1, 4), "Cleo": (3, 3)}
     assert ladder(app) == expected
-    feats = {feat.kind: feat.value for feat in app.parts.history.past_games.feats("icecool2")}
+    feats = {feat.kind: feat.value for feat in app.parts.history.past_games.bests("icecool2")}
     assert feats["margin"] == 3
     assert [bool(row["started_utc"]) for row in results(app)[-4::2]] == [False, True]
 
@@ -195,7 +195,7 @@ def test_the_players_of_database_2_are_folded_anew(open_app, tmp_path):
 
 def test_turkish_spellings_that_database_3_kept_apart_become_one_player(app, open_app, monkeypatch):
     with monkeypatch.context() as as_released:
-        as_released.setattr("companion.history.names.TURKISH_I", re.compile("(?!)"))
+        as_released.setattr("companion.history.players.TURKISH_I", re.compile("(?!)"))
         games = [
             play(app, *names)
             for names in (

@@ -9,7 +9,7 @@ from companion.rules import replay
 from companion.sensing.shake.recording import read_recording
 from companion.storage.database_file import version_of
 from companion.storage.errors import StorageError
-from companion.storage.migrations import VERSION
+from companion.storage.formats import VERSION
 from tests.records import as_entered, resolve
 from tests.released.folders import (
     BACKUP,

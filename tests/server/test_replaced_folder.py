@@ -7,7 +7,6 @@ import subprocess
 import pytest
 
 from companion.igloo_pop.box.takes import TakeId
-from companion.storage import mirror
 from companion.storage.backups.service import SETTLING_SECONDS
 from companion.storage.database_file import have_same_rows, reading
 from tests.processes import eventually
@@ -197,7 +196,7 @@ def test_without_its_private_copy_the_server_says_that_entries_may_be_missing(ap
 
 @pytest.mark.parametrize("copied_at_once", [10**9, 0], ids=["small", "large"])
 def test_the_private_copy_has_every_kind_of_write(open_app, tmp_path, monkeypatch, copied_at_once):
-    monkeypatch.setattr(mirror, "COPIED_AT_ONCE_BYTES", copied_at_once)
+    monkeypatch.setattr("companion.storage.database.COPIED_AT_ONCE_BYTES", copied_at_once)
     app = open_app(tmp_path / "data")
     fill(app), ladder(app)
     assert app.parts.database.copy_to(tmp_path / "on disk")

@@ -8,9 +8,8 @@ import sqlite3
 import pytest
 
 from companion.storage.database_file import check
-from companion.storage.migrations import VERSION
-from companion.storage.salvage.mending import salvage
-from companion.storage.salvage.rows import table_names
+from companion.storage.formats import VERSION
+from companion.storage.salvage.rebuild import salvage, table_names
 from tests.records import as_record, claim, header, lose_all_thalers, resolve
 from tests.released.folders import alter, back_up, thaw
 from tests.server.app import App
@@ -29,7 +28,7 @@ def data(made_once, tmp_path):
             for number in range(GAMES):
                 names = [f"Player {number % 5}", f"Player {5 + number % 3}"]
                 upload(app, as_record(header(names), *lose_all_thalers(number // 15)))
-            app.parts.history.backlog.work_off()
+            app.parts.history.results.catch_up()
             back_up(app)
             app.start_game()
             app.play(claim(0, [7], 7, note="🐧" * 500))
@@ -79,7 +78,7 @@ def test_with_no_backup_the_games_and_ratings_outlast_the_top_page_of(data, open
     zero(data / DATABASE, 1 if lost == "the first page" else root_of(data / DATABASE, lost))
     app = open_app(data)
     assert (app.table.box_id, app.view()["game"]["revision"]) == (1, 2)
-    app.parts.history.backlog.work_off()
+    app.parts.history.results.catch_up()
     app.close()
     after = rows(data / DATABASE)
     assert (after["games"], after["events"]) == (before["games"], before["events"])
@@ -95,7 +94,7 @@ def test_working_the_ratings_out_again_keeps_the_order_and_the_reassigned_seats(
     before = ask(data / DATABASE, seats)
     zero(data / DATABASE, root_of(data / DATABASE, "totals"))
     app = open_app(data)
-    app.parts.history.backlog.work_off()
+    app.parts.history.results.catch_up()
     app.close()
     assert ask(data / DATABASE, seats) == before
 
@@ -111,7 +110,7 @@ def test_lost_events_come_from_the_backup_or_else_their_games_end_there(data, op
     app = open_app(data)
     assert "may be missing" in app.view()["warnings"][0]
     assert app.owner.get(f"/api/games/{game}").json["revision"] == (11 if has_backup else 4)
-    app.parts.history.backlog.work_off()
+    app.parts.history.results.catch_up()
     assert app.parts.database.value("SELECT finished FROM totals") == GAMES - (not has_backup)
     app.close()
     assert len(before - rows(data / DATABASE)["events"]) == (0 if has_backup else 7)

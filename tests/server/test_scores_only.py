@@ -17,7 +17,7 @@ def enter(app, *points, game="igloo-pop"):
 
 
 def ladder(app, game="igloo-pop"):
-    return [(row["name"], row["wins"]) for row in app.parts.history.past_games.ladder(game, 9)]
+    return [(row["name"], row["wins"]) for row in app.parts.history.past_games.leaderboard(game, 9)]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_it_has_a_date_but_no_duration_or_steps(app):
     past = app.parts.history.past_games
     (play,) = past.plays(9)
     assert (bool(play.started), play.seconds, past.totals()["igloo-pop"]["seconds"]) == (True, None, 0)
-    assert [(feat.kind, feat.value) for feat in past.feats("igloo-pop")] == [("score", 21), ("margin", 9)]
+    assert [(feat.kind, feat.value) for feat in past.bests("igloo-pop")] == [("score", 21), ("margin", 9)]
     assert "Final scores only" in app.owner.get(page).text
     assert "/steps" not in app.owner.get(page).text
     assert app.owner.get(f"{page}/steps").status_code == 404

@@ -240,4 +240,4 @@ def test_an_edit_that_would_end_the_game_shows_no_card_when_it_is_tried_or_break
 def test_a_renamed_player_is_known_to_the_history_by_the_new_name_alone(table):
     table.play(table.ada, rename(2, "Chloe"))
     assert table.ada.get("/_table/1/players").json["names"] == ["Ada", "Ben", "Chloe"]
-    assert table.app.parts.history.ledger.players.find("Cleo") is None
+    assert table.app.parts.history.results.players.find("Cleo") is None

@@ -18,11 +18,11 @@ WORK = {
         lambda app, old: app.owner.get(f"/history/games/{old}"),
     ),
     "telling its rounds": (
-        "companion.history.story.Story.rounds",
+        "companion.history.playback.Playback.rounds",
         lambda app, old: app.owner.get(f"/history/games/{old}"),
     ),
     "writing the record of the game in play": (
-        "companion.history.records.write_lines",
+        "companion.history.exports.write_lines",
         lambda app, _: app.owner.get(f"/api/games/{app.table.game.id}/record"),
     ),
     "importing a record": (

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion.rules.igloo_pop.cards import COUNTS
-from companion.storage.calibration_format import FORMAT, check_format
 from companion.storage.disk import make_folder, move, sync
+from companion.storage.formats import CALIBRATION_FORMAT, check_format
 
 if TYPE_CHECKING:
     from companion.sensing.shake.recording import Recording
@@ -60,7 +60,7 @@ class Takes:
         # Written aside, synced and moved in, so that a power cut leaves no half of a file among the takes.
         with tempfile.TemporaryDirectory(dir=self._folder, prefix=".") as aside:
             if not (self._folder / "format.json").exists():
-                Path(aside, "format.json").write_text(json.dumps(FORMAT), encoding="utf-8")
+                Path(aside, "format.json").write_text(json.dumps(CALIBRATION_FORMAT), encoding="utf-8")
                 sync(Path(aside, "format.json"))
                 Path(aside, "format.json").replace(self._folder / "format.json")
             write_recording(Path(aside, take.name), recording)

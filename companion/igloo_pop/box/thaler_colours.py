@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterable
 
 from companion.sensing.photo.findings import USUAL_HUES
-from companion.storage.notes import Notes
+from companion.storage.database import Notes
 
 _KEPT = 7
 _FURTHEST = 3.5  # times as far off as boxes differ. Beyond it, the reader took something else for the thaler

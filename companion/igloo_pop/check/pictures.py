@@ -21,10 +21,9 @@ from companion.igloo_pop.observations import AboutPicture, NotStaked, Overlook, 
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.resolution import Resolution, Stake
 from companion.rules.igloo_pop.state import IglooPop
-from companion.rules.moves import Move
+from companion.rules.moves import Move, revision_of
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.rules.versions import revision_of
 from companion.sensing.photo.findings import Findings, Photo, Spot, Trouble
 
 # Who last set a claim: a look, or a person before the igloo was first seen, or after.

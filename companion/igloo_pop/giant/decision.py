@@ -8,8 +8,7 @@ from typing import Literal
 from companion.igloo_pop.giant.odds import Placed, Told, in_the_cradle, on_the_cards
 from companion.igloo_pop.giant.prospects import Prospect, prospect
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
-from companion.rules.igloo_pop.resolution import resolve_cards
-from companion.rules.igloo_pop.scoring import LONG_GAME_POINTS, Holdings
+from companion.rules.igloo_pop.resolution import LONG_GAME_POINTS, Holdings, resolve_cards
 from companion.rules.igloo_pop.state import IglooPop
 
 Why = Literal[

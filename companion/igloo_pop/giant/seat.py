@@ -14,7 +14,7 @@ from companion.rules.igloo_pop.events import Claim, Giant
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.storage.notes import Notes
+from companion.storage.database import Notes
 from companion.table.live_game import LiveGame
 
 if TYPE_CHECKING:

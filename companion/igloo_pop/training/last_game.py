@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from companion.history.names import fold
-from companion.history.players import Players
+from companion.history.players import Players, fold
 from companion.igloo_pop.ears import ears_of
 from companion.igloo_pop.training.logbook import Attempt
 from companion.rules.igloo_pop.state import IglooPop

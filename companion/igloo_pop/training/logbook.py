@@ -3,8 +3,7 @@
 from dataclasses import astuple, dataclass
 from typing import Literal
 
-from companion.history.names import fold
-from companion.history.players import Players
+from companion.history.players import Players, fold
 from companion.storage.database import Database
 
 Source = Literal["cradle", "recorded", "simulated"]

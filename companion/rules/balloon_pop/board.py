@@ -1,7 +1,8 @@
-"""One player's grid: where a group fits, which series there are, and what is left when one pops."""
+"""One player's grid: where a card lets a group go, and what its series score in each order of popping."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, Self, get_args
 
 COLUMNS = 6
@@ -100,3 +101,73 @@ class Board:
                         area.append(cell)
             if len(area) >= least:
                 yield Series(kind, frozenset(area))
+
+
+GROUP = 4
+_EITHER_WAY: tuple[Direction, ...] = ("vertical", "horizontal")
+
+
+@dataclass(frozen=True)
+class Card:
+    directions: tuple[Direction, ...]
+    drops: tuple[int, ...] = ()  # the places in the group, from 0, of which one may be dropped
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return (GROUP, GROUP - 1) if self.drops else (GROUP,)
+
+    def fits(self, board: Board) -> bool:
+        return any(board.room_for(size, direction) for size in self.sizes for direction in self.directions)
+
+
+CARDS = {
+    **dict.fromkeys((1, 2), Card(_EITHER_WAY, drops=(1, 2))),
+    **dict.fromkeys((3, 4), Card(_EITHER_WAY, drops=(0, 3))),
+    **dict.fromkeys((5, 6), Card(_EITHER_WAY)),
+    **dict.fromkeys((7, 8), Card(("horizontal",))),
+    **dict.fromkeys((9, 10), Card(("vertical",))),
+}
+
+
+# Limits the search: the bag is not tracked, so a record can build impossible boards.
+MAX_BOARDS = 400
+
+# One order for each total that can be reached.
+Orders = dict[int, tuple[Series, ...]]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    by_first: dict[Series, Orders]
+    complete: bool  # if not, every order given is real, but there may be other totals
+
+
+@lru_cache(maxsize=64)
+def outlook(board: Board, bonus: int) -> Outlook:
+    """Searches the orders of popping. Each series after the first earns `bonus`."""
+    search = _Search(bonus)
+    by_first = {series: search.starting_with(series, board, 0) for series in board.series()}
+    return Outlook(by_first, search.complete)
+
+
+class _Search:
+    def __init__(self, bonus: int) -> None:
+        self.complete = True
+        self._bonus = bonus
+        self._known: dict[Board, Orders] = {}
+
+    def starting_with(self, series: Series, board: Board, bonus: int) -> Orders:
+        rest = self._orders(board.without(series))
+        return {series.points + bonus + total: (series, *order) for total, order in rest.items()}
+
+    def _orders(self, board: Board) -> Orders:
+        if board not in self._known:
+            choices = board.series()
+            if len(choices) > 1 and len(self._known) >= MAX_BOARDS:
+                choices = [max(choices, key=lambda series: series.points)]
+                self.complete = False
+            orders: Orders = {} if choices else {0: ()}
+            for series in choices:
+                orders = self.starting_with(series, board, self._bonus) | orders
+            self._known[board] = orders
+        return self._known[board]

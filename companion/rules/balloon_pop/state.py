@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from companion.rules.balloon_pop.events import MOVE_TYPES, Bid, Options, Place, Pop
-from companion.rules.balloon_pop.seat import Seat
-from companion.rules.balloon_pop.view import CARDS_VIEW, seat_view
+from companion.rules.balloon_pop.seat import CARDS_VIEW, Seat, seat_view
 from companion.rules.game import NoSecrets, Standing, check_seat, count_players
 from companion.rules.header import Header
 from companion.rules.refusals import Illegal

@@ -1,15 +1,180 @@
-"""The usual game, of catchers and runners, and its tournament scoring."""
+"""The usual game, of catchers and runners: the hands, the rounds, and the tournament scoring."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
-from companion.rules.game import Standing
+from companion.rules.game import Standing, check_seat
 from companion.rules.icecool2.events import Ability, Catch, EndRound, Finish, Fish, Move, NameCard, Recount
-from companion.rules.icecool2.hand import COSTS, Hand
-from companion.rules.icecool2.round import Round, rounds_for
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+
+VALUES = (1, 2, 3)
+COSTS = {"skates": (1, 1), "move-fish": (2, 2), "task": (1,)}
+
+
+class Named(NamedTuple):
+    value: int
+    revision: int
+
+
+@dataclass(frozen=True)
+class Hand:
+    player: int
+    cards: int = 0
+    face_down: tuple[Named, ...] = ()
+    face_up: tuple[int, ...] = ()
+
+    @property
+    def unnamed(self) -> int:
+        return self.cards - len(self.face_down) - len(self.face_up)
+
+    @property
+    def points(self) -> int:
+        return sum(self.face_up) + sum(card.value for card in self.face_down)
+
+    def draw(self, cards: int = 1) -> Self:
+        return replace(self, cards=self.cards + cards)
+
+    def recount(self, cards: int) -> Self:
+        if cards < self.cards - self.unnamed:
+            raise Illegal("more-cards-named", player=self.player)
+        return replace(self, cards=cards)
+
+    def name(self, value: int, revision: int) -> Self:
+        if value not in VALUES:
+            raise Illegal("no-such-fish-card", value=value)
+        if not self.unnamed:
+            raise Illegal("no-unnamed-card", player=self.player)
+        return replace(self, face_down=(*self.face_down, Named(value, revision)))
+
+    def use(self, ability: str, naming: bool) -> Self:
+        if len(self._lacks(ability)) > (self.unnamed if naming else 0):
+            raise Illegal(f"no-cards-for-{ability}", player=self.player)
+        # The oldest go first, so taking back a card that is still face down never spoils an ability.
+        used = self._fitting(ability)
+        face_down = tuple(card for card in self.face_down if card not in used)
+        hand = replace(self, face_down=face_down, face_up=self.face_up + COSTS[ability])
+        return hand.draw() if ability == "task" else hand
+
+    def from_behind(self) -> Self:
+        """The hand as others see it, with its face-down cards unnamed."""
+        return replace(self, face_down=())
+
+    def offers(self) -> dict[str, list[int]]:
+        """The abilities that this hand may hold, each with the values that have not been entered."""
+        lacking = {ability: self._lacks(ability) for ability in COSTS}
+        return {ability: list(values) for ability, values in lacking.items() if len(values) <= self.unnamed}
+
+    def _fitting(self, ability: str) -> list[Named]:
+        cost = COSTS[ability]
+        return [card for card in self.face_down if card.value == cost[0]][: len(cost)]
+
+    def _lacks(self, ability: str) -> tuple[int, ...]:
+        return COSTS[ability][len(self._fitting(ability)) :]
+
+    def view(self) -> Json:
+        return {
+            "cards": self.cards,
+            "unnamed": self.unnamed,
+            "face_down": [card._asdict() for card in self.face_down],
+            "face_up": list(self.face_up),
+        }
+
+
+FISH = 3
+TWO_CATCHERS_FROM = 6
+
+
+def rounds_for(players: int) -> int:
+    if players == 2:
+        return 4
+    return players if players < TWO_CATCHERS_FROM else (players + 1) // 2
+
+
+@dataclass(frozen=True)
+class Round:
+    players: int
+    number: int = 1
+    fish: tuple[int, ...] = ()  # the runner of each fish taken
+    catches: tuple[tuple[int, int], ...] = ()  # the runner and the catcher
+
+    @cached_property
+    def catchers(self) -> tuple[int, ...]:
+        each = 1 if self.players < TWO_CATCHERS_FROM else 2
+        return tuple(((self.number - 1) * each + place) % self.players for place in range(each))
+
+    @cached_property
+    def runners(self) -> tuple[int, ...]:
+        """The runners' seats, in flicking order."""
+        others = range(1, self.players - len(self.catchers) + 1)
+        return tuple((self.catchers[-1] + step) % self.players for step in others)
+
+    @property
+    def catches_needed(self) -> int:
+        return 2 if self.players == 2 else 1
+
+    @property
+    def with_all_fish(self) -> tuple[int, ...]:
+        return tuple(runner for runner in self.runners if self.fish.count(runner) == FISH)
+
+    @property
+    def may_end(self) -> bool:
+        return bool(self.with_all_fish) or not any(map(self.can_be_caught, self.runners))
+
+    def times_caught(self, seat: int) -> int:
+        return sum(runner == seat for runner, _ in self.catches)
+
+    def can_be_caught(self, seat: int) -> bool:
+        return seat in self.runners and self.times_caught(seat) < self.catches_needed
+
+    def ids_held(self, seat: int) -> list[int]:
+        """Whose IDs that seat holds."""
+        holders = dict(self.catches)
+        owners = (*self.catchers, *self.runners)
+        return [owner for owner in owners if holders.get(owner, owner) == seat]
+
+    def take_fish(self, runner: int) -> Self:
+        if runner in self.catchers:
+            raise Illegal("catcher-takes-fish", player=runner)
+        if runner in self.with_all_fish:
+            raise Illegal("all-fish-taken", player=runner)
+        return replace(self, fish=(*self.fish, runner))
+
+    def catch(self, runner: int, catcher: int) -> Self:
+        check_seat(catcher, self.players)
+        if catcher not in self.catchers:
+            raise Illegal("runner-catches", player=catcher)
+        if runner in self.catchers:
+            raise Illegal("catcher-caught", player=runner)
+        if not self.can_be_caught(runner):
+            raise Illegal("already-caught", player=runner)
+        return replace(self, catches=(*self.catches, (runner, catcher)))
+
+    def following(self) -> Self:
+        if not self.may_end:
+            raise Illegal("round-goes-on" if self.catches_needed == 1 else "duel-goes-on")
+        return type(self)(self.players, self.number + 1)
+
+    def view(self) -> Json:
+        return {
+            "may_end": self.may_end,
+            "catches_needed": self.catches_needed,
+            "catchers": [{"player": seat, "ids": self.ids_held(seat)} for seat in self.catchers],
+            "runners": [
+                {
+                    "player": seat,
+                    "ids": self.ids_held(seat),
+                    "fish": self.fish.count(seat),
+                    "fish_left": FISH - self.fish.count(seat),
+                    "caught": self.times_caught(seat),
+                    "caught_by": dict(self.catches).get(seat),
+                    "can_be_caught": self.can_be_caught(seat),
+                }
+                for seat in self.runners
+            ],
+        }
 
 
 @dataclass(frozen=True)

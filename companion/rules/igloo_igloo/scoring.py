@@ -1,4 +1,4 @@
-"""Islands, catches, and who wins."""
+"""The final count: the board that a `tally` event describes, its islands, and who wins."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,8 +6,52 @@ from functools import lru_cache
 from string import ascii_uppercase
 from typing import Literal
 
-from companion.rules.igloo_igloo.board import Board
-from companion.rules.igloo_igloo.squares import connected, in_order
+from companion.rules.igloo_igloo.board import (
+    BEAR,
+    CORNERS,
+    IGLOOS_EACH,
+    Board,
+    Tribe,
+    connected,
+    in_order,
+    inuit_each,
+)
+from companion.rules.igloo_igloo.events import Tally
+from companion.rules.refusals import Illegal
+
+
+def tallied(tally: Tally, players: int) -> Board:
+    if len(tally.tribes) != players:
+        raise Illegal("tribe-count", count=len(tally.tribes), players=players)
+    ice = frozenset(tally.ice)
+    for corner in CORNERS:
+        if corner in ice:
+            raise Illegal("ice-on-corner", square=corner)
+    tribes = tuple(Tribe(tuple(each.inuit), tuple(each.igloos), tuple(each.catch)) for each in tally.tribes)
+    for seat, tribe in enumerate(tribes):
+        _check_tribe(seat, tribe, ice, players)
+    igloos = [square for tribe in tribes for square in tribe.igloos]
+    for square in igloos:
+        if igloos.count(square) > 1:
+            raise Illegal("two-igloos", square=square)
+    return Board(ice, tribes)
+
+
+def _check_tribe(seat: int, tribe: Tribe, ice: frozenset[str], players: int) -> None:
+    if len(tribe.inuit) > inuit_each(players):
+        raise Illegal("too-many-inuit", player=seat, limit=inuit_each(players))
+    if len(tribe.igloos) > IGLOOS_EACH:
+        raise Illegal("too-many-igloos", player=seat, limit=IGLOOS_EACH)
+    for square in tribe.inuit:
+        if square not in ice and square not in CORNERS:
+            raise Illegal("inuk-in-water", player=seat, square=square)
+    for square in tribe.igloos:
+        if square not in ice:
+            raise Illegal("igloo-off-ice", square=square)
+    for value in tribe.catch:
+        if not 1 <= value <= BEAR:
+            raise Illegal("animal-value", value=value)
+
 
 Rank = Literal["alone", "first", "second", "behind"]
 EXPERT_WORTH = (1, 3, 6, 10, 15, 21)

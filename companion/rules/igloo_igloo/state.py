@@ -1,21 +1,38 @@
-"""A game of Igloo Igloo as the engine sees it."""
+"""A game of Igloo Igloo as the engine sees it, with the legal moves that its page offers."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import lru_cache
+from typing import Self, cast
 
 from companion.rules.game import Standing, count_players
 from companion.rules.header import Header
-from companion.rules.igloo_igloo import melting, referee, scoring
-from companion.rules.igloo_igloo.actions import COSTS
-from companion.rules.igloo_igloo.board import Board
-from companion.rules.igloo_igloo.choices import choices
-from companion.rules.igloo_igloo.events import MOVE_TYPES, Event, Move, NameTile, Options, tile_played
-from companion.rules.igloo_igloo.hand import Hand
-from companion.rules.igloo_igloo.pieces import IGLOOS_EACH, Tribe, inuit_each
-from companion.rules.igloo_igloo.position import Position
-from companion.rules.igloo_igloo.squares import CENTRE, SEA, in_order
-from companion.rules.schema import Json, Strict, parse
+from companion.rules.igloo_igloo import referee, scoring
+from companion.rules.igloo_igloo.board import (
+    CENTRE,
+    CORNERS,
+    IGLOOS_EACH,
+    NEIGHBOURS,
+    RING,
+    SEA,
+    Board,
+    Tribe,
+    in_order,
+    inuit_each,
+)
+from companion.rules.igloo_igloo.events import (
+    MOST_ENDURANCE,
+    MOVE_TYPES,
+    Event,
+    Move,
+    NameTile,
+    Options,
+    tile_played,
+)
+from companion.rules.igloo_igloo.position import Hand, Position
+from companion.rules.igloo_igloo.referee import COSTS
+from companion.rules.refusals import Illegal
+from companion.rules.schema import Json, Strict, parse, parse_event
 
 
 @dataclass(frozen=True)
@@ -91,8 +108,78 @@ class IglooIgloo:
             "tribes": [vars(tribe) for tribe in board.tribes],
             "hands": [list(hand.tiles) for hand in position.hands],
             "supply": {"fish": position.in_supply("fish"), "pack": position.in_supply("fox")},
-            "draws": {tile: melting.draws(position, tile) for tile in ("fish", "pack")},
+            "draws": {tile: referee.draws(position, tile) for tile in ("fish", "pack")},
             "islands": [{**vars(each), "shares": [*map(vars, each.shares)]} for each in self.count.islands],
             "decided_by": self.count.decided_by if self.finished else None,
             "choices": choices(position),
         }
+
+
+def choices(position: Position) -> list[Json]:
+    """The legal moves. A melt lacks its `tile`, which only the players see."""
+    return _choices(replace(position, hands=tuple(hand.hidden() for hand in position.hands)))
+
+
+@lru_cache(maxsize=8)  # every seat's view asks for the same ones
+def _choices(public: Position) -> list[Json]:
+    seat = {"player": public.actor}
+    return [
+        *(event | seat for event in _open_moves(public)),
+        *(event | seat for event in _candidates(public) if _is_legal(public, event | seat)),
+    ]
+
+
+def _is_legal(position: Position, event: Json) -> bool:
+    # Landings can number over a hundred, and only a bear or an igloo can bar one.
+    if event["type"] == "kayak" and not event["harpoon"] and event["to"] not in position.board.igloos:
+        return True
+    try:
+        referee.play(position, cast(Move, parse_event(MOVE_TYPES, event)))
+    except Illegal:
+        return False
+    return True
+
+
+def _open_moves(position: Position) -> Iterator[Json]:
+    """The moves that the board alone shows to be legal."""
+    board, stage, danger = position.board, position.stage, position.turn.danger
+    if stage in ("melt", "act") and position.might_play(position.actor, "thaw"):
+        yield from ({"type": "thaw", "square": square} for square in in_order(board.thawable))
+    if stage == "place":
+        yield from ({"type": "place", "square": square} for square in in_order(RING))
+    elif stage == "melt":
+        yield from ({"type": "melt", "square": square} for square in in_order(board.meltable))
+    elif stage == "drift":
+        for square, to, aside in referee.drifts(board):
+            yield {"type": "drift", "square": square, "to": to, "aside": aside}
+    elif stage == "step":
+        for animal in sorted(set(board.animals)):
+            for to in board.steps(animal):
+                yield {"type": "step", "square": animal.square, "value": animal.value, "to": to}
+    elif stage == "defend":
+        yield from ({"type": "defend", "harpoon": harpoon} for harpoon in (True, False))
+    elif stage == "flee" and danger:
+        for tribe in sorted(set(danger.fleeing)):
+            yield from ({"type": "flee", "tribe": tribe, "to": corner} for corner in CORNERS)
+
+
+def _candidates(position: Position) -> Iterator[Json]:
+    """The moves for the referee to check, without those plainly too costly or too far."""
+    board, inuit = position.board, position.board.tribes[position.actor].inuit
+    if position.stage in ("melt", "act"):
+        yield {"type": "animal-move"}
+    if position.stage != "act":
+        return
+    if position.might_play(position.actor, "endurance"):
+        yield from ({"type": "endurance", "points": n + 1} for n in range(MOST_ENDURANCE))
+    for square in in_order(inuit) if position.turn.points else ():
+        landings = in_order(board.landings(square)) if position.turn.points >= COSTS["kayak"] else ()
+        for way, ends in (("walk", NEIGHBOURS[square]), ("kayak", landings)):
+            for to in ends:
+                yield {"type": way, "square": square, "to": to, "harpoon": to in board.bears}
+        yield {"type": "build", "square": square}
+    near = {square for at in inuit for square in (at, *NEIGHBOURS[at])}
+    for animal in sorted({animal for animal in board.animals if animal.square in near}):
+        for harpoon in (False, True):
+            yield {"type": "hunt", "square": animal.square, "value": animal.value, "harpoon": harpoon}
+    yield {"type": "end-turn"}

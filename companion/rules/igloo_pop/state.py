@@ -8,8 +8,15 @@ from companion.rules.game import NoSecrets, Standing, check_seat, count_players
 from companion.rules.header import Header
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card, build_deck, numbered
 from companion.rules.igloo_pop.events import MOVE_TYPES, Claim, Deal, NextGame, Options, Resolve, TurnDown
-from companion.rules.igloo_pop.resolution import Resolution, Stake, resolve_cards
-from companion.rules.igloo_pop.scoring import LONG_GAME_POINTS, Holdings, leaders, winners_of_game
+from companion.rules.igloo_pop.resolution import (
+    LONG_GAME_POINTS,
+    Holdings,
+    Resolution,
+    Stake,
+    leaders,
+    resolve_cards,
+    winners_of_game,
+)
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict, parse
 

@@ -1,4 +1,4 @@
-"""A backup: one zip, with a manifest, the database and the boxes' recordings."""
+"""Writing and reading a backup: one zip, with a manifest, the database and the boxes' recordings."""
 
 import contextlib
 import io
@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import tempfile
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -16,10 +17,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from companion.rules.schema import Json
-from companion.storage.calibration_format import FORMAT as CALIBRATION_FORMAT
+from companion.storage.database import Database
+from companion.storage.database_file import size_of, snapshot
 from companion.storage.disk import require_room
-from companion.storage.errors import BackupError
+from companion.storage.errors import BackupError, Gone
 from companion.storage.file_names import BOXES, DATABASE
+from companion.storage.formats import CALIBRATION_FORMAT
 from companion.words.language import t
 
 FORMAT = "igloo-backup"
@@ -241,3 +244,34 @@ class Pipe(io.BytesIO):
         self.seek(0)
         self.truncate()
         return written
+
+
+def export(folder: Path, scratch: Path) -> Iterator[bytes]:
+    """The database is copied to `scratch` and checked at once. The rest is read as it is asked for."""
+    require_room(scratch, size_of(folder / DATABASE))
+    return _export(folder / DATABASE, folder, scratch, has_recordings=True)
+
+
+def export_open(database: Database, folder: Path) -> Iterator[bytes]:
+    """For when the folder has been deleted, and only the server's connection can still read the games."""
+    with tempfile.TemporaryDirectory(prefix="igloo-") as name:
+        if not database.copy_to(copy := Path(name, DATABASE)):
+            raise Gone
+        return _export(copy, folder, Path(name), has_recordings=(folder / BOXES).is_dir())
+
+
+def _export(source: Path, folder: Path, scratch: Path, has_recordings: bool) -> Iterator[bytes]:
+    with tempfile.TemporaryDirectory(dir=scratch, prefix=".igloo-", ignore_cleanup_errors=True) as aside:
+        games = snapshot(source, Path(aside, DATABASE))
+        # Windows cannot delete an open file, but has a flag to delete it when `pack` closes it.
+        flags = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_TEMPORARY", 0)
+        database = os.fdopen(os.open(Path(aside, DATABASE), flags), "rb")
+    facts = {"made_at": time.time(), "games": games, "calibration": has_recordings}
+    return pack(facts, _parts(database, folder / BOXES))
+
+
+def _parts(database: IO[bytes], boxes: Path) -> Iterator[Part]:
+    yield DATABASE, database
+    for name, path in recordings(boxes).items():
+        with contextlib.suppress(FileNotFoundError):  # a running server may have dropped that take since
+            yield name, path.open("rb")

@@ -1,31 +1,37 @@
-"""Backing up and restoring from outside the server."""
+"""Backing up and restoring from outside the server, for `igloo backup` and `igloo restore`."""
 
 import contextlib
 import importlib
 import logging
 import os
+import re
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from companion.storage import opening
+from filelock import FileLock
+
 from companion.storage.alerts import Happening
 from companion.storage.backups import archive, swap
-from companion.storage.backups.export import export
-from companion.storage.backups.kept import KeptBackups, links_of
+from companion.storage.backups.archive import export
+from companion.storage.backups.local import LocalBackups, links_of
 from companion.storage.backups.restoring import Restorer, TryOut
-from companion.storage.backups.workspace import workspace
-from companion.storage.calibration_format import check_format
-from companion.storage.disk import move
+from companion.storage.disk import discard, move
 from companion.storage.errors import DISK_ERRORS, StorageError
-from companion.storage.file_names import DATABASE
+from companion.storage.file_names import BACKUPS, DATABASE, LOCK
+from companion.storage.folder import (
+    locked,
+    naming_failures,
+)
+from companion.storage.formats import check_format
 
 _log = logging.getLogger(__name__)
 
 
 def back_up_to(file: Path, data: Path) -> None:
     """The server may be running. An old file of that name is replaced only once the new is whole."""
-    with opening.naming_failures(data):
+    with naming_failures(data):
         if swap.is_unfinished(data):
             raise StorageError(f"A restore in {data} is half done. Start `igloo serve` to finish it.")
         if not (data / DATABASE).exists():
@@ -52,10 +58,10 @@ def restore_from(file: Path, data: Path, try_out: TryOut) -> Happening:
         except OSError as error:
             raise StorageError(f"Cannot read {file}: {error.strerror}.") from error
         advice = " Stop it first, or restore from its page, /owner/backups."
-        with _as_owner_of(data), opening.claimed(data, advice), opening.naming_failures(data):
+        with _as_owner_of(data), locked(data, advice), naming_failures(data):
             what = Restorer(data, try_out).restore(backup, links_of(file.resolve()))
             try:
-                KeptBackups(data).keep("automatic")  # or damage would bring back what was just replaced
+                LocalBackups(data).create("automatic")  # or damage would bring back what was just replaced
             except (StorageError, *DISK_ERRORS) as error:
                 _log.warning("Restored, but no automatic backup of that could be made: %s", error)
     return what
@@ -82,3 +88,35 @@ def _as_owner_of(data: Path) -> Iterator[None]:
     finally:
         os.seteuid(0)
         os.setegid(group)
+
+
+_PREFIX, _SUFFIX = "igloo-backup-", ".unfinished"
+_HIDDEN = re.compile(r"\.igloo-(\d+\.partial|[a-z0-9_]{8})")  # as earlier releases named theirs
+
+
+@contextlib.contextmanager
+def workspace(folder: Path) -> Iterator[Path]:
+    for path in folder.glob("*igloo-*"):
+        with contextlib.suppress(OSError, NotImplementedError):  # it is in use, or another user's
+            _discard_if_abandoned(path)
+    with tempfile.TemporaryDirectory(_SUFFIX, _PREFIX, folder) as name, contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError, NotImplementedError):  # some network drives have no locks
+            held.enter_context(FileLock(Path(name, LOCK)))
+        yield Path(name)
+
+
+def _discard_if_abandoned(path: Path) -> None:
+    if path.is_symlink():
+        return
+    # One that holds nothing else may be just about to take its lock.
+    if path.match(f"{_PREFIX}*{_SUFFIX}") and any(each.name != LOCK for each in path.iterdir()):
+        with FileLock(path / LOCK, timeout=0):
+            pass
+        discard(path)
+    elif _HIDDEN.fullmatch(path.name) and (path.suffix == ".partial" or _has_snapshot(path)):
+        discard(path)
+
+
+def _has_snapshot(path: Path) -> bool:
+    """In a data folder's own backups, that would be a running server's."""
+    return (path / DATABASE).exists() and path.parent.name != BACKUPS

@@ -1,29 +1,27 @@
 """Bringing what a running server holds into a data folder that has been replaced under it.
 
 Two copies of one server's data go on from the server's own. Otherwise the folder's data is the real one, as
-when its disk was missing at the start, and is taken like a backup. Either way the other's games are added.
-"""
+when its disk was missing at the start, and is taken like a backup. Either way the other's games are added."""
 
 import contextlib
 import shutil
 import sqlite3
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from companion.storage import alerts
 from companion.storage.backups import access, swap
 from companion.storage.backups.access import Places
-from companion.storage.backups.kept import KeptBackups
-from companion.storage.backups.links import link_photos, link_recordings
-from companion.storage.backups.missing_rows import add_games, add_settings
+from companion.storage.backups.local import LocalBackups, link_photos, link_recordings
 from companion.storage.backups.restoring import Restorer
-from companion.storage.database import Database
+from companion.storage.database import Database, Notes
 from companion.storage.database_file import check, have_same_rows, reading, size_of
 from companion.storage.disk import discard, require_room
 from companion.storage.errors import Damaged
 from companion.storage.file_names import BOXES, DATABASE
 from companion.storage.folder import DataFolder
-from companion.storage.notes import Notes
+from companion.storage.games import was_deleted
 
 
 class Merged(NamedTuple):
@@ -31,7 +29,7 @@ class Merged(NamedTuple):
     is_backed_up: bool  # whether the folder as it was found is kept as a backup
 
 
-def bring_in(data: DataFolder, restorer: Restorer, is_same_folder: bool) -> Merged | None:
+def merge_into_folder(data: DataFolder, restorer: Restorer, is_same_folder: bool) -> Merged | None:
     """Returns None, and changes nothing, if the server can no longer read what it held."""
     with swap.drafting(data.path) as draft:
         held, found = draft / "held", draft / "found"
@@ -45,11 +43,11 @@ def bring_in(data: DataFolder, restorer: Restorer, is_same_folder: bool) -> Merg
         has_moved = data.copy_boxes_if_moved(held / BOXES)
         is_sound = _is_sound(found)
         is_news = not is_sound or not _is_unchanged(held, found)
-        kept, moved = KeptBackups(data.path), None
+        backup, moved = LocalBackups(data.path), None
         if is_sound:
-            kept.keep("found", database=found / DATABASE)
+            backup.create("found", database=found / DATABASE)
         if is_sound and is_news:
-            kept.keep("held", database=held / DATABASE, boxes=held / BOXES if has_moved else None)
+            backup.create("held", database=held / DATABASE, boxes=held / BOXES if has_moved else None)
             moved = _merge(held, found, draft)
         else:
             (held / DATABASE).replace(draft / DATABASE)
@@ -105,3 +103,79 @@ def _add_tables(source: sqlite3.Connection, target: Database) -> Places:
             ids[table["id"]] = access.add_table(target, table)
     access.number_namesakes(target, first=present)
     return access.places_of(source, target, ids)
+
+
+def add_games(
+    source: sqlite3.Connection, target: Database, tables: Mapping[int, int], are_in_play: bool
+) -> None:
+    """Adds games, and the rest of any unfinished game that went on in the source.
+
+    If they `are_in_play`, each table goes on with the source's game. If not, only the owner may change them.
+    """
+    present = set(target.column("SELECT id FROM games"))
+    unfinished = set(target.column("SELECT game_id FROM plays WHERE NOT finished"))
+    for game in source.execute("SELECT * FROM games ORDER BY rowid"):
+        if game["id"] not in present and (are_in_play or not was_deleted(target, game["id"])):
+            is_closed = game["is_closed"] or not are_in_play
+            _insert(target, "games", game, table_id=tables.get(game["table_id"]), is_closed=is_closed)
+            _add_events(source, target, game["id"])
+            _add_play(source, target, game["id"])
+        elif game["id"] in unfinished and _add_events(source, target, game["id"]):
+            target.run("UPDATE plays SET game = NULL WHERE game_id = ?", game["id"])
+    if are_in_play:
+        for table_id, game_id in source.execute("SELECT id, game_id FROM tables WHERE game_id NOT NULL"):
+            _resume(source, target, game_id, table_id, tables[table_id])
+
+
+def add_settings(source: sqlite3.Connection, target: Database, places: Places) -> None:
+    """Adds the boxes' decks and tags, and the ear training."""
+    for old, new in places.boxes.items():
+        for (deck,) in source.execute("SELECT deck FROM boxes WHERE id = ? AND deck NOT NULL", [old]):
+            target.run("UPDATE boxes SET deck = ? WHERE id = ?", deck, new)
+        tags = source.execute("SELECT ?, uid, meaning FROM tags WHERE box_id = ?", (new, old))
+        target.run_each("REPLACE INTO tags VALUES (?, ?, ?)", map(tuple, tags))
+    for attempt in source.execute("SELECT * FROM attempts ORDER BY sequence"):
+        _insert(target, "attempts", attempt, sequence=None, table_id=places.tables[attempt["table_id"]])
+
+
+def _add_events(source: sqlite3.Connection, target: Database, game_id: str) -> bool:
+    """Returns whether there were any. There are none if the two copies of the game went different ways."""
+    query = "SELECT * FROM events WHERE game_id = ? ORDER BY revision"
+    here, there = target.rows(query, game_id), source.execute(query, [game_id]).fetchall()
+    if any(ours["event"] != theirs["event"] for ours, theirs in zip(here, there, strict=False)):
+        return False
+    for event in there[len(here) :]:
+        _insert(target, "events", event)
+    return len(there) > len(here)
+
+
+def _add_play(source: sqlite3.Connection, target: Database, game_id: str) -> None:
+    """Copies only what the history cannot work out: the game's place in time, and the seats given away."""
+    for play in source.execute("SELECT * FROM plays WHERE game_id = ?", [game_id]):
+        sequence = play["sequence"]
+        while target.value("SELECT 1 FROM plays WHERE sequence = ?", sequence):
+            sequence += 1
+        _insert(target, "plays", play, sequence=sequence, game=None, finished=0)
+        given_away = "SELECT * FROM placings WHERE sequence = ? AND played_by NOT NULL"
+        for placing in source.execute(given_away, [play["sequence"]]):
+            _insert(target, "placings", placing, sequence=sequence, player_id=None)
+
+
+def _resume(source: sqlite3.Connection, target: Database, game_id: str, old: int, new: int) -> None:
+    """Puts a game back on its table, with its seats and the notes on its round."""
+    target.run("UPDATE tables SET game_id = ? WHERE id = ?", game_id, new)
+    seats = "SELECT game_id, seat, key_hash FROM seats JOIN phones ON phones.id = phone_id WHERE game_id = ?"
+    take_seat = "REPLACE INTO seats (game_id, seat, phone_id) SELECT ?, ?, id FROM phones WHERE key_hash = ?"
+    target.run_each(take_seat, map(tuple, source.execute(seats, [game_id])))
+    for name, value in source.execute(
+        "SELECT name, value FROM notes WHERE name LIKE ?", [f"% at table {old}"]
+    ):
+        target.run("REPLACE INTO notes VALUES (?, ?)", name.removesuffix(str(old)) + str(new), value)
+
+
+def _insert(target: Database, table: str, row: sqlite3.Row, **changed: object) -> None:
+    values = dict(row) | changed
+    marks = ", ".join("?" * len(values))
+    target.run(
+        f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks}) ON CONFLICT DO NOTHING", *values.values()
+    )

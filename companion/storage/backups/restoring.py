@@ -14,15 +14,13 @@ from typing import IO
 from companion.storage import alerts
 from companion.storage.backups import archive, swap
 from companion.storage.backups.access import Places, carry_over
-from companion.storage.backups.kept import KeptBackups
-from companion.storage.backups.links import link_photos, link_recordings
-from companion.storage.database import Database
+from companion.storage.backups.local import LocalBackups, link_photos, link_recordings
+from companion.storage.database import Database, Notes
 from companion.storage.database_file import check, size_of
 from companion.storage.disk import discard, require_room
 from companion.storage.errors import WRITE_FAILURES, BackupError, Damaged, Newer, NoRoom
 from companion.storage.file_names import BOXES, DATABASE
-from companion.storage.notes import Notes
-from companion.storage.salvage.mending import salvage
+from companion.storage.salvage.rebuild import salvage
 
 _log = logging.getLogger(__name__)
 
@@ -98,9 +96,9 @@ class Restorer:
 
     def _newest_sound(self, folder: Path) -> Path | None:
         """Unpacks that backup's database there."""
-        for kept in KeptBackups(self.data).all():
+        for backup in LocalBackups(self.data).all():
             folder.mkdir(exist_ok=True)
-            if self._unpack_if_sound(kept.path, folder):
+            if self._unpack_if_sound(backup.path, folder):
                 return folder / DATABASE
             for left in folder.iterdir():
                 discard(left)
@@ -143,7 +141,7 @@ def _keep_what_is_replaced(data: Path) -> bool:
     if not (data / DATABASE).exists() and not (data / BOXES).exists():
         return True
     try:
-        KeptBackups(data).keep("before-restore")
+        LocalBackups(data).create("before-restore")
     except Damaged:
         return False
     return True

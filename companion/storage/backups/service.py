@@ -6,19 +6,54 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from companion.clock import Clock
-from companion.storage.backups.archive import recordings
-from companion.storage.backups.export import export, export_open
-from companion.storage.backups.kept import KeptBackups, links_of
+from companion.storage.backups.archive import export, export_open, recordings
+from companion.storage.backups.local import LocalBackups, links_of
 from companion.storage.backups.restoring import Restorer
-from companion.storage.backups.upload import Upload
 from companion.storage.database_file import check
-from companion.storage.disk import sizes_in
+from companion.storage.disk import discard, require_room, sizes_in
 from companion.storage.errors import DISK_ERRORS, WRITE_FAILURES, BackupError, Damaged, Gone, StorageError
 from companion.storage.file_names import BOXES, DATABASE
 from companion.storage.folder import DataFolder
 from companion.words.language import t
+
+MAX_UPLOAD_BYTES = 2_000_000_000
+PIECE_BYTES = 500_000  # the server would spool a larger body to /tmp, which may be in memory
+_ABANDONED_SECONDS = 600.0
+
+
+class Upload:
+    def __init__(self, folder: Path, clock: Clock) -> None:
+        self._clock = clock
+        self.path = folder / ".igloo-upload"
+        self._last_piece: float | None = None
+
+    def add(self, piece: bytes, offset: int, size: int) -> None:
+        """The first piece starts afresh, and any may be sent again."""
+        if offset == 0:
+            self.path.parent.mkdir(exist_ok=True)
+            discard(self.path)
+            require_room(self.path.parent, 2 * size)  # it has to be unpacked too
+        if not 0 <= offset <= min(size - len(piece), self.path.stat().st_size if self.path.exists() else 0):
+            raise self.broken_off()
+        self._last_piece = self._clock()
+        with self.path.open("ab") as file:
+            file.truncate(offset)
+            file.write(piece)
+
+    def broken_off(self) -> BackupError:
+        return BackupError(t("The upload was interrupted. Please choose the file again."))
+
+    def drop(self) -> None:
+        self._last_piece = None
+        discard(self.path)
+
+    def drop_if_abandoned(self) -> None:
+        if self._last_piece is not None and self._clock() - self._last_piece > _ABANDONED_SECONDS:
+            self.drop()
+
 
 _log = logging.getLogger(__name__)
 
@@ -34,8 +69,8 @@ class BackupService:
         self, data: DataFolder, restorer: Restorer, reopen: Callable[[], None], clock: Clock
     ) -> None:
         """`reopen` opens the data folder anew once it has come back or been replaced."""
-        self.kept = KeptBackups(data.path)
-        self._upload = Upload(self.kept.folder, clock)
+        self.local = LocalBackups(data.path)
+        self._upload = Upload(self.local.folder, clock)
         self._data, self._restorer, self._clock = data, restorer, clock
         self._reopen = reopen
         # While the database is gone: what lies in the folder, and since when.
@@ -97,15 +132,15 @@ class BackupService:
         """The blocks of a kept backup or, with no number, of the data as it stands."""
         with self._busy:
             if number is not None:
-                return self.kept.get(number).export()
+                return self.local.get(number).export()
             if self._is_gone():
                 return export_open(self._data.database, self._data.path)
-            self.kept.folder.mkdir(exist_ok=True)
-            return export(self._data.path, self.kept.folder)
+            self.local.folder.mkdir(exist_ok=True)
+            return export(self._data.path, self.local.folder)
 
     def delete(self, number: int) -> None:
         with self._busy:
-            self.kept.get(number).delete()
+            self.local.get(number).delete()
 
     def receive(self, piece: bytes, offset: int, size: int) -> None:
         with self._busy:
@@ -118,7 +153,7 @@ class BackupService:
             self._require_folder()
             if number is None and not self._upload.path.exists():
                 raise self._upload.broken_off()
-            path = self._upload.path if number is None else self.kept.get(number).path
+            path = self._upload.path if number is None else self.local.get(number).path
             try:
                 with path.open("rb") as file:
                     self._restorer.restore(file, links_of(path), self._frozen)
@@ -153,7 +188,7 @@ class BackupService:
         if state == self._backed_up:
             return
         try:
-            self.kept.keep("automatic", self._stop_if_closing)
+            self.local.create("automatic", self._stop_if_closing)
             self._backed_up = state
         except Damaged:
             self._has_doubts = True  # it may be only the copy

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from companion.rules.schema import Strict, parse
-from companion.storage.backups.upload import MAX_UPLOAD_BYTES, PIECE_BYTES
+from companion.storage.backups.service import MAX_UPLOAD_BYTES, PIECE_BYTES
 from companion.web.access import application, body, require_owner
 from companion.web.owner.tables import sign_in_first
 
@@ -20,7 +20,7 @@ class _Restore(Strict):
 @blueprint.get("/owner/backups")
 def page() -> ResponseReturnValue:
     sign_in_first()
-    kept = [(backup, backup.manifest()) for backup in application().backups.kept.all()]
+    kept = [(backup, backup.manifest()) for backup in application().backups.local.all()]
     limits = {"limit": MAX_UPLOAD_BYTES, "piece": PIECE_BYTES}
     return render_template("backups.html", alerts=application().alerts, kept=kept, page=limits)
 

@@ -10,7 +10,7 @@ from companion.history.past_games import LAST, Play
 from companion.rules.header import MAX_NAME
 from companion.rules.registry import GAMES
 from companion.web.access import application
-from companion.web.owner.history_api import MAX_UPLOAD_MB, number, play_of, story_of
+from companion.web.owner.history_api import MAX_UPLOAD_MB, number, play_of, playback_of
 from companion.web.owner.history_chart import chart
 from companion.web.owner.tables import sign_in_first
 from companion.words import title
@@ -25,7 +25,7 @@ _CATCH_UP_SECONDS = 1.0
 @blueprint.before_request
 def admit_the_owner() -> None:
     sign_in_first()
-    g.up_to_date = application().history.backlog.work_off(_CATCH_UP_SECONDS)
+    g.up_to_date = application().history.results.catch_up(_CATCH_UP_SECONDS)
     g.warnings = application().alerts.sentences()
 
 
@@ -35,7 +35,7 @@ def overview() -> ResponseReturnValue:
     return _render(
         "history.html",
         totals=past.totals(),
-        leaders={game: past.ladder(game, 1) for game in GAMES},
+        leaders={game: past.leaderboard(game, 1) for game in GAMES},
         has_unfinished=bool(past.plays(1, finished=False)),
         upload_mb=MAX_UPLOAD_MB,
         **_listed(lambda most, before: past.plays(most, before=before)),
@@ -55,7 +55,7 @@ def ladder(game: str) -> ResponseReturnValue:
     if game not in GAMES:
         abort(404)
     past = application().history.past_games
-    rungs = past.ladder(game, LAST if "all" in request.args else _LADDER_LENGTH + 1)
+    rungs = past.leaderboard(game, LAST if "all" in request.args else _LADDER_LENGTH + 1)
     has_more = "all" not in request.args and len(rungs) > _LADDER_LENGTH
     return _render(
         "history_ladder.html",
@@ -63,7 +63,7 @@ def ladder(game: str) -> ResponseReturnValue:
         total=past.totals().get(game),
         ladder=rungs[:-1] if has_more else rungs,
         has_more=has_more,
-        feats=past.feats(game),
+        feats=past.bests(game),
         **_listed(lambda most, before: past.plays(most, game, before=before)),
     )
 
@@ -81,7 +81,7 @@ def player(player_id: str) -> ResponseReturnValue:
         "history_player.html",
         player_id=who,
         name=history.players.name(who) or abort(404),
-        tallies={game: tally for game in GAMES if (tally := history.past_games.tally(who, game))},
+        tallies={game: tally for game in GAMES if (tally := history.past_games.stats(who, game))},
         former_names=history.players.former_names(who),
         **_listed(lambda most, before: history.past_games.plays_of(who, most, before)),
     )
@@ -89,7 +89,7 @@ def player(player_id: str) -> ResponseReturnValue:
 
 @blueprint.get("/games/<game_id>")
 def play(game_id: str) -> ResponseReturnValue:
-    rounds, shown = story_of(game_id).rounds(), play_of(game_id)
+    rounds, shown = playback_of(game_id).rounds(), play_of(game_id)
     return _render(
         "history_play.html",
         play=shown,
@@ -101,7 +101,7 @@ def play(game_id: str) -> ResponseReturnValue:
 
 @blueprint.get("/games/<game_id>/steps")
 def steps(game_id: str) -> ResponseReturnValue:
-    count, shown = story_of(game_id).steps, play_of(game_id)
+    count, shown = playback_of(game_id).steps, play_of(game_id)
     if shown.scores_only:
         abort(404)
     return _render(

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from companion.history.exports import results_csv, rounds_csv
 from companion.history.past_games import LAST, Play
-from companion.history.story import Story
+from companion.history.playback import Playback
 from companion.rules.log import Log
 from companion.rules.record import read_records
 from companion.rules.refusals import Refusal
@@ -28,40 +28,40 @@ def number(text: str) -> int:
     return int(text)
 
 
-def story_of(game_id: str) -> Story:
+def playback_of(game_id: str) -> Playback:
     log, _ = application().games.get(game_id).snapshot_for(visitor())
-    return Story(log, {who.seat: who.name for who in play_of(game_id).placings})
+    return Playback(log, {who.seat: who.name for who in play_of(game_id).placings})
 
 
 def play_of(game_id: str) -> Play:
-    application().history.backlog.read([game_id])
+    application().history.results.replay_unread([game_id])
     return application().history.past_games.play(game_id)
 
 
 @blueprint.get("/_history/games/<game_id>/steps/<step>")
 def step(game_id: str, step: str) -> ResponseReturnValue:
     require_owner()
-    return story_of(game_id).step(number(step))
+    return playback_of(game_id).step(number(step))
 
 
 @blueprint.get("/_history/games/<game_id>/rounds.csv")
 def export_rounds(game_id: str) -> ResponseReturnValue:
     require_owner()
     play = play_of(game_id)
-    return _download([rounds_csv(play, story_of(game_id).rounds())], f"{play.game}-{play.id}.csv")
+    return _download([rounds_csv(play, playback_of(game_id).rounds())], f"{play.game}-{play.id}.csv")
 
 
 @blueprint.get("/_history/results.csv")
 def export_results() -> ResponseReturnValue:
     require_owner()
-    application().history.backlog.work_off()
+    application().history.results.catch_up()
     return _download(results_csv(application().history.past_games.every_play()), "igloo-history.csv")
 
 
 @blueprint.get("/_history/records")
 def export_records() -> ResponseReturnValue:
     require_owner()
-    application().history.backlog.work_off()
+    application().history.results.catch_up()
     return _download(application().history.records.all(), "igloo-history.jsonl", "application/jsonl")
 
 
@@ -86,7 +86,7 @@ def import_record() -> ResponseReturnValue:
 
 def _import(log: Log) -> Json:
     importer, set_aside = application().history.importer, application().games.set_aside
-    taken = importer.take(log, set_aside, "replace" in request.args, "rename" in request.args)
+    taken = importer.import_game(log, set_aside, "replace" in request.args, "rename" in request.args)
     page = url_for("history.play", game_id=taken.id)
     game = _in_brief(play_of(taken.id)) if taken.outcome == "differs" else None
     return {**taken._asdict(), "added": taken.outcome == "added", "page": page, "game": game}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from companion.history.story import Round
+from companion.history.playback import Round
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 30, 268, 14, 206  # in a picture of 320 by 230
 _LABEL_HEIGHT = 22

@@ -6,7 +6,7 @@ from flask import Blueprint, abort, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from companion.history.names import is_guest, is_readable
+from companion.history.players import is_guest, is_readable
 from companion.history.renaming import PlayedTogether
 from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse

@@ -28,12 +28,12 @@ def page(table_id: int) -> ResponseReturnValue:
     hall, past = application().at(table_id).hall, application().history.past_games
     if not hall.is_open:
         abort(403, t("The owner has turned the hall of fame off."))
-    up_to_date = application().history.backlog.work_off(_CATCH_UP_SECONDS)
+    up_to_date = application().history.results.catch_up(_CATCH_UP_SECONDS)
     players, tonight = past.players_at(table_id), standings(hall.tonight())
-    games = [game for game in GAMES if past.ladder(game, 1, players)]
+    games = [game for game in GAMES if past.leaderboard(game, 1, players)]
     wishes = (request.args.get("game"), table.game and table.game.log.header.game, *games)
     game = next((wish for wish in wishes if wish in games), None)
-    ladder = past.ladder(game, LAST, players) if game else []
+    ladder = past.leaderboard(game, LAST, players) if game else []
     # Whoever played tonight finds their name, however far down it is.
     listed = {row["player_id"] for row in ladder[:_LADDER_LENGTH]} | {each.who.player_id for each in tonight}
     return render_template(
@@ -46,7 +46,7 @@ def page(table_id: int) -> ResponseReturnValue:
         game=game,
         ladder=ladder,
         listed=listed,
-        feats=past.feats(game, players) if game else [],
+        feats=past.bests(game, players) if game else [],
     )
 
 

@@ -1,4 +1,4 @@
-"""A game told again as it finally stood: without what was undone, and with corrections in their places."""
+"""A game played back as it finally stood: without what was undone, and with corrections in their places."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Round:
     scores: tuple[int, ...]
 
 
-class Story:
+class Playback:
     def __init__(self, log: Log, names: Mapping[int, str]) -> None:
         """It takes over the log, and calls the seats by those names."""
         self._log = log

@@ -1,4 +1,4 @@
-"""Ratings, wins and streaks: each finished game moves its players' figures on from their last."""
+"""Ratings, wins and streaks. The table `tallies` holds each player's figures after each finished game."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Stats:
     mu: float = 25.0
     sigma: float = 25.0 / 3
     rating: int = 1000
@@ -33,12 +33,12 @@ class Tally:
         return replace(self, mu=mu, sigma=sigma, rating=rating, gain=rating - self.rating)
 
 
-_COLUMNS = ", ".join(field.name for field in fields(Tally))
+_COLUMNS = ", ".join(field.name for field in fields(Stats))
 _LAST = "SELECT max(sequence) FROM tallies WHERE game = ?1 AND player_id = ?2"
 _THE_LAST = f"game = ?1 AND player_id = ?2 AND sequence = ({_LAST})"
 
 
-class Tallies:
+class Ratings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -73,13 +73,13 @@ class Tallies:
         self._database.run_each("INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", rows)
         self._database.run("UPDATE totals SET tallied = ? WHERE game = ?", sequence, game)
 
-    def _retire(self, game: str, player: int) -> Tally:
+    def _retire(self, game: str, player: int) -> Stats:
         row = self._database.row(f"SELECT {_COLUMNS} FROM tallies WHERE {_THE_LAST}", game, player)
         self._database.run(f"UPDATE tallies SET latest = 0 WHERE {_THE_LAST}", game, player)
-        return Tally(*row or ())
+        return Stats(*row or ())
 
 
-def _rate(tallies: list[Tally], ranks: Sequence[float]) -> list[Tally]:
+def _rate(tallies: list[Stats], ranks: Sequence[float]) -> list[Stats]:
     if len(tallies) < 2:
         return tallies
     teams = [[rating_model().rating(mu=tally.mu, sigma=tally.sigma)] for tally in tallies]

@@ -1,13 +1,12 @@
-"""Events that cross on the way: their sender had not yet seen what another phone entered meanwhile."""
+"""Recognising an event that another phone has already entered, before its sender could see that."""
 
 from collections.abc import Callable
 
 from companion.rules.amendments import Correct, Edit, Envelope, Redo, Rename, Undo
 from companion.rules.log import Log
-from companion.rules.moves import Move
+from companion.rules.moves import Move, revision_of
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
-from companion.rules.versions import revision_of
 
 
 def repeat_of(log: Log, raw: Json, is_hidden: Callable[[int], bool]) -> int | None:

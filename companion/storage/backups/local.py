@@ -1,20 +1,22 @@
-"""The backups kept in the data folder. They are numbered, since a Pi's clock jumps."""
+"""The backups in the data folder's own `backups/`. They are numbered, since a Pi's clock jumps."""
 
 import contextlib
 import hashlib
 import itertools
+import os
 import re
+import shutil
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
 from companion.rules.schema import Json
 from companion.storage.backups import archive
-from companion.storage.backups.links import bytes_to_link, link_recordings
+from companion.storage.backups.archive import recordings
 from companion.storage.database_file import Pulse, size_of, snapshot
 from companion.storage.disk import discard, free_bytes, move, require_room, sizes_in, sync_tree
 from companion.storage.errors import BackupError
@@ -62,7 +64,7 @@ class Backup:
         discard(links_of(self.path))
 
 
-class KeptBackups:
+class LocalBackups:
     def __init__(self, data: Path) -> None:
         self.folder = data / BACKUPS
         self._data = data
@@ -73,12 +75,12 @@ class KeptBackups:
         return sorted((Backup(int(name[1]), name[2], path) for path, name in named if name), reverse=True)
 
     def get(self, number: int) -> Backup:
-        for kept in self.all():
-            if kept.number == number:
-                return kept
+        for backup in self.all():
+            if backup.number == number:
+                return backup
         raise BackupError(t("That backup is no longer kept."))
 
-    def keep(
+    def create(
         self,
         reason: Reason,
         pulse: Pulse = lambda: None,
@@ -121,10 +123,10 @@ class KeptBackups:
     def _make_room(self, database_bytes: int, boxes: Path, spare: int) -> None:
         copies = bytes_to_link(boxes, self.folder)
         needed = database_bytes * 3 // 2 + copies + spare
-        older = [kept for kept in self.all() if kept.reason == "automatic"][1:]
-        freed = sum(kept.path.stat().st_size for kept in older)
+        older = [backup for backup in self.all() if backup.reason == "automatic"][1:]
+        freed = sum(backup.path.stat().st_size for backup in older)
         if copies:
-            freed += sum(sum(sizes_in(links_of(kept.path)).values()) for kept in older)
+            freed += sum(sum(sizes_in(links_of(backup.path)).values()) for backup in older)
         if free_bytes(self.folder) + freed > needed:
             while older and free_bytes(self.folder) < needed:
                 older.pop().delete()
@@ -132,14 +134,14 @@ class KeptBackups:
 
     def _rotate(self) -> None:
         for reason in get_args(Reason):
-            alike = [kept for kept in self.all() if kept.reason == reason]
+            alike = [backup for backup in self.all() if backup.reason == reason]
             wanted = alike[:_NEWEST_KEPT]
             # A busy evening must not push out all that went before it.
             for stride in (10, 100) if reason == "automatic" else ():
-                first_of_each = {kept.number // stride: kept for kept in alike}
+                first_of_each = {backup.number // stride: backup for backup in alike}
                 wanted += list(first_of_each.values())[:2]
-            for kept in set(alike) - set(wanted):
-                kept.delete()
+            for backup in set(alike) - set(wanted):
+                backup.delete()
 
 
 def links_of(backup: Path) -> Path:
@@ -153,11 +155,53 @@ def _digest(database: Path, boxes: Path) -> str:
     return digest.hexdigest()
 
 
-def _holds(kept: Backup, digest: str) -> bool:
-    return kept.manifest().get("digest") == digest
+def _holds(backup: Backup, digest: str) -> bool:
+    return backup.manifest().get("digest") == digest
 
 
 def _pulsing(blocks: Iterator[bytes], pulse: Pulse) -> Iterator[bytes]:
     for block in blocks:
         pulse()
         yield block
+
+
+def link_recordings(
+    boxes: Path, target: Path, pulse: Pulse = lambda: None, box_ids: Mapping[int, int] | None = None
+) -> None:
+    """`box_ids` gives the new id of any box that has one."""
+    target.mkdir(exist_ok=True)
+    for path in recordings(boxes).values():
+        pulse()
+        _link(path, target / _renumbered(path.relative_to(boxes), box_ids or {}))
+
+
+def link_photos(boxes: Path, target: Path, box_ids: Mapping[int, int]) -> None:
+    """No backup holds the kept photos, or the owner's wish to keep them, so both stay with their table."""
+    for path in filter(Path.is_file, boxes.glob("*/photos/*")):
+        _link(path, target / _renumbered(path.relative_to(boxes), box_ids))
+
+
+def _renumbered(path: Path, box_ids: Mapping[int, int]) -> Path:
+    box, *within = path.parts
+    return Path(str(box_ids.get(int(box), box)) if box.isdecimal() else box, *within)
+
+
+def _link(source: Path, target: Path) -> None:
+    """Leaves a file that is there already as it is."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(FileNotFoundError):  # a running server may have dropped it since
+        if not target.exists():
+            try:
+                os.link(source, target)
+            except OSError:
+                shutil.copyfile(source, target)
+
+
+def bytes_to_link(boxes: Path, folder: Path) -> int:
+    """How much room `link_recordings` takes in that folder."""
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".igloo-") as name:
+        Path(name, "file").touch()
+        with contextlib.suppress(OSError):
+            os.link(Path(name, "file"), Path(name, "link"))
+            return 0
+    return sum(path.stat().st_size for path in recordings(boxes).values())
