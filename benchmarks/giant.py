@@ -17,8 +17,7 @@ from statistics import fmean
 import click
 
 from companion.igloo_pop.giant.decision import decide
-from companion.igloo_pop.giant.levels import LEVELS, around, hear
-from companion.igloo_pop.giant.odds import Told
+from companion.igloo_pop.giant.odds import LEVELS, KnownStake, around, hear
 from companion.rules.header import FORMAT, VERSION, parse_header
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.events import Claim, Deal, Resolve
@@ -26,7 +25,7 @@ from companion.rules.igloo_pop.state import IglooPop
 
 Belief = Mapping[int, float]
 Ears = Callable[[int, random.Random], Belief]
-Mind = Callable[[IglooPop, int, Belief, Sequence[Told]], Card | None]
+Mind = Callable[[IglooPop, int, Belief, Sequence[KnownStake]], Card | None]
 
 # Fitted to the matchbox in docs/develop/counting.md: 54% exact, 90% within one, and 7 points too confident.
 _STRAYS = 0.115
@@ -67,7 +66,7 @@ def likeliest(belief: Belief) -> int:
     return max(belief, key=lambda count: belief[count])
 
 
-def by_face_value(state: IglooPop, seat: int, belief: Belief, told: Sequence[Told]) -> Card | None:
+def by_face_value(state: IglooPop, seat: int, belief: Belief, told: Sequence[KnownStake]) -> Card | None:
     """The card worth most that shows the likeliest count; of two, the one likelier to be right."""
     fitting = [card for card in sorted(state.face_up) if likeliest(belief) in card.numbers]
     return max(
@@ -75,9 +74,9 @@ def by_face_value(state: IglooPop, seat: int, belief: Belief, told: Sequence[Tol
     )
 
 
-def without_doubt(state: IglooPop, seat: int, belief: Belief, told: Sequence[Told]) -> Card | None:
+def without_doubt(state: IglooPop, seat: int, belief: Belief, told: Sequence[KnownStake]) -> Card | None:
     """The Giant's own choice, if every likeliest count were certain."""
-    sure = [Told(s.player, s.card, s.belief and {likeliest(s.belief): 1.0}) for s in told]
+    sure = [KnownStake(s.player, s.card, s.belief and {likeliest(s.belief): 1.0}) for s in told]
     return decide(state, seat, {likeliest(belief): 1.0}, sure)
 
 
@@ -88,7 +87,7 @@ def staking(
     seats = range(len(players))
     untried = [chance.sample(COUNTS, len(COUNTS)) for _ in seats]
     thalers = [held.own for held in state.seats]
-    told: list[list[Told]] = [[] for _ in seats]
+    told: list[list[KnownStake]] = [[] for _ in seats]
     seat = state.round % len(players)
     while any(untried[each] and thalers[each] for each in seats):
         seat = (seat + 1) % len(players)
@@ -99,7 +98,7 @@ def staking(
         if (card := players[seat].mind(state, seat, belief, told[seat])) is not None:
             thalers[seat] -= 1
             for each in seats:
-                told[each].append(Told(seat, card, belief if each == seat else None))
+                told[each].append(KnownStake(seat, card, belief if each == seat else None))
                 untried[each] = [other for other in untried[each] if other != count]
             yield seat, card, count
 

@@ -20,7 +20,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.chromium import launch_chromium
 from companion.cli.serving import open_server
-from companion.igloo_pop.box.wizard import Trial, Wizard
+from companion.igloo_pop.box.wizards import CradleTrial, ShakeWizard
 from companion.sensing.shake.evidence import Evidence, same
 from companion.sensing.shake.features import measure
 from companion.sensing.shake.model import fit
@@ -78,7 +78,7 @@ def _through_browser(
         page.get_by_text("Start calibrating").wait_for()
         for igloo in COUNTS:
             own = [sound for count, sound in takes if count == igloo]
-            station.lend_to_owner(Wizard(box.microphones, len(own), igloo))
+            station.lend_to_owner(ShakeWizard(box.microphones, len(own), igloo))
             _play(page, Path(folder), own, lambda: None)
         box.calibration.catch_up()
         click.echo(f"The wizard kept {len(box.calibration.takes.all)} of {len(takes)} shakes.")
@@ -86,9 +86,9 @@ def _through_browser(
 
         def next_trial() -> None:
             estimates.append(_estimate_at(station))
-            station.lend_to_owner(Trial(box.microphones))
+            station.lend_to_owner(CradleTrial(box.microphones))
 
-        station.lend_to_owner(Trial(box.microphones))
+        station.lend_to_owner(CradleTrial(box.microphones))
         for first in range(0, len(tests), len(COUNTS)):  # or the clocks would drift apart
             _play(page, Path(folder), [sound for _, sound in tests[first : first + len(COUNTS)]], next_trial)
         return [estimate and estimate["count"] for estimate in estimates]

@@ -28,7 +28,7 @@ from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.ring_wizard import STEPS
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.check import Check
-from companion.igloo_pop.check.draft import correction
+from companion.igloo_pop.check.counting import correction
 from companion.igloo_pop.check.picture_notes import PictureNotes
 from companion.igloo_pop.game import IglooPopGame
 from companion.igloo_pop.observations import IglooTag, Observation

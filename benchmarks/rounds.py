@@ -23,10 +23,9 @@ import numpy as np
 
 from benchmarks.sets import parts_of
 from companion.demo.props import FIRST_GAME, card_tag, face_up
-from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.calibration import Calibration, TakeId
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
-from companion.igloo_pop.box.takes import TakeId
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.picture_notes import PictureNotes
 from companion.igloo_pop.game import IglooPopGame

@@ -10,8 +10,8 @@ from companion.igloo_pop.assistant import assistant_for
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.dataset.dataset import Dataset
 from companion.igloo_pop.inputs import Inputs
-from companion.igloo_pop.training.last_game import LastGames
 from companion.igloo_pop.training.logbook import Logbook
+from companion.igloo_pop.training.progress import LastGames
 from companion.igloo_pop.training.trainer import Trainer
 from companion.sensing.photo.photo_queue import PhotoQueue
 from companion.station.pairing import Pairing

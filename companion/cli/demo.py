@@ -37,7 +37,7 @@ def _misfilling(context: click.Context, option: click.Parameter, text: str | Non
 )
 def demo(host: str, port: int, misfilled: dict[int, int]) -> None:
     """Play a game with an emulated station. It needs no hardware, and keeps nothing."""
-    from companion.demo import drawn, props
+    from companion.demo import props
     from companion.demo.pages import add_demo
     from firmware.emulated.process import EmulatedStation
 
@@ -53,7 +53,7 @@ def demo(host: str, port: int, misfilled: dict[int, int]) -> None:
         props.enrol_tags(application.at(table.id).box)
         props.calibrate_springboard(application.at(table.id).box)
         application.photos.warm_up()
-        drawn.photo(application.games.start(props.FIRST_GAME, table).log)  # now, so that no visitor waits
+        props.photo(application.games.start(props.FIRST_GAME, table).log)  # now, so that no visitor waits
         station = EmulatedStation(
             server.local_address(), application.keys.add_station(table.id), springboard=True
         )

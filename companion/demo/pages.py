@@ -20,14 +20,13 @@ from flask import (
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from companion.demo import drawn, props
-from companion.demo.staked import StakedIgloos
-from companion.igloo_pop.box.enrolment import Enrolment
+from companion.demo import props
+from companion.igloo_pop.box.wizards import Enrolment
 from companion.igloo_pop.observations import Count, IglooTag
 from companion.rules.header import COLOURS, parse_header
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.state import IglooPop
-from companion.rules.schema import Strict, parse_event
+from companion.rules.schema import Json, Strict, parse_event
 from companion.station.reports import ColourTag
 from companion.storage.errors import NotFound
 from companion.views import Viewpoint
@@ -40,6 +39,40 @@ _blueprint = Blueprint(
     "demo", __name__, template_folder="templates", static_folder="static", static_url_path="/_demo/static"
 )
 _seeds = itertools.count(1000)
+
+
+class StakedIgloos:
+    """A real igloo lies on one card only. The station cannot see that, so the demo keeps track of it.
+
+    It knows each igloo by its count. `table` is the view that a spectator gets.
+    """
+
+    def __init__(self) -> None:
+        self._shaken: dict[tuple[str, int], set[int]] = {}  # by game and claim
+
+    def note_shake(self, table: Json, count: int) -> None:
+        game, check = table["game"], table["check"]
+        if check and check["player"] is not None:  # the shake makes a claim, which is the next event
+            self._shaken[game["id"], game["revision"] + 1] = {count}
+        for claim in _claims(table):
+            if claim["revision"] == check["in_cradle"] and claim["igloo"] is None:
+                self._shaken.setdefault((game["id"], claim["revision"]), set()).add(count)
+
+    def elsewhere(self, table: Json) -> set[int]:
+        """The igloos of this round's claims, but for the one in the cradle, which may be shaken again."""
+        counts: set[int] = set()
+        for claim in _claims(table):
+            if claim["revision"] != table["check"]["in_cradle"]:
+                counts |= self._shaken.get((table["game"]["id"], claim["revision"]), set())
+                if claim["igloo"] is not None and not claim["estimated"]:
+                    counts.add(claim["igloo"])
+        return counts
+
+
+def _claims(table: Json) -> list[Json]:
+    return table["game"]["state"]["claims"] if table["check"] and not table["busy"] else []
+
+
 _staked = StakedIgloos()
 
 
@@ -116,7 +149,7 @@ def look_at_table() -> ResponseReturnValue:
         "thalers": [{"colour": each, "uid": props.uid_of(ColourTag(colour=each))} for each in COLOURS],
         "igloos": [
             {"count": n, "uid": props.uid_of(IglooTag(igloo=n))}
-            for n in props.village(table.game.id, state.round)
+            for n in props.shuffled_igloos(table.game.id, state.round)
         ],
         "staked": sorted(_staked.elsewhere(seen)),
         "table": seen,
@@ -131,7 +164,7 @@ def drawn_table() -> ResponseReturnValue:
     game = table.game
     if game is None or not isinstance(game.log.state, IglooPop):
         raise NotFound("not-found", thing="game")
-    return Response(drawn.photo(game.log), mimetype="image/jpeg")
+    return Response(props.photo(game.log), mimetype="image/jpeg")
 
 
 @_blueprint.post("/_demo/hands")

@@ -1,5 +1,6 @@
-"""The demo's copy of the game: tagged cards, twelve sealed igloos, and their calibrations."""
+"""The demo's copy of the game: tagged cards, twelve sealed igloos, their calibrations, and a drawn photo."""
 
+import functools
 import itertools
 import random
 import threading
@@ -9,22 +10,24 @@ from numpy.typing import NDArray
 
 from companion.application import Application
 from companion.igloo_pop.box.box import Box
-from companion.igloo_pop.box.calibration import LEAST_TAKES
+from companion.igloo_pop.box.calibration import LEAST_TAKES, TakeId
 from companion.igloo_pop.box.ring_wizard import STEPS
-from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.game import as_igloo_pop
 from companion.igloo_pop.observations import CardTag, IglooTag, Tag
 from companion.rules.header import FORMAT, VERSION
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.state import IglooPop
+from companion.rules.log import Log
 from companion.sensing.shake.motion_log import format_log
 from companion.sensing.shake.recording import Motion, Recording, Sound
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SimulatedShake, simulate
 from firmware.emulated.springboard import RATE, THALER, EmulatedSpringboard
+from firmware.emulated.tables import Stake, draw_table
 
 TAKES_AN_IGLOO = 8
 SOUND_RATE = 48_000
 SEED = "demo"  # every game is dealt alike, so that each visitor first sees the same table
-# Or a misfilled igloo would repeat the very shakes of the one that rightly has so many beads.
+# Added to a misfilled igloo's seeds, or it would repeat the shakes of the one that rightly has so many beads.
 MISFILLED_SEEDS = 1_000_000
 
 FIRST_GAME = {
@@ -41,6 +44,9 @@ FIRST_GAME = {
 # The beads that an igloo really holds, where its sticker is wrong. A process has one demo.
 misfilled: dict[int, int] = {}
 _springboard = EmulatedSpringboard(seed=8, bead_millimetres=6)
+
+_STAKED = 7
+_MISHEARD = (-1, 0, 0, 0, 1)
 
 
 def uid_of(tag: Tag) -> str:
@@ -97,6 +103,29 @@ def face_up(seed: str, state: IglooPop) -> list[Card]:
     return sorted(unwon[:FACE_UP], key=deck.index)
 
 
-def village(game_id: str, round_number: int) -> list[int]:
+def shuffled_igloos(game_id: str, round_number: int) -> list[int]:
     """The igloos' counts, shuffled anew each round."""
     return random.Random(f"{game_id} {round_number}").sample(COUNTS, len(COUNTS))
+
+
+def photo(log: Log) -> bytes:
+    """With the Giant or a hearing aid the visitor does the staking, so then it shows only the cards."""
+    state, colours = as_igloo_pop(log.state), log.header.colours
+    cards = tuple(card.numbers for card in face_up(SEED, state))
+    thalers = [colour for colour, seat in zip(colours, state.seats, strict=True) for _ in range(seat.own)]
+    is_staked = not state.options.giant and not state.options.aids
+    return _drawn(state.round, cards, tuple(colours), tuple(thalers) if is_staked else ())
+
+
+@functools.lru_cache(maxsize=2)
+def _drawn(
+    seed: int, cards: tuple[tuple[int, ...], ...], colours: tuple[str, ...], thalers: tuple[str, ...]
+) -> bytes:
+    chance, stakes = random.Random(seed), list[Stake]()
+    owners = chance.sample(thalers, min(_STAKED, len(thalers))) if cards else []
+    for count, colour in zip(chance.sample(COUNTS, len(owners)), owners, strict=True):
+        heard = count + chance.choice(_MISHEARD)
+        free = [card for card in chance.sample(cards, len(cards)) if sum(s.card == card for s in stakes) < 2]
+        if free:
+            stakes.append(Stake(min(free, key=lambda card: min(abs(n - heard) for n in card)), count, colour))
+    return draw_table(cards, stakes, colours, chance.getrandbits(32), easy=True).jpeg

@@ -5,9 +5,8 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from companion.clock import Clock
-from companion.igloo_pop.box.box import Box
+from companion.igloo_pop.box.box import Box, ThalerColours
 from companion.igloo_pop.box.takes_from_play import TakeKeeper
-from companion.igloo_pop.box.thaler_colours import ThalerColours
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.dealer import Dealer
 from companion.igloo_pop.check.evidence import RoundEvidence
@@ -15,8 +14,8 @@ from companion.igloo_pop.check.picture_notes import PictureNotes
 from companion.igloo_pop.check.sightings import card_with, likely
 from companion.igloo_pop.dataset.collector import Collector
 from companion.igloo_pop.dataset.dataset import Dataset
-from companion.igloo_pop.ears import ears_of
 from companion.igloo_pop.game import IglooPopGame, scored_rounds
+from companion.igloo_pop.hearing_report import hearing_reports
 from companion.igloo_pop.observations import (
     AboutClaim,
     AboutStaking,
@@ -76,10 +75,8 @@ class IglooPopAssistant(Assistant):
     ) -> None:
         self._live, self._game = game, IglooPopGame(game.log, self._submit)
         self._box, self._clock = box, clock
-        self._picture_notes, self._thaler_colours = (
-            _picture_notes_of(game, notes),
-            ThalerColours(notes, box.id),
-        )
+        self._picture_notes = _picture_notes_of(game, notes)
+        self._thaler_colours = ThalerColours(notes, box.id)
         self._check = check = Check(self._game, box.microphones, box.springboard, self._picture_notes, clock)
         has_giant_or_aid = check.state.options.giant or check.state.options.aids
         self._staking = (
@@ -171,7 +168,7 @@ class IglooPopAssistant(Assistant):
     def view(self, viewpoint: Viewpoint) -> Json:
         view = self._check.view() | {"keeps_photos": self._dataset.keeps_photos}
         if self._check.state.ending:
-            view["ears"] = list(map(asdict, ears_of(self._game.log)))
+            view["ears"] = list(map(asdict, hearing_reports(self._game.log)))
         return view | {"staking": self._staking.view(viewpoint)} if self._staking else view
 
     def signal(self) -> Signal:
@@ -189,7 +186,7 @@ class IglooPopAssistant(Assistant):
         return f"{self._live.id} {self._check.state.round}"
 
     def _changes_round(self, event: Json) -> bool:
-        """As taking back the last round's end does."""
+        """Whether the event leads to another round, as taking back the last round's end does."""
         return self._game.log.check(event).after.round != self._game.state.round
 
     def _is_repeat(self, report: Report) -> bool:

@@ -1,28 +1,34 @@
 """The station during staking. It listens only to a shake that was asked for, for the Giant or an aid."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from companion.clock import Clock
-from companion.igloo_pop.box.microphones import Microphones
+from companion.igloo_pop.box.microphones import HeardShake, Microphones
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.counting import EARLY_SHAKE_SECONDS
 from companion.igloo_pop.game import IglooPopGame
 from companion.igloo_pop.giant.seat import GiantSeat, NotedStake
-from companion.igloo_pop.hearing_aid import HearingAids
 from companion.igloo_pop.observations import CardTag, Forget, IglooTag, Listen, Observation, Report, Tell
-from companion.rules.igloo_pop.events import Resolve
+from companion.rules.igloo_pop.cards import COUNTS
+from companion.rules.igloo_pop.events import Aid, Resolve
 from companion.rules.igloo_pop.resolution import winners_of_game
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.sensing.readings import MeasuredShake
 from companion.station.reports import Beep, ColourTag, Plain
 from companion.storage.database import Notes
+from companion.table.keys import Visitor
 from companion.table.live_game import LiveGame
+from companion.table.seats import NotYours, Seats
 from companion.views import Viewpoint
 from companion.words.igloo_pop import giant_says
 
 # A forgotten request must not leave the microphone open, or the cradle taken.
 _WAIT_SECONDS = 45.0
+
+# An even number, or the middle of the range would give away the likeliest count.
+_RANGE = 4
 
 
 @dataclass(frozen=True)
@@ -133,7 +139,7 @@ class Staking:
         return seat if seat in self._aids.hints or (self._giant and self._giant.seat == seat) else None
 
     def _listen(self, seat: int, report: Report) -> None:
-        # Or one player's shake would be shown to another.
+        # Only one seat may ask at a time, or one player's shake would be shown to another.
         if self.is_listening and self.asked != seat:
             raise Illegal("cradle-taken", player=self.asked)
         if self._giant and seat == self._giant.seat:
@@ -165,8 +171,8 @@ class Staking:
         heard = self._microphones.hear(shake)
         if seat in self._aids.hints:
             self._aids.show(seat, heard)
-        elif self._giant and heard.evidence:
-            self._giant.hear(shake.id, heard.evidence)
+        elif self._giant and heard.evidence and (estimate := heard.estimate):
+            self._giant.hear(shake.id, estimate.probabilities, seed=heard.evidence.reading)
         else:
             raise Illegal("giant-cannot-hear")
         self._request = None
@@ -221,3 +227,54 @@ class Staking:
             gain = state.resolution.gains[giant.seat]
             return "gloating" if gain > 0 and gain == max(state.resolution.gains) else "sulking"
         return "looking" if giant.missing_cards else "ready"
+
+
+class HearingAids:
+    """Draws a shake for one phone, with the hint that the table allows.
+
+    A drawing stays in memory, and belongs to the phone that held the seat when the shake was asked for.
+    """
+
+    def __init__(self, aids: Iterable[Aid], seats: Seats) -> None:
+        self.hints = {aid.seat: aid.hint for aid in aids}
+        self._seats = seats
+        self._askers: dict[int, int] = {}
+        self._shown: dict[int, Json] = {}
+
+    def ask(self, seat: int, sender: Visitor) -> None:
+        phone = self._seats.phones.get(seat)
+        if phone is None:
+            raise Illegal("aid-needs-phone", player=seat)
+        if sender.role != "station" and sender.phone != phone:
+            raise NotYours("not-your-seat", player=seat)
+        self._askers[seat] = phone
+        self._shown.pop(seat, None)
+
+    def show(self, seat: int, heard: HeardShake) -> None:
+        from companion.sensing.shake.picture import picture
+
+        shown: Json = {"seat": seat, "picture": picture(heard.shake.recording)}
+        if (evidence := heard.evidence) and (estimate := heard.estimate):
+            shown |= {"advice": list(evidence.advice), "warnings": list(evidence.warnings)}
+            chances = estimate.probabilities
+            if self.hints[seat] == "range":
+                shown["range"] = _likeliest_range(chances)
+            elif self.hints[seat] == "chances":
+                shown["probabilities"] = {count: round(chance, 2) for count, chance in chances.items()}
+        self._shown[seat] = shown
+
+    def clear(self) -> None:
+        self._shown.clear()
+
+    def view(self, viewpoint: Viewpoint) -> list[Json]:
+        return [
+            shown
+            for seat, shown in self._shown.items()
+            if seat in viewpoint.mine and self._seats.phones.get(seat) == self._askers[seat]
+        ]
+
+
+def _likeliest_range(chances: Mapping[int, float]) -> list[int]:
+    runs = (COUNTS[first : first + _RANGE] for first in range(len(COUNTS) - _RANGE + 1))
+    best = max(runs, key=lambda run: sum(chances[count] for count in run))
+    return [best[0], best[-1]]

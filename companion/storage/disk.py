@@ -125,3 +125,12 @@ def discard(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Writes the file aside and then moves it in, so that a power cut leaves all of it or nothing."""
+    make_folder(path.parent)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as aside:
+        (new := Path(aside, "new")).write_bytes(data)
+        sync(new)
+        move(new, path)

@@ -8,8 +8,7 @@ import pytest
 
 from benchmarks.giant import Player, by_face_value, hearing_test, match, modelled_ears, play, wilson
 from companion.igloo_pop.giant.decision import decide, weigh
-from companion.igloo_pop.giant.levels import LEVELS, hear
-from companion.igloo_pop.giant.odds import Told, on_the_cards
+from companion.igloo_pop.giant.odds import LEVELS, KnownStake, hear, on_the_cards
 from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.events import Claim, Resolve
 from tests.records import claim, deal, lose_all_thalers, played, resolve
@@ -102,14 +101,14 @@ def test_it_saves_no_thalers_in_the_last_round():
 
 
 def test_it_remembers_its_own_stakes():
-    mine = Told(GIANT, Card((7, 8)), {8: 0.95, 9: 0.05})
+    mine = KnownStake(GIANT, Card((7, 8)), {8: 0.95, 9: 0.05})
     assert choice({7: 1}, deal([7, 8], [5, 6, 7])) == [7, 8]
     assert choice({7: 1}, deal([7, 8], [5, 6, 7]), told=[mine]) == [5, 6, 7]
     assert choice({7: 1}, deal([7]), *DOWN_TO_ONE_THALER, told=[mine]) is None
 
 
 def test_stakes_that_contradict_each_other_do_not_stop_it():
-    twice = [Told(GIANT, Card((7, 8)), {7: 1.0})] * 2
+    twice = [KnownStake(GIANT, Card((7, 8)), {7: 1.0})] * 2
     assert choice({8: 1}, deal([8, 9]), told=twice) == [8, 9]
 
 
@@ -146,7 +145,7 @@ def test_expected_points_are_exact_beside_one_igloo_of_unknown_count():
     chance = random.Random(2)
     for _ in range(15):
         state, belief, free = crowded_round(chance)
-        told = Told(
+        told = KnownStake(
             chance.randrange(2), chance.choice(sorted(state.face_up)), {n: chance.random() for n in free}
         )
         pairs = list(itertools.permutations(free, 2))

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from companion.igloo_pop.box.takes import Takes
+from companion.igloo_pop.box.calibration import Takes
 from companion.web.addresses import name_on_lan, qr_svg
 from firmware.emulated.process import EmulatedStation
 from firmware.panel import LIGHTS

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from companion.igloo_pop.box.ring_wizard import STEPS
-from companion.igloo_pop.box.stored_rings import StoredRings
+from companion.igloo_pop.box.springboard import StoredRings
 from firmware.config import Config
 from firmware.emulated.process import EmulatedStation
 from tests.pages.test_owner import on_a_french_phone

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.calibration import TakeId
 from companion.igloo_pop.observations import CardTag, IglooTag
 from companion.station.reports import ColourTag
 from companion.storage.formats import VERSION

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from companion.igloo_pop.dataset.kept import Reading
+from companion.igloo_pop.dataset.kept import KeptPhoto
 from companion.storage import disk
 from companion.storage.backups import local, swap
 from companion.storage.backups.commands import workspace
@@ -228,7 +228,7 @@ def test_a_restore_leaves_the_kept_photos_with_their_table_and_goes_on_keeping_t
     for table in (app.table, app.parts.tables.add("Garden")):
         dataset = app.parts.equipped[table.id].dataset
         dataset.keep_photos(True)
-        dataset.photos.add("ab", 1, Reading(claims=[]), {"photo.jpg": table.name.encode()})
+        dataset.photos.add("ab", 1, KeptPhoto(claims=[]), {"photo.jpg": table.name.encode()})
     for backup, tables in ((earlier, {1: b"Table 1", 2: b"Garden"}), (WHOLE, {1: b"Table 1", 3: b"Garden"})):
         assert restore(app.owner, backup).status_code == 200
         keeping = {table: at.dataset for table, at in app.parts.equipped.items() if at.dataset.keeps_photos}

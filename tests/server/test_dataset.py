@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks import counting, ring_rounds, rings
-from companion.igloo_pop.box.takes import TakeId, Takes
+from companion.igloo_pop.box.calibration import TakeId, Takes
 from companion.igloo_pop.dataset.contents import split_shakes
-from companion.igloo_pop.dataset.kept import KeptRounds, Press, Reading, Rings
+from companion.igloo_pop.dataset.kept import KeptPhoto, KeptRings, KeptRounds, Press
 from tests.records import claim, correct, resolve, undo
 from tests.released.folders import RELEASED, command, entries, zipped
 from tests.rings import drift, logs
@@ -170,10 +170,10 @@ def test_photos_are_kept_only_while_the_owner_wants_and_are_in_no_backup(app, mo
 
 
 def test_the_oldest_rounds_make_way(tmp_path):
-    photos = KeptRounds(tmp_path, Reading, most_bytes=700)
+    photos = KeptRounds(tmp_path, KeptPhoto, most_bytes=700)
     for number in range(1, 5):
-        photos.add("ab", number, Reading(claims=[]), {"photo.jpg": b"jpeg"})
-    assert [kept.round for kept in KeptRounds(tmp_path, Reading, 700).all] == [3, 4]
+        photos.add("ab", number, KeptPhoto(claims=[]), {"photo.jpg": b"jpeg"})
+    assert [kept.round for kept in KeptRounds(tmp_path, KeptPhoto, 700).all] == [3, 4]
 
 
 def test_released_rounds_are_read_and_newer_or_damaged_ones_passed_over(tmp_path):
@@ -186,11 +186,11 @@ def test_released_rounds_are_read_and_newer_or_damaged_ones_passed_over(tmp_path
         (only,) = KeptRounds(tmp_path / name, facts, 1).readable()
         return only
 
-    kept, rung = thawed("round-rings-1", Rings)
+    kept, rung = thawed("round-rings-1", KeptRings)
     assert rung.presses == [
         Press(is_empty=True, claim=None, answer=None),
         Press(is_empty=False, claim=1, answer=7),
     ]
     assert kept.read("1.csv").startswith(b"t,ax,ay,az")
-    kept, reading = thawed("round-photo-1", Reading)
+    kept, reading = thawed("round-photo-1", KeptPhoto)
     assert (reading.claims, kept.read("photo.jpg")[:2]) == ([(3, (3, 4), "red")], b"\xff\xd8")

@@ -5,9 +5,9 @@ from dataclasses import astuple
 
 import pytest
 
-from companion.igloo_pop.ears import ears_of
+from companion.igloo_pop.hearing_report import hearing_reports
 from companion.igloo_pop.training import rattles
-from companion.igloo_pop.training.turn import Played
+from companion.igloo_pop.training.trainer import Played
 from tests.records import claim, correct, header, lose_all_thalers, played, resolve, undo
 
 # Right about 3 and 12, and too high on 5, 6 and 8.
@@ -18,7 +18,7 @@ ROUND = [
 
 
 def first_ears(*events, **options):
-    return astuple(ears_of(played(*events, **options))[0])[1:]
+    return astuple(hearing_reports(played(*events, **options))[0])[1:]
 
 
 def test_ears_tell_how_often_right_which_way_wrong_and_on_which_counts():

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.calibration import TakeId
 from companion.storage.backups.service import SETTLING_SECONDS
 from companion.storage.errors import Gone
 from tests.records import claim, header, resolve

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.calibration import TakeId
 from companion.rules import replay
 from companion.sensing.shake.recording import read_recording
 from companion.storage.database_file import version_of

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.calibration import TakeId
 from companion.storage.backups.service import SETTLING_SECONDS
 from companion.storage.database_file import have_same_rows, reading
 from tests.processes import eventually

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.calibration import TakeId
 from companion.sensing.shake.recording import COUNTS, Recording, Sound
 from companion.sentence import sentence
 from companion.words.language import speaking

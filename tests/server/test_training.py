@@ -11,11 +11,10 @@ import pytest
 import soundfile
 
 from companion.igloo_pop.box import takes_from_play
-from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.calibration import TakeId
 from companion.igloo_pop.training import rattles
-from companion.igloo_pop.training.last_game import Weak
 from companion.igloo_pop.training.logbook import Attempt
-from companion.igloo_pop.training.progress import progress
+from companion.igloo_pop.training.progress import WeakCounts, progress
 from companion.sensing.shake.picture import picture
 from companion.sensing.shake.recording import Recording, Sound
 from companion.station.loan import PATIENCE_SECONDS
@@ -180,7 +179,7 @@ def test_played_rattles_look_alike_and_teach_the_cradle_nothing(request, monkeyp
     app, outsides = request.getfixturevalue(box), []
     zoe, takes = Trainee(app), app.box.calibration.takes.all
     for count in (2, 13):
-        monkeypatch.setattr(training_pages, "deal", lambda *_, count=count: count)
+        monkeypatch.setattr(training_pages, "next_count", lambda *_, count=count: count)
         begun, sound = zoe.begin("play").json, zoe.sound()
         headers = {name: value for name, value in sound.headers if name != "Date"}
         outsides.append((begun | {"id": None}, headers, sound.data[:44]))
@@ -216,12 +215,12 @@ def test_more_beads_make_a_fuller_picture(source):
 
 def test_a_record_has_matches_mix_ups_and_igloos_to_practise():
     won = [(5, 5, 6), (7, 8, 8), (8, 7, 5), (2, 2, 2), (9, 12, 10)]
-    record = progress(attempts(*won, *[(4, 4, 4)] * 4, (4, 4, None), (3, 3, 3)), Weak())
+    record = progress(attempts(*won, *[(4, 4, 4)] * 4, (4, 4, None), (3, 3, 3)), WeakCounts())
     assert record["results"] == [{"stars": 10, "giant": 10}, {"stars": 15, "giant": None}]
     assert [record[key] for key in ("won", "drawn", "lost", "best", "streak")] == [0, 1, 0, 15, 6]
     assert record["mix_ups"] == [{"counts": (7, 8), "times": 2}, {"counts": (9, 12), "times": 1}]
     assert record["practise"] == [7, 8, 12]
-    assert progress(attempts(*won, *[(12, 12, 12)] * 4), Weak())["practise"] == [7, 8]
+    assert progress(attempts(*won, *[(12, 12, 12)] * 4), WeakCounts())["practise"] == [7, 8]
 
 
 def test_a_record_follows_the_historys_names_and_only_the_owner_deletes_it(app):

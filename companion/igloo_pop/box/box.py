@@ -1,8 +1,9 @@
-"""A box: one copy of Igloo Pop, with its deck, its NFC tags and its calibrations."""
+"""A box: one copy of Igloo Pop, with its deck, its NFC tags, its thalers' colours and its calibrations."""
 
 import json
+import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -14,10 +15,15 @@ from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.observations import CardTag, Observation, Tag
 from companion.rules.igloo_pop.cards import DEFAULT_DECK, Card, build_deck
 from companion.rules.schema import Json
+from companion.sensing.photo.findings import USUAL_HUES
 from companion.sensing.photo.ids import card_of
 from companion.station.reports import StickerShown, TagSeen
-from companion.storage.database import Database
+from companion.storage.database import Database, Notes
 from companion.storage.file_names import BOXES
+
+_KEPT = 7
+# In multiples of how much boxes differ. Beyond it, the reader has taken something else for the thaler.
+_FURTHEST = 3.5
 
 
 class Box:
@@ -42,7 +48,7 @@ class Box:
 
     @property
     def calibration(self) -> Calibration:
-        """That of the microphone that is listening."""
+        """The calibration of the microphone that is listening."""
         return self.microphones.in_use
 
     @property
@@ -73,7 +79,7 @@ class Box:
         self.tags = {uid: other for uid, other in self.tags.items() if other != tag}
 
     def view(self) -> Json:
-        """For anyone, so it holds no tags."""
+        """Anyone may see this view, so it holds no tags."""
         model = self.calibration.model
         cradle = model and {"beat_hz": model.beat_hz, "sensors": sorted(model.sensors)}
         return {"deck": self.edited_deck, "cradle": cradle, "weighs": self.springboard.board is not None}
@@ -91,3 +97,34 @@ class Box:
 
 def open_every_box(database: Database, data: Path) -> list[Box]:
     return [Box(database, box_id, data) for box_id in database.column("SELECT box_id FROM tables")]
+
+
+class ThalerColours:
+    """The hues of a box's thalers, learnt from the photos in which its players had to name a colour.
+
+    It keeps each colour's latest hues, in degrees from the usual one.
+    """
+
+    def __init__(self, notes: Notes, box_id: int) -> None:
+        self._notes, self._name = notes, f"paints of box {box_id}"
+
+    @property
+    def hues(self) -> dict[str, float]:
+        """The usual hue counts as one more, so that a single mistake moves it only halfway."""
+        return {
+            colour: USUAL_HUES[colour][0] + statistics.median([0, *off]) for colour, off in self._seen.items()
+        }
+
+    def learn(self, thalers: Iterable[tuple[str, float]]) -> None:
+        seen = self._seen
+        for colour, hue in thalers:
+            usual, spread = USUAL_HUES.get(colour, (0, 0))  # black and white have none
+            off = round((hue - usual + 180) % 360 - 180, 1)
+            if abs(off) < _FURTHEST * spread:
+                seen[colour] = [*seen.get(colour, []), off][-_KEPT:]
+        if seen:
+            self._notes.set(self._name, {"version": 1, "hues": seen})
+
+    @property
+    def _seen(self) -> dict[str, list[float]]:
+        return dict((self._notes.get(self._name) or {}).get("hues", {}))

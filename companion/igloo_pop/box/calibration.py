@@ -1,27 +1,104 @@
-"""Keeps a box's model in step with its takes. NumPy is loaded only once there are takes."""
+"""One microphone's labelled shakes on disk, called takes, and the model that is fitted to them.
+
+The takes are the calibration, and the model is only their cache. NumPy is loaded only once there are takes.
+"""
 
 import contextlib
 import dataclasses
 import hashlib
+import json
 import logging
+import tempfile
 import threading
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from companion.igloo_pop.box.takes import TakeId, Takes, import_name
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.schema import Json
 from companion.sensing.shake.errors import BeadsError, CountsMissing
-from companion.words.language import retell, sentence, tn, together
+from companion.sentence import sentence
+from companion.storage.disk import make_folder, move, sync, write_whole
+from companion.storage.formats import CALIBRATION_FORMAT, check_format
+from companion.words.language import retell, tn, together
 
 if TYPE_CHECKING:
     from companion.sensing.shake.features import Measurement
     from companion.sensing.shake.model import Model
+    from companion.sensing.shake.recording import Recording
+
+_SUFFIXES = (".csv", ".flac")
 
 _log = logging.getLogger(__name__)
 
 LEAST_TAKES = 3
+
+
+@dataclass(frozen=True, order=True)
+class TakeId:
+    count: int
+    name: str
+
+
+def import_name(path: Path) -> str:
+    """Names a take by its content, so that importing a folder twice adds nothing."""
+    return f"import-{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}"
+
+
+class Takes:
+    """`folder/<count>/<name>.flac` and `.csv`: the layout that `igloo calibrate` reads."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        check_format(folder)
+        files = (
+            path for count in COUNTS for suffix in _SUFFIXES for path in folder.glob(f"{count}/[!.]*{suffix}")
+        )
+        # Replaced, never changed in place, so that the thread that fits the model can read it at any time.
+        self.all = frozenset(TakeId(int(path.parent.name), path.stem) for path in files)
+
+    def of(self, count: int) -> list[TakeId]:
+        return sorted(take for take in self.all if take.count == count)
+
+    def files(self, take: TakeId) -> list[Path]:
+        paths = (self._folder / str(take.count) / f"{take.name}{suffix}" for suffix in _SUFFIXES)
+        return [path for path in paths if path.exists()]
+
+    def written_at(self, take: TakeId) -> int:
+        return max((path.stat().st_mtime_ns for path in self.files(take)), default=0)
+
+    def sound(self, take: TakeId) -> Path | None:
+        return next((path for path in self.files(take) if path.suffix == ".flac"), None)
+
+    def add(self, take: TakeId, recording: "Recording") -> None:
+        from companion.sensing.shake.recording import write_recording
+
+        if not (self._folder / "format.json").exists():
+            write_whole(self._folder / "format.json", json.dumps(CALIBRATION_FORMAT).encode())
+        # Written aside, synced and moved in, so that a power cut leaves no half of a file among the takes.
+        with tempfile.TemporaryDirectory(dir=self._folder, prefix=".") as aside:
+            write_recording(Path(aside, take.name), recording)
+            written = sorted(Path(aside).iterdir())
+            for path in written:
+                sync(path)
+            self._move_in(written, take)
+
+    def relabel(self, take: TakeId, count: int) -> None:
+        self._move_in(self.files(take), TakeId(count, take.name))
+        if count != take.count:
+            self.all -= {take}
+
+    def remove(self, take: TakeId) -> None:
+        self.all -= {take}
+        for path in self.files(take):
+            path.unlink()
+
+    def _move_in(self, paths: list[Path], take: TakeId) -> None:
+        make_folder(self._folder / str(take.count))
+        for path in paths:
+            move(path, self._folder / str(take.count) / path.name)
+        self.all |= {take}
 
 
 class Calibration:
@@ -112,7 +189,7 @@ class Calibration:
         return self._folder / f"model-{hashlib.sha256(repr(sorted(takes)).encode()).hexdigest()[:16]}.json"
 
     def _load(self, takes: frozenset[TakeId]) -> None:
-        """Before the server answers, since a station may be waiting with a shake from before the restart."""
+        """Loads the cached model at once, since a station may hold a shake from before the restart."""
         if self._cache(takes).exists():
             from companion.sensing.shake.model import Model
 

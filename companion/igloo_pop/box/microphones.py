@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from companion.igloo_pop.box.calibration import Calibration
-from companion.igloo_pop.box.takes import Takes
+from companion.igloo_pop.box.calibration import Calibration, Takes
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.sensing.readings import MeasuredShake
 from companion.sensing.shake.errors import NotAShake
-from companion.storage.disk import discard, make_folder, move, sync
+from companion.storage.disk import discard, write_whole
 
 if TYPE_CHECKING:
-    from companion.sensing.shake.evidence import Evidence
+    from companion.sensing.shake.evidence import Estimate, Evidence
 
 OWN = ""
 MOST_PHONES = 30
@@ -29,6 +28,13 @@ class HeardShake:
     shake: MeasuredShake
     evidence: "Evidence | None"  # None until the cradle is calibrated
     takes: Takes | None  # its microphone's, if that has any
+
+    @property
+    def estimate(self) -> "Estimate | None":
+        """The count by this shake alone."""
+        from companion.sensing.shake.evidence import same
+
+        return same([self.evidence]) if self.evidence else None
 
 
 class Microphones:
@@ -48,7 +54,7 @@ class Microphones:
         return self.of(self.listening())
 
     def of(self, microphone: str) -> Calibration:
-        """One that nobody has calibrated has no takes, and must be given none."""
+        """An unknown microphone gets an empty calibration, to which no take may be added."""
         return self.all.get(microphone, self._none)
 
     def add(self, microphone: str, kind: str = "Phone") -> Calibration:
@@ -59,10 +65,7 @@ class Microphones:
             names = (f"{kind} {number}" for number in range(1, MOST_PHONES + 1))
             name = next(name for name in names if name not in self.names.values())
             folder = self._folder / microphone
-            make_folder(folder)
-            (folder / ".new").write_text(json.dumps(_FORMAT | {"name": name}), encoding="utf-8")
-            sync(folder / ".new")
-            move(folder / ".new", folder / _ABOUT)
+            write_whole(folder / _ABOUT, json.dumps(_FORMAT | {"name": name}).encode())
             self.names[microphone], self.all = name, self.all | {microphone: Calibration(folder)}
         return self.all[microphone]
 

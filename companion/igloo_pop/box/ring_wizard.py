@@ -21,7 +21,7 @@ from companion.words.language import sentence
 EMPTY = 0
 STEPS = (EMPTY, *COUNTS, EMPTY, *reversed(COUNTS), EMPTY)
 
-# As differences of log(hertz).
+# As differences of log(hertz): the least that an igloo makes, two presses of one igloo, and a slipping clamp.
 _AN_IGLOO, _ALIKE, _SLIP = 0.04, 8e-4, 20e-4
 # Setting an igloo down rings the board too, so a press may follow its beep.
 _SETTLING_SECONDS = 4.0
@@ -35,7 +35,7 @@ class _Take:
 
 
 @dataclass(frozen=True)
-class _Query:
+class _DoubtfulRing:
     """A ring that is kept only if the owner says that the right igloo is on the board."""
 
     take: _Take
@@ -53,7 +53,7 @@ class RingWizard:
         self._steps = list(STEPS)
         self._takes: list[_Take] = []
         self._taken_at = float("-inf")
-        self._query: _Query | None = None
+        self._query: _DoubtfulRing | None = None
         self._was_empty = False
 
     @property
@@ -126,9 +126,9 @@ class RingWizard:
         if last.count != take.count and abs(take.pitch - last.pitch) < _ALIKE:
             if self._is_settling:
                 return None
-            self._query = _Query(take, "like-the-last")
+            self._query = _DoubtfulRing(take, "like-the-last")
         elif len(before) == 1 and abs(take.pitch - before[0]) > self._half_a_bead:
-            self._query = _Query(take, "unlike-before")
+            self._query = _DoubtfulRing(take, "unlike-before")
         else:
             return self._keep(take)
         return "unsure"

@@ -1,18 +1,21 @@
-"""A box's springboard: its model, and its latest presses, which tell how far it has drifted."""
+"""A box's springboard: its calibration, and its latest presses, which tell how far it has drifted."""
 
+import json
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from companion.clock import Clock
-from companion.igloo_pop.box.stored_rings import StoredRings, read_logs
+from companion.igloo_pop.box.zips import UNREADABLE, zipped
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.sensing.readings import MeasuredRing, measure_ring
 from companion.sensing.shake.errors import BeadsError
 from companion.sensing.springboard.errors import NotARing
-from companion.words.language import retell
+from companion.storage.disk import write_whole
+from companion.words.language import retell, sentence
 
 if TYPE_CHECKING:
     from companion.sensing.shake.evidence import Weight
@@ -22,8 +25,11 @@ if TYPE_CHECKING:
 
 _PRESSES_KEPT = 30
 _THALERS_KEPT = 30
-_UNEXPLAINED = 0.5
-_HEAVY = 80e-4  # a third of a gram, and more than warmth does
+_UNEXPLAINED = 0.5  # the chance that a weight is no igloo's, above which its press is refused
+_HEAVY = 80e-4  # in log(hertz): a third of a gram, which is more than a change of temperature explains
+
+_FORMAT = {"format": "igloo-rings", "version": 1}
+_MAX_BYTES = 40_000_000
 
 
 @dataclass(eq=False)
@@ -165,3 +171,40 @@ def _presses(weighings: list[Weighing]) -> list["Press"]:
         Press(weighing.pitch, weighing.at - earlier.at, is_bare=weighing.has_thaler is False)
         for earlier, weighing in zip(weighings[:1] + weighings, weighings, strict=False)
     ]
+
+
+class StoredRings:
+    """The calibration on disk: one zip of rings, so that a new one replaces the old whole.
+
+    Unzipped, it is a folder for `igloo calibrate`. Each gets a new name, by which backups notice it.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.path = max(self._all(), key=lambda path: int(path.stem), default=None)
+
+    def replace(self, logs: Sequence[tuple[int, bytes]]) -> None:
+        """`logs` are each ring's count and CSV, in the order of their making."""
+        path = self._folder / f"{int(self.path.stem) + 1 if self.path else 1}.zip"
+        files = {f"{count}/{number:02}.csv": log for number, (count, log) in enumerate(logs)}
+        write_whole(path, zipped({"format.json": json.dumps(_FORMAT).encode(), **files}))
+        self.path = path
+        for older in set(self._all()) - {path}:
+            older.unlink()
+
+    def _all(self) -> list[Path]:
+        return [path for path in self._folder.glob("*.zip") if path.stem.isdecimal()]
+
+
+def read_logs(path: Path) -> list[tuple[int, bytes]]:
+    damaged = sentence("The springboard's calibration is damaged. Calibrate it again.")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
+                raise BeadsError(damaged)
+            if json.loads(archive.read("format.json")) != _FORMAT:
+                raise BeadsError(sentence("The springboard's calibration needs a newer Igloo Companion."))
+            names = [name for name in archive.namelist() if name.endswith(".csv")]
+            return [(int(name.partition("/")[0]), archive.read(name)) for name in names]
+    except UNREADABLE as error:
+        raise BeadsError(damaged) from error

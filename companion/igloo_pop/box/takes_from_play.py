@@ -3,8 +3,8 @@
 import logging
 import re
 
+from companion.igloo_pop.box.calibration import TakeId, Takes
 from companion.igloo_pop.box.microphones import HeardShake, Microphones
-from companion.igloo_pop.box.takes import TakeId, Takes
 from companion.igloo_pop.check.evidence import RoundEvidence
 from companion.rules.igloo_pop.events import Claim
 from companion.rules.schema import Json

@@ -3,8 +3,7 @@
 from companion.clock import Clock
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
-from companion.igloo_pop.check.counting import Counting
-from companion.igloo_pop.check.draft import DraftClaim, correction
+from companion.igloo_pop.check.counting import Counting, DraftClaim, correction
 from companion.igloo_pop.check.evidence import RoundEvidence
 from companion.igloo_pop.check.picture_notes import PictureNotes
 from companion.igloo_pop.check.pictures import Pictures
@@ -136,7 +135,7 @@ class Check:
     def follow_game(self, kind: str | None = None) -> None:
         """Drop whatever the latest event, of that kind, has made meaningless."""
         draft = self.draft
-        if self.state.round != self._round or (kind == "undo" and self.pictures.look is None):
+        if self.state.round != self._round or (kind == "undo" and self.pictures.scan is None):
             self.pictures.watch(False)
         if kind == "claim" and (latest := self.state.claimed[-1]).card == draft.card:
             draft.card_unused = False
@@ -145,7 +144,7 @@ class Check:
         if self.state.round != self._round:
             self._round, self._round_ended = self.state.round, self._clock()
             draft.card = draft.player = None
-            # The last round's evidence stay, for an undo of its resolve.
+            # The last round's evidence stays, for an undo of its resolve.
             self.evidence.forget_before(self._round - 1)
         if draft.stake(draft.at_station) is None:
             draft.at_station = None
@@ -178,7 +177,7 @@ class Check:
         return None
 
     def _starts_watching(self, pressed_at: float) -> bool:
-        """Not just after a round's end, when a double press would enter its igloos once more."""
+        """Whether confirm starts the camera. Just after a round, a double press would enter it again."""
         is_staking = not self.is_under_way and self.state.ending is None
         has_camera = self._clock() - self.cards_seen_at < _CAMERA_SECONDS
         return is_staking and has_camera and pressed_at >= self._round_ended + _RESULT_SECONDS
@@ -207,8 +206,8 @@ class Check:
             draft.player = None
         elif draft.card is not None and (draft.card_unused or not self.state.claimed):
             draft.card = None
-        elif whole_look := self.pictures.undo():
-            self._game.submit(whole_look)
+        elif whole_scan := self.pictures.undo():
+            self._game.submit(whole_scan)
         elif self.pictures.is_watching and not self.state.claimed:
             self.pictures.watch(False)
         elif all(isinstance(move.event, Deal) for move in self._log.moves):

@@ -29,10 +29,8 @@ class _Igloo:
 
     def clues(self, caution: float) -> list["Clue"]:
         shakes = [heard.evidence for heard in self.shakes.values() if heard.evidence]
-        return [
-            *shakes,
-            *(weighing.weight.with_thaler_odds(caution) for weighing in self.rings if weighing.weight),
-        ]
+        weights = [weighing.weight for weighing in self.rings if weighing.weight]
+        return [*shakes, *(weight.with_thaler_odds(caution) for weight in weights)]
 
 
 class RoundEvidence:
@@ -81,13 +79,11 @@ class RoundEvidence:
         clues = self._clues
         if not any(clues.get(stake.revision) and not stake.is_true for stake in stakes):
             return None
-        if self._estimated is None or self._estimated[0] != (stakes, self._springboard.changes):
+        inputs = stakes, self._springboard.changes
+        if self._estimated is None or self._estimated[0] != inputs:
             from companion.igloo_pop.check.estimates import estimate_round
 
-            self._estimated = (
-                (stakes, self._springboard.changes),
-                estimate_round(stakes, clues, self._trusted),
-            )
+            self._estimated = inputs, estimate_round(stakes, clues, self._trusted)
         return self._estimated[1]
 
     def sure_count(self, stakes: tuple[Stake, ...], begun: Stake, weighing: Weighing) -> int | None:

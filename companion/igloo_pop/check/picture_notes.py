@@ -1,4 +1,4 @@
-"""The looks of this round and the last. What they found outlasts a restart, and the pictures do not."""
+"""The scans of this round and the last. What they found outlasts a restart, and the pictures do not."""
 
 import math
 from collections.abc import Callable
@@ -12,12 +12,12 @@ from companion.rules.log import Log
 from companion.rules.schema import Json
 from companion.sensing.photo.findings import Trouble
 
-_MOST_LOOKS, _MOST_PICTURES = 24, 4
+_MOST_SCANS, _MOST_PICTURES = 24, 4
 
 
 @dataclass
-class Look:
-    """A photo, or one run of the station's camera, together with all that earlier looks saw."""
+class Scan:
+    """A photo, or one run of the station's camera, together with all that earlier scans saw."""
 
     round: int
     revisions: list[int]  # of its edits
@@ -35,7 +35,7 @@ class Look:
 
 @dataclass
 class _Note:
-    looks: list[Look] = field(default_factory=list)
+    looks: list[Scan] = field(default_factory=list)
     watching: int | None = None
     version: int = 2  # version 1 had fewer kinds of trouble
 
@@ -52,32 +52,32 @@ class PictureNotes:
     ) -> None:
         self._log, self._keep = log, keep
         note = _format().validate_python(saved or {})
-        self.looks = [look for look in note.looks if look.revisions[0] <= log.revision]
+        self.scans = [scan for scan in note.looks if scan.revisions[0] <= log.revision]
         self.watching = note.watching  # the round in which the station's camera was told to look
         self.pictures: dict[str, bytes] = {}
 
-    def latest(self, round_number: int) -> Look | None:
-        """An undo takes a look out of sight, and a redo brings it back."""
-        looks = (look for look in reversed(self.looks) if look.round == round_number)
-        return next((look for look in looks if self.standing(look)), None)
+    def latest(self, round_number: int) -> Scan | None:
+        """An undo takes a scan out of sight, and a redo brings it back."""
+        scans = (scan for scan in reversed(self.scans) if scan.round == round_number)
+        return next((scan for scan in scans if self.standing(scan)), None)
 
-    def standing(self, look: Look) -> list[int]:
+    def standing(self, scan: Scan) -> list[int]:
         log = self._log
-        return [revision for revision in look.revisions if revision <= log.revision and log.stands(revision)]
+        return [revision for revision in scan.revisions if revision <= log.revision and log.stands(revision)]
 
     def has_entered(self, revision: int) -> bool:
-        return any(revision in look.revisions for look in self.looks)
+        return any(revision in scan.revisions for scan in self.scans)
 
-    def add(self, look: Look, jpeg: bytes, instead_of: Look | None) -> None:
-        kept = [old for old in self.looks if old is not instead_of and old.round >= look.round - 1]
-        self.looks = [*kept, look][-_MOST_LOOKS:]
+    def add(self, scan: Scan, jpeg: bytes, instead_of: Scan | None) -> None:
+        kept = [old for old in self.scans if old is not instead_of and old.round >= scan.round - 1]
+        self.scans = [*kept, scan][-_MOST_SCANS:]
         if instead_of:
             self.pictures.pop(instead_of.picture, None)
-        self.pictures = dict([*self.pictures.items(), (look.picture, jpeg)][-_MOST_PICTURES:])
+        self.pictures = dict([*self.pictures.items(), (scan.picture, jpeg)][-_MOST_PICTURES:])
         self.save()
 
     def save(self) -> None:
-        self._keep(_format().dump_python(_Note(self.looks, self.watching), mode="json"))
+        self._keep(_format().dump_python(_Note(self.scans, self.watching), mode="json"))
 
 
 def _is_same(one: Trouble, other: Trouble) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Literal, cast
 
-from companion.igloo_pop.check.picture_notes import Look, PictureNotes
+from companion.igloo_pop.check.picture_notes import PictureNotes, Scan
 from companion.igloo_pop.check.questions import (
     PlaceQuestion,
     Question,
@@ -26,8 +26,8 @@ from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.sensing.photo.findings import Findings, Photo, Spot, Trouble
 
-# Who last set a claim: a look, or a person before the igloo was first seen, or after.
-_Author = Literal["look", "before", "after"]
+# Who last set a claim: a scan, or a person before the igloo was first seen, or after.
+_Author = Literal["scan", "before", "after"]
 _SAME_TABLE = Trouble("same-table")
 
 
@@ -36,7 +36,7 @@ class Pictures:
         self._game, self._log, self._picture_notes = game, game.log, picture_notes
 
     @property
-    def look(self) -> Look | None:
+    def scan(self) -> Scan | None:
         return self._picture_notes.latest(self._game.state.round)
 
     @property
@@ -45,7 +45,7 @@ class Pictures:
 
     @property
     def is_under_way(self) -> bool:
-        return self.is_watching or self.look is not None
+        return self.is_watching or self.scan is not None
 
     def watch(self, is_on: bool) -> None:
         if (round_number := self._game.state.round if is_on else None) != self._picture_notes.watching:
@@ -56,7 +56,7 @@ class Pictures:
         """Enters the picture's claims, if it shows an igloo. `picture` names it."""
         if not photo.findings.igloos:
             return
-        state, earlier = self._game.state, self.look
+        state, earlier = self._game.state, self.scan
         if shows_won_card(photo.findings, self._game):
             raise Illegal("same-table")
         # The station's camera sends picture after picture, which all count as one, for one undo.
@@ -72,7 +72,7 @@ class Pictures:
         )
         claimed = edit.placed | {claim.igloo for claim in state.claimed if claim.is_true}
         has_event = same_watch is None or bool(edit.changes)
-        look = Look(
+        scan = Scan(
             state.round,
             (same_watch.revisions if same_watch else []) + [self._log.revision + 1] * has_event,
             by_camera,
@@ -85,14 +85,14 @@ class Pictures:
             (_SAME_TABLE,) * is_repeat + photo.findings.troubles,
             [each for each in earlier.overlooked if same_watch or each == _SAME_TABLE] if earlier else [],
         )
-        # NotedStake first, or a power cut could leave doubtful claims without their questions.
-        looks = self._picture_notes.looks
-        self._picture_notes.add(look, photo.jpeg, instead_of=same_watch)
+        # The note is saved first, or a power cut could leave doubtful claims without their questions.
+        scans = self._picture_notes.scans
+        self._picture_notes.add(scan, photo.jpeg, instead_of=same_watch)
         try:
             if has_event:
                 self._game.submit({**edit.event(), "source": "camera" if by_camera else "photo"})
         except Exception:
-            self._picture_notes.looks = looks
+            self._picture_notes.scans = scans
             raise
 
     def apply_answer(self, said: AboutPicture) -> None:
@@ -117,40 +117,40 @@ class Pictures:
         self._game.submit(edit.event() if more else single)
 
     def _not_staked(self, count: int) -> None:
-        if (look := self.look) is None or count not in look.igloos:
+        if (scan := self.scan) is None or count not in scan.igloos:
             raise Illegal("stale")
         if claim := self._game.state.claim_of(count):
             self._game.submit({"type": "edit", "changes": [{"target": claim.revision, "event": None}]})
-        look.igloos[count] = replace(look.igloos[count], is_settled=True)
+        scan.igloos[count] = replace(scan.igloos[count], is_settled=True)
         self._picture_notes.save()
 
     def overlook(self, trouble: Trouble) -> None:
-        if look := self.look:
-            look.overlooked.append(trouble)
+        if scan := self.scan:
+            scan.overlooked.append(trouble)
             self._picture_notes.save()
 
     def trouble(self) -> Trouble | None:
         """Each igloo that the players have since added by hand explains one, but a blur may hide several."""
-        look, claims = self.look, self._game.state.claimed
-        if look and _SAME_TABLE in look.open_troubles:
+        scan, claims = self.scan, self._game.state.claimed
+        if scan and _SAME_TABLE in scan.open_troubles:
             return _SAME_TABLE
-        if look is None or len(claims) == len(COUNTS):
+        if scan is None or len(claims) == len(COUNTS):
             return None
-        first = min(igloo.since for igloo in look.igloos.values())
+        first = min(igloo.since for igloo in scan.igloos.values())
         added = sum(
-            revision_of(claim.revision) > first and claim.igloo not in look.igloos for claim in claims
+            revision_of(claim.revision) > first and claim.igloo not in scan.igloos for claim in claims
         )
-        left = (each for at, each in enumerate(look.open_troubles) if at >= added or each.kind == "blurred")
+        left = (each for at, each in enumerate(scan.open_troubles) if at >= added or each.kind == "blurred")
         return next(left, None)
 
     def questions(self) -> list[Question]:
-        look, state = self.look, self._game.state
+        scan, state = self.scan, self._game.state
         questions: list[Question | None] = [self.trouble()]
-        for igloo in look.igloos.values() if look else ():
+        for igloo in scan.igloos.values() if scan else ():
             claim = state.claim_of(igloo.count)
             if claim is None:
                 questions.append(None if igloo.is_settled else about_unclaimed(igloo, state))
-            elif (author := self._author(claim, igloo)) == "look" and igloo.is_gone:
+            elif (author := self._author(claim, igloo)) == "scan" and igloo.is_gone:
                 questions.append(PlaceQuestion(igloo, "gone", state.deck.index(claim.card), None))
             elif author != "after":
                 questions.append(about_claim(igloo, claim, author == "before", state))
@@ -158,47 +158,47 @@ class Pictures:
 
     def corrected_hues(self, scored: IglooPop) -> list[tuple[str, float]]:
         """The thalers of each colour that the picture had wrong, or was unsure of, in a round now scored."""
-        look = self._picture_notes.latest(scored.round)
+        scan = self._picture_notes.latest(scored.round)
         seen = [
             (claim, igloo)
             for claim in scored.claimed
-            if look and (igloo := look.igloos.get(claim.igloo or 0)) and igloo.hue is not None
+            if scan and (igloo := scan.igloos.get(claim.igloo or 0)) and igloo.hue is not None
         ]
         taught = {claim.player for claim, igloo in seen if igloo.is_unsure_of(claim.player)}
         colours = self._log.header.colours
         return [(colours[claim.player], igloo.hue or 0.0) for claim, igloo in seen if claim.player in taught]
 
     def view(self, questions: list[Question]) -> Json:
-        state, look = self._game.state, self.look
-        view = {"watching": self.is_watching, "is_habit": self._is_habit()}
-        if look is None:
+        state, scan = self._game.state, self.scan
+        view = {"watching": self.is_watching, "is_habit": self._prefers_photos()}
+        if scan is None:
             return view
-        shapes = {each.picture: each.shape for each in self._picture_notes.looks}
+        shapes = {each.picture: each.shape for each in self._picture_notes.scans}
         return view | {
-            "picture": look.picture,
+            "picture": scan.picture,
             "shapes": {name: shapes[name] for name in self._picture_notes.pictures if name in shapes},
             "undo": self.undo(),
             "igloos": [
                 {"igloo": each.count, "picture": each.picture, "spot": each.spot, "thaler": each.thaler}
-                for each in look.igloos.values()
+                for each in scan.igloos.values()
             ],
             "trouble": next((trouble_view(each) for each in questions if isinstance(each, Trouble)), None),
             "questions": [each.view(state) for each in questions if isinstance(each, PlaceQuestion)],
         }
 
     def undo(self) -> Json | None:
-        """The event that takes back the whole look, if nothing has been entered since."""
-        revisions = self._picture_notes.standing(look) if (look := self.look) else []
+        """The event that takes back the whole scan, if nothing has been entered since."""
+        revisions = self._picture_notes.standing(scan) if (scan := self.scan) else []
         is_latest = next(self._log.standing_revisions(), None) in revisions
         return {"type": "undo", "target": revisions} if is_latest else None
 
-    def _is_habit(self) -> bool:
+    def _prefers_photos(self) -> bool:
         """Whether this table is likely to want a picture: unless it scored the last round without one."""
         last = self._game.state.resolution
-        return last is None or any(look.round == last.round for look in self._picture_notes.looks)
+        return last is None or any(scan.round == last.round for scan in self._picture_notes.scans)
 
     def _with_earlier(
-        self, new: list[Sighting], photo: Photo, picture: str, earlier: Look | None, same_camera: bool
+        self, new: list[Sighting], photo: Photo, picture: str, earlier: Scan | None, same_camera: bool
     ) -> list[Sighting]:
         old = dict(earlier.igloos) if earlier else {}
         merged = [each.after(old.pop(each.count), same_camera) if each.count in old else each for each in new]
@@ -216,17 +216,13 @@ class Pictures:
         if claim is None:
             return None if igloo.is_settled else guess
         is_changed = guess and (guess.card, guess.player) != (claim.card, claim.player)
-        return guess if is_changed and self._author(claim, igloo) == "look" else None
+        return guess if is_changed and self._author(claim, igloo) == "scan" else None
 
     def _author(self, claim: Stake, igloo: Sighting) -> _Author:
         revision = revision_of(cast(Move, self._log.move(claim.revision)).version)
-        return (
-            "look"
-            if self._picture_notes.has_entered(revision)
-            else "after"
-            if revision > igloo.since
-            else "before"
-        )
+        if self._picture_notes.has_entered(revision):
+            return "scan"
+        return "after" if revision > igloo.since else "before"
 
 
 class ClaimsEdit:
@@ -309,14 +305,14 @@ def is_like_last_round(igloos: list[Sighting], game: IglooPopGame, picture_notes
     """Whether most igloos, of these or of the last round's, are staked as they were. A new round's may be."""
     if (last := _last_scored(game)) is None:
         return False
-    deck, look = game.state.deck, picture_notes.latest(last.round)
+    deck, scan = game.state.deck, picture_notes.latest(last.round)
     scored = {
         thaler.igloo: (deck.index(result.card), thaler.player)
         for result in last.cards
         for thaler in result.thalers
     }
     # What the players corrected in the last round's picture will be misread in the same way again.
-    pictured = {count: _likely_place(igloo) for count, igloo in look.igloos.items()} if look else {}
+    pictured = {count: _likely_place(igloo) for count, igloo in scan.igloos.items()} if scan else {}
 
     def is_unmoved(igloo: Sighting) -> bool:
         place = _likely_place(igloo)

@@ -8,7 +8,7 @@ from companion.igloo_pop.box.springboard import Springboard, Weighing
 from companion.igloo_pop.check.evidence import RoundEvidence
 from companion.igloo_pop.check.picture_notes import PictureNotes
 from companion.igloo_pop.dataset.dataset import Dataset
-from companion.igloo_pop.dataset.kept import Press, Reading, Rings
+from companion.igloo_pop.dataset.kept import KeptPhoto, KeptRings, Press
 from companion.igloo_pop.observations import Observation, Picture
 from companion.rules.igloo_pop.state import IglooPop
 from companion.sensing.photo.findings import Photo, likeliest
@@ -50,10 +50,8 @@ class Collector:
             answer = weighing.weight.likeliest if weighing.weight else None
             self._rings.append(_Ring(round_number, board.stem, seen.log, weighing, answer))
         elif isinstance(seen, Picture) and seen.photo.whole:
-            photos, shown = (
-                self._photos | {seen.id: seen.photo},
-                {look.picture for look in self._picture_notes.looks},
-            )
+            photos = self._photos | {seen.id: seen.photo}
+            shown = {scan.picture for scan in self._picture_notes.scans}
             self._photos = {name: photo for name, photo in photos.items() if name in shown}
 
     def keep(self, scored: IglooPop) -> None:
@@ -64,7 +62,7 @@ class Collector:
             _log.warning("Cannot keep the round's recordings: %s", error)  # the game matters more
 
     def _keep_rings(self, scored: IglooPop) -> None:
-        """Unlabelled ones too, since every press tells of the board's drift."""
+        """Keeps unlabelled rings too, since every press tells of the board's drift."""
         rings = [ring for ring in self._rings if ring.round == scored.round]
         if rings := [ring for ring in rings if ring.calibration == rings[-1].calibration]:
             claims = {
@@ -79,28 +77,24 @@ class Collector:
                 )
                 for ring in rings
             ]
-            facts = Rings(calibration=rings[0].calibration, sitting=self._dataset.sitting(), presses=presses)
+            facts = KeptRings(
+                calibration=rings[0].calibration, sitting=self._dataset.sitting(), presses=presses
+            )
             logs = {f"{place}.csv": ring.log for place, ring in enumerate(rings)}
             self._dataset.rings.add(self._game_id, scored.round, facts, logs)
 
     def _keep_photo(self, scored: IglooPop) -> None:
-        """The round's first, since a retake would hide what went wrong."""
-        picture_notes = self._picture_notes
-        first = next(
-            (
-                look
-                for look in picture_notes.looks
-                if look.round == scored.round and picture_notes.standing(look)
-            ),
-            None,
-        )
+        """Keeps the round's first photo, since a retake would hide what went wrong."""
+        notes = self._picture_notes
+        scans = (scan for scan in notes.scans if scan.round == scored.round and notes.standing(scan))
+        first = next(scans, None)
         if self._dataset.keeps_photos and first and (photo := self._photos.get(first.picture)):
             claims = [
                 (igloo.count, _numbers(likeliest(igloo.cards)), likeliest(igloo.colours))
                 for igloo in photo.findings.igloos
             ]
             self._dataset.photos.add(
-                self._game_id, scored.round, Reading(claims=claims), {"photo.jpg": photo.whole}
+                self._game_id, scored.round, KeptPhoto(claims=claims), {"photo.jpg": photo.whole}
             )
 
 

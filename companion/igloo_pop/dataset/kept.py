@@ -2,9 +2,7 @@
 
 import contextlib
 import re
-import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +10,11 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from companion.storage.disk import LOW_BYTES, free_bytes, make_folder, move, sync
+from companion.igloo_pop.box.zips import UNREADABLE, zipped
+from companion.storage.disk import LOW_BYTES, free_bytes, make_folder, write_whole
 
 _NAME = re.compile(r"(\d{1,9})-([0-9a-f]{1,32})-(\d{1,9})\.zip", re.ASCII)
 _FACTS = "round.json"
-_UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError)
 
 
 class Press(BaseModel, defer_build=True):
@@ -25,7 +23,7 @@ class Press(BaseModel, defer_build=True):
     answer: int | None  # the board's likeliest count at the press
 
 
-class Rings(BaseModel, defer_build=True):
+class KeptRings(BaseModel, defer_build=True):
     """Beside `<place>.csv` for each press."""
 
     format: Literal["igloo-round-rings"] = "igloo-round-rings"
@@ -35,7 +33,7 @@ class Rings(BaseModel, defer_build=True):
     presses: list[Press]
 
 
-class Reading(BaseModel, defer_build=True):
+class KeptPhoto(BaseModel, defer_build=True):
     """Beside `photo.jpg`: each igloo, card and colour that the reader took it to show."""
 
     format: Literal["igloo-round-photo"] = "igloo-round-photo"
@@ -43,7 +41,7 @@ class Reading(BaseModel, defer_build=True):
     claims: list[tuple[int, tuple[int, ...] | None, str | None]]
 
 
-_Facts = TypeVar("_Facts", Rings, Reading)
+_Facts = TypeVar("_Facts", KeptRings, KeptPhoto)
 
 
 @dataclass(frozen=True, order=True)
@@ -55,13 +53,13 @@ class KeptRound:
 
     def read(self, name: str) -> bytes | None:
         """None if it is damaged, or has been deleted since."""
-        with contextlib.suppress(*_UNREADABLE), zipfile.ZipFile(self.path) as archive:
+        with contextlib.suppress(*UNREADABLE), zipfile.ZipFile(self.path) as archive:
             return archive.read(name)
         return None
 
 
 class KeptRounds(Generic[_Facts]):
-    """One zip a round, `<number>-<game>-<round>.zip`, which never changes. The oldest make way."""
+    """One zip a round, `<number>-<game>-<round>.zip`, which never changes. The oldest are deleted first."""
 
     def __init__(self, folder: Path, facts: type[_Facts], most_bytes: int) -> None:
         self.most_bytes = most_bytes
@@ -86,12 +84,7 @@ class KeptRounds(Generic[_Facts]):
             return
         number = self.all[-1].number + 1 if self.all else 1
         path = self._folder / f"{number}-{game}-{round_number}.zip"
-        with tempfile.TemporaryDirectory(dir=self._folder, prefix=".") as aside:
-            with zipfile.ZipFile(Path(aside, "new"), "w") as archive:
-                for name, data in {_FACTS: facts.model_dump_json().encode(), **files}.items():
-                    archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
-            sync(Path(aside, "new"))
-            move(Path(aside, "new"), path)
+        write_whole(path, zipped({_FACTS: facts.model_dump_json().encode(), **files}))
         earlier, self.all = self.all, [*self.all, KeptRound(number, game, round_number, path)]
         size = path.stat().st_size
         for kept in reversed(earlier):
@@ -102,7 +95,7 @@ class KeptRounds(Generic[_Facts]):
                 self.all = [other for other in self.all if other != kept]
 
     def clear(self) -> None:
-        """With whatever a power cut left half written."""
+        """Deletes them all, and whatever a power cut left half written."""
         for path in self._folder.glob(".*/new"):
             path.unlink()
         for kept in self.all:

@@ -1,15 +1,16 @@
-"""Which card gets the Giant's thaler, if any."""
+"""Which card gets the Giant's thaler, if any, by what a stake on each is expected to gain."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from companion.igloo_pop.giant.odds import Placed, Told, in_the_cradle, on_the_cards
-from companion.igloo_pop.giant.prospects import Prospect, prospect
+from companion.igloo_pop.giant.odds import KnownStake, PlacedIgloo, in_the_cradle, on_the_cards
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.resolution import LONG_GAME_POINTS, Holdings, resolve_cards
 from companion.rules.igloo_pop.state import IglooPop
+
+_NEXT_TO_NEVER = 1e-15
 
 Why = Literal[
     "game-over",
@@ -32,6 +33,62 @@ _DIGITS = 9  # so that rounding errors break no tie
 
 
 @dataclass(frozen=True)
+class Prospect:
+    """Expected points are counted against putting the igloo back, and as if nobody staked afterwards."""
+
+    card: Card
+    right: float  # the chance that the igloo's count is on the card
+    points: float
+    rivals_points: float  # all of them together
+
+
+def prospect(card: Card, seat: int, odds: Mapping[int, float], placed: Sequence[PlacedIgloo]) -> Prospect:
+    there = [igloo for igloo in placed if igloo.card == card]
+    right = sum(odds.get(count, 0.0) for count in card.numbers)
+    points = right - 1
+    rivals_points = (1 - right) * sum(
+        way.chance for way in _ways(there, card.numbers) if way.winner not in (None, seat)
+    )
+    for count in odds.keys() & card.numbers:
+        for way in _ways(there, card.numbers, in_cradle=count):
+            if way.winner != seat and count > max(way.owners, default=0):
+                points += odds[count] * way.chance * way.prize(card, seat)
+                if way.winner is not None:
+                    rivals_points -= odds[count] * way.chance * way.prize(card, way.winner)
+    return Prospect(card, right, points, rivals_points)
+
+
+class _Way(NamedTuple):
+    """One way for the igloos on a card to turn out."""
+
+    chance: float
+    owners: Mapping[int, int]  # of the right igloos, by count
+    wrong: tuple[int, ...]  # the owners of the others
+
+    @property
+    def winner(self) -> int | None:
+        return self.owners[max(self.owners)] if self.owners else None
+
+    def prize(self, card: Card, winner: int) -> int:
+        return card.points + len(self.wrong) - self.wrong.count(winner)
+
+
+def _ways(igloos: Sequence[PlacedIgloo], numbers: Sequence[int], in_cradle: int | None = None) -> list[_Way]:
+    ways = [_Way(1.0, {}, ())]
+    for igloo in igloos:
+        # Never quite impossible, or two stakes that are sure of the same count would leave no way at all.
+        miss = max(1 - sum(igloo.odds.get(count, 0.0) for count in numbers), _NEXT_TO_NEVER)
+        ways = [_Way(way.chance * miss, way.owners, (*way.wrong, igloo.player)) for way in ways] + [
+            _Way(way.chance * igloo.odds[count], {**way.owners, count: igloo.player}, way.wrong)
+            for way in ways
+            for count in numbers
+            if count in igloo.odds and count != in_cradle and count not in way.owners
+        ]
+    total = sum(way.chance for way in ways)
+    return [_Way(way.chance / total, way.owners, way.wrong) for way in ways]
+
+
+@dataclass(frozen=True)
 class Decision:
     card: Card | None
     why: Why
@@ -39,12 +96,16 @@ class Decision:
     prospects: Sequence[Prospect] = ()  # most points first
 
 
-def decide(state: IglooPop, seat: int, belief: Mapping[int, float], told: Sequence[Told] = ()) -> Card | None:
+def decide(
+    state: IglooPop, seat: int, belief: Mapping[int, float], told: Sequence[KnownStake] = ()
+) -> Card | None:
     """The card to stake on, or None to put the igloo back."""
     return weigh(state, seat, belief, told).card
 
 
-def weigh(state: IglooPop, seat: int, belief: Mapping[int, float], told: Sequence[Told] = ()) -> Decision:
+def weigh(
+    state: IglooPop, seat: int, belief: Mapping[int, float], told: Sequence[KnownStake] = ()
+) -> Decision:
     placed = on_the_cards(state, told)
     cards = sorted(state.face_up.union(stake.card for stake in told))
     if state.ending is not None:
@@ -90,7 +151,7 @@ def _after_the_known_claims(state: IglooPop) -> Sequence[Holdings]:
 
 
 def _chance_that_a_miss_loses(
-    state: IglooPop, settled: Sequence[Holdings], seat: int, placed: Sequence[Placed]
+    state: IglooPop, settled: Sequence[Holdings], seat: int, placed: Sequence[PlacedIgloo]
 ) -> float:
     """The chance that this stake, if it is wrong, takes the Giant's last thaler while it has no lead."""
     mine = [igloo for igloo in placed if igloo.player == seat]

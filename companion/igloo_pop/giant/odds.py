@@ -1,14 +1,19 @@
-"""What the igloos of a round may hold: those on the cards, and the one in the cradle."""
+"""What the igloos of a round may hold: those on the cards, and the one that the Giant hears at its level."""
 
 import functools
 import math
+import random
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from companion.igloo_pop.giant.levels import around, normalised
 from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.igloo_pop.state import IglooPop
+
+LEVELS = (1, 2, 3)
+
+# On the scale of log(count), as the cradle's own errors are: 12 and 13 are harder to tell apart than 2 and 3.
+_EXTRA_NOISE = {1: 0.22, 2: 0.11}
 
 # Assumed, not measured: another player hears a count to within 15%, and one stake in fifty is a wild guess.
 _PLAYERS_EAR = 0.15
@@ -17,8 +22,34 @@ _WILD = 0.02
 _ESTIMATE_HOLDS = 0.9
 
 
+def hear(probabilities: Mapping[int, float], level: int, chance: random.Random) -> dict[int, float]:
+    """The cradle's probabilities as that level hears them. Levels differ in nothing else."""
+    if level == LEVELS[-1]:
+        return dict(probabilities)
+    noise, cradle = _EXTRA_NOISE[level], normalised(probabilities)
+    centre = sum(share * math.log(count) for count, share in cradle.items())
+    doubt = sum(share * (math.log(count) - centre) ** 2 for count, share in cradle.items())
+    return around(chance.gauss(centre, noise), math.sqrt(doubt + noise**2))
+
+
+def around(reading: float, spread: float) -> dict[int, float]:
+    """The chance of each count, given a reading of log(count) that strays so far."""
+    return normalised(
+        {count: math.exp(-(((math.log(count) - reading) / spread) ** 2) / 2) for count in COUNTS}
+    )
+
+
+def normalised(weights: Mapping[int, float]) -> dict[int, float]:
+    """The counts that are possible, with chances that add up to 1. Empty if none is."""
+    # Scaled first, so that the sum of huge weights cannot overflow.
+    top = max(weights.values(), default=0.0)
+    scaled = {count: weight / top for count, weight in weights.items() if weight > 0}
+    total = sum(scaled.values())
+    return {count: weight / total for count, weight in scaled.items()}
+
+
 @dataclass(frozen=True)
-class Told:
+class KnownStake:
     """A stake that is not yet a claim: the Giant's own, with what it heard, or another player's."""
 
     player: int
@@ -27,7 +58,7 @@ class Told:
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedIgloo:
     """An igloo on a card, with the chance of each count."""
 
     player: int
@@ -35,7 +66,7 @@ class Placed:
     odds: Mapping[int, float]
 
 
-def on_the_cards(state: IglooPop, told: Sequence[Told]) -> list[Placed]:
+def on_the_cards(state: IglooPop, told: Sequence[KnownStake]) -> list[PlacedIgloo]:
     known = {stake.igloo for stake in state.claimed if stake.is_true}
 
     def unsure(card: Card, belief: Mapping[int, float] | None) -> Mapping[int, float]:
@@ -46,12 +77,12 @@ def on_the_cards(state: IglooPop, told: Sequence[Told]) -> list[Placed]:
             return unsure(stake.card, None)
         return unsure(stake.card, _estimated(stake.igloo)) if stake.estimated else {stake.igloo: 1.0}
 
-    return [Placed(stake.player, stake.card, odds_of(stake)) for stake in state.claimed] + [
-        Placed(stake.player, stake.card, unsure(stake.card, stake.belief)) for stake in told
+    return [PlacedIgloo(stake.player, stake.card, odds_of(stake)) for stake in state.claimed] + [
+        PlacedIgloo(stake.player, stake.card, unsure(stake.card, stake.belief)) for stake in told
     ]
 
 
-def in_the_cradle(belief: Mapping[int, float], placed: Sequence[Placed]) -> dict[int, float]:
+def in_the_cradle(belief: Mapping[int, float], placed: Sequence[PlacedIgloo]) -> dict[int, float]:
     """There is one igloo of each count, so this one has none that lies on a card. Empty if it must have."""
     return normalised(
         {

@@ -3,12 +3,10 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from companion.igloo_pop.game import as_igloo_pop
 from companion.igloo_pop.giant.decision import decide
-from companion.igloo_pop.giant.levels import hear
-from companion.igloo_pop.giant.odds import Told
+from companion.igloo_pop.giant.odds import KnownStake, hear
 from companion.rules.igloo_pop.cards import FACE_UP, Card
 from companion.rules.igloo_pop.events import Claim, Giant
 from companion.rules.igloo_pop.state import IglooPop
@@ -16,9 +14,6 @@ from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.storage.database import Notes
 from companion.table.live_game import LiveGame
-
-if TYPE_CHECKING:
-    from companion.sensing.shake.evidence import Evidence
 
 
 @dataclass(frozen=True)
@@ -73,18 +68,16 @@ class GiantSeat:
     def refuse_unless_able_to_stake(self, player: int, card: Card | None = None) -> None:
         """By the rules for claims, which is what these stakes will become."""
         state = self._state
-        for told in (*self._told(), Told(player, card or min(state.face_up, default=state.unwon[0]))):
+        for told in (*self._told(), KnownStake(player, card or min(state.face_up, default=state.unwon[0]))):
             numbers, copy = list(told.card.numbers), told.card.copy
             claim = Claim(type="claim", player=told.player, card=numbers, card_copy=copy, igloo=None)
             state = state.play(claim, 0)
 
-    def hear(self, shake_id: str, evidence: "Evidence") -> None:
-        from companion.sensing.shake.evidence import same
-
+    def hear(self, shake_id: str, chances: dict[int, float], seed: float) -> None:
+        """`seed` comes from the shake, so that the same shake is always misheard in the same way."""
         if any(noted.id == shake_id for noted in self._noted):
             return
-        # Seeded by the shake, so that the same shake is always misheard in the same way.
-        belief = hear(same([evidence]).probabilities, self._level, random.Random(evidence.reading))
+        belief = hear(chances, self._level, random.Random(seed))
         card = decide(self._state, self.seat, belief, self._told())
         self._add(NotedStake(shake_id, self._state.round, self.seat, card, belief if card else None))
 
@@ -128,8 +121,8 @@ class GiantSeat:
     def _of_round(self, number: int) -> list[NotedStake]:
         return [noted for noted in self._noted if noted.round == number]
 
-    def _told(self) -> list[Told]:
-        return [Told(noted.player, noted.card, noted.belief) for noted in self.this_round if noted.card]
+    def _told(self) -> list[KnownStake]:
+        return [KnownStake(noted.player, noted.card, noted.belief) for noted in self.this_round if noted.card]
 
     def _add(self, new: NotedStake) -> None:
         # The last round's stay, for its story and for an undo of its resolve.

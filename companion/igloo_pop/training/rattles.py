@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 from scipy import signal
 
-from companion.igloo_pop.training.turn import Played
+from companion.igloo_pop.training.trainer import Played
 from companion.sensing.shake.errors import BeadsError
 from companion.sensing.shake.picture import picture
 from companion.sensing.shake.recording import COUNTS, Recording, Sound, decode_recording

@@ -2,18 +2,17 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from companion.clock import Clock
 from companion.igloo_pop.box.box import Box
-from companion.igloo_pop.box.calibration import Calibration
-from companion.igloo_pop.box.takes import TakeId
+from companion.igloo_pop.box.calibration import Calibration, TakeId
+from companion.igloo_pop.box.microphones import HeardShake
 from companion.igloo_pop.box.takes_from_play import TRAINING_PREFIX, keep_take, relabel_take
 from companion.igloo_pop.observations import IglooTag
-from companion.igloo_pop.training.logbook import Attempt, Logbook
+from companion.igloo_pop.training.logbook import Attempt, Logbook, Source
 from companion.igloo_pop.training.progress import scored
-from companion.igloo_pop.training.turn import Played, Turn
-from companion.rules.refusals import Illegal
+from companion.rules.refusals import Illegal, Refusal
 from companion.rules.schema import Json
 from companion.sensing.readings import MeasuredShake
 from companion.station.loan import PATIENCE_SECONDS, Loan, user_of
@@ -21,15 +20,102 @@ from companion.station.reports import Beep, Sensed
 from companion.station.station import Station
 from companion.table.channel import Channel
 from companion.table.table import Table
+from companion.words import explain
 from companion.words.language import sentence, t
+
+# A tag whose count the shake makes less likely than this is taken for another igloo's.
+_LEAST_CHANCE = 0.001
 
 _log = logging.getLogger(__name__)
 
 MOST_TURNS = 16  # each holds a recording
 
 
+@dataclass(frozen=True)
+class Played:
+    """A rattle for a phone to play."""
+
+    source: Source
+    count: int
+    wav: bytes
+    picture: Json
+    giant: int | None
+
+
+@dataclass(eq=False)
+class Turn:
+    id: str
+    name: str
+    touched: float
+    played: Played | None = None
+    heard: HeardShake | None = None
+    problem: Refusal | None = None
+    guess: int | None = None
+    truth: int | None = None
+    giant: int | None = None
+    attempt: Attempt | None = None
+    learnt: bool = False
+    # A phone hears of a turn by its requests and by its stream, in either order, and keeps the later step.
+    step: int = 0
+
+    @property
+    def source(self) -> Source:
+        return self.played.source if self.played else "cradle"
+
+    @property
+    def stage(self) -> str:
+        if self.attempt:
+            return "done"
+        if self.guess is not None:
+            return "look"
+        return "guess" if self.played or self.heard else "shake"
+
+    def touch(self, now: float) -> None:
+        self.step, self.touched = self.step + 1, now
+
+    def take_shake(self, heard: HeardShake) -> None:
+        """A second shake may be of another igloo, so the first one's tag no longer counts."""
+        if self.heard:
+            self.truth = None
+        self.heard, self.problem = heard, None
+        self.giant = heard.estimate.count if heard.estimate else None
+
+    def take_tag(self, count: int) -> None:
+        """Before the guess. A second igloo's tag means that the first one's shake no longer counts."""
+        if self.truth not in (None, count):
+            self.heard = self.giant = None
+        self.truth = count
+
+    @property
+    def believed_truth(self) -> int | None:
+        """An igloo may be swapped without passing the pad. In doubt, the player looks underneath."""
+        estimate = self.heard and self.heard.estimate
+        if self.truth and estimate and estimate.probabilities[self.truth] < _LEAST_CHANCE:
+            return None
+        return self.truth
+
+    def view(self) -> Json:
+        evidence = self.heard.evidence if self.heard else None
+        return {
+            "id": self.id,
+            "name": self.name,
+            "source": self.source,
+            "stage": self.stage,
+            "step": self.step,
+            "guess": self.guess,
+            "shake": self.heard and self.heard.shake.id,
+            "tagged": self.played is None and self.truth is not None,
+            "problem": self.problem and explain(self.problem),
+            "warnings": list(evidence.warnings) if evidence else [],
+            "advice": list(evidence.advice) if evidence else [],
+            "sure": bool(self.attempt and self.heard and self.heard.estimate and self.heard.estimate.sure),
+            "learnt": self.learnt,
+            **(scored(self.attempt) if self.attempt else {}),
+        }
+
+
 class NotNow(Exception):
-    """Its text is one line for the player."""
+    """A step of training that cannot be taken now. Its text is one line for the player."""
 
 
 class NoSuchTurn(NotNow):

@@ -7,10 +7,9 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion.igloo_pop.box.box import Box
-from companion.igloo_pop.box.enrolment import Enrolment
+from companion.igloo_pop.box.calibration import TakeId
 from companion.igloo_pop.box.ring_wizard import RingTrial, RingWizard
-from companion.igloo_pop.box.takes import TakeId
-from companion.igloo_pop.box.wizard import Trial, Wizard
+from companion.igloo_pop.box.wizards import CradleTrial, Enrolment, ShakeWizard
 from companion.igloo_pop.observations import Count, Tag
 from companion.rules.schema import Strict, parse, parse_event
 from companion.station.loan import OWNER
@@ -109,13 +108,13 @@ def direct_station() -> ResponseReturnValue:
     with _table().lock.changing():
         match order:
             case _Calibrate():
-                station.lend_to_owner(Wizard(box.microphones, order.goal, order.igloo))
+                station.lend_to_owner(ShakeWizard(box.microphones, order.goal, order.igloo))
             case _Tags(type="tags"):
                 station.lend_to_owner(Enrolment(box, order.target))
             case _Tags():
                 box.forget_tags(order.target)
             case _Redo():
-                if isinstance(wizard := station.borrower, Wizard) and wizard.last_take == order.take:
+                if isinstance(wizard := station.borrower, ShakeWizard) and wizard.last_take == order.take:
                     station.press_for_owner(Plain(kind="take-back"))
             case _RingStep():
                 if isinstance(rings := station.borrower, RingWizard) and rings.step == order.step:
@@ -130,7 +129,7 @@ def direct_station() -> ResponseReturnValue:
             case _Simple(type="confirm"):
                 station.press_for_owner(Plain(kind="confirm"))
             case _Simple(type="trial"):
-                station.lend_to_owner(Trial(box.microphones))
+                station.lend_to_owner(CradleTrial(box.microphones))
             case _Simple(type="self-test"):
                 station.lend_to_owner(SelfTest())
             case _Simple():
@@ -163,7 +162,7 @@ def start_over() -> ResponseReturnValue:
 @blueprint.delete("/<int:table_id>/microphones/<microphone>")
 def forget_microphone(microphone: str) -> ResponseReturnValue:
     with _table().lock.changing():
-        if isinstance(_station().borrower, Wizard):
+        if isinstance(_station().borrower, ShakeWizard):
             _station().lender.return_to_game()
         _box().microphones.remove(microphone)
     return {}

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, g, request
 from flask.typing import ResponseReturnValue
 
-from companion.igloo_pop.dataset.export import pack
+from companion.igloo_pop.dataset.contents import pack
 from companion.rules.schema import Strict, parse
 from companion.web.access import application, body, require_owner
 

@@ -6,7 +6,7 @@ from flask import Blueprint, abort, make_response, render_template, request, url
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from companion.igloo_pop.box.wizard import Wizard
+from companion.igloo_pop.box.wizards import ShakeWizard
 from companion.rules.schema import Strict, parse, read_object
 from companion.station.loan import Loan, user_of
 from companion.station.reports import PhoneStationReport, Plain, ShortText
@@ -63,7 +63,7 @@ def take_report(table_id: int) -> ResponseReturnValue:
         return answer | {
             **station.view(),
             "user": user_of(who),
-            "chore": wizard.view() if isinstance(wizard, Wizard) else None,
+            "chore": wizard.view() if isinstance(wizard, ShakeWizard) else None,
             "calibration": calibration.view(),
             "beat_hz": calibration.model and calibration.model.beat_hz,
             "microphones": microphones.view(),
@@ -86,11 +86,13 @@ def calibrate(table_id: int) -> ResponseReturnValue:
             lender.give_back(user)
         elif not holds_microphone():
             abort(409, t("This phone's microphone is not the station."))
-        elif not isinstance(wizard, Wizard):
+        elif not isinstance(wizard, ShakeWizard):
             if order.type == "wizard":
                 microphones.add(station.microphone, order.kind)
                 wish = sentence("A phone would like to be calibrated.")
-                lender.ask(Loan(user, wish, Wizard(microphones, order.goal, user=user), holds_microphone))
+                lender.ask(
+                    Loan(user, wish, ShakeWizard(microphones, order.goal, user=user), holds_microphone)
+                )
         elif order.type == "confirm":
             lender.pass_on(wizard, Plain(kind="confirm"))
         elif order.type == "take-back" and wizard.last_take == order.take:

@@ -7,12 +7,16 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion.igloo_pop.observations import Count
-from companion.igloo_pop.training.last_game import Weak
 from companion.igloo_pop.training.logbook import Attempt
-from companion.igloo_pop.training.playlist import deal, recorded_sound
-from companion.igloo_pop.training.progress import MATCH_LENGTH, MOST_STARS, progress
-from companion.igloo_pop.training.trainer import NoSuchTurn, NotNow, Trainer
-from companion.igloo_pop.training.turn import Played
+from companion.igloo_pop.training.progress import (
+    MATCH_LENGTH,
+    MOST_STARS,
+    WeakCounts,
+    next_count,
+    progress,
+    recorded_sound,
+)
+from companion.igloo_pop.training.trainer import NoSuchTurn, NotNow, Played, Trainer
 from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse, parse_event
 from companion.station.loan import user_of
@@ -153,7 +157,7 @@ def _named() -> str:
     return parse(_Player, {"name": request.args.get("name", "")}).name
 
 
-def _past_of(name: str) -> tuple[list[Attempt], Weak]:
+def _past_of(name: str) -> tuple[list[Attempt], WeakCounts]:
     attempts = _trainer().logbook.of(name)
     return attempts, application().at(g.table.id).last_games.weak(name, attempts)
 
@@ -161,7 +165,7 @@ def _past_of(name: str) -> tuple[list[Attempt], Weak]:
 def _rattle(name: str) -> Played:
     from companion.igloo_pop.training.rattles import rattle
 
-    count = deal(*_past_of(name))
+    count = next_count(*_past_of(name))
     # The demo's takes are simulated too, and must not pass for recordings.
     recorded = None if current_app.config.get("SIMULATED") else recorded_sound(_trainer().calibration, count)
     return rattle(count, recorded)

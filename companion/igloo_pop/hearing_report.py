@@ -18,7 +18,7 @@ _SENSORS = ("cradle", "springboard")
 
 
 @dataclass(frozen=True)
-class Ears:
+class HearingReport:
     seat: int
     stakes: int
     right: int
@@ -31,15 +31,15 @@ def scored_stakes(log: Log) -> dict[int, tuple[Stake, ...]]:
     return {before.round: before.stakes for before, _ in scored_rounds(log)}
 
 
-def ears_of(log: Log) -> list[Ears]:
+def hearing_reports(log: Log) -> list[HearingReport]:
     """Of each seat but the Giant's, whose hearing is a setting."""
     stakes = [stake for each in scored_stakes(log).values() for stake in each]
     giant = as_igloo_pop(log.state).options.giant
     seats = (seat for seat in range(len(log.header.players)) if not (giant and giant.seat == seat))
-    return [_ears(log, seat, [stake for stake in stakes if stake.player == seat]) for seat in seats]
+    return [_report(log, seat, [stake for stake in stakes if stake.player == seat]) for seat in seats]
 
 
-def _ears(log: Log, seat: int, stakes: Sequence[Stake]) -> Ears:
+def _report(log: Log, seat: int, stakes: Sequence[Stake]) -> HearingReport:
     """A guessed count is right or wrong as it was scored, but is too rough to say more."""
     counted = [stake for stake in stakes if _is_counted(log, stake)]
     merit, off = Counter[int](), Counter[int]()
@@ -51,7 +51,7 @@ def _ears(log: Log, seat: int, stakes: Sequence[Stake]) -> Ears:
     best = [count for count in ranked if merit[count] > 0][-_MOST_COUNTS:]
     worst = [count for count in ranked if merit[count] <= 0][:_MOST_COUNTS]
     right = sum(not _miss(stake) for stake in stakes)
-    return Ears(seat, len(stakes), right, _lean(counted), sorted(best), sorted(worst))
+    return HearingReport(seat, len(stakes), right, _lean(counted), sorted(best), sorted(worst))
 
 
 def _is_counted(log: Log, stake: Stake) -> bool:
