@@ -57,6 +57,12 @@ class Application:
     def at(self, table_id: int | None) -> EquippedTable:
         return self.equipped[self.tables.get(table_id).id]
 
+    @property
+    def has_buttons(self) -> bool:
+        """Whether the server's own station has buttons, with which to pair a phone. A laptop has none."""
+        devices = self.at(self.tables.first.id).station.presence.devices()
+        return "panel" in devices and devices["panel"]["state"] != "absent"
+
     def _equip(self, table: Table) -> None:
         data, clock = self._data, self.clock
         pairing = None if self.equipped else self.pairing  # only at the first table, the server's own

@@ -2,29 +2,34 @@
 
 import math
 import threading
-from typing import cast
+from typing import TypeVar, cast
 
 from flask import Response, abort, current_app, g, request
 from werkzeug.exceptions import TooManyRequests
 
-from companion.application import Application
+from companion.application import Application, EquippedTable
 from companion.clock import Clock
-from companion.rules.schema import Json, read_object
+from companion.rules.schema import Json, Strict, parse, read_object
 from companion.table.keys import Visitor
 from companion.table.live_game import LiveGame
 from companion.words.language import t
-
-MOST_GUESSES = 10
-WINDOW_SECONDS = 60.0
-_MOST_ADDRESSES = 4096
 
 OWNER_COOKIE = "igloo_owner"
 PHONE_COOKIE = "igloo_phone"
 _COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
 
+MOST_GUESSES = 10
+WINDOW_SECONDS = 60.0
+_MOST_ADDRESSES = 4096
+
+_Model = TypeVar("_Model", bound=Strict)
+
 
 class Guesses:
-    """By address. One wrong key sent again and again, as by a revoked station, is one guess."""
+    """Counts each address's wrong join codes, to slow down guessing.
+
+    One wrong key that is sent again and again, as by a revoked station, counts as one guess.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self._clock, self._lock = clock, threading.Lock()
@@ -49,7 +54,7 @@ class Guesses:
 
 
 def application() -> Application:
-    """The same one for the whole of a request."""
+    """Returns the same application for the whole of a request, even if a restore replaces it meanwhile."""
     if "application" not in g:
         g.application = current_app.extensions["runtime"].application
     return cast(Application, g.application)
@@ -59,17 +64,20 @@ def body() -> Json:
     return read_object(request.get_data())
 
 
-def game_by_id(game_id: str) -> LiveGame:
-    """From here on, a refusal speaks of its players by name."""
-    game = application().games.get(game_id)
-    g.names = game.log.header.names
-    return game
+def body_as(model: type[_Model]) -> _Model:
+    return parse(model, body())
 
 
 def visitor() -> Visitor:
-    """No address is trusted, loopback included."""
+    """Identifies the sender by a key or a cookie. No address is trusted, loopback included."""
     if "visitor" not in g:
-        g.visitor = _identify()
+        if (header := request.authorization) is not None:
+            key = request.headers["Authorization"][7:].strip()
+            g.visitor = holder_of(key) if header.type == "bearer" else Visitor()
+        elif _by_cookie(OWNER_COOKIE).role == "owner":
+            g.visitor = Visitor("owner", id=phone().id)
+        else:
+            g.visitor = phone()
     return cast(Visitor, g.visitor)
 
 
@@ -95,16 +103,37 @@ def is_turned_out() -> bool:
     return PHONE_COOKIE in request.cookies and visitor().role == "spectator"
 
 
-def require_player(table_id: int | None) -> Visitor:
-    return _require(visitor().plays_at(table_id), t("That takes this table's join link or code."))
+def game_by_id(game_id: str) -> LiveGame:
+    """Also notes the players' names, so that a refusal can use them."""
+    game = application().games.get(game_id)
+    g.names = game.log.header.names
+    return game
 
 
-def require_owner() -> Visitor:
-    return _require(visitor().role == "owner", t("That takes the owner's key."))
+def players_game(game_id: str) -> LiveGame:
+    """Returns that game, if the sender may change it."""
+    game = game_by_id(game_id)
+    require_player(game.open_to)
+    return game
 
 
-def require_station() -> Visitor:
-    return _require(visitor().role == "station", t("That takes a station's key."))
+def players_table(table_id: int) -> EquippedTable:
+    """Returns that table, if the sender plays at it."""
+    at = application().at(table_id)
+    require_player(table_id)
+    return at
+
+
+def require_player(table_id: int | None) -> None:
+    _require(visitor().plays_at(table_id), t("That takes this table's join link or code."))
+
+
+def require_owner() -> None:
+    _require(visitor().role == "owner", t("That takes the owner's key."))
+
+
+def require_station() -> None:
+    _require(visitor().role == "station", t("That takes a station's key."))
 
 
 def remember(response: Response, cookie: str, key: str) -> None:
@@ -112,7 +141,7 @@ def remember(response: Response, cookie: str, key: str) -> None:
 
 
 def admit(response: Response, table_id: int) -> None:
-    """Make this phone a player at the table, unless it is one."""
+    """Makes this phone a player at the table, unless it is one."""
     known, keys = phone(), application().keys
     if known.id is None:
         if not keys.let_back_in(request.cookies.get(PHONE_COOKIE, ""), table_id):
@@ -121,18 +150,9 @@ def admit(response: Response, table_id: int) -> None:
         keys.move_phone(known.id, table_id)
 
 
-def _identify() -> Visitor:
-    if request.authorization is not None:
-        is_bearer = request.authorization.type == "bearer"
-        return holder_of(request.headers["Authorization"][7:].strip()) if is_bearer else Visitor()
-    return Visitor("owner", id=phone().id) if _by_cookie(OWNER_COOKIE).role == "owner" else phone()
-
-
-def _require(allowed: bool, message: str) -> Visitor:
-    who = visitor()
+def _require(allowed: bool, message: str) -> None:
     if not allowed:
-        abort(401 if who.role == "spectator" else 403, message)
-    return who
+        abort(401 if visitor().role == "spectator" else 403, message)
 
 
 def _by_cookie(name: str) -> Visitor:
@@ -140,9 +160,3 @@ def _by_cookie(name: str) -> Visitor:
     if name not in request.cookies or (request.method == "POST" and not request.is_json):
         return Visitor()
     return application().keys.identify(request.cookies[name])
-
-
-def has_buttons() -> bool:
-    """Only the first table's station can pair a phone."""
-    devices = application().at(application().tables.first.id).station.presence.devices()
-    return "panel" in devices and devices["panel"]["state"] != "absent"

@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from flask import Flask, Response, request
 from flask.json.provider import DefaultJSONProvider
-from werkzeug.routing import Rule
+from werkzeug.routing import IntegerConverter, Rule
 
 from companion.runtime import Runtime
 from companion.web.access import Guesses
@@ -16,30 +16,12 @@ from companion.web.addresses import behind_proxy
 from companion.web.streams import Streams
 
 MAX_BODY_BYTES = 64_000
-# The first two see every request, in this order.
-_SUBJECTS = (
-    "language",
-    "other_sites",
-    "errors",
-    "api.games",
-    "api.seats_and_log",
-    "api.table",
-    "api.station",
-    "owner.box",
-    "owner.dataset",
-    "pages.station",
-    "pages.hall",
-    "pages.stickers",
-    "pages.table",
-    "owner.tables",
-    "owner.tables_api",
-    "owner.history",
-    "owner.history_api",
-    "owner.players_api",
-    "owner.backups",
-    "owner.wifi",
-    "owner.version",
-    "pages.training",
+# The modules that have a blueprint. The first four see every request, in this order.
+_BLUEPRINTS = (
+    *("language", "other_sites", "errors", "owner.sign_in"),
+    *("api.games", "api.table", "api.station"),
+    *("pages.table", "pages.training"),
+    *("owner.tables", "owner.box", "owner.history", "owner.history_api", "owner.backups", "owner.wifi"),
 )
 _HEADERS = {
     "Content-Security-Policy": (
@@ -55,6 +37,12 @@ _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+
 class _Json(DefaultJSONProvider):
     ensure_ascii = False
     sort_keys = False
+
+
+class _Number(IntegerConverter):
+    """Refuses a number in a path if SQLite could not hold it."""
+
+    regex = "[0-9]{1,18}"
 
 
 class _Rule(Rule):
@@ -74,11 +62,12 @@ def create_app(runtime: Runtime, address: Callable[[], str], proxy: str | None =
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address, HTTP_PORT=80, HTTPS_PORT=443)
     app.config.update(URL=None, LAN_ADDRESSES=list)
     app.json, app.url_rule_class = _Json(app), _Rule
+    app.url_map.converters["int"] = _Number
     app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=Streams())
     app.after_request(_add_headers)
     app.after_request(_compress_static)
-    for subject in _SUBJECTS:
-        app.register_blueprint(importlib.import_module(f"companion.web.{subject}").blueprint)
+    for name in _BLUEPRINTS:
+        app.register_blueprint(importlib.import_module(f"companion.web.{name}").blueprint)
     return app
 
 

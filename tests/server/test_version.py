@@ -1,7 +1,7 @@
 from importlib import metadata
 from pathlib import Path
 
-from companion.web.owner.version import fingerprint
+from companion.web.owner.tables import fingerprint
 
 
 def test_the_owners_page_shows_the_version(app):

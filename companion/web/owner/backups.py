@@ -5,10 +5,12 @@ import time
 from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from companion.rules.schema import Strict, parse
+from companion.rules.schema import Strict
 from companion.storage.backups.service import MAX_UPLOAD_BYTES, PIECE_BYTES
-from companion.web.access import application, body, require_owner
-from companion.web.owner.tables import sign_in_first
+from companion.web.access import (
+    application,
+    body_as,
+)
 
 blueprint = Blueprint("backups", __name__)
 
@@ -19,7 +21,6 @@ class _Restore(Strict):
 
 @blueprint.get("/owner/backups")
 def page() -> ResponseReturnValue:
-    sign_in_first()
     kept = [(backup, backup.manifest()) for backup in application().backups.local.all()]
     limits = {"limit": MAX_UPLOAD_BYTES, "piece": PIECE_BYTES}
     return render_template("backups.html", alerts=application().alerts, kept=kept, page=limits)
@@ -28,7 +29,6 @@ def page() -> ResponseReturnValue:
 @blueprint.get("/_owner/backups/now.zip")
 @blueprint.get("/_owner/backups/<int:number>.zip")
 def download(number: int | None = None) -> ResponseReturnValue:
-    require_owner()
     blocks = application().backups.export(number)
     name = f"igloo-backup-{number or time.strftime('%Y-%m-%d')}.zip"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
@@ -37,14 +37,12 @@ def download(number: int | None = None) -> ResponseReturnValue:
 
 @blueprint.delete("/_owner/backups/<int:number>")
 def delete(number: int) -> ResponseReturnValue:
-    require_owner()
     application().backups.delete(number)
     return {}
 
 
 @blueprint.put("/_owner/backups/upload")
 def upload() -> ResponseReturnValue:
-    require_owner()
     size, offset = request.args.get("size", 0, type=int), request.args.get("offset", 0, type=int)
     request.max_content_length = MAX_UPLOAD_BYTES if size > MAX_UPLOAD_BYTES else PIECE_BYTES
     if size > MAX_UPLOAD_BYTES:
@@ -55,13 +53,11 @@ def upload() -> ResponseReturnValue:
 
 @blueprint.post("/_owner/backups/restore")
 def restore() -> ResponseReturnValue:
-    require_owner()
-    application().backups.restore(parse(_Restore, body()).number)
+    application().backups.restore(body_as(_Restore).number)
     return {}
 
 
 @blueprint.delete("/_owner/backups/news")
 def dismiss() -> ResponseReturnValue:
-    require_owner()
     application().alerts.dismiss()
     return {}

@@ -1,27 +1,30 @@
-"""The private routes of the owner's page for a box: its deck, tags and calibration."""
+"""The private routes of the owner's page for a box: its deck, tags, calibration and accuracy."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from flask import Blueprint, g, request
+from flask import Blueprint, Response, g, request
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
-from companion.igloo_pop.box.box import Box
+from companion.application import EquippedTable
 from companion.igloo_pop.box.calibration import TakeId
 from companion.igloo_pop.box.ring_wizard import RingTrial, RingWizard
 from companion.igloo_pop.box.wizards import CradleTrial, Enrolment, ShakeWizard
+from companion.igloo_pop.dataset.contents import pack
 from companion.igloo_pop.observations import Count, Tag
-from companion.rules.schema import Strict, parse, parse_event
+from companion.rules.schema import Strict, parse_event
 from companion.station.loan import OWNER
 from companion.station.reports import Plain
 from companion.station.self_test import SelfTest
-from companion.station.station import Station
 from companion.storage.errors import NotFound
-from companion.table.table import Table
-from companion.web.access import application, body, require_owner
+from companion.web.access import (
+    application,
+    body,
+    body_as,
+)
 from companion.web.streams import stream
 
-blueprint = Blueprint("owner", __name__, url_prefix="/_owner/tables")
+blueprint = Blueprint("box", __name__, url_prefix="/_owner/tables/<int:table_id>")
 
 
 class _Deck(Strict):
@@ -39,7 +42,7 @@ class _Tags(Strict):
     target: Tag
 
 
-class _Redo(Strict):
+class _TakeBack(Strict):
     """Names the take that the screen showed, so that a repeat deletes no second one."""
 
     type: Literal["take-back"]
@@ -61,8 +64,8 @@ class _Label(Strict):
     count: Count
 
 
-_ORDERS: dict[str, type[_Calibrate | _Tags | _Redo | _RingStep | _Simple]] = {
-    "take-back": _Redo,
+_ORDERS: dict[str, type[_Calibrate | _Tags | _TakeBack | _RingStep | _Simple]] = {
+    "take-back": _TakeBack,
     "wizard": _Calibrate,
     **dict.fromkeys(("tags", "forget-tags"), _Tags),
     **dict.fromkeys(("keep-ring", "redo-ring"), _RingStep),
@@ -70,42 +73,36 @@ _ORDERS: dict[str, type[_Calibrate | _Tags | _Redo | _RingStep | _Simple]] = {
 }
 
 
-@blueprint.before_request
-def only_the_owner() -> None:
-    require_owner()
-    if "table_id" in (request.view_args or {}):
-        g.table = application().tables.get((request.view_args or {}).pop("table_id"))
+class _KeepPhotos(Strict):
+    on: bool
 
 
-def _table() -> Table:
-    table: Table = g.table
-    return table
+@blueprint.url_value_preprocessor
+def take_table_id(_endpoint: str | None, values: dict[str, Any] | None) -> None:
+    g.table_id = (values or {}).pop("table_id")
 
 
-def _box() -> Box:
-    return application().at(_table().id).box
+def _at() -> EquippedTable:
+    return application().at(g.table_id)
 
 
-def _station() -> Station:
-    return application().at(_table().id).station
-
-
-@blueprint.get("/<int:table_id>/stream")
+@blueprint.get("/stream")
 def stream_box() -> ResponseReturnValue:
-    return stream(_station().owner_channel)
+    return stream(_at().station.owner_channel)
 
 
-@blueprint.put("/<int:table_id>/deck")
+@blueprint.put("/deck")
 def edit_deck() -> ResponseReturnValue:
-    with _table().lock.changing():
-        _box().edit_deck(parse(_Deck, body()).cards)
+    with _at().table.lock.changing():
+        _at().box.edit_deck(body_as(_Deck).cards)
     return {}
 
 
-@blueprint.post("/<int:table_id>/chore")
+@blueprint.post("/chore")
 def direct_station() -> ResponseReturnValue:
-    station, box, order = _station(), _box(), parse_event(_ORDERS, body())
-    with _table().lock.changing():
+    """Starts, steers or stops what the owner borrows the station for, such as a calibration."""
+    station, box, order = _at().station, _at().box, parse_event(_ORDERS, body())
+    with _at().table.lock.changing():
         match order:
             case _Calibrate():
                 station.lend_to_owner(ShakeWizard(box.microphones, order.goal, order.igloo))
@@ -113,7 +110,7 @@ def direct_station() -> ResponseReturnValue:
                 station.lend_to_owner(Enrolment(box, order.target))
             case _Tags():
                 box.forget_tags(order.target)
-            case _Redo():
+            case _TakeBack():
                 if isinstance(wizard := station.borrower, ShakeWizard) and wizard.last_take == order.take:
                     station.press_for_owner(Plain(kind="take-back"))
             case _RingStep():
@@ -137,32 +134,59 @@ def direct_station() -> ResponseReturnValue:
     return {}
 
 
-@blueprint.route("/<int:table_id>/takes/<int:count>/<name>", methods=["PUT", "DELETE"])
+@blueprint.route("/takes/<int:count>/<name>", methods=["PUT", "DELETE"])
 def amend_take(count: int, name: str) -> ResponseReturnValue:
-    takes, take = _box().calibration.takes, TakeId(count, name)
-    with _table().lock.changing():
+    takes, take = _at().box.calibration.takes, TakeId(count, name)
+    with _at().table.lock.changing():
         if take not in takes.all:
             raise NotFound("not-found", thing="take")
         if request.method == "PUT":
-            takes.relabel(take, parse(_Label, body()).count)
+            takes.relabel(take, body_as(_Label).count)
         else:
             takes.remove(take)
     return {}
 
 
-@blueprint.delete("/<int:table_id>/takes")
-def start_over() -> ResponseReturnValue:
-    takes = _box().calibration.takes
-    with _table().lock.changing():
+@blueprint.delete("/takes")
+def delete_takes() -> ResponseReturnValue:
+    takes = _at().box.calibration.takes
+    with _at().table.lock.changing():
         for take in takes.all:
             takes.remove(take)
     return {}
 
 
-@blueprint.delete("/<int:table_id>/microphones/<microphone>")
+@blueprint.delete("/microphones/<microphone>")
 def forget_microphone(microphone: str) -> ResponseReturnValue:
-    with _table().lock.changing():
-        if isinstance(_station().borrower, ShakeWizard):
-            _station().lender.return_to_game()
-        _box().microphones.remove(microphone)
+    with _at().table.lock.changing():
+        if isinstance(_at().station.borrower, ShakeWizard):
+            _at().station.lender.return_to_game()
+        _at().box.microphones.remove(microphone)
+    return {}
+
+
+@blueprint.post("/scores")
+def score() -> ResponseReturnValue:
+    with _at().table.lock.changing():
+        _at().dataset.ask_for_scores()
+    return {}
+
+
+@blueprint.get("/set.zip")
+def export_set() -> ResponseReturnValue:
+    headers = {"Content-Disposition": 'attachment; filename="igloo-set.zip"'}
+    return Response(pack(_at().dataset.contents()), mimetype="application/zip", headers=headers)
+
+
+@blueprint.put("/photos")
+def keep_photos() -> ResponseReturnValue:
+    with _at().table.lock.changing():
+        _at().dataset.keep_photos(body_as(_KeepPhotos).on)
+    return {}
+
+
+@blueprint.delete("/photos")
+def delete_photos() -> ResponseReturnValue:
+    with _at().table.lock.changing():
+        _at().dataset.delete_photos()
     return {}

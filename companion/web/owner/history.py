@@ -9,10 +9,11 @@ from companion.history.exports import bg_stats_link
 from companion.history.past_games import LAST, Play
 from companion.rules.header import MAX_NAME
 from companion.rules.registry import GAMES
-from companion.web.access import application
-from companion.web.owner.history_api import MAX_UPLOAD_MB, number, play_of, playback_of
+from companion.web.access import (
+    application,
+)
+from companion.web.owner.history_api import MAX_UPLOAD_MB, play_of, playback_of
 from companion.web.owner.history_chart import chart
-from companion.web.owner.tables import sign_in_first
 from companion.words import title
 
 blueprint = Blueprint("history", __name__, url_prefix="/history")
@@ -23,8 +24,7 @@ _CATCH_UP_SECONDS = 1.0
 
 
 @blueprint.before_request
-def admit_the_owner() -> None:
-    sign_in_first()
+def catch_up() -> None:
     g.up_to_date = application().history.results.catch_up(_CATCH_UP_SECONDS)
     g.warnings = application().alerts.sentences()
 
@@ -55,13 +55,13 @@ def ladder(game: str) -> ResponseReturnValue:
     if game not in GAMES:
         abort(404)
     past = application().history.past_games
-    rungs = past.leaderboard(game, LAST if "all" in request.args else _LADDER_LENGTH + 1)
-    has_more = "all" not in request.args and len(rungs) > _LADDER_LENGTH
+    rows = past.leaderboard(game, LAST if "all" in request.args else _LADDER_LENGTH + 1)
+    has_more = "all" not in request.args and len(rows) > _LADDER_LENGTH
     return _render(
         "history_ladder.html",
         game=game,
         total=past.totals().get(game),
-        ladder=rungs[:-1] if has_more else rungs,
+        ladder=rows[:-1] if has_more else rows,
         has_more=has_more,
         feats=past.bests(game),
         **_listed(lambda most, before: past.plays(most, game, before=before)),
@@ -74,16 +74,16 @@ def players() -> ResponseReturnValue:
     return _render("history_players.html", sought=sought, players=application().history.players.all(sought))
 
 
-@blueprint.get("/players/<player_id>")
-def player(player_id: str) -> ResponseReturnValue:
-    history, who = application().history, number(player_id)
+@blueprint.get("/players/<int:player_id>")
+def player(player_id: int) -> ResponseReturnValue:
+    history = application().history
     return _render(
         "history_player.html",
-        player_id=who,
-        name=history.players.name(who) or abort(404),
-        tallies={game: tally for game in GAMES if (tally := history.past_games.stats(who, game))},
-        former_names=history.players.former_names(who),
-        **_listed(lambda most, before: history.past_games.plays_of(who, most, before)),
+        player_id=player_id,
+        name=history.players.name(player_id) or abort(404),
+        tallies={game: tally for game in GAMES if (tally := history.past_games.stats(player_id, game))},
+        former_names=history.players.former_names(player_id),
+        **_listed(lambda most, before: history.past_games.plays_of(player_id, most, before)),
     )
 
 
@@ -110,7 +110,8 @@ def steps(game_id: str) -> ResponseReturnValue:
 
 
 def _listed(fetch: Callable[[int, int], list[Play]]) -> dict[str, object]:
-    plays = fetch(_PLAYS_A_PAGE + 1, number(request.args["before"]) if "before" in request.args else LAST)
+    before = request.args.get("before", LAST, type=int)
+    plays = fetch(_PLAYS_A_PAGE + 1, before if 0 <= before <= LAST else abort(404))
     return {"plays": plays[:_PLAYS_A_PAGE], "older": len(plays) > _PLAYS_A_PAGE and plays[-2].sequence}
 
 

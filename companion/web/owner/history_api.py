@@ -1,31 +1,38 @@
-"""The private routes that take games into the history, and out of it."""
+"""The private routes that change the history, export it and import into it."""
 
 from collections.abc import Iterable, Iterator
+from typing import Annotated
 
 from flask import Blueprint, Response, abort, request, url_for
 from flask.typing import ResponseReturnValue
+from pydantic import Field
 
 from companion.history.exports import results_csv, rounds_csv
-from companion.history.past_games import LAST, Play
+from companion.history.past_games import Play
 from companion.history.playback import Playback
+from companion.history.players import is_guest, is_readable
+from companion.history.renaming import PlayedTogether
+from companion.rules.header import MAX_NAME
 from companion.rules.log import Log
 from companion.rules.record import read_records
 from companion.rules.refusals import Refusal
-from companion.rules.schema import Json
-from companion.web.access import application, require_owner, visitor
+from companion.rules.schema import Json, Strict
+from companion.web.access import (
+    application,
+    body_as,
+    visitor,
+)
 from companion.words import explain, title
 from companion.words.language import speaking, spoken, t
 
-blueprint = Blueprint("history_api", __name__)
+blueprint = Blueprint("history_api", __name__, url_prefix="/_history")
 
 MAX_UPLOAD_MB = 2
 
 
-def number(text: str) -> int:
-    """A number from an address, if SQLite can hold it."""
-    if not (text.isascii() and text.isdigit() and len(text) < len(str(LAST))):
-        abort(404)
-    return int(text)
+class _Name(Strict):
+    name: Annotated[str, Field(max_length=MAX_NAME)]
+    merge: bool = False  # true once the owner has agreed to join or part two players
 
 
 def playback_of(game_id: str) -> Playback:
@@ -38,40 +45,35 @@ def play_of(game_id: str) -> Play:
     return application().history.past_games.play(game_id)
 
 
-@blueprint.get("/_history/games/<game_id>/steps/<step>")
-def step(game_id: str, step: str) -> ResponseReturnValue:
-    require_owner()
-    return playback_of(game_id).step(number(step))
+@blueprint.get("/games/<game_id>/steps/<int:step>")
+def step(game_id: str, step: int) -> ResponseReturnValue:
+    return playback_of(game_id).step(step)
 
 
-@blueprint.get("/_history/games/<game_id>/rounds.csv")
+@blueprint.get("/games/<game_id>/rounds.csv")
 def export_rounds(game_id: str) -> ResponseReturnValue:
-    require_owner()
     play = play_of(game_id)
     return _download([rounds_csv(play, playback_of(game_id).rounds())], f"{play.game}-{play.id}.csv")
 
 
-@blueprint.get("/_history/results.csv")
+@blueprint.get("/results.csv")
 def export_results() -> ResponseReturnValue:
-    require_owner()
     application().history.results.catch_up()
     return _download(results_csv(application().history.past_games.every_play()), "igloo-history.csv")
 
 
-@blueprint.get("/_history/records")
+@blueprint.get("/records")
 def export_records() -> ResponseReturnValue:
-    require_owner()
     application().history.results.catch_up()
     return _download(application().history.records.all(), "igloo-history.jsonl", "application/jsonl")
 
 
-@blueprint.put("/_history/records")
+@blueprint.put("/records")
 def import_record() -> ResponseReturnValue:
     """`?line=` is where the body begins in its file. Of several records, all are checked before any is taken.
 
     The answer is about the last, and then has `games` with the answer for each.
     """
-    require_owner()
     request.max_content_length = MAX_UPLOAD_MB * 1_000_000
     try:
         logs = list(read_records(request.get_data()))
@@ -92,9 +94,8 @@ def _import(log: Log) -> Json:
     return {**taken._asdict(), "added": taken.outcome == "added", "page": page, "game": game}
 
 
-@blueprint.delete("/_history/games/<game_id>")
+@blueprint.delete("/games/<game_id>")
 def delete_game(game_id: str) -> ResponseReturnValue:
-    require_owner()
     application().games.delete(game_id)
     return {}
 
@@ -114,3 +115,40 @@ def _download(blocks: Iterable[bytes], name: str, kind: str = "text/csv") -> Res
 
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(in_that_language(), content_type=f"{kind}; charset=utf-8", headers=headers)
+
+
+@blueprint.put("/players/<int:player_id>")
+def rename(player_id: int) -> ResponseReturnValue:
+    history, wish = application().history, body_as(_Name)
+    name, old_name = wish.name.strip(), history.players.name(player_id) or abort(404)
+    if not is_readable(name) or is_guest(name):
+        abort(400, t("Choose a name that is not blank, and not a colour."))
+    both = {"name": old_name, "other": name}
+    if not wish.merge and history.players.find(name) not in (None, player_id):
+        both["other"] = history.players.spelling(name)
+        return {"ask": t("Count all of {name}'s games as {other}'s? You can undo it later.", **both)}
+    if not wish.merge and history.renaming.would_part(player_id, name):
+        ask = t("Make {name} and {other} two players? Each keeps the games entered under their name.", **both)
+        return {"ask": ask}
+    try:
+        return {"page": url_for("history.player", player_id=history.renaming.rename(player_id, name))}
+    except PlayedTogether:
+        abort(409, t("{name} and {other} played together, so they are two people.", **both))
+
+
+@blueprint.delete("/players/<int:player_id>/names")
+def free_name(player_id: int) -> ResponseReturnValue:
+    application().history.renaming.free(player_id, body_as(_Name).name)
+    return {"page": url_for("history.player", player_id=player_id)}
+
+
+@blueprint.put("/games/<game_id>/seats/<int:seat>")
+def reassign(game_id: str, seat: int) -> ResponseReturnValue:
+    play, name = play_of(game_id), body_as(_Name).name.strip()
+    if not is_readable(name):
+        abort(400, t("That name is blank or holds a control character."))
+    try:
+        application().history.renaming.reassign(play.id, seat, name)
+    except PlayedTogether:
+        abort(409, t("{name} has another seat in this game.", name=name))
+    return {"page": url_for("history.play", game_id=play.id)}

@@ -7,10 +7,12 @@ from urllib.parse import quote
 from flask import Blueprint, abort, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 
-from companion.rules.schema import Strict, parse
-from companion.web.access import application, body, require_owner
+from companion.rules.schema import Strict
+from companion.web.access import (
+    application,
+    body_as,
+)
 from companion.web.addresses import name_on_lan
-from companion.web.owner.tables import sign_in_first
 from companion.wifi.joining import VISIT_MINUTES
 from companion.wifi.mailbox import BadNetwork, Mailbox, Network
 from companion.words.language import retell, t
@@ -39,7 +41,6 @@ def note_visit() -> None:
 
 @blueprint.get("/owner/wifi")
 def page() -> ResponseReturnValue:
-    sign_in_first()
     if _mailbox() is None:
         abort(404)
     address = f"{name_on_lan()}:{current_app.config['HTTP_PORT']}"
@@ -55,24 +56,22 @@ def page() -> ResponseReturnValue:
 
 @blueprint.get("/_owner/wifi")
 def news() -> ResponseReturnValue:
-    require_owner()
-    return _told(_mailbox() or abort(404))
+    return _progress(_mailbox() or abort(404))
 
 
 @blueprint.post("/_owner/wifi")
 def join() -> ResponseReturnValue:
-    require_owner()
-    mailbox, typed = _mailbox() or abort(404), parse(_Join, body())
+    mailbox, typed = _mailbox() or abort(404), body_as(_Join)
     try:
         network = Network(typed.name, typed.password)
     except BadNetwork as error:
         abort(400, retell(error.args[0]))
     if not mailbox.ask(network):
         abort(409, t("The box is already trying a network. Wait for that first."))
-    return _told(mailbox), 202
+    return _progress(mailbox), 202
 
 
-def _told(mailbox: Mailbox) -> dict[str, str]:
+def _progress(mailbox: Mailbox) -> dict[str, str]:
     latest = mailbox.news()
     if latest is None:
         return {"state": "", "says": ""}

@@ -1,40 +1,42 @@
-"""The pages. Each is a thin shell that its script fills from a stream."""
+"""The players' pages. Most are a thin shell that a script fills from a stream."""
 
 from typing import Any
 
 from flask import Blueprint, Response, abort, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from companion.history.hall import standings
+from companion.history.past_games import LAST
 from companion.rules.header import COLOURS, MAX_NAME
 from companion.rules.registry import GAMES
 from companion.table.keys import Visitor
 from companion.web.access import (
     admit,
     application,
-    has_buttons,
     holder_of,
     is_turned_out,
     phone,
+    players_table,
     require_player,
     visitor,
 )
-from companion.web.addresses import join_link, other_join_links
+from companion.web.addresses import join_link, other_join_links, over_https
 from companion.words import title
+from companion.words.language import retell, t
 
 blueprint = Blueprint("pages", __name__)
 blueprint.add_app_template_global(other_join_links)
+blueprint.add_app_template_global(is_turned_out)
 
-
-@blueprint.context_processor
-def for_templates() -> dict[str, object]:
-    return {"is_turned_out": is_turned_out}
+_LADDER_LENGTH = 10
+_CATCH_UP_SECONDS = 1.0
 
 
 @blueprint.get("/")
 def home() -> ResponseReturnValue:
     if (table_id := phone().table_id) is not None:
         return redirect(url_for(".table", table_id=table_id))
-    return _front_door("pages.table")
+    return _home_page("pages.table")
 
 
 @blueprint.get("/join")
@@ -44,7 +46,7 @@ def join(code: str = "") -> ResponseReturnValue:
     invited = holder_of(code) if code else Visitor()
     page = "pages.tv" if "tv" in request.args else "pages.table"
     if invited.role != "code" or invited.table_id is None:
-        return _front_door(page, wrong_code=code[:20]), 404 if code else 200
+        return _home_page(page, wrong_code=code[:20]), 404 if code else 200
     response = make_response(redirect(url_for(page, table_id=invited.table_id)))
     admit(response, invited.table_id)
     return response
@@ -62,7 +64,7 @@ def tv(table_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/tables/<int:table_id>/previous")
 def previous_game(table_id: int) -> ResponseReturnValue:
-    """For a slip noticed too late, or a game that a new one replaced by mistake."""
+    """Leads to the game before, to correct a late mistake or to go on with one replaced by accident."""
     require_player(table_id)
     current = application().tables.get(table_id).game
     if (game_id := current and application().games.before(current)) is None:
@@ -74,7 +76,62 @@ def previous_game(table_id: int) -> ResponseReturnValue:
 def game(game_id: str) -> ResponseReturnValue:
     shown = application().games.get(game_id)
     page = {"stream": url_for("games.stream_game", game_id=game_id), "table": None, **_rights(shown.open_to)}
-    return _with_a_phone(render_template("play.html", page=page), shown.table_id)
+    return _with_phone_cookie(render_template("play.html", page=page), shown.table_id)
+
+
+@blueprint.get("/tables/<int:table_id>/hall")
+def hall_of_fame(table_id: int) -> ResponseReturnValue:
+    """Shows one game's ratings and records: those of `?game=`, or else of the table's own."""
+    at, past = players_table(table_id), application().history.past_games
+    table, hall = at.table, at.hall
+    if not hall.is_open:
+        abort(403, t("The owner has turned the hall of fame off."))
+    up_to_date = application().history.results.catch_up(_CATCH_UP_SECONDS)
+    players, tonight = past.players_at(table_id), standings(hall.tonight())
+    games = [game for game in GAMES if past.leaderboard(game, 1, players)]
+    wishes = (request.args.get("game"), table.game and table.game.log.header.game, *games)
+    game = next((wish for wish in wishes if wish in games), None)
+    ladder = past.leaderboard(game, LAST, players) if game else []
+    # Whoever played tonight finds their name, however far down it is.
+    listed = {row["player_id"] for row in ladder[:_LADDER_LENGTH]} | {each.who.player_id for each in tonight}
+    return render_template(
+        "hall.html",
+        table=table,
+        up_to_date=up_to_date,
+        tonight=tonight,
+        evening_ends=hall.evening_ends,
+        titles={game: title(game) for game in games},
+        game=game,
+        ladder=ladder,
+        listed=listed,
+        feats=past.bests(game, players) if game else [],
+    )
+
+
+@blueprint.get("/tables/<int:table_id>/stickers-<any(a4, letter):paper>.pdf")
+def stickers(table_id: int, paper: str) -> Response:
+    """The sticker sheet for a table's deck holds no secret, so anyone may print it."""
+    from companion.sensing.photo.sheet import sticker_sheet
+
+    cards = [(card.numbers, card.copy) for card in application().at(table_id).box.deck]
+    return Response(sticker_sheet(cards, paper, retell), mimetype="application/pdf")
+
+
+@blueprint.get("/tables/<int:table_id>/station")
+def phone_station(table_id: int) -> ResponseReturnValue:
+    """Makes a player's phone the table's station."""
+    table, home = players_table(table_id).table, url_for(".table", table_id=table_id)
+    pages = {"giant": f"{home}?start=giant", "training": f"{home}/training"}
+    facts = {
+        "table": table_id,
+        "secure": over_https(request.full_path.rstrip("?")),
+        "then": pages.get(request.args.get("then", ""), home),
+        "needs_ears": request.args.get("then") in pages,
+    }
+    response = make_response(render_template("station.html", table=table, page=facts))
+    if visitor().role == "owner":
+        admit(response, table_id)
+    return response
 
 
 def _at_table(template: str, table_id: int, **stream: Any) -> Response:
@@ -88,7 +145,7 @@ def _at_table(template: str, table_id: int, **stream: Any) -> Response:
         "colours": COLOURS,
     }
     link = page["playing"] and join_link(shown)
-    return _with_a_phone(render_template(template, page=page, table=shown, link=link), table_id)
+    return _with_phone_cookie(render_template(template, page=page, table=shown, link=link), table_id)
 
 
 def _rights(table_id: int | None) -> dict[str, Any]:
@@ -96,7 +153,7 @@ def _rights(table_id: int | None) -> dict[str, Any]:
     return {"playing": who.plays_at(table_id), "owner": who.role == "owner", "max_name": MAX_NAME}
 
 
-def _with_a_phone(page: str, table_id: int | None) -> Response:
+def _with_phone_cookie(page: str, table_id: int | None) -> Response:
     """The owner needs no join code to play, but must be known as a phone to hold a seat."""
     response = make_response(page)
     if visitor() == Visitor("owner"):
@@ -105,8 +162,11 @@ def _with_a_phone(page: str, table_id: int | None) -> Response:
     return response
 
 
-def _front_door(leads_to: str, wrong_code: str = "") -> str:
-    tables, is_new_box = application().tables.all(), has_buttons() and not application().keys.has_owner
+def _home_page(leads_to: str, wrong_code: str = "") -> str:
+    tables, is_new_box = (
+        application().tables.all(),
+        application().has_buttons and not application().keys.has_owner,
+    )
     return render_template(
         "home.html", tables=tables, is_new_box=is_new_box, leads_to=leads_to, wrong_code=wrong_code
     )

@@ -1,6 +1,6 @@
 """Ear training: its page, and the private routes behind it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from flask import Blueprint, Response, current_app, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -20,7 +20,12 @@ from companion.igloo_pop.training.trainer import NoSuchTurn, NotNow, Played, Tra
 from companion.rules.header import MAX_NAME
 from companion.rules.schema import Strict, parse, parse_event
 from companion.station.loan import user_of
-from companion.web.access import application, body, require_owner, require_player, visitor
+from companion.web.access import (
+    body,
+    players_table,
+    require_owner,
+    visitor,
+)
 from companion.web.streams import stream
 
 blueprint = Blueprint("training", __name__)
@@ -62,8 +67,7 @@ _ORDERS: dict[str, type[_Begin | _Answer | _Stop]] = {
 
 @blueprint.before_request
 def only_players() -> None:
-    g.table = application().tables.get((request.view_args or {}).pop("table_id"))
-    require_player(g.table.id)
+    g.at = players_table((request.view_args or {}).pop("table_id"))
 
 
 @blueprint.errorhandler(NotNow)
@@ -75,8 +79,8 @@ def not_now(error: NotNow) -> ResponseReturnValue:
 @blueprint.get("/tables/<int:table_id>/training")
 def page() -> ResponseReturnValue:
     facts = {
-        "base": url_for(".direct", table_id=g.table.id),
-        "table": g.table.id,
+        "base": url_for(".direct", table_id=g.at.table.id),
+        "table": g.at.table.id,
         "user": user_of(visitor()),
         "names": _trainer().logbook.names(),
         "max_name": MAX_NAME,
@@ -84,7 +88,7 @@ def page() -> ResponseReturnValue:
         "most_stars": MOST_STARS,
         "owner": visitor().role == "owner",
     }
-    return render_template("training.html", page=facts, table=g.table)
+    return render_template("training.html", page=facts, table=g.at.table)
 
 
 @blueprint.get(f"{_BASE}/stream")
@@ -97,8 +101,8 @@ def direct() -> ResponseReturnValue:
     trainer, order = _trainer(), parse_event(_ORDERS, body())
     played = None
     if isinstance(order, _Begin) and order.type == "play" and not trainer.knows(order.id):
-        played = _rattle(order.name)  # slow, so before the lock
-    with g.table.lock.changing():
+        played = _rattle(order.name)  # This is slow, so it comes before the lock.
+    with g.at.table.lock.changing():
         match order:
             case _Begin(type="shake"):
                 trainer.begin_at_cradle(order.id, order.name, user_of(visitor()))
@@ -115,8 +119,8 @@ def direct() -> ResponseReturnValue:
 
 @blueprint.get(f"{_BASE}/goes/<turn_id>")
 def look(turn_id: str) -> ResponseReturnValue:
-    """With its picture, which is too slow to make for a stream."""
-    with g.table.lock.reading():
+    """Adds the picture of the shake, which is too slow to make for a stream."""
+    with g.at.table.lock.reading():
         view, turn = _trainer().look(turn_id), _trainer().turns.get(turn_id)
         heard = turn and turn.heard
     if heard:
@@ -150,7 +154,7 @@ def forget() -> ResponseReturnValue:
 
 
 def _trainer() -> Trainer:
-    return application().at(g.table.id).trainer
+    return cast(Trainer, g.at.trainer)
 
 
 def _named() -> str:
@@ -159,7 +163,7 @@ def _named() -> str:
 
 def _past_of(name: str) -> tuple[list[Attempt], WeakCounts]:
     attempts = _trainer().logbook.of(name)
-    return attempts, application().at(g.table.id).last_games.weak(name, attempts)
+    return attempts, g.at.last_games.weak(name, attempts)
 
 
 def _rattle(name: str) -> Played:
