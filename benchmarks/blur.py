@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from companion.sensing.photo.photos import Picture
+from companion.sensing.photo.decoding import Picture
 
 
 def partly_blurred(picture: Picture, seed: int) -> Picture:

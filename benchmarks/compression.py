@@ -9,12 +9,11 @@ from pathlib import Path
 import click
 import numpy as np
 
-from companion.sensing.shake.compression import encode
-from companion.sensing.shake.evidence import Evidence, same
+from companion.sensing.evidence import Evidence, same
+from companion.sensing.recording import Recording, decode_recording, find_takes, read_recording
+from companion.sensing.shake.calibration import Take, fit
 from companion.sensing.shake.features import measure
-from companion.sensing.shake.model import fit
-from companion.sensing.shake.recording import Recording, decode_recording, find_takes, read_recording
-from companion.sensing.shake.review import Take
+from companion.sensing.sound_file import encode
 
 CODECS = {
     "AAC, 128 kbit/s": (128_000, "aac", "ipod"),
@@ -43,7 +42,7 @@ def main(folder: Path) -> None:
     for codec in (None, *CODECS):
         misses, sure_and_wrong = [], 0
         for row in rows:
-            heard = model.hear(measure(_sound(folder / row["path"], codec), to_learn=False))
+            heard = model.evidence_of(measure(_sound(folder / row["path"], codec), to_learn=False))
             if isinstance(heard, Evidence):
                 estimate = same([heard])
                 misses.append(abs(estimate.count - int(row["count"])))

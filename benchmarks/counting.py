@@ -20,12 +20,13 @@ from rich.table import Table
 
 from benchmarks.counting_speed import loudness, speed_table
 from benchmarks.sets import parts_of
-from companion.sensing.shake.errors import BeadsError, NotAShake
-from companion.sensing.shake.evidence import Estimate, Evidence, distinct, same
+from companion.sensing import COUNTS
+from companion.sensing.errors import NotAShake, SensingError
+from companion.sensing.evidence import Estimate, Evidence, distinct, same
+from companion.sensing.recording import Motion, Recording, Sound, find_takes, read_recording
+from companion.sensing.shake.calibration import Take, fit
 from companion.sensing.shake.features import ACCELEROMETER, MICROPHONE, Measurement, measure
-from companion.sensing.shake.model import Model, fit
-from companion.sensing.shake.recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
-from companion.sensing.shake.review import Take
+from companion.sensing.shake.model import Model
 from firmware.emulated.shakes import MOTION_RATE, SOUND_RATE, Box, Hand, Shell, simulate
 
 _NOT_SHAKES = "not-shakes"
@@ -63,7 +64,7 @@ def main(folder: Path, other_sounds: Path | None, speed: bool, boxes: int) -> No
             _count_set(console, part, other_sounds, speed)
         if boxes:
             console.print(_boxes_table(range(_FIRST_BOX, _FIRST_BOX + boxes)))
-    except (BeadsError, OSError) as error:
+    except (SensingError, OSError) as error:
         raise click.ClickException(str(error)) from error
 
 
@@ -159,7 +160,7 @@ def _by_loudness(calibration: Sequence[_Test], tests: Sequence[_Test]) -> float:
 
 
 def _evidence(model: Model, tests: Sequence[_Test]) -> list[Evidence]:
-    return [heard for test in tests if isinstance(heard := model.hear(test.measurement), Evidence)]
+    return [heard for test in tests if isinstance(heard := model.evidence_of(test.measurement), Evidence)]
 
 
 def _singly(model: Model, tests: Sequence[_Test]) -> list[_Result]:
@@ -216,7 +217,8 @@ def _scores(results: Sequence[_Result], baseline: str = "") -> list[str]:
 
 
 def _refused(model: Model, measurements: Sequence[Measurement]) -> str:
-    return f"{sum(isinstance(model.hear(each), NotAShake) for each in measurements)} of {len(measurements)}"
+    refused = sum(isinstance(model.evidence_of(each), NotAShake) for each in measurements)
+    return f"{refused} of {len(measurements)}"
 
 
 if __name__ == "__main__":

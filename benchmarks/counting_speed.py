@@ -10,11 +10,11 @@ import numpy as np
 from rich import box
 from rich.table import Table
 
-from companion.sensing.shake.evidence import Evidence, same
+from companion.sensing.evidence import Evidence, same
+from companion.sensing.recording import Recording, read_recording
+from companion.sensing.shake.calibration import Take, fit
 from companion.sensing.shake.features import measure
-from companion.sensing.shake.model import Model, fit
-from companion.sensing.shake.recording import Recording, read_recording
-from companion.sensing.shake.review import Take
+from companion.sensing.shake.model import Model
 
 
 def loudness(recording: Recording) -> float:
@@ -28,7 +28,9 @@ def loudness(recording: Recording) -> float:
 def speed_table(paths: Sequence[Path], takes: Sequence[Take], model: Model) -> Table:
     def count() -> None:
         for path in paths:
-            if isinstance(heard := model.hear(measure(read_recording(path), to_learn=False)), Evidence):
+            if isinstance(
+                heard := model.evidence_of(measure(read_recording(path), to_learn=False)), Evidence
+            ):
                 same([heard])
 
     def calibrate() -> Model:

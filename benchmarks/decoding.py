@@ -14,9 +14,9 @@ import click
 import numpy as np
 import soundfile
 
-from companion.sensing.shake.errors import BeadsError
+from companion.sensing.errors import SensingError
+from companion.sensing.recording import MAX_SECONDS, decode_recording
 from companion.sensing.shake.features import measure
-from companion.sensing.shake.recording import MAX_SECONDS, decode_recording
 from companion.sensing.springboard.ring import read_ring
 
 Files = tuple[bytes | None, bytes | None]
@@ -47,7 +47,7 @@ def hurried_log(rate: float) -> Files:
 
 def peak_mb(recordings: list[Files]) -> float:
     for sound, motion in recordings:
-        with suppress(BeadsError):
+        with suppress(SensingError):
             measure(recording := decode_recording(sound, motion), to_learn=False)
             if motion:
                 read_ring(recording)

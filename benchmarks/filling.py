@@ -19,10 +19,11 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from companion.sensing.shake.errors import BeadsError
+from companion.sensing import COUNTS
+from companion.sensing.errors import SensingError
+from companion.sensing.recording import Motion, Recording, Sound, find_takes, read_recording
 from companion.sensing.shake.features import ACCELEROMETER, MICROPHONE, Measurement, measure
-from companion.sensing.shake.filling import WRONG_BOXES, Misfilled, misfilled
-from companion.sensing.shake.recording import COUNTS, Motion, Recording, Sound, find_takes, read_recording
+from companion.sensing.shake.wrong_igloos import WRONG_BOXES, Misfilled, misfilled
 from firmware.emulated.shakes import MOTION_RATE, SOUND_RATE, Box, Hand, Shell, simulate
 
 _TUNING_BOXES, _REPORTED_BOXES = range(100, 106), range(200, 215)
@@ -94,7 +95,7 @@ def main(sets: tuple[Path, ...], tuning: bool, sensors: str | None, cache: Path 
                 seeds = _TUNING_BOXES if tuning else _REPORTED_BOXES
                 groups = {"Simulated boxes": [_simulated(seed, shelf) for seed in seeds]}
                 groups |= {path.name: [_recorded(path, shelf)] for path in sets}
-    except (BeadsError, OSError) as error:
+    except (SensingError, OSError) as error:
         raise click.ClickException(str(error)) from error
     for title, copies in groups.items():
         trials = [trial for copy in copies for trial in _trials(copy, chosen)]

@@ -45,18 +45,17 @@ def modelled_ears(count: int, chance: random.Random) -> Belief:
 
 def recorded_ears(folder: Path) -> Ears:
     """Calibrates on the set, and answers with what the counter makes of one of its test shakes."""
-    from companion.sensing.shake.evidence import Evidence, same
+    from companion.sensing.evidence import Evidence, same
+    from companion.sensing.recording import find_takes, read_recording
+    from companion.sensing.shake.calibration import Take, fit
     from companion.sensing.shake.features import measure
-    from companion.sensing.shake.model import fit
-    from companion.sensing.shake.recording import find_takes, read_recording
-    from companion.sensing.shake.review import Take
 
     takes = find_takes(folder / "calibration")
     model = fit([Take(str(n), count, measure(read_recording(path))) for n, (count, path) in enumerate(takes)])
     answers = defaultdict(list)
     for row in csv.DictReader((folder / "answers.csv").read_text(encoding="utf-8-sig").splitlines()):
         if row["count"]:
-            heard = model.hear(measure(read_recording(folder / row["path"])))
+            heard = model.evidence_of(measure(read_recording(folder / row["path"])))
             if isinstance(heard, Evidence):
                 answers[int(row["count"])].append(same([heard]).probabilities)
     return lambda count, chance: chance.choice(answers[count])

@@ -21,11 +21,11 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.chromium import launch_chromium
 from companion.cli.serving import open_server
 from companion.igloo_pop.box.wizards import CradleTrial, ShakeWizard
-from companion.sensing.shake.evidence import Evidence, same
+from companion.sensing import COUNTS
+from companion.sensing.evidence import Evidence, same
+from companion.sensing.recording import Recording, Sound, find_takes, read_recording
+from companion.sensing.shake.calibration import Take, fit
 from companion.sensing.shake.features import measure
-from companion.sensing.shake.model import fit
-from companion.sensing.shake.recording import COUNTS, Recording, Sound, find_takes, read_recording
-from companion.sensing.shake.review import Take
 from companion.station.station import Station
 
 _ROOM_SECONDS = 2.5  # between two shakes, which leaves time for the beep
@@ -40,7 +40,7 @@ def _sound(path: Path) -> Sound:
 
 def _from_files(takes: Sequence[tuple[int, Sound]], tests: Sequence[tuple[int, Sound]]) -> list[int | None]:
     model = fit([Take("", count, measure(Recording(sound, None))) for count, sound in takes])
-    heard = [model.hear(measure(Recording(sound, None), to_learn=False)) for _, sound in tests]
+    heard = [model.evidence_of(measure(Recording(sound, None), to_learn=False)) for _, sound in tests]
     return [same([each]).count if isinstance(each, Evidence) else None for each in heard]
 
 

@@ -36,10 +36,10 @@ from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 from companion.rules.log import Log
 from companion.rules.refusals import Illegal
+from companion.sensing.motion_log import format_log
 from companion.sensing.readings import MeasuredRing
-from companion.sensing.shake.motion_log import format_log
-from companion.sensing.shake.recording import find_takes
-from companion.sensing.springboard.board import LOADS
+from companion.sensing.recording import find_takes
+from companion.sensing.springboard.model import LOADS
 from companion.sensing.springboard.ring import Floats
 from companion.station.reports import ColourTag, Plain
 from firmware.emulated.springboard import RATE, EmulatedSpringboard, Touch

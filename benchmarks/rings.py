@@ -20,15 +20,15 @@ import numpy as np
 
 from benchmarks.sets import parts_of
 from companion.igloo_pop.box.ring_wizard import STEPS
-from companion.sensing.shake.evidence import same
-from companion.sensing.shake.recording import COUNTS, Motion, Recording, find_takes, read_recording
-from companion.sensing.springboard.board import LOADS, Board
-from companion.sensing.springboard.errors import NotARing
-from companion.sensing.springboard.fitting import RingTake, fit_board
-from companion.sensing.springboard.folder import read_rings
-from companion.sensing.springboard.line import misweighed
+from companion.sensing import COUNTS
+from companion.sensing.errors import NotARing
+from companion.sensing.evidence import same
+from companion.sensing.recording import Motion, Recording, find_takes, read_recording
+from companion.sensing.springboard.calibration import RingTake, fit_board, read_rings
+from companion.sensing.springboard.model import LOADS, Board
 from companion.sensing.springboard.ring import Floats, Ring, read_ring
-from companion.sensing.springboard.sitting import weigh_sitting
+from companion.sensing.springboard.weighing import weigh_in_order
+from companion.sensing.springboard.wrong_igloos import misweighed
 from firmware.emulated.springboard import RATE, THALER, EmulatedSpringboard, Touch
 
 # The constants were chosen on boards with lower seeds.
@@ -93,7 +93,9 @@ def _emulated_sitting(
 
 def _tally(board: Board, sitting: Sequence[Labelled], label: str = "") -> Counter[str]:
     tally = Counter[str]()
-    for ring, weight in zip(sitting, weigh_sitting(board, [ring_of(r.motion) for r in sitting]), strict=True):
+    for ring, weight in zip(
+        sitting, weigh_in_order(board, [ring_of(r.motion) for r in sitting]), strict=True
+    ):
         kind = label or {"flick": "ring", "looked-at": "ring"}.get(
             ring.kind, "other" if ring.count is None else ring.kind
         )
@@ -170,7 +172,7 @@ def _speed(folder: Path, board: Board) -> str:
     began = time.process_time()
     seconds = sum(np.loadtxt(path, delimiter=",", skiprows=1)[-1, 0] for path in paths)
     loaded = time.process_time()
-    weights = weigh_sitting(board, [read_ring(read_recording(path)) for path in paths])
+    weights = weigh_in_order(board, [read_ring(read_recording(path)) for path in paths])
     for weight in weights:
         if not isinstance(weight, NotARing):
             same([weight])

@@ -37,8 +37,8 @@ from companion.rules.log import Log
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.sensing.readings import MeasuredShake
+from companion.sensing.recording import Motion, Recording, Sound, read_recording
 from companion.sensing.shake.features import measure
-from companion.sensing.shake.recording import Motion, Recording, Sound, read_recording
 from companion.station.reports import ColourTag, Plain
 from firmware.emulated.shakes import Box, Hand, simulate
 from firmware.shake_detector import ShakeDetector

@@ -23,8 +23,8 @@ import numpy as np
 from benchmarks.blur import partly_blurred
 from benchmarks.sets import parts_of
 from companion.cli.scan import summary
-from companion.sensing.photo.look import read_table
-from companion.sensing.photo.photos import decode_photo
+from companion.sensing.photo.decoding import decode_photo
+from companion.sensing.photo.reader import read_table
 from companion.sensing.photo.tags import FAMILIES
 from firmware.emulated.tables import TROUBLES, Drawn, random_round
 

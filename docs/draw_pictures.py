@@ -19,7 +19,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from companion.igloo_pop.box.ring_wizard import STEPS
 from companion.igloo_pop.box.springboard import StoredRings
-from companion.sensing.shake.motion_log import format_log
+from companion.sensing.motion_log import format_log
 from companion.storage.file_names import DATABASE
 from firmware.emulated.springboard import RATE, EmulatedSpringboard
 from firmware.emulated.tables import Stake, draw_table

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.sentence import sentence
-from firmware.errors import DeviceError, Gap
+from firmware.health import DeviceError, Gap
 
 _INT_ENABLE = 0x38
 _INT_STATUS = 0x3A

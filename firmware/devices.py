@@ -1,28 +1,180 @@
-"""All of a station's devices, each in a thread of its own, and what they observe."""
+"""All of a station's devices, each read in a thread of its own and reopened when it fails."""
 
+import contextlib
+import logging
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypeVar
 
 from companion.sentence import sentence
 from firmware import power
 from firmware.accelerometer import Accelerometer
-from firmware.camera import Camera
-from firmware.card_spotter import CardSpotter
+from firmware.camera import Camera, CardSpotter, Shutter
 from firmware.config import Config
-from firmware.cradle import Cradle
-from firmware.health import Health
+from firmware.health import DeviceError, Gap, Health, Meter
 from firmware.microphone import Microphone
 from firmware.pad import Pad
 from firmware.panel import Panel
-from firmware.ring_detector import DetectedRing
-from firmware.shake_detector import DetectedShake
-from firmware.shutter import Shutter
-from firmware.springboard import Springboard
-from firmware.watch import Watch
+from firmware.ring_detector import DetectedRing, RingDetector
+from firmware.shake_detector import DetectedShake, ShakeDetector
 from firmware.wiring import Wiring
+
+_log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 2.0
+_LONGEST = 400  # the server refuses a report with a much longer text
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+_Device = TypeVar("_Device", bound=_Closable)
+
+
+@dataclass
+class Watch(Generic[_Device]):
+    name: str
+    open_device: Callable[[], _Device]
+    read: Callable[[_Device], None]
+    examine: Callable[[_Device], Health] = lambda _: Health("working")
+    when_lost: Callable[[], None] = lambda: None
+    absent_retry_seconds: float = 5.0
+
+    device: _Device | None = field(default=None, init=False)
+    busy_since: float | None = field(default=None, init=False)  # while inside a call that could hang
+    _fault: Health = field(default=Health("absent", sentence("starting")), init=False)
+    _has_worked: bool = field(default=False, init=False)
+
+    def health(self) -> Health:
+        device = self.device
+        return self._fault if device is None else self.examine(device)
+
+    def open(self) -> None:
+        try:
+            self.device = self.open_device()
+        except DeviceError as error:
+            self._note(error)
+        else:
+            self._has_worked = True
+
+    def run(self, stop: threading.Event) -> None:
+        while True:
+            if self.device is not None:
+                self._read_until_failure(self.device, stop)
+            self.busy_since = None
+            if stop.wait(_RETRY_SECONDS if self._has_worked else self.absent_retry_seconds):
+                return
+            self.busy_since = time.monotonic()
+            self.open()
+            if self.device is not None:
+                _log.info("The %s is working now.", self.name)
+
+    def _read_until_failure(self, device: _Device, stop: threading.Event) -> None:
+        with contextlib.closing(device):
+            try:
+                while not stop.is_set():
+                    self.busy_since = time.monotonic()
+                    self.read(device)
+            except DeviceError as error:
+                self._note(error)
+                _log.warning("Lost the %s: %s.", self.name, error)
+            finally:
+                self.device = None
+                self.when_lost()
+
+    def _note(self, error: DeviceError) -> None:
+        says = error.problem if len(error.problem) <= _LONGEST else error.problem[:_LONGEST]
+        self._fault = Health("failed" if self._has_worked else "absent", says, error.fix)
+
+
+_log = logging.getLogger(__name__)
+
+Sensor = Accelerometer | Microphone
+
+
+class Cradle:
+    def __init__(self, when_shaken: Callable[[DetectedShake], None]) -> None:
+        self.meters = {
+            "microphone": Meter("microphone", Microphone.FULL_SCALE),
+            "accelerometer": Meter("accelerometer", Accelerometer.FULL_SCALE),
+        }
+        self._when_shaken = when_shaken
+        self._detector = ShakeDetector()
+        self._lock = threading.Lock()
+
+    def watch(self, name: str, open_sensor: Callable[[], Sensor]) -> Watch[Sensor]:
+        return Watch(
+            name,
+            open_sensor,
+            read=lambda sensor: self._read(name, sensor),
+            examine=lambda sensor: self.meters[name].health(time.monotonic(), sensor.name),
+            when_lost=lambda: self._lose(name),
+        )
+
+    def finish_if_paused(self) -> None:
+        with self._lock:
+            for shake in self._detector.finish_if_paused():
+                self._when_shaken(shake)
+
+    def ignore_for(self, seconds: float) -> None:
+        with self._lock:
+            self._detector.ignore_until(time.monotonic() + seconds)
+
+    def _read(self, name: str, sensor: Sensor) -> None:
+        try:
+            block = sensor.read()
+        except Gap:
+            _log.warning("The %s lost some samples.", name)
+            self.meters[name].gap(time.monotonic())
+            self._lose(name)
+            return
+        arrived = time.monotonic()
+        self.meters[name].add(block, arrived)
+        with self._lock:
+            for shake in self._detector.add(name, block, sensor.rate, arrived):
+                self._when_shaken(shake)
+
+    def _lose(self, name: str) -> None:
+        self.meters[name].restart()
+        with self._lock:
+            self._detector.lose(name)
+
+
+class Springboard:
+    def __init__(self, when_rung: Callable[[DetectedRing], None]) -> None:
+        # An igloo that is dropped on it may reach any limit, and does no harm.
+        self.meter = Meter("accelerometer", Accelerometer.FULL_SCALE, minds_clipping=False)
+        self._when_rung = when_rung
+        self._detector = RingDetector()
+
+    def watch(self, open_sensor: Callable[[], Accelerometer]) -> Watch[Accelerometer]:
+        return Watch(
+            "springboard",
+            open_sensor,
+            self._read,
+            examine=lambda sensor: self.meter.health(time.monotonic(), sensor.name),
+            when_lost=self._start_afresh,
+        )
+
+    def _read(self, sensor: Accelerometer) -> None:
+        try:
+            block = sensor.read()
+        except Gap:
+            self.meter.gap(time.monotonic())
+            self._start_afresh()
+            return
+        self.meter.add(block, time.monotonic())
+        for ring in self._detector.add(block, time.monotonic()):
+            self._when_rung(ring)
+
+    def _start_afresh(self) -> None:
+        self.meter.restart()
+        self._detector = RingDetector()
+
 
 _SUPPLY_SECONDS = 15.0
 

@@ -17,8 +17,7 @@ import urllib3
 
 from companion.sentence import Failure
 from firmware.ring_detector import RATE, DetectedRing
-from firmware.shake_detector import DetectedShake
-from firmware.track import Samples
+from firmware.shake_detector import DetectedShake, Samples
 
 _log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from companion.sentence import sentence
-from firmware.errors import DeviceError, Gap
+from firmware.health import DeviceError, Gap
 
 _RATES = (48_000, 44_100)  # USB microphones often offer only one of them
 _BLOCKS_A_SECOND = 50

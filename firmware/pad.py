@@ -7,7 +7,7 @@ from typing import Any
 from gpiozero import DigitalOutputDevice
 
 from companion.sentence import sentence
-from firmware.errors import DeviceError
+from firmware.health import DeviceError
 
 _LISTEN_SECONDS = 0.15
 LIFTED_SECONDS = 0.8  # a resting tag drops out for less than this

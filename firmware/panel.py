@@ -12,8 +12,7 @@ from gpiozero.tones import Tone
 
 from companion.sentence import sentence
 from firmware.config import Pins
-from firmware.errors import DeviceError
-from firmware.health import Health
+from firmware.health import DeviceError, Health
 
 HOLD_SECONDS = 1.0
 POWER_OFF_SECONDS = 5.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firmware.track import Samples
+from firmware.shake_detector import Samples
 
 # Time is counted in samples, whatever the chip's clock does. Zeroing the board cancels its error.
 RATE = 1000

@@ -8,8 +8,7 @@ from companion.sentence import Failure
 from firmware.accelerometer import Accelerometer
 from firmware.config import Config
 from firmware.devices import Devices
-from firmware.errors import Gap
-from firmware.health import Health
+from firmware.health import Gap, Health
 from firmware.panel import LIGHTS
 from firmware.ring_detector import DetectedRing, RingDetector
 from firmware.wiring import Wiring

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from companion.sentence import sentence
-from firmware.errors import DeviceError
-from firmware.gpio_chip import header_chip
+from firmware.health import DeviceError
 
 _BUSES = {"I2C": ("dev/i2c-1", "i2c"), "SPI": ("dev/spidev0.0", "spi")}
 # Focus and exposure move a step every few frames, so it films three times as many as are read.
@@ -152,3 +151,24 @@ def _camera_command(kind: str, root: Path) -> list[str]:
             sentence("Plug in a webcam, or run `sudo apt install rpicam-apps-lite`."),
         )
     return _PI_CAMERA.split()
+
+
+_HEADER_LABELS = ("pinctrl-rp1", "pinctrl-bcm2711", "pinctrl-bcm2835")  # Pi 5, Pi 4, and the older ones
+
+
+def header_chip(lgpio: Any, root: Path) -> int:
+    faults = []
+    for node in sorted(root.glob("dev/gpiochip[0-9]*")):
+        number = int(node.name.removeprefix("gpiochip"))
+        try:
+            handle = lgpio.gpiochip_open(number)
+        except lgpio.error as error:
+            faults.append(f"{node.name}: {error}")
+            continue
+        try:
+            *_, label = lgpio.gpio_get_chip_info(handle)
+        finally:
+            lgpio.gpiochip_close(handle)
+        if label in _HEADER_LABELS:
+            return number
+    raise OSError("; ".join(["no GPIO chip has the header's label", *faults]))

@@ -3,9 +3,9 @@
 import functools
 
 from companion.igloo_pop.box.ring_wizard import STEPS
-from companion.sensing.shake.motion_log import format_log
-from companion.sensing.shake.recording import Motion, Recording
-from companion.sensing.springboard.fitting import RingTake, fit_board
+from companion.sensing.motion_log import format_log
+from companion.sensing.recording import Motion, Recording
+from companion.sensing.springboard.calibration import RingTake, fit_board
 from companion.sensing.springboard.ring import read_ring
 from firmware.emulated.springboard import EmulatedSpringboard
 

@@ -2,7 +2,7 @@
 
 import functools
 
-from companion.sensing.shake.recording import Motion, Recording, Sound, write_recording
+from companion.sensing.recording import Motion, Recording, Sound, write_recording
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, simulate
 
 TAKES = 5

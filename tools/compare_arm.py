@@ -13,8 +13,8 @@ from typing import Any
 
 import urllib3
 
-from companion.sensing.shake.motion_log import format_log
-from companion.sensing.shake.recording import write_recording
+from companion.sensing.motion_log import format_log
+from companion.sensing.recording import write_recording
 from firmware.emulated.tables import Stake, draw_table
 from tests import rings, shakes
 from tests.processes import OWNER_KEY, Running
@@ -61,7 +61,7 @@ def results(python: str, inputs: Path, work: Path) -> Iterator[tuple[str, list[A
 
     yield "replay", lines("replay", *sorted(GAME.parent.glob("game-*.jsonl")))
     yield "a whole game and a photo, served", served(igloo, inputs, work)
-    yield "scan", lines("scan", inputs / "table.jpg", *sorted((TESTS / "stickers/photos").iterdir()))
+    yield "scan", lines("scan", inputs / "table.jpg", *sorted((TESTS / "sensing/photo/photos").iterdir()))
     for kind, pattern in (("shakes", "shake-*.flac"), ("rings", "ring-*.csv")):
         run("calibrate", inputs / kind, "--model", work / kind)
         yield (

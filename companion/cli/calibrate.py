@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from companion.sensing.shake.errors import SAYINGS, BeadsError
+from companion.sensing.errors import ADVICE, SensingError
 
 
 @click.command()
@@ -25,9 +25,9 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
 
     They are a springboard's rings if FOLDER/0 holds rings of the empty board, and otherwise shakes.
     """
-    from companion.sensing.shake.recording import find_takes, require_every_count
-    from companion.sensing.springboard.board import LOADS
-    from companion.sensing.springboard.folder import holds_rings
+    from companion.sensing.recording import find_takes, require_every_count
+    from companion.sensing.springboard.calibration import holds_rings
+    from companion.sensing.springboard.model import LOADS
 
     found = find_takes(folder, LOADS)
     require_every_count((count for count, _ in found), f"{folder} has no recordings")
@@ -38,9 +38,8 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
 
 
 def _from_rings(found: list[tuple[int, Path]], model_path: Path, as_json: bool) -> None:
-    from companion.sensing.springboard.fitting import fit_board
-    from companion.sensing.springboard.folder import read_rings
-    from companion.sensing.springboard.line import summary, without_misweighed
+    from companion.sensing.springboard.calibration import fit_board, read_rings
+    from companion.sensing.springboard.wrong_igloos import summary, without_misweighed
 
     board = fit_board(read_rings(found))
     without_misweighed(board).save(model_path)
@@ -77,25 +76,24 @@ def _from_shakes(found: list[tuple[int, Path]], model_path: Path, sensors: str |
     from rich.console import Console
     from rich.progress import track
 
+    from companion.sensing.recording import read_recording
+    from companion.sensing.shake.calibration import Take, fit
     from companion.sensing.shake.features import measure
-    from companion.sensing.shake.model import fit
-    from companion.sensing.shake.recording import read_recording
-    from companion.sensing.shake.review import Take
-    from companion.sensing.shake.stroke import Stroke
+    from companion.sensing.shake.motion import MotionFeatures
 
     takes = []
     console = Console(stderr=True)
     for count, path in track(found, "Listening", console=console):
         try:
             recording = read_recording(path)
-        except BeadsError as error:
+        except SensingError as error:
             console.out(f"Warning: {error}; left out", highlight=False)
             continue
         takes.append(Take(str(path), count, shake := measure(recording)))
         if recording.left_out:
             console.out(f"Warning: {recording.left_out}; left out", highlight=False)
-        if sensors != "microphone" and isinstance(shake.stroke, Stroke) and shake.stroke.flaw:
-            console.out(f"Warning: {path}: {SAYINGS[shake.stroke.flaw]}", highlight=False)
+        if sensors != "microphone" and isinstance(shake.stroke, MotionFeatures) and shake.stroke.flaw:
+            console.out(f"Warning: {path}: {ADVICE[shake.stroke.flaw]}", highlight=False)
     model = fit(takes, frozenset([sensors]) if sensors else None)
     model.save(model_path)
 

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from companion.sensing.shake.errors import SAYINGS, BeadsError, BeyondLimits, NotAShake
-from companion.sensing.springboard.errors import NotARing
+from companion.sensing.errors import ADVICE, BeyondLimits, NotARing, NotAShake, SensingError
 
 if TYPE_CHECKING:
-    from companion.sensing.shake.evidence import Clue, Estimate
+    from companion.sensing.evidence import CountEvidence, Estimate
 
 _Line = dict[str, Any]
 
@@ -28,8 +27,8 @@ _Line = dict[str, Any]
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bool, as_json: bool) -> None:
     """Count the beads in each recorded shake, or in each ring of a springboard in the order recorded."""
-    from companion.sensing.shake.model_file import read_model_file
-    from companion.sensing.springboard.board import FORMAT
+    from companion.sensing.model_file import read_model_file
+    from companion.sensing.springboard.model import FORMAT
 
     if one_igloo and one_box:
         raise click.ClickException("--same and --distinct cannot both be true of the files; choose one")
@@ -53,23 +52,23 @@ def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bo
 @dataclass(frozen=True)
 class _Reading:
     about: _Line  # its file, a ring's frequency, and why half of a pair went unused
-    clue: Clue | None = None
-    why_not: NotAShake | NotARing | BeadsError | None = None
+    clue: CountEvidence | None = None
+    why_not: NotAShake | NotARing | SensingError | None = None
 
 
 def _hear(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
+    from companion.sensing.recording import read_recording
     from companion.sensing.shake.features import measure
     from companion.sensing.shake.model import Model
-    from companion.sensing.shake.recording import read_recording
 
     model = Model.load(model_path)
 
     def hear(file: str) -> _Reading:
         try:
             recording = read_recording(Path(file))
-        except BeadsError as error:
+        except SensingError as error:
             return _Reading({"file": file}, why_not=error)
-        heard, unused = model.hear(measure(recording, to_learn=False)), recording.left_out
+        heard, unused = model.evidence_of(measure(recording, to_learn=False)), recording.left_out
         if unused and heard == NotAShake.because("wrong-sensor"):
             return _Reading({"file": file}, why_not=unused)
         about = {"file": file} | ({"unused": str(unused)} if unused else {})
@@ -79,10 +78,10 @@ def _hear(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
 
 
 def _weigh(files: tuple[str, ...], model_path: Path, one_igloo: bool) -> list[_Reading]:
-    from companion.sensing.shake.recording import read_recording
-    from companion.sensing.springboard.board import Board
+    from companion.sensing.recording import read_recording
+    from companion.sensing.springboard.model import Board
     from companion.sensing.springboard.ring import Ring, read_ring
-    from companion.sensing.springboard.sitting import weigh_sitting
+    from companion.sensing.springboard.weighing import weigh_in_order
 
     board = Board.load(model_path)
     rings: dict[int, Ring | NotARing] = {}
@@ -90,22 +89,22 @@ def _weigh(files: tuple[str, ...], model_path: Path, one_igloo: bool) -> list[_R
     for place, file in enumerate(files):
         try:
             rings[place] = read_ring(read_recording(Path(file)))
-        except BeadsError as error:
+        except SensingError as error:
             readings[place] = _Reading({"file": file}, why_not=error)
-    weights = weigh_sitting(board, list(rings.values()), one_igloo)
+    weights = weigh_in_order(board, list(rings.values()), one_igloo)
     for (place, ring), weight in zip(rings.items(), weights, strict=True):
         about = {"file": files[place], "hertz": round(ring.hertz, 5) if isinstance(ring, Ring) else None}
         readings[place] = _Reading(about, *((None, weight) if isinstance(weight, NotARing) else (weight,)))
     return [readings[place] for place in sorted(readings)]
 
 
-def _different_clues(readings: list[_Reading]) -> list[Clue]:
+def _different_clues(readings: list[_Reading]) -> list[CountEvidence]:
     """Naming both files of a pair, as `*` does, must not count its evidence twice."""
     return list(dict.fromkeys(reading.clue for reading in readings if reading.clue))
 
 
 def _one_igloo(readings: list[_Reading]) -> _Line:
-    from companion.sensing.shake.evidence import same
+    from companion.sensing.evidence import same
 
     files, clues = [reading.about["file"] for reading in readings], _different_clues(readings)
     left_out = list({each.about["file"]: _line(each) for each in readings if not each.clue}.values())
@@ -126,7 +125,7 @@ def _rounds(readings: list[_Reading]) -> list[list[_Reading]]:
 
 
 def _one_box(readings: list[_Reading]) -> list[_Line]:
-    from companion.sensing.shake.evidence import distinct
+    from companion.sensing.evidence import distinct
 
     clues = _different_clues(readings)
     estimates = dict(zip(clues, distinct([[clue] for clue in clues]), strict=True))
@@ -137,7 +136,7 @@ def _one_box(readings: list[_Reading]) -> list[_Line]:
 
 
 def _line(reading: _Reading) -> _Line:
-    from companion.sensing.shake.evidence import same
+    from companion.sensing.evidence import same
 
     uncounted, why = reading.about | {"count": None, "sure": False}, reading.why_not
     if reading.clue:
@@ -149,8 +148,8 @@ def _line(reading: _Reading) -> _Line:
     return uncounted | {"reason": str(why), "code": "unreadable", "error": str(why)}
 
 
-def _counted(estimate: Estimate, clues: list[Clue]) -> _Line:
-    from companion.sensing.shake.evidence import Evidence
+def _counted(estimate: Estimate, clues: list[CountEvidence]) -> _Line:
+    from companion.sensing.evidence import Evidence
 
     shakes = [clue for clue in clues if isinstance(clue, Evidence)]
     advice = list(dict.fromkeys(word for shake in shakes for word in shake.advice))
@@ -161,7 +160,7 @@ def _counted(estimate: Estimate, clues: list[Clue]) -> _Line:
         "probabilities": {str(beads): round(chance, 8) for beads, chance in estimate.probabilities.items()},
         "advice": advice,
         "warnings": warnings,
-        "message": " ".join(SAYINGS[word] for word in warnings + advice),
+        "message": " ".join(ADVICE[word] for word in warnings + advice),
     }
 
 

@@ -58,10 +58,10 @@ def doctor(server: str, key: str | None, data: Path, ring: bool, as_json: bool, 
 
 
 def _from_presses(config: Config) -> dict[str, Any]:
-    from companion.sensing.shake.recording import Motion, Recording
+    from companion.sensing.recording import Motion, Recording
     from companion.sensing.springboard.inspection import PRESSES, inspect
     from companion.sensing.springboard.ring import Ring, read_ring
-    from firmware.errors import DeviceError
+    from firmware.health import DeviceError
     from firmware.ring_detector import RATE
     from firmware.self_test import rings
     from firmware.wiring import this_machine

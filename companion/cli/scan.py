@@ -11,7 +11,7 @@ import click
 from companion.rules.header import Colour
 from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
 from companion.sensing.photo.findings import Findings, SeenIgloo, likeliest
-from companion.sensing.photo.ids import STANDARD, Numbers, card_of
+from companion.sensing.photo.stickers import STANDARD, Numbers, card_of
 
 _COLOURS: tuple[str, ...] = get_args(Colour)
 _ADVICE = {
@@ -57,8 +57,8 @@ def scan(photos: tuple[str, ...], colours: Sequence[str], as_json: bool) -> None
 
 
 def _scan(photo: str, colours: Sequence[str]) -> dict[str, Any]:
-    from companion.sensing.photo.look import read_table
-    from companion.sensing.photo.photos import decode_photo
+    from companion.sensing.photo.decoding import decode_photo
+    from companion.sensing.photo.reader import read_table
 
     try:
         with Path(photo).open("rb") as file:

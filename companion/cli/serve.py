@@ -37,7 +37,7 @@ def _ip_address(context: click.Context, option: click.Parameter, text: str | Non
 
 def _check_shakes(folder: Path) -> None:
     """Reads them once before the data is opened, so that a bad one stops the start with nothing changed."""
-    from companion.sensing.shake.recording import find_takes, read_recording
+    from companion.sensing.recording import find_takes, read_recording
 
     if not (takes := find_takes(folder)):
         raise click.ClickException(f"{folder}: there are no recordings in folders named 2 to 13")

@@ -13,7 +13,7 @@ import click
 def stickers(file: Path, paper: str) -> None:
     """Write the stickers of the igloos and the standard deck as a PDF. An edited deck's are on the pages."""
     from companion.rules.igloo_pop.cards import DEFAULT_DECK
-    from companion.sensing.photo.sheet import sticker_sheet
+    from companion.sensing.photo.stickers import sticker_sheet
 
     try:
         file.write_bytes(sticker_sheet([(tuple(face), 1) for face in DEFAULT_DECK], paper))

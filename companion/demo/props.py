@@ -18,8 +18,8 @@ from companion.rules.header import FORMAT, VERSION
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
-from companion.sensing.shake.motion_log import format_log
-from companion.sensing.shake.recording import Motion, Recording, Sound
+from companion.sensing.motion_log import format_log
+from companion.sensing.recording import Motion, Recording, Sound
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SimulatedShake, simulate
 from firmware.emulated.springboard import RATE, THALER, EmulatedSpringboard
 from firmware.emulated.tables import Stake, draw_table

@@ -13,11 +13,11 @@ from companion.igloo_pop.assistant import IglooPopAssistant
 from companion.igloo_pop.observations import CardsInView, Observation, PhoneReport, Picture, Report
 from companion.rules.refusals import Illegal, Refusal
 from companion.rules.schema import Json
+from companion.sensing.errors import SensingError
 from companion.sensing.photo import BadPhoto
 from companion.sensing.photo.findings import Photo
-from companion.sensing.photo.photo_queue import PhotoQueue, look_at
+from companion.sensing.photo.photo_queue import PhotoQueue, read_picture
 from companion.sensing.readings import measure_ring, measure_shake
-from companion.sensing.shake.errors import BeadsError
 from companion.station.loan import FOR_THE_GAME, OWNER, Borrower
 from companion.station.reports import (
     Beep,
@@ -54,7 +54,7 @@ class Inputs:
         hints: Json = {}
         with self._lock.reading(), contextlib.suppress(Illegal):
             hints = self.assistant.picture_hints()
-        return self._photos.read(file, look_at, **hints)
+        return self._photos.read(file, read_picture, **hints)
 
     def from_phone(self, sent: PhoneReport, sender: Visitor) -> None:
         """A player's tap, such as an answer to a question."""
@@ -116,7 +116,7 @@ class Inputs:
                 microphone = sent.microphone if isinstance(sent, PhoneStationReport) else ""
                 try:
                     return measure_shake(seen.shake, seen.final, sound, motion, microphone)
-                except BeadsError:
+                except SensingError:
                     if seen.final:
                         raise Illegal("shake-lost") from None
             case RingSeen():

@@ -7,12 +7,11 @@ import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from companion.sensing.shake.errors import BeadsError
-from companion.sensing.springboard.errors import NotARing
+from companion.sensing.errors import NotARing, SensingError
 
 if TYPE_CHECKING:
+    from companion.sensing.recording import Recording
     from companion.sensing.shake.features import Measurement
-    from companion.sensing.shake.recording import Recording
     from companion.sensing.springboard.ring import Ring
 
 _measuring = threading.Semaphore(3)  # bounds the memory that many shakes at once can take
@@ -30,8 +29,8 @@ class MeasuredShake:
 def measure_shake(
     shake_id: str, final: bool, sound: bytes | None, motion: bytes | None, microphone: str
 ) -> MeasuredShake:
+    from companion.sensing.recording import decode_recording
     from companion.sensing.shake.features import measure
-    from companion.sensing.shake.recording import decode_recording
 
     with _measuring:
         recording = decode_recording(sound, motion)
@@ -45,10 +44,10 @@ class MeasuredRing:
 
 
 def measure_ring(log: bytes) -> MeasuredRing:
-    from companion.sensing.shake.recording import decode_recording
+    from companion.sensing.recording import decode_recording
     from companion.sensing.springboard.ring import read_ring
 
     try:
         return MeasuredRing(log, read_ring(decode_recording(None, log)))
-    except BeadsError:
+    except SensingError:
         return MeasuredRing(log, NotARing.because("too-short"))

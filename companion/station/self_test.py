@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict
+from companion.sensing.errors import NotARing
 from companion.sensing.readings import MeasuredRing
-from companion.sensing.springboard.errors import NotARing
 from companion.sensing.springboard.inspection import PRESSES, inspect
 from companion.station.reports import Beep, Sensed
 from companion.words.language import retell, sentence

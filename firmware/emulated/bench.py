@@ -15,7 +15,7 @@ from firmware.config import Pins
 from firmware.emulated.mpu6050 import EmulatedMpu6050, SharedBus
 from firmware.emulated.pn532 import EmulatedPn532
 from firmware.emulated.sound_device import EmulatedSound
-from firmware.errors import DeviceError
+from firmware.health import DeviceError
 from firmware.pad import LIFTED_SECONDS
 from firmware.panel import HOLD_SECONDS, POWER_OFF_SECONDS
 from firmware.wiring import Wiring, sound_system

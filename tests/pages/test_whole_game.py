@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 from companion.demo.props import card_tag, face_up, uid_of
 from companion.rules.igloo_pop.events import Claim, Resolve
 from companion.rules.record import read_record
-from companion.sensing.shake.recording import write_recording
+from companion.sensing.recording import write_recording
 from firmware.config import Config
 from firmware.emulated.process import EmulatedStation
 from tests.processes import igloo

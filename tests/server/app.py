@@ -9,9 +9,9 @@ import uuid
 from companion.igloo_pop.observations import CardTag, IglooTag
 from companion.jobs import Jobs
 from companion.runtime import open_runtime
-from companion.sensing.shake.evidence import Evidence, same
+from companion.sensing.evidence import Evidence, same
+from companion.sensing.motion_log import format_log
 from companion.sensing.shake.features import measure
-from companion.sensing.shake.motion_log import format_log
 from companion.station.reports import ColourTag
 from companion.views import Viewpoint
 from companion.web.app import create_app
@@ -128,7 +128,7 @@ class App(contextlib.ExitStack):
     def seed_heard_as(self, count, sure, after=99):
         """A shake of that igloo that the cradle gets right, and is sure of or torn about."""
         for seed in range(after + 1, after + 60):
-            evidence = self.box.calibration.model.hear(_measured(count, seed))
+            evidence = self.box.calibration.model.evidence_of(_measured(count, seed))
             if isinstance(evidence, Evidence):
                 chance = same([evidence]).probabilities[count]
                 if chance > 0.999 if sure else 0.3 < chance < 0.85:

@@ -9,9 +9,9 @@ import zipfile
 import pytest
 
 from companion.igloo_pop.box import takes_from_play
+from companion.sensing.recording import find_takes
 from companion.sensing.shake import features
 from companion.sensing.shake.model import Model
-from companion.sensing.shake.recording import find_takes
 from tests.records import claim, correct, resolve, undo
 from tests.shakes import TAKES
 

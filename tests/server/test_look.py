@@ -6,8 +6,8 @@ import uuid
 import pytest
 
 from companion.sensing.photo.findings import Findings, Photo, SeenIgloo, Spot, Trouble
-from companion.sensing.photo.ids import sticker_of
 from companion.sensing.photo.photo_queue import PhotoQueue
+from companion.sensing.photo.stickers import sticker_of
 from companion.storage.database import Notes
 from tests.records import claim, deal, redo, resolve, undo
 from tests.released.folders import RELEASED

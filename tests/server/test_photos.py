@@ -14,7 +14,7 @@ from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
 from companion.sensing.photo.findings import Findings, Photo
 from companion.sensing.photo.photo_queue import IDLE_SECONDS, PLACES, PhotoQueue
 
-PHOTOS = Path(__file__).parents[1] / "stickers" / "photos"
+PHOTOS = Path(__file__).parents[1] / "sensing/photo/photos"
 CLEAN = (PHOTOS / "clean.jpg").read_bytes()
 
 

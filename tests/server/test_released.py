@@ -6,7 +6,7 @@ import pytest
 
 from companion.igloo_pop.box.calibration import TakeId
 from companion.rules import replay
-from companion.sensing.shake.recording import read_recording
+from companion.sensing.recording import read_recording
 from companion.storage.database_file import version_of
 from companion.storage.errors import StorageError
 from companion.storage.formats import VERSION

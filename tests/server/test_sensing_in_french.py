@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from companion.igloo_pop.box.calibration import TakeId
-from companion.sensing.shake.recording import COUNTS, Recording, Sound
+from companion.sensing import COUNTS
+from companion.sensing.recording import Recording, Sound
 from companion.sentence import sentence
 from companion.words.language import speaking
 from firmware.health import Health

@@ -15,8 +15,8 @@ from companion.igloo_pop.box.calibration import TakeId
 from companion.igloo_pop.training import rattles
 from companion.igloo_pop.training.logbook import Attempt
 from companion.igloo_pop.training.progress import WeakCounts, progress
+from companion.sensing.recording import Recording, Sound
 from companion.sensing.shake.picture import picture
-from companion.sensing.shake.recording import Recording, Sound
 from companion.station.loan import PATIENCE_SECONDS
 from companion.views import Viewpoint
 from companion.web.pages import training as training_pages

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from companion.sensing.shake.compression import encode
-from companion.sensing.shake.motion_log import format_log
+from companion.sensing.motion_log import format_log
+from companion.sensing.sound_file import encode
 from tests.shakes import shake
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from firmware.accelerometer import Accelerometer
 from firmware.emulated.mpu6050 import EmulatedMpu6050
-from firmware.errors import DeviceError, Gap
+from firmware.health import DeviceError, Gap
 from tests.station.clock import Clock
 
 STEP = 9.80665 / 2048

@@ -7,16 +7,14 @@ import cv2
 import numpy as np
 import pytest
 
-from companion.sensing.photo.photos import decode_photo
+from companion.sensing.photo.decoding import decode_photo
 from companion.sensing.photo.tags import find_tags
-from firmware.camera import Camera, Frame
-from firmware.card_spotter import CardSpotter, Sighting
+from firmware.camera import Camera, CardSpotter, Frame, Shutter, Sighting
 from firmware.config import Pins
 from firmware.emulated.bench import Bench
 from firmware.emulated.process import EmulatedStation
 from firmware.emulated.tables import Stake, draw_table
-from firmware.errors import DeviceError
-from firmware.shutter import Shutter
+from firmware.health import DeviceError
 from tests.records import header
 from tests.station.clock import Clock
 

@@ -10,8 +10,7 @@ from companion.storage import disk
 from firmware.config import DEVICES, Config, Pins
 from firmware.emulated.bench import Bench
 from firmware.emulated.process import EmulatedStation
-from firmware.errors import DeviceError
-from firmware.meter import Meter
+from firmware.health import DeviceError, Meter
 from firmware.power import supply_health
 from firmware.self_test import self_test
 from firmware.wiring import this_machine

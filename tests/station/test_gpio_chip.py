@@ -6,7 +6,7 @@ from unittest.mock import MagicMock
 import pytest
 from gpiozero import Device
 
-from firmware.errors import DeviceError
+from firmware.health import DeviceError
 from firmware.wiring import this_machine
 
 OTHER = "gpio-brcmstb@107d508500"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from firmware.emulated.sound_device import EmulatedSound
-from firmware.errors import DeviceError, Gap
+from firmware.health import DeviceError, Gap
 from firmware.microphone import Microphone
 from firmware.wiring import this_machine
 

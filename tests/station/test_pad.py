@@ -2,7 +2,7 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 
 from firmware.emulated.pn532 import EmulatedPn532
-from firmware.errors import DeviceError
+from firmware.health import DeviceError
 from firmware.pad import Pad
 from tests.station.clock import Clock
 

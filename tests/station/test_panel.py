@@ -2,7 +2,7 @@ import pytest
 
 from firmware.config import Pins
 from firmware.emulated.bench import Bench
-from firmware.errors import DeviceError
+from firmware.health import DeviceError
 from firmware.panel import LIGHTS, TUNES, Panel
 from tests.processes import eventually
 

@@ -16,7 +16,7 @@ from companion.igloo_pop.observations import CardTag, Observation, Tag
 from companion.rules.igloo_pop.cards import DEFAULT_DECK, Card, build_deck
 from companion.rules.schema import Json
 from companion.sensing.photo.findings import USUAL_HUES
-from companion.sensing.photo.ids import card_of
+from companion.sensing.photo.stickers import card_of
 from companion.station.reports import StickerShown, TagSeen
 from companion.storage.database import Database, Notes
 from companion.storage.file_names import BOXES

@@ -17,16 +17,16 @@ from typing import TYPE_CHECKING
 
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.schema import Json
-from companion.sensing.shake.errors import BeadsError, CountsMissing
+from companion.sensing.errors import CountsMissing, SensingError
 from companion.sentence import sentence
 from companion.storage.disk import make_folder, move, sync, write_whole
 from companion.storage.formats import CALIBRATION_FORMAT, check_format
 from companion.words.language import retell, tn, together
 
 if TYPE_CHECKING:
+    from companion.sensing.recording import Recording
     from companion.sensing.shake.features import Measurement
     from companion.sensing.shake.model import Model
-    from companion.sensing.shake.recording import Recording
 
 _SUFFIXES = (".csv", ".flac")
 
@@ -72,7 +72,7 @@ class Takes:
         return next((path for path in self.files(take) if path.suffix == ".flac"), None)
 
     def add(self, take: TakeId, recording: "Recording") -> None:
-        from companion.sensing.shake.recording import write_recording
+        from companion.sensing.recording import write_recording
 
         if not (self._folder / "format.json").exists():
             write_whole(self._folder / "format.json", json.dumps(CALIBRATION_FORMAT).encode())
@@ -105,7 +105,7 @@ class Calibration:
     def __init__(self, folder: Path) -> None:
         self.takes = Takes(folder / "calibration")
         self.model: Model | None = None
-        self.problem: BeadsError | None = None
+        self.problem: SensingError | None = None
         self._folder = folder
         self._fitted_to: frozenset[TakeId] = frozenset()
         self._measurements: dict[TakeId, Measurement] = {}
@@ -119,11 +119,11 @@ class Calibration:
 
     def import_folder(self, folder: Path) -> int:
         """Copy in `folder/<count>/*`, and return how many takes were new."""
-        from companion.sensing.shake.recording import find_takes, read_recording
+        from companion.sensing.recording import find_takes, read_recording
 
         found = find_takes(folder)
         if not found:
-            raise BeadsError(f"{folder}: there are no recordings in folders named 2 to 13")
+            raise SensingError(f"{folder}: there are no recordings in folders named 2 to 13")
         before = len(self.takes.all)
         for count, path in found:
             recording = read_recording(path)
@@ -141,7 +141,7 @@ class Calibration:
             per_count = Counter(take.count for take in takes)
             try:
                 if few := ", ".join(str(count) for count in COUNTS if per_count[count] < LEAST_TAKES):
-                    raise BeadsError(
+                    raise SensingError(
                         sentence(
                             "Each igloo needs {least} shakes. Still short: {igloos}.",
                             least=LEAST_TAKES,
@@ -149,7 +149,7 @@ class Calibration:
                         )
                     )
                 self.model, self.problem = self._fit(takes), None
-            except BeadsError as error:
+            except SensingError as error:
                 self.model, self.problem = None, error.with_traceback(None)
             finally:
                 self._fitted_to = takes
@@ -193,7 +193,7 @@ class Calibration:
         if self._cache(takes).exists():
             from companion.sensing.shake.model import Model
 
-            with contextlib.suppress(BeadsError):
+            with contextlib.suppress(SensingError):
                 self.model = Model.load(self._cache(takes))
                 # An early release's model may have unchecked igloos, or may have learnt from a wrong one.
                 # Such a model goes on counting while its successor is fitted.
@@ -201,34 +201,33 @@ class Calibration:
                     self._fitted_to = takes
 
     def _fit(self, takes: frozenset[TakeId]) -> "Model":
-        from companion.sensing.shake.model import fit
-        from companion.sensing.shake.review import Take
+        from companion.sensing.shake.calibration import Take, fit
 
         self._measure(takes)
         model = fit([Take(take.name, take.count, measured) for take, measured in self._measurements.items()])
-        with contextlib.suppress(OSError, BeadsError):  # a full disk costs only the time to fit again
+        with contextlib.suppress(OSError, SensingError):  # a full disk costs only the time to fit again
             for stale in self._folder.glob("model-*.json"):
                 stale.unlink()
             model.save(self._cache(takes))
         return model
 
     def _measure(self, takes: frozenset[TakeId]) -> None:
+        from companion.sensing.recording import read_recording
         from companion.sensing.shake.features import measure
-        from companion.sensing.shake.recording import read_recording
 
         measured = {}
         for take in sorted(takes):
             if self._closed:
-                raise BeadsError(sentence("The server is stopping."))
+                raise SensingError(sentence("The server is stopping."))
             try:
                 for path in self.takes.files(take)[:1]:
                     measured[take] = self._measurements.get(take) or measure(read_recording(path))
-            except BeadsError as error:
+            except SensingError as error:
                 _log.warning("Leaving out a take: %s", error)
         self._measurements = measured
 
 
-def _explain(problem: BeadsError) -> str:
+def _explain(problem: SensingError) -> str:
     if not isinstance(problem, CountsMissing):
         return retell(problem.args[0])
     return tn(

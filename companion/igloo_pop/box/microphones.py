@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from companion.igloo_pop.box.calibration import Calibration, Takes
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.sensing.errors import NotAShake
 from companion.sensing.readings import MeasuredShake
-from companion.sensing.shake.errors import NotAShake
 from companion.storage.disk import discard, write_whole
 
 if TYPE_CHECKING:
-    from companion.sensing.shake.evidence import Estimate, Evidence
+    from companion.sensing.evidence import Estimate, Evidence
 
 OWN = ""
 MOST_PHONES = 30
@@ -32,7 +32,7 @@ class HeardShake:
     @property
     def estimate(self) -> "Estimate | None":
         """The count by this shake alone."""
-        from companion.sensing.shake.evidence import same
+        from companion.sensing.evidence import same
 
         return same([self.evidence]) if self.evidence else None
 
@@ -83,7 +83,7 @@ class Microphones:
         """A shake is always counted by the calibration of the microphone that recorded it."""
         calibration = self.all.get(shake.microphone)
         model = calibration.model if calibration else None
-        result = model.hear(shake.measurement) if model else shake.measurement.problem
+        result = model.evidence_of(shake.measurement) if model else shake.measurement.problem
         if isinstance(result, NotAShake):
             raise Illegal("not-a-shake", why=result.message)
         return HeardShake(shake, result, calibration.takes if calibration else None)

@@ -12,9 +12,8 @@ from companion.igloo_pop.box.springboard import Springboard
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.sensing.errors import NotARing, SensingError
 from companion.sensing.readings import MeasuredRing
-from companion.sensing.shake.errors import BeadsError
-from companion.sensing.springboard.errors import NotARing
 from companion.station.reports import Beep, Plain, Sensed
 from companion.words.language import sentence
 
@@ -94,7 +93,7 @@ class RingWizard:
         }
 
     def _ring(self, seen: MeasuredRing) -> Beep | None:
-        from companion.sensing.springboard.board import LEAST_STRENGTH
+        from companion.sensing.springboard.model import LEAST_STRENGTH
 
         ring, self._was_empty = seen.ring, False
         if not isinstance(ring, NotARing) and ring.strength < LEAST_STRENGTH:
@@ -150,11 +149,11 @@ class RingWizard:
         return "resolved" if self.is_done else "sure"
 
     def _store(self, takes: list[_Take]) -> None:
-        from companion.sensing.springboard.fitting import on_a_line
+        from companion.sensing.springboard.calibration import on_a_line
 
         try:
             on_a_line([take.pitch for take in takes], [take.count for take in takes])
-        except BeadsError as error:
+        except SensingError as error:
             raise Illegal("not-a-ring", why=error.args[0]) from None
         self._springboard.stored.replace([(take.count, take.log) for take in takes])
 
@@ -173,7 +172,7 @@ class RingTrial:
     def observe(self, seen: Sensed) -> Beep | None:
         if not isinstance(seen, MeasuredRing):
             return None
-        from companion.sensing.shake.evidence import same
+        from companion.sensing.evidence import same
 
         if not (pitch := self._springboard.pitch_of(seen)).is_empty:
             self._estimate = None

@@ -11,16 +11,14 @@ from companion.clock import Clock
 from companion.igloo_pop.box.zips import UNREADABLE, zipped
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.sensing.errors import NotARing, SensingError
 from companion.sensing.readings import MeasuredRing, measure_ring
-from companion.sensing.shake.errors import BeadsError
-from companion.sensing.springboard.errors import NotARing
 from companion.storage.disk import write_whole
 from companion.words.language import retell, sentence
 
 if TYPE_CHECKING:
-    from companion.sensing.shake.evidence import Weight
-    from companion.sensing.springboard.board import Board, Pitch
-    from companion.sensing.springboard.thaler import Thalers
+    from companion.sensing.evidence import Weight
+    from companion.sensing.springboard.model import Board, Pitch, Thalers
     from companion.sensing.springboard.weighing import Press
 
 _PRESSES_KEPT = 30
@@ -63,15 +61,15 @@ class Springboard:
         """Fits the model to the stored rings. This is slow, so hold no table's lock."""
         if (path := self.stored.path) is None or path == self._fitted_to:
             return
-        from companion.sensing.springboard.fitting import RingTake, fit_board
-        from companion.sensing.springboard.line import summary, without_misweighed
+        from companion.sensing.springboard.calibration import RingTake, fit_board
+        from companion.sensing.springboard.wrong_igloos import summary, without_misweighed
 
         try:
             board = fit_board([RingTake("", count, measure_ring(log).ring) for count, log in read_logs(path)])
             self._zero, self.thaler_loads = None, ()
             self._weighings, self._line, self._problem = [], summary(board), None
             self.board = without_misweighed(board)
-        except BeadsError as error:
+        except SensingError as error:
             self.board, self._line, self._problem = None, None, error.args[0]
         finally:
             self._fitted_to = path
@@ -87,7 +85,7 @@ class Springboard:
 
     def weigh(self, pitch: "Pitch", at: float, earlier: Sequence[Weighing] = ()) -> Weighing:
         """`earlier` are presses of the same igloo. A refused press is forgotten, since it is no drift."""
-        from companion.sensing.springboard.thaler import load_between
+        from companion.sensing.springboard.model import load_between
         from companion.sensing.springboard.weighing import weigh
 
         assert self.board is not None
@@ -145,7 +143,7 @@ class Springboard:
 
     @property
     def _thalers(self) -> "Thalers":
-        from companion.sensing.springboard.thaler import Thalers
+        from companion.sensing.springboard.model import Thalers
 
         return Thalers(self.thaler_loads)
 
@@ -201,10 +199,10 @@ def read_logs(path: Path) -> list[tuple[int, bytes]]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > _MAX_BYTES:
-                raise BeadsError(damaged)
+                raise SensingError(damaged)
             if json.loads(archive.read("format.json")) != _FORMAT:
-                raise BeadsError(sentence("The springboard's calibration needs a newer Igloo Companion."))
+                raise SensingError(sentence("The springboard's calibration needs a newer Igloo Companion."))
             names = [name for name in archive.namelist() if name.endswith(".csv")]
             return [(int(name.partition("/")[0]), archive.read(name)) for name in names]
     except UNREADABLE as error:
-        raise BeadsError(damaged) from error
+        raise SensingError(damaged) from error

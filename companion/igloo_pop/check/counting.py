@@ -15,8 +15,8 @@ from companion.sensing.readings import MeasuredRing, MeasuredShake
 from companion.station.reports import Beep
 
 if TYPE_CHECKING:
-    from companion.sensing.shake.evidence import Weight
-    from companion.sensing.springboard.board import Pitch
+    from companion.sensing.evidence import Weight
+    from companion.sensing.springboard.model import Pitch
 
 # One hand may pick up the cradle a moment before another presses the colour.
 EARLY_SHAKE_SECONDS = 1.5

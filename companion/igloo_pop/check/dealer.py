@@ -7,7 +7,7 @@ from companion.igloo_pop.game import as_igloo_pop
 from companion.rules.igloo_pop.cards import FACE_UP, Card
 from companion.rules.log import Log
 from companion.rules.schema import Json
-from companion.sensing.photo.ids import card_of
+from companion.sensing.photo.stickers import card_of
 
 _IN_VIEW_SECONDS = 2.0
 

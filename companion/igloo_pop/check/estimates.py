@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from companion.igloo_pop.check.questions import outcome
 from companion.rules.igloo_pop.cards import COUNTS, Card
 from companion.rules.igloo_pop.resolution import Stake
-from companion.sensing.shake.evidence import Clue, Estimate, Weight, distinct, draw
+from companion.sensing.evidence import CountEvidence, Estimate, Weight, distinct, draw
 
 # The chance of a wrong result that a round may be resolved with. The aim is 1%, but real shakes are far off
 # more often than the model expects.
@@ -41,7 +41,7 @@ class RoundEstimate:
 
 
 def estimate_round(
-    stakes: Sequence[Stake], clues: Mapping[int, Sequence[Clue]], trusted: Collection[int] = ()
+    stakes: Sequence[Stake], clues: Mapping[int, Sequence[CountEvidence]], trusted: Collection[int] = ()
 ) -> RoundEstimate:
     """`trusted` claims keep the estimate that they have, because a person chose not to look."""
     igloos, known = _facts(stakes, clues, trusted)
@@ -79,15 +79,15 @@ def estimate_round(
 
 
 def estimate_last(
-    stakes: Sequence[Stake], clues: Mapping[int, Sequence[Clue]], trusted: Collection[int]
+    stakes: Sequence[Stake], clues: Mapping[int, Sequence[CountEvidence]], trusted: Collection[int]
 ) -> Estimate:
     """The estimate that `estimate_round` would give the last stake."""
     return _estimates(*_facts(stakes, clues, trusted))[-1]
 
 
 def _facts(
-    stakes: Sequence[Stake], clues: Mapping[int, Sequence[Clue]], trusted: Collection[int]
-) -> tuple[list[list[Clue]], list[int | None]]:
+    stakes: Sequence[Stake], clues: Mapping[int, Sequence[CountEvidence]], trusted: Collection[int]
+) -> tuple[list[list[CountEvidence]], list[int | None]]:
     """Each stake's clues, and its count if that is known."""
     igloos = [[_on_card(clue, stake.card) for clue in clues.get(stake.revision, ())] for stake in stakes]
     known = [
@@ -97,18 +97,18 @@ def _facts(
     return igloos, known
 
 
-def _estimates(igloos: Sequence[Sequence[Clue]], known: Sequence[int | None]) -> list[Estimate]:
+def _estimates(igloos: Sequence[Sequence[CountEvidence]], known: Sequence[int | None]) -> list[Estimate]:
     sure = _SURE_WEIGHED if _are_weighed(igloos, known) else SURE
     return [replace(each, sure=each.probabilities[each.count] >= sure) for each in distinct(igloos, known)]
 
 
-def _are_weighed(igloos: Sequence[Sequence[Clue]], known: Sequence[int | None]) -> bool:
+def _are_weighed(igloos: Sequence[Sequence[CountEvidence]], known: Sequence[int | None]) -> bool:
     """Whether every count that is not known rests on rings alone."""
     guessed = (heard for heard, count in zip(igloos, known, strict=True) if count is None)
     return all(isinstance(clue, Weight) for heard in guessed for clue in heard)
 
 
-def _on_card(clue: Clue, card: Card) -> Clue:
+def _on_card(clue: CountEvidence, card: Card) -> CountEvidence:
     """Players stake near what they hear, so a thaler is likelier where the lighter igloo suits the card.
 
     The card has no say between two igloos that weigh alike.
@@ -120,7 +120,7 @@ def _on_card(clue: Clue, card: Card) -> Clue:
     return clue.with_thaler_odds(suits / np.average(suits, weights=clue.alone))
 
 
-def _suspects_thaler(clues: Sequence[Clue], estimate: Estimate, is_asked: bool) -> bool:
+def _suspects_thaler(clues: Sequence[CountEvidence], estimate: Estimate, is_asked: bool) -> bool:
     if not (rings := [clue for clue in clues if isinstance(clue, Weight)]):
         return False
     weight = Weight.pooled(rings)

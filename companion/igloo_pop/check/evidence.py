@@ -11,7 +11,7 @@ from companion.rules.schema import Json
 
 if TYPE_CHECKING:
     from companion.igloo_pop.check.estimates import RoundEstimate
-    from companion.sensing.shake.evidence import Clue
+    from companion.sensing.evidence import CountEvidence
 
 MAX_SHAKES = 6
 _MAX_RINGS = 4
@@ -27,7 +27,7 @@ class _Igloo:
     rings: list[Weighing] = field(default_factory=list)
     trusted: bool = False
 
-    def clues(self, caution: float) -> list["Clue"]:
+    def clues(self, caution: float) -> list["CountEvidence"]:
         shakes = [heard.evidence for heard in self.shakes.values() if heard.evidence]
         weights = [weighing.weight for weighing in self.rings if weighing.weight]
         return [*shakes, *(weight.with_thaler_odds(caution) for weight in weights)]
@@ -123,7 +123,7 @@ class RoundEvidence:
         return estimates
 
     @property
-    def _clues(self) -> dict[int, list["Clue"]]:
+    def _clues(self) -> dict[int, list["CountEvidence"]]:
         return {claim: igloo.clues(self._caution) for claim, igloo in self._igloos.items()}
 
     @property

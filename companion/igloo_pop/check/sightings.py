@@ -8,7 +8,7 @@ from companion.rules.igloo_pop.cards import FACE_UP, Card
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.igloo_pop.state import IglooPop
 from companion.sensing.photo.findings import SURE, Findings, SeenIgloo, Spot
-from companion.sensing.photo.ids import card_of
+from companion.sensing.photo.stickers import card_of
 
 # By seat, or by a card's place in the deck. What they leave of 1 is the chance of something out of sight.
 Chances = dict[int, float]

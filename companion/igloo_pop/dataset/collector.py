@@ -12,7 +12,7 @@ from companion.igloo_pop.dataset.kept import KeptPhoto, KeptRings, Press
 from companion.igloo_pop.observations import Observation, Picture
 from companion.rules.igloo_pop.state import IglooPop
 from companion.sensing.photo.findings import Photo, likeliest
-from companion.sensing.photo.ids import card_of
+from companion.sensing.photo.stickers import card_of
 from companion.sensing.readings import MeasuredRing
 
 _log = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ from companion.igloo_pop.dataset.kept import KeptPhoto, KeptRings, KeptRound, Ke
 from companion.igloo_pop.hearing_report import scored_stakes
 from companion.rules.igloo_pop.cards import COUNTS
 from companion.rules.igloo_pop.resolution import Stake
-from companion.sensing.shake.errors import BeadsError
+from companion.sensing.errors import SensingError
 from companion.storage.backups.archive import Pipe
 from companion.storage.database import Database
 from companion.storage.errors import NotFound, StorageError
@@ -183,7 +183,7 @@ def _rings(board: Path | None, rounds: Sequence[WeighedRound]) -> Iterator[_File
     evenings = list(dict.fromkeys(weighed.sitting for weighed in rounds))
     try:
         calibration = read_logs(board) if board else []
-    except BeadsError:
+    except SensingError:
         calibration, rounds = [], []
     for place, (igloo, data) in enumerate(calibration):
         yield f"rings/calibration/{igloo}/{place:02}.csv", data

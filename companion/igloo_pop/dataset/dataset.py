@@ -18,7 +18,7 @@ from companion.igloo_pop.dataset.contents import (
 )
 from companion.igloo_pop.dataset.kept import KeptPhoto, KeptRings, KeptRounds
 from companion.rules.schema import Json
-from companion.sensing.shake.errors import BeadsError
+from companion.sensing.errors import SensingError
 from companion.storage.database import Database
 from companion.storage.disk import make_folder
 from companion.storage.file_names import BOXES
@@ -116,33 +116,32 @@ class ShakeScorer:
 
     def _score(self, shakes: Sequence[Shake]) -> Json:
         if any(shake.is_held_out for shake in shakes):
-            with contextlib.suppress(BeadsError):  # too few of the others are usable
+            with contextlib.suppress(SensingError):  # too few of the others are usable
                 return _hold_out(self._measure(shakes))
         return {"right": 0, "of": 0}
 
     def _measure(self, shakes: Sequence[Shake]) -> dict[Shake, "Measurement"]:
+        from companion.sensing.recording import read_recording
         from companion.sensing.shake.features import measure
-        from companion.sensing.shake.recording import read_recording
 
         measured = {}
         for shake in shakes:
             if self._closed:
                 return {}
-            with contextlib.suppress(BeadsError, IndexError):  # damaged, or deleted since
+            with contextlib.suppress(SensingError, IndexError):  # damaged, or deleted since
                 measured[shake] = measure(read_recording(shake.files[0]))
         return measured
 
 
 def _hold_out(shakes: dict[Shake, "Measurement"]) -> dict[str, int]:
     """A refused shake is a miss."""
-    from companion.sensing.shake.evidence import Evidence, same
-    from companion.sensing.shake.model import fit
-    from companion.sensing.shake.review import Take
+    from companion.sensing.evidence import Evidence, same
+    from companion.sensing.shake.calibration import Take, fit
 
     tests = [shake for shake in shakes if shake.is_held_out]
     takes = [Take(each.take.name, each.take.count, shakes[each]) for each in shakes if not each.is_held_out]
     model = fit(takes)
-    heard = ((model.hear(shakes[test]), test.take.count) for test in tests)
+    heard = ((model.evidence_of(shakes[test]), test.take.count) for test in tests)
     return {
         "right": sum(isinstance(clue, Evidence) and same([clue]).count == count for clue, count in heard),
         "of": len(tests),

@@ -11,9 +11,10 @@ import soundfile
 from scipy import signal
 
 from companion.igloo_pop.training.trainer import Played
-from companion.sensing.shake.errors import BeadsError
+from companion.sensing import COUNTS
+from companion.sensing.errors import SensingError
+from companion.sensing.recording import Recording, Sound, decode_recording
 from companion.sensing.shake.picture import picture
-from companion.sensing.shake.recording import COUNTS, Recording, Sound, decode_recording
 from firmware.emulated.shakes import DEMO_BOX, DEMO_HAND, SOUND_RATE, simulate
 
 # One length and one rate for all, so that only listening tells them apart.
@@ -44,7 +45,7 @@ def _recorded(count: int, path: Path) -> Played | None:
     """The Giant sits out, since he was fitted on this very take."""
     try:
         recording = decode_recording(path.read_bytes(), None)
-    except (OSError, BeadsError):
+    except (OSError, SensingError):
         return None
     drawn = picture(recording)
     if recording.sound is None or not drawn["bars"]:

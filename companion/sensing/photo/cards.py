@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from companion.sensing.photo.photos import Picture
+from companion.sensing.photo.decoding import Picture
 from companion.sensing.photo.tags import Floats, Tag
 from companion.sensing.photo.top_view import Field, Mask, TopView, sample
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeVar
 
-COUNTS = range(2, 14)
 SURE = 0.9
 # Each paint's hue in degrees, and how much that differs between boxes.
 USUAL_HUES = {

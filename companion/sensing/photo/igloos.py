@@ -6,8 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from companion.sensing.photo import IGLOO_TAG_MM
-from companion.sensing.photo.circles import SPOKES, apart, fitted, likely_circles, rims, roundness, spokes
-from companion.sensing.photo.sharpness import ACROSS_MM, blur_of, worst_arc
+from companion.sensing.photo.circles import (
+    ACROSS_MM,
+    SPOKES,
+    apart,
+    blur_of,
+    fitted,
+    likely_circles,
+    rims,
+    roundness,
+    spokes,
+    worst_arc,
+)
 from companion.sensing.photo.tags import Floats, Tag
 from companion.sensing.photo.top_view import Field, TopView, circle, sample, tag_plane
 

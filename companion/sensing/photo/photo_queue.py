@@ -4,13 +4,17 @@ The child's memory all comes back when it ends, and a photo that kills it takes 
 """
 
 import contextlib
+import faulthandler
+import importlib
 import io
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar, cast
 
 from companion.clock import Clock
@@ -19,7 +23,7 @@ from companion.sensing.photo.findings import Photo
 from companion.sentence import sentence
 
 if TYPE_CHECKING:
-    from companion.sensing.photo.photos import Picture
+    from companion.sensing.photo.decoding import Picture
 
 PLACES = 4  # the photo that is being read, and those that wait
 IDLE_SECONDS = 300.0
@@ -50,7 +54,7 @@ class PhotoQueue:
         """Returns `function(picture, **arguments)`, or raises `BadPhoto` or `TooManyPhotos`.
 
         A file is read only in its turn, and in pieces, so that waiting photos take no memory. The function
-        and its result are pickled, so this process imports their modules: see `look_at`.
+        and its result are pickled, so this process imports their modules: see `read_picture`.
         """
         if not self._places.acquire(blocking=False):
             raise TooManyPhotos
@@ -111,7 +115,7 @@ class PhotoQueue:
             self._end()
             # Not multiprocessing, which would start a second process to track this one.
             self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "companion.sensing.photo.photo_child"],
+                [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | _CHILD_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -125,11 +129,51 @@ class PhotoQueue:
                 child.kill()
 
 
-def look_at(picture: "Picture", to_keep: bool = False, **hints: Any) -> Photo:
+def read_picture(picture: "Picture", to_keep: bool = False, **hints: Any) -> Photo:
     """For `read`. The late imports and the plain result keep OpenCV out of the server."""
-    from companion.sensing.photo.look import read_table
-    from companion.sensing.photo.photos import small_jpeg, whole_jpeg
+    from companion.sensing.photo.decoding import small_jpeg, whole_jpeg
+    from companion.sensing.photo.reader import read_table
 
     height, width = (side / max(picture.shape) for side in picture.shape[:2])
     whole = whole_jpeg(picture) if to_keep else b""
     return Photo(read_table(picture, **hints), small_jpeg(picture), (width, height), whole)
+
+
+_MOST_SECONDS = 60  # for one photo. Then the process ends, so that the queue moves on
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
+    with contextlib.suppress(OSError):  # games come first when memory runs out
+        Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not pass for an answer
+    importlib.import_module("companion.sensing.photo.reader")  # the slow part of warming up
+    with contextlib.suppress(EOFError, BrokenPipeError), answers:
+        while True:
+            pickle.dump(_answer(sys.stdin.buffer), answers)
+            answers.flush()
+
+
+def _answer(requests: IO[bytes]) -> object:
+    from companion.sensing.photo.decoding import decode_photo
+
+    function, arguments = pickle.load(requests)
+    faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)  # Windows has no alarm signal
+    try:
+        return function(decode_photo(_receive(requests)), **arguments)
+    except BadPhoto as refusal:
+        return refusal
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _receive(requests: IO[bytes]) -> bytes:
+    file = io.BytesIO()
+    while chunk := pickle.load(requests):
+        file.write(chunk)
+    return file.getvalue()
+
+
+if __name__ == "__main__":
+    main()

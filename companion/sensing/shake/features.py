@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from companion.sensing.shake.errors import NotAShake
-from companion.sensing.shake.recording import MAX_SECONDS, Recording
-from companion.sensing.shake.sound import Rattle, is_silent, listen
-from companion.sensing.shake.stroke import Stroke, feel
-from companion.sensing.shake.windows import Signal
+from companion.sensing.errors import NotAShake
+from companion.sensing.recording import MAX_SECONDS, Recording
+from companion.sensing.shake.motion import MotionFeatures, feel
+from companion.sensing.shake.signals import Signal
+from companion.sensing.shake.sound import SoundFeatures, is_silent, listen
 
 # Raise this with any change to what a feature means: a model is only good for the set it was fitted on.
 FEATURE_SET = 1
@@ -22,8 +22,8 @@ MICROPHONE = "microphone"
 class Measurement:
     """A recording's features, some kilobytes. Each sensor has a shake, a refusal, or None if absent."""
 
-    rattle: Rattle | NotAShake | None
-    stroke: Stroke | NotAShake | None
+    rattle: SoundFeatures | NotAShake | None
+    stroke: MotionFeatures | NotAShake | None
 
     @property
     def sensors(self) -> frozenset[str]:
@@ -38,18 +38,22 @@ class Measurement:
     @property
     def is_too_loud(self) -> bool:
         """Whether the microphone clipped."""
-        return isinstance(self.rattle, Rattle) and self.rattle.clipped
+        return isinstance(self.rattle, SoundFeatures) and self.rattle.clipped
 
     @property
     def stroke_hz(self) -> float | None:
-        shakes = (result for result in (self.stroke, self.rattle) if isinstance(result, Stroke | Rattle))
+        shakes = (
+            result
+            for result in (self.stroke, self.rattle)
+            if isinstance(result, MotionFeatures | SoundFeatures)
+        )
         return next((shake.hz for shake in shakes), None)
 
     @property
     def parts(self) -> dict[str, Signal]:
         """The features of whichever of "mid", "treble" and "motion" are usable."""
-        sound = self.rattle.features if isinstance(self.rattle, Rattle) else {}
-        return sound | ({"motion": self.stroke.features} if isinstance(self.stroke, Stroke) else {})
+        sound = self.rattle.features if isinstance(self.rattle, SoundFeatures) else {}
+        return sound | ({"motion": self.stroke.features} if isinstance(self.stroke, MotionFeatures) else {})
 
     def only(self, sensors: frozenset[str]) -> "Measurement":
         return Measurement(
@@ -57,7 +61,9 @@ class Measurement:
         )
 
     def unsmeared(self) -> "Measurement":
-        return replace(self, rattle=self.rattle.unsmeared()) if isinstance(self.rattle, Rattle) else self
+        return (
+            replace(self, rattle=self.rattle.unsmeared()) if isinstance(self.rattle, SoundFeatures) else self
+        )
 
     def table(self, parts: tuple[str, ...]) -> Signal:
         """The features of these parts side by side, a row for each window."""
@@ -65,7 +71,7 @@ class Measurement:
 
     def noisy_tables(self, parts: tuple[str, ...]) -> list[Signal]:
         """`table` as recorded, then as it would be in a noisy room and in a very noisy one."""
-        if not (isinstance(self.rattle, Rattle) and self.rattle.noisy):
+        if not (isinstance(self.rattle, SoundFeatures) and self.rattle.noisy):
             raise ValueError("A take must be measured with to_learn=True")
         rooms = [self.parts | room for room in ({}, *self.rattle.noisy)]
         return [np.hstack([room[part] for part in parts], dtype=float) for room in rooms]
@@ -75,8 +81,8 @@ def measure(recording: Recording, *, to_learn: bool = True) -> Measurement:
     """Measure a recording. `to_learn=False` is quicker, but the result cannot be used in `fit`."""
     sound, motion = recording.sound, recording.motion
     too_long = NotAShake.because("beyond-limits")
-    stroke: Stroke | NotAShake | None = None
-    rattle: Rattle | NotAShake | None = None
+    stroke: MotionFeatures | NotAShake | None = None
+    rattle: SoundFeatures | NotAShake | None = None
     if motion:
         stroke = too_long if len(motion.samples) - 1 > MAX_SECONDS * motion.rate else feel(motion)
     # A muted microphone is a missing one, as long as there is another sensor.

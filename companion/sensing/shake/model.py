@@ -1,25 +1,142 @@
-"""The model: fitted to labelled takes, saved as JSON, and used to count new shakes."""
+"""The shake model: what is saved as JSON, and how it turns a measured shake into evidence of a count."""
 
 import dataclasses
+import statistics
 from collections.abc import Sequence
-from typing import ClassVar, Literal, Self
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 import pydantic
 
-from companion.sensing.shake.errors import BeadsError, NotAShake
-from companion.sensing.shake.evidence import Evidence
+from companion.sensing.errors import NotAShake
+from companion.sensing.evidence import Evidence
+from companion.sensing.model_file import ModelFile
 from companion.sensing.shake.features import ACCELEROMETER, FEATURE_SET, MICROPHONE, Measurement
-from companion.sensing.shake.habits import NEWEST_STROKE, Habits
-from companion.sensing.shake.model_file import ModelFile
-from companion.sensing.shake.recording import COUNTS, require_every_count
-from companion.sensing.shake.review import Doubt, Report, Take, review, views_for, with_parts
-from companion.sensing.shake.sound import Rattle
-from companion.sensing.shake.stroke import CLIPPED, WEIGHTLESS, Stroke
-from companion.sensing.shake.view import Reading, View
-from companion.sentence import sentence
+from companion.sensing.shake.motion import CLIPPED, WEIGHTLESS, MotionFeatures
+from companion.sensing.shake.regression import Array, Reading, View
+from companion.sensing.shake.signals import Signal
+from companion.sensing.shake.sound import SoundFeatures
+from companion.sensing.shake.wrong_igloos import Misfilled
 
-_VERSION = 1
+_Positive = Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
+_Range = tuple[_Positive, _Positive]
+
+# The limit of `new_stroke`. It lets a hand shift its readings by about 16%, as far as compression does.
+NEWEST_STROKE = 0.7
+
+# Sound alone does not show the stroke, but another stroke changes its colour. The stroke at a discord of 1:
+_STROKE_BY_COLOUR = 0.45
+_MARGIN = 1.12
+_SHORT = 0.7
+_SAME_RANGE = 1.3  # a chip's ranges differ by a factor of two
+_SAMPLE = 200
+_STRIPS = (5, 10)
+_DECIBELS = 10 / np.log(10)
+# Other hands and a noisy room change the colour by up to about 1.5 dB.
+_COLOUR_DECIBELS = 2.3
+
+
+class Profile(pydantic.BaseModel, frozen=True):
+    beat_hz: _Positive
+    seconds: _Positive
+    felt_hz: _Range | None
+    heard_hz: _Range | None
+    strength: _Range | None
+    strokes: list[tuple[_Positive, _Positive]]
+    """The rate and strength of a sample of the takes."""
+    colours: list[Array]
+    colour_scatter: pydantic.FiniteFloat
+    lossy: bool
+    flaw: str | None = None
+    """The `MotionFeatures.flaw` of most takes."""
+    clipped_at: _Positive | None = None
+    """The accelerometer's range in m/s², if many takes reached it. Early model files do not say."""
+
+    @pydantic.model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if any(colour.ndim != 1 or len(colour) not in _STRIPS for colour in self.colours):
+            raise ValueError("a colour of the wrong size")
+        return self
+
+    @classmethod
+    def of(cls, takes: Sequence[Measurement]) -> "Profile":
+        strokes = [take.stroke for take in takes if isinstance(take.stroke, MotionFeatures)]
+        rattles = [take.rattle for take in takes if isinstance(take.rattle, SoundFeatures)]
+        shakes: Sequence[MotionFeatures | SoundFeatures] = strokes or rattles
+        colours = [rattle.colour.round(3) for rattle in rattles[:: len(rattles) // _SAMPLE + 1]]
+        gaps = [_gap(colour, colours[:n] + colours[n + 1 :]) for n, colour in enumerate(colours)]
+        ranges = [stroke.peak for stroke in strokes if stroke.flaw == CLIPPED]
+        return cls(
+            beat_hz=float(np.median([shake.hz for shake in shakes])),
+            seconds=float(np.median([shake.seconds for shake in shakes])),
+            felt_hz=_range([stroke.hz for stroke in strokes]),
+            heard_hz=_range([rattle.hz for rattle in rattles]),
+            strength=_range([stroke.strength for stroke in strokes]),
+            strokes=[(stroke.hz, stroke.strength) for stroke in strokes[:: len(strokes) // _SAMPLE + 1]],
+            colours=colours,
+            colour_scatter=float(np.median(gaps or [0])),
+            lossy=2 * sum(rattle.lossy for rattle in rattles) > len(rattles),
+            flaw=statistics.mode([stroke.flaw for stroke in strokes] or [None]),
+            clipped_at=statistics.median_low(ranges) if 4 * len(ranges) > len(strokes) else None,
+        )
+
+    def has_range_of(self, stroke: MotionFeatures) -> bool:
+        """Whether this log is clipped where the calibration's were, and nowhere else."""
+        if self.clipped_at is None:
+            return stroke.flaw != CLIPPED or self.flaw == CLIPPED
+        least = self.clipped_at / _SAME_RANGE if stroke.flaw == CLIPPED else 0
+        return least < stroke.peak < self.clipped_at * _SAME_RANGE
+
+    def advice(self, shake: MotionFeatures | SoundFeatures) -> list[str]:
+        """How to shake more like the calibration did, which counts best."""
+        if isinstance(shake, MotionFeatures):
+            advice = _outside(shake.hz, self.felt_hz, "faster", "slower")
+            advice += _outside(shake.strength, self.strength, "harder", "gentler")
+        else:
+            advice = _outside(shake.hz, self.heard_hz, "faster", "slower")
+        return [*advice, "longer"] if shake.seconds < _SHORT * self.seconds else advice
+
+    def new_stroke(self, shake: MotionFeatures | SoundFeatures) -> float:
+        """How far this stroke is from the calibration's, as a log ratio. 0 is among them."""
+        if isinstance(shake, SoundFeatures):
+            return min(_STROKE_BY_COLOUR * self.discord(shake), NEWEST_STROKE)
+        if not self.strokes:
+            return 0.0
+        # One hand varies its strength more than its rate.
+        offsets = np.log(np.array(self.strokes) / (shake.hz, shake.strength)) * (1, 0.7)
+        return float(np.clip(np.sort(np.hypot(*offsets.T))[:4].mean() - 0.05, 0, NEWEST_STROKE))
+
+    def discord(self, rattle: SoundFeatures) -> float:
+        """How unlike the calibration this sounds. Above 1, the microphone or shells differ."""
+        return _gap(rattle.colour, self.colours) / max(_COLOUR_DECIBELS, 3 * self.colour_scatter)
+
+
+def _gap(colour: Signal, others: list[Signal]) -> float:
+    """How far a colour is from the nearest other, in decibels, whatever their levels."""
+    if not others:
+        return 0
+    strips = min(len(colour), max(map(len, others)))
+    known = np.array([other[:strips] for other in others if len(other) >= strips])
+    # Skips the lowest strip, where talk is.
+    differences = (colour[:strips] - known)[:, 1:] * _DECIBELS
+    return float(differences.std(axis=1).min())
+
+
+def _range(values: list[float]) -> tuple[float, float] | None:
+    if not values:
+        return None
+    low, high = np.quantile(values, (0.05, 0.95))
+    return float(low), float(high)
+
+
+def _outside(value: float, usual: tuple[float, float] | None, if_below: str, if_above: str) -> list[str]:
+    if usual and value * _MARGIN < usual[0]:
+        return [if_below]
+    return [if_above] if usual and value > usual[1] * _MARGIN else []
+
+
+VERSION = 1
 
 _TOO_LOUD = 1.0
 # Limits on strangeness, which is under 7 for 99% of true shakes. The limit is looser once the
@@ -27,15 +144,38 @@ _TOO_LOUD = 1.0
 _STRANGEST_HEARD, _STRANGEST_FELT = 10.0, 40.0
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """A take that is unusable, or that sounds like another count."""
+
+    name: str
+    count: int
+    sounds_like: int | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """How the takes were counted when each was left out. Those that sound mislabelled count as misses."""
+
+    exact: float
+    within_one: float
+    confusion: list[list[int]]
+    """A row for each true count from 2 to 13, a column for each answer."""
+    doubtful: list[Doubt]
+    misfilled: list[Misfilled] | None = None
+    """None if the igloos were not checked: the takes were too few, or the model file is an early one."""
+
+
 class Model(ModelFile, frozen=True):
     """How to count one box's igloos in one cradle."""
 
-    NEWEST: ClassVar[dict[str, int]] = {"version": _VERSION, "feature_set": FEATURE_SET}
+    NEWEST: ClassVar[dict[str, int]] = {"version": VERSION, "feature_set": FEATURE_SET}
 
     format: Literal["igloo-model"]
     feature_set: pydantic.PositiveInt = FEATURE_SET
     views: list[View] = pydantic.Field(min_length=1)
-    habits: Habits
+    habits: Profile
     report: Report
 
     @pydantic.model_validator(mode="after")
@@ -54,14 +194,14 @@ class Model(ModelFile, frozen=True):
         """The calibration's typical stroke rate: the beat to shake to."""
         return self.habits.beat_hz
 
-    def hear(self, measurement: Measurement) -> Evidence | NotAShake:
+    def evidence_of(self, measurement: Measurement) -> Evidence | NotAShake:
         """What one recording says about the count, or why it says nothing."""
         shake = measurement.only(self.sensors) if measurement.sensors & self.sensors else None
         if shake is None:
             return NotAShake.because("wrong-sensor")
         if not self.habits.lossy:
             shake = shake.unsmeared()
-        flaw, refusal = _flaw(shake), _wrong_range(shake, self.habits)
+        flaw, refusal = _flaw(shake), wrong_range(shake, self.habits)
         is_unlike = refusal or (flaw == WEIGHTLESS and self.habits.flaw != WEIGHTLESS)
         if is_unlike and MICROPHONE in shake.sensors:
             heard = self._hear(shake.only(frozenset([MICROPHONE])), [flaw or "accelerometer-missing"])
@@ -76,7 +216,7 @@ class Model(ModelFile, frozen=True):
             return shake.stroke
         reading = self._read(shake)
         too_loud = reading is not None and reading.noise > _TOO_LOUD
-        recoded = isinstance(shake.rattle, Rattle) and shake.rattle.lossy != self.habits.lossy
+        recoded = isinstance(shake.rattle, SoundFeatures) and shake.rattle.lossy != self.habits.lossy
         if objection := self._object_to_sound(shake, reading):
             if shake.stroke is None:
                 return objection
@@ -90,7 +230,7 @@ class Model(ModelFile, frozen=True):
             return NotAShake.because("clipped" if CLIPPED in warnings else "unfamiliar")
 
         guide = shake.stroke or shake.rattle
-        assert isinstance(guide, Stroke | Rattle)
+        assert isinstance(guide, MotionFeatures | SoundFeatures)
         advice = self.habits.advice(guide)
         if shake.is_too_loud:
             advice = [word for word in advice if word not in ("harder", "gentler")] + ["gentler"]
@@ -100,10 +240,10 @@ class Model(ModelFile, frozen=True):
             advice.append("too-loud")
         new_stroke = self.habits.new_stroke(guide)
         # Compression or a flawed log shifts every reading alike, as the most unusual hand would.
-        if isinstance(guide, Stroke) and guide.flaw != self.habits.flaw:
+        if isinstance(guide, MotionFeatures) and guide.flaw != self.habits.flaw:
             new_stroke = NEWEST_STROKE
         elif recoded:
-            allowed_for = isinstance(shake.rattle, Rattle) and shake.rattle.smear
+            allowed_for = isinstance(shake.rattle, SoundFeatures) and shake.rattle.smear
             new_stroke = max(new_stroke, NEWEST_STROKE / 2) if allowed_for else NEWEST_STROKE
         evidence = reading.evidence(self.habits.seconds / guide.seconds, new_stroke)
         return dataclasses.replace(evidence, advice=tuple(advice), warnings=tuple(warnings))
@@ -121,7 +261,7 @@ class Model(ModelFile, frozen=True):
         return next(view for view in views if view.quiet.spreads.mean() <= 1.25 * tightest).read(shake)
 
     def _object_to_sound(self, shake: Measurement, reading: Reading | None) -> NotAShake | None:
-        if not isinstance(shake.rattle, Rattle) or reading is None:
+        if not isinstance(shake.rattle, SoundFeatures) or reading is None:
             return shake.rattle if isinstance(shake.rattle, NotAShake) else None
         # Noise makes all sounds more alike, so the limit is lower in a loud room.
         heard = float(np.interp(reading.noise, (_TOO_LOUD, 3), (_STRANGEST_HEARD, _STRANGEST_HEARD / 2)))
@@ -137,52 +277,10 @@ def _flaw(shake: Measurement) -> str | None:
     return shake.stroke.flaw if shake.stroke else None
 
 
-def _wrong_range(shake: Measurement, habits: Habits) -> NotAShake | None:
+def wrong_range(shake: Measurement, habits: Profile) -> NotAShake | None:
     """Clipping cuts off the beads' jolts, so a log counts only if it is clipped as the calibration's were."""
     if isinstance(shake.stroke, NotAShake):
         return shake.stroke if shake.stroke.code == "clipped" else None
     if shake.stroke is None or habits.has_range_of(shake.stroke):
         return None
     return NotAShake.because("other-range" if habits.clipped_at else "clipped")
-
-
-def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
-    """Learn from the takes, with these sensors or else with all that they have."""
-    usable, unusable = _sort_out(takes, sensors)
-    lack = f"There is no usable {' or '.join(sorted(sensors)) + ' ' if sensors else ''}take"
-    counts = {take.count for take in usable}
-    if why := next((doubt for doubt in unusable if doubt.count not in counts), None):
-        lack = f"{why.name}: {why.message} {lack}"
-    require_every_count(counts, lack)
-    if not views_for(usable):
-        raise BeadsError(sentence("Neither sensor has takes of every count from 2 to 13"))
-
-    habits = Habits.of([take.measurement for take in usable])
-    if not habits.lossy:
-        usable = [dataclasses.replace(take, measurement=take.measurement.unsmeared()) for take in usable]
-    trusted, report = review(usable, unusable)
-    views = [
-        View.fit(parts, [take.measurement for take in rows], np.array([take.count for take in rows]))
-        for parts in views_for(usable)
-        if (rows := with_parts(parts, trusted))
-    ]
-    return Model(format="igloo-model", version=_VERSION, views=views, habits=habits, report=report)
-
-
-def _sort_out(takes: Sequence[Take], sensors: frozenset[str] | None) -> tuple[list[Take], list[Doubt]]:
-    """The shakes, each without a log that is clipped unlike the others, and why the rest are of no use."""
-    shakes = [take.measurement.only(sensors or take.measurement.sensors) for take in takes]
-    good = [shake for shake in shakes if shake.sensors and not shake.problem]
-    habits = Habits.of(good) if good else None
-    usable, unusable = [], []
-    for take, shake in zip(takes, shakes, strict=True):
-        if take.count not in COUNTS:
-            raise BeadsError(f"{take.name}: an igloo has 2 to 13 beads, not {take.count}")
-        problem = (habits and _wrong_range(shake, habits)) or shake.problem
-        if problem and problem.code in ("clipped", "other-range") and isinstance(shake.rattle, Rattle):
-            usable.append(Take(take.name, take.count, shake.only(frozenset([MICROPHONE]))))
-        elif problem:
-            unusable.append(Doubt(take.name, take.count, None, problem.message))
-        elif shake.sensors:
-            usable.append(Take(take.name, take.count, shake))
-    return usable, unusable

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from companion.sensing.shake.bands import FRAME, FRAME_SECONDS, Band, power, split
-from companion.sensing.shake.clicks import clicks
-from companion.sensing.shake.recording import Motion, Recording, Sound
-from companion.sensing.shake.sound import is_silent
-from companion.sensing.shake.windows import Signal, lively
+from companion.sensing.recording import Motion, Recording, Sound
+from companion.sensing.shake.signals import FRAME, FRAME_SECONDS, Band, Signal, lively, power_of, split
+from companion.sensing.shake.sound import clicks, is_silent
 
 BARS = 72
 
@@ -40,7 +38,7 @@ def _heard(sound: Sound) -> tuple[Signal, float] | None:
         return None
     bands = list(split(sound).values())
     whole = Band(np.concatenate([band.spectrum for band in bands]), bands[0].seconds)
-    active = lively(np.sqrt(power(whole.frames).mean(axis=1)), FRAME_SECONDS)
+    active = lively(np.sqrt(power_of(whole.frames).mean(axis=1)), FRAME_SECONDS)
     return np.sqrt(clicks(whole, whole.spectra(active), active)).reshape(-1, FRAME), FRAME_SECONDS
 
 

@@ -9,12 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from companion.sensing.shake.bands import FRAME, FRAME_SECONDS, RATE, STRIPS, Band, power, split
-from companion.sensing.shake.clicks import clicks, texture, unison
-from companion.sensing.shake.errors import NotAShake
-from companion.sensing.shake.recording import Sound
-from companion.sensing.shake.room import in_a_room
-from companion.sensing.shake.windows import Signal, Windows, lively
+from companion.sensing.errors import NotAShake
+from companion.sensing.recording import Sound
+from companion.sensing.shake.signals import (
+    FRAME,
+    FRAME_SECONDS,
+    RATE,
+    STRIPS,
+    Band,
+    Complex,
+    Signal,
+    Windows,
+    block_means,
+    lively,
+    power_of,
+    sliding_means,
+    split,
+)
 
 _MIN_RATE = 16_000
 _MIN_SECONDS = 0.9
@@ -29,7 +40,7 @@ _FIRST_SMEAR = 1.2
 
 
 @dataclass(frozen=True, eq=False)
-class Rattle:
+class SoundFeatures:
     """The sound of one shake."""
 
     features: dict[str, Signal]
@@ -47,7 +58,7 @@ class Rattle:
     smear: dict[str, Signal] | None = None
     """How far the codec moved each feature, if that could be estimated."""
 
-    def unsmeared(self) -> "Rattle":
+    def unsmeared(self) -> "SoundFeatures":
         """As it would have been without the codec."""
         if not (smear := self.smear):
             return self
@@ -63,7 +74,7 @@ def is_silent(sound: Sound) -> bool:
     return not len(sound.samples) or float(np.ptp(sound.samples)) < _SILENCE
 
 
-def listen(sound: Sound, with_noise: bool) -> Rattle | NotAShake:
+def listen(sound: Sound, with_noise: bool) -> SoundFeatures | NotAShake:
     if sound.rate < _MIN_RATE:
         return NotAShake.because("low-rate")
     if len(sound.samples) < _MIN_SECONDS * sound.rate:
@@ -92,7 +103,7 @@ def listen(sound: Sound, with_noise: bool) -> Rattle | NotAShake:
     # Digital silence is padding, and says nothing about the room.
     usual = float(levels[lively(levels, FRAME_SECONDS)].mean())
     heard = levels[:recorded][levels[:recorded] > _PADDING * usual]
-    return Rattle(
+    return SoundFeatures(
         features,
         _in_rooms(sound, active) if with_noise else (),
         colour,
@@ -107,7 +118,7 @@ def listen(sound: Sound, with_noise: bool) -> Rattle | NotAShake:
 
 def _smear(sound: Sound, features: dict[str, Signal]) -> dict[str, Signal] | None:
     """What the codec did to the features, judged by what it does to them a second time."""
-    from companion.sensing.shake.compression import compressed_again
+    from companion.sensing.sound_file import compressed_again
 
     if not (again := compressed_again(sound)):
         return None
@@ -136,7 +147,7 @@ def _levels(bands: dict[str, Band]) -> Signal:
     """Each frame's amplitude above 3.5 kHz, where little but the beads is heard."""
     mid = bands["mid"]
     above_talk = bands | {"mid": Band(mid.spectrum[1500 * mid.seconds :], mid.seconds)}
-    powers = [power(band.frames).mean(axis=1) for band in above_talk.values()]
+    powers = [power_of(band.frames).mean(axis=1) for band in above_talk.values()]
     return np.asarray(np.sqrt(np.sum(powers, axis=0)))
 
 
@@ -189,3 +200,89 @@ def _describe(bands: dict[str, Band], active: NDArray[np.bool_]) -> tuple[dict[s
         columns["treble"] += unison(*powers.values(), windows=windows)
     colour = np.average(np.log(np.hstack(list(strips.values()))), axis=0, weights=loudness**2)
     return {name: np.column_stack(columns[name]).astype(np.float32) for name in bands}, colour
+
+
+def clicks(band: Band, spectra: Signal, active: NDArray[np.bool_]) -> Signal:
+    """The band's power at `RATE` through the active frames, without the shell's ring, and 1 on average."""
+    # The filter is smooth, so one value for each hertz is plenty.
+    undo = np.repeat(_unring(spectra, band.width * RATE), band.seconds)[: len(band.spectrum)]
+    frames = Band(band.spectrum * undo, band.seconds).frames[active]
+    power = block_means(power_of(frames).ravel(), band.width)
+    return np.asarray(power / power.mean())
+
+
+def _unring(spectra: Signal, length: int) -> Complex:
+    """A filter that removes the shell's ringing, to separate clicks a millisecond apart.
+
+    Ringing only follows a click, so this is the minimum-phase filter that flattens the spectrum.
+    """
+    ring = (spectra / np.sqrt(spectra.sum(axis=1, keepdims=True))).mean(axis=0)
+    gains = -0.5 * np.log(ring + 1e-4 * ring.max())
+    cepstrum = fft.ifft(np.pad(gains - gains.mean(), (0, FRAME - len(gains))))
+    cepstrum[1 : FRAME // 2] *= 2
+    cepstrum[FRAME // 2 + 1 :] = 0
+    return np.asarray(fft.fft(fft.ifft(np.exp(fft.fft(cepstrum))), length))
+
+
+def texture(power: Signal, windows: Windows) -> list[Signal]:
+    """How spiky the band is, on time scales from an eighth of a millisecond to a stroke."""
+    columns = windows.flutter(np.sqrt(power), 7)
+    for length in (8, 32, 128):
+        columns += windows.flatness(power, length)
+    for length in (1, 8, 64):
+        blocks = sliding_means(power, length)
+        columns += [windows.log_mean(np.log(1 + blocks / knee)) for knee in (0.03, 0.3, 3)]
+    log_level = np.log(sliding_means(power, 4) + 0.05)
+    columns += [windows.log_mean((log_level - np.roll(log_level, lag)) ** 2) for lag in (4, 12, 40)]
+    return columns + _peaks(power, windows)
+
+
+def _peaks(power: Signal, windows: Windows) -> list[Signal]:
+    """Counts sudden peaks, with soft thresholds on rise and height."""
+    smooth = ndimage.uniform_filter1d(power, 2)
+    peaks = smooth == ndimage.maximum_filter1d(smooth, 5)
+    rises = (smooth / (np.roll(ndimage.uniform_filter1d(power, 6), 5) + 1e-4)) ** 2
+    sudden = [peaks * rises / (rises + rise**2) for rise in (3, 10)]
+    tall = [smooth / (smooth + height) for height in (0.1, 1, 8)]
+    return [np.log(windows.mean(first * second) + 1e-4) for first in sudden for second in tall]
+
+
+def unison(*powers: Signal, windows: Windows) -> list[Signal]:
+    """How closely the two bands rise and fall together, as they do for separate clicks."""
+    columns = []
+    for length in (2, 8, 32):
+        levels = (np.log(sliding_means(power, length) + 0.05) for power in powers)
+        mid, treble = (level - np.roll(level, min(length, 4)) for level in levels)
+        columns.append(windows.mean(mid * treble) / np.sqrt(windows.mean(mid**2) * windows.mean(treble**2)))
+    return columns
+
+
+def in_a_room(
+    bands: dict[str, Band], active_share: float, decibels: float, chance: np.random.Generator
+) -> dict[str, Band]:
+    """Add talk and another igloo, faked by the shake's late echo, at about this level."""
+    seconds = bands["mid"].seconds
+    length = RATE * seconds
+    tail = np.exp(-np.arange(2000) / RATE / chance.uniform(0.02, 0.08))
+    direct, delay = chance.uniform(0, 1.5), int(length * chance.uniform(0.2, 0.7))
+    igloo_gain = 10 ** ((decibels + chance.uniform(-6, 6)) / 20)
+    talk_gain = 2 * 10 ** ((decibels + chance.uniform(-12, 6)) / 20)
+    shake_level = np.sqrt(sum(power_of(band.spectrum).sum() for band in bands.values()) / active_share)
+    syllables = np.repeat(chance.lognormal(-0.5, 0.7, 10 * seconds).astype(np.float32), RATE // 10)
+    slope = chance.uniform(1.5, 3)
+    mixed = {}
+    for name, band in bands.items():
+        bins = len(band.spectrum)
+        echo = np.zeros(length, dtype=np.complex64)
+        echo[delay : delay + len(tail)] = tail * _hiss(len(tail), chance) / np.linalg.norm(tail)
+        echo[delay] = direct
+        room = fft.fft(echo)[:bins] * igloo_gain / np.hypot(1, direct)
+        pitches = STRIPS[name][0] + np.arange(bins) / seconds
+        talk = fft.fft(syllables * _hiss(length, chance), norm="forward")[:bins]
+        talk *= talk_gain * shake_level * (pitches / STRIPS["mid"][0]) ** -slope
+        mixed[name] = Band((band.spectrum * (1 + room) + talk).astype(np.complex64), seconds)
+    return mixed
+
+
+def _hiss(length: int, chance: np.random.Generator) -> Complex:
+    return np.asarray(chance.standard_normal(2 * length, np.float32) * 0.5**0.5).view(np.complex64)

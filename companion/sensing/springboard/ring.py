@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from companion.sensing.shake.recording import Recording
-from companion.sensing.springboard.errors import NotARing
+from companion.sensing.errors import NotARing
+from companion.sensing.recording import Recording
 
 Floats = NDArray[np.float64]
 

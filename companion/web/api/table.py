@@ -12,7 +12,7 @@ from companion.rules.header import MAX_NAME
 from companion.rules.refusals import Illegal, Malformed
 from companion.rules.schema import Json, Strict, parse
 from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
-from companion.sensing.photo.ids import card_of
+from companion.sensing.photo.stickers import card_of
 from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
 from companion.station.reports import ShortText
 from companion.web.access import (

@@ -111,7 +111,7 @@ def hall_of_fame(table_id: int) -> ResponseReturnValue:
 @blueprint.get("/tables/<int:table_id>/stickers-<any(a4, letter):paper>.pdf")
 def stickers(table_id: int, paper: str) -> Response:
     """The sticker sheet for a table's deck holds no secret, so anyone may print it."""
-    from companion.sensing.photo.sheet import sticker_sheet
+    from companion.sensing.photo.stickers import sticker_sheet
 
     cards = [(card.numbers, card.copy) for card in application().at(table_id).box.deck]
     return Response(sticker_sheet(cards, paper, retell), mimetype="application/pdf")

@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 
 from firmware.emulated.tables import art
-from firmware.emulated.tables.exposure import expose
+from firmware.emulated.tables.geometry import Chance, Sheet, heading, point
 from firmware.emulated.tables.layout import COUNTS, DECK, Layout
-from firmware.emulated.tables.lens import Chance, heading, point
-from firmware.emulated.tables.pieces import Stake as Stake
-from firmware.emulated.tables.scene import Scene
-from firmware.emulated.tables.shapes import Sheet
+from firmware.emulated.tables.layout import Stake as Stake
+from firmware.emulated.tables.scene import Scene, expose
 
 TROUBLES = ("hand", "glare", "motion", "tipped", "notch", "upright", "covered", "cropped", "lonely")
 

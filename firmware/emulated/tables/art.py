@@ -5,10 +5,9 @@ import colorsys
 import cv2
 import numpy as np
 
-from companion.sensing.photo.ids import sticker_of
-from firmware.emulated.tables.lens import Array, Chance, heading, point
-from firmware.emulated.tables.pieces import CARD_STICKER, CARD_TAG, IGLOO_TAG, Card
-from firmware.emulated.tables.shapes import Sheet
+from companion.sensing.photo.stickers import sticker_of
+from firmware.emulated.tables.geometry import Array, Chance, Sheet, heading, point
+from firmware.emulated.tables.layout import CARD_STICKER, CARD_TAG, IGLOO_TAG, Card
 
 _DOTS = 8  # to a millimetre, so that a card's tag has cells of whole dots
 _PAPER, _INK = 240, 28

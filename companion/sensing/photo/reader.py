@@ -1,0 +1,207 @@
+"""Reads the end of a round from one photo."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from companion.sensing import COUNTS
+from companion.sensing.photo import IGLOO_TAG_MM
+from companion.sensing.photo.cards import find_cards, ring_of
+from companion.sensing.photo.circles import blur_of, distances
+from companion.sensing.photo.decoding import Picture
+from companion.sensing.photo.findings import Findings, SeenIgloo, Spot, Trouble
+from companion.sensing.photo.igloos import Igloo, overturned, without_stickers
+from companion.sensing.photo.tags import Floats, Tag, find_tags
+from companion.sensing.photo.thalers import ALL_COLOURS, find_discs, likelihoods, paints_of, whites_of
+from companion.sensing.photo.top_view import TopView, circle, find_camera, sample, tag_plane
+
+
+class Pieces:
+    """Places are in the top view. There must be at least one igloo's tag."""
+
+    def __init__(self, picture: Picture, card_tags: Sequence[Tag], igloo_tags: Sequence[Tag]) -> None:
+        camera = find_camera(card_tags or igloo_tags, picture.shape)
+        self.view = view = TopView(picture, camera, [*card_tags, *igloo_tags])
+        self.igloos, self.radius = overturned(view, igloo_tags)
+        self.circles = np.array([(*igloo.at, self.radius) for igloo in self.igloos])
+        rings = circle(np.zeros(2), np.arange(3.0, 13.0))
+        stickers = [sample(picture, tag_plane(tag, IGLOO_TAG_MM, rings)) for tag in igloo_tags]
+        self.whites = whites_of(np.reshape(stickers, (len(stickers), -1, 3)))
+        others = without_stickers(view, self.radius, np.median(self.whites, axis=0))
+        # What is blurred may be a square of cloth, or an igloo whose sticker has faded.
+        self.others = [other for other in others if not other.is_blurred][: len(COUNTS) - len(self.igloos)]
+        self.is_blurred = any(igloo.is_blurred for igloo in (*self.igloos, *others))
+        for other in self.others:
+            view.hide(circle(other.at, self.radius + 2))
+        self.spread = find_cards(view, card_tags)
+        self.ring = ring_of(self.spread.cards)
+        self.discs = find_discs(view, self.spread, self.circles)
+
+    def spot(self, at: Floats, radius: float, height: float = 2.0) -> Spot:
+        rim = self.view.in_picture(circle(at, radius, 8), height) / max(self.view.picture.shape)
+        x, y = rim.mean(axis=0).round(4).tolist()
+        return Spot(x, y, round(float(np.ptp(rim, axis=0).max() / 2), 4))
+
+
+_FEWEST_LEVELS = 12
+
+
+def read_table(
+    picture: Picture, colours: Sequence[str] = ALL_COLOURS, hues: Mapping[str, float] | None = None
+) -> Findings:
+    """`colours` are the thalers in play, and `hues` what some of them were found to look like in this box."""
+    if tags := find_tags(picture):
+        return _read(picture, tags, colours, hues or {})
+    # A front camera may save a mirror image without saying so, and no tag reads in a mirror.
+    flipped = np.ascontiguousarray(picture[:, ::-1])
+    findings = _read(flipped, find_tags(flipped), colours, hues or {})
+    return findings.mirrored((picture.shape[1] - 1) / max(picture.shape[:2]))
+
+
+def _read(picture: Picture, tags: list[Tag], colours: Sequence[str], hues: Mapping[str, float]) -> Findings:
+    best = {(tag.kind, tag.id): tag for tag in reversed(tags)}
+    card_tags = [tag for tag in best.values() if tag.kind == "card"]
+    igloo_tags = [tag for tag in best.values() if tag.kind == "igloo" and tag.id in COUNTS]
+    stickers = tuple(sorted(tag.id for tag in card_tags))
+    if not igloo_tags:
+        return Findings(stickers, (), (Trouble("no-igloo"),))
+    igloo_tags.sort(key=lambda tag: tag.id)
+    pieces = Pieces(picture, card_tags, igloo_tags)
+    igloos, spare = pair(pieces, colours, hues)
+    if not _shows_colours(picture):
+        igloos = [replace(igloo, colours={}, hue=None) for igloo in igloos]
+    return Findings(stickers, tuple(igloos), tuple(find_troubles(pieces, spare)))
+
+
+def _shows_colours(picture: Picture) -> bool:
+    """Not if it is grey, or has as few levels as Pillow leaves of 10 bits in a 16-bit colour PNG."""
+    some = picture[::16, ::16]
+    return bool(np.ptp(some, axis=2).any()) and len(np.unique(some)) >= _FEWEST_LEVELS
+
+
+BY_CARD_MM = 20.0  # between an igloo's rim and its card's edge, at most
+_NEARER_CARD_MM, _NEARER_THALER_MM = 3.0, 2.0  # so much nearer is e times as likely
+_NO_DOUBT = 9.0  # more evidence than this makes a disc no likelier than another
+_SURELY_A_THALER = 6.0
+_BLURRED_THALER_MM = 1.35  # at this blur the cloth's colour runs into a thaler
+_THROUGH_BLUR = 0.8  # how far a reading is believed where the photo is blurred, which is less than sure
+
+
+def pair(pieces: Pieces, colours: Sequence[str], hues: Mapping[str, float]) -> tuple[list[SeenIgloo], Floats]:
+    """The igloos, and the circles of the thalers that are left over, the clearest first."""
+    discs, radius = pieces.discs, pieces.radius
+    apart = distances(pieces.circles, discs.circles)
+    paints = paints_of(discs.rgb, pieces.whites[apart.argmin(axis=0)])
+    fits = likelihoods(paints, 1 / (1 + np.exp(2 - discs.evidence)), colours, hues)
+    # On a card the colour counts for more, as it is often all that tells a thaler from round art.
+    by_paint = (0.6 + 0.5 * discs.on_card) * np.log(fits.sum(axis=1) / 10)
+    evidence = np.minimum(discs.evidence + by_paint, _NO_DOUBT)
+    gaps = apart - radius - discs.circles[:, 2]
+    astray = np.maximum(gaps - 4, 0) / _NEARER_THALER_MM + (np.maximum(gaps - 14, 0) / 3) ** 2
+    beneath = np.maximum(-gaps - 5, 0) / 4
+    has = share_out(np.exp(evidence - astray - beneath))
+    chances = has @ (fits / fits.sum(axis=1, keepdims=True))
+    igloos = []
+    for igloo, shares, by_colour in zip(pieces.igloos, has, chances, strict=True):
+        own = int(shares.argmax()) if shares.sum() > 0.5 else None
+        # Blur beside an igloo may hide its true card or thaler, and leave another as the nearest.
+        belief = _THROUGH_BLUR if igloo.is_blurred else 1.0
+        is_doubtful = own is not None and _is_doubtful(pieces, own)
+        colour_chances = by_colour * (_THROUGH_BLUR if is_doubtful else belief)
+        igloos.append(
+            SeenIgloo(
+                igloo.count or 0,
+                pieces.spot(igloo.at, radius, radius),
+                {card: round(belief * chance, 4) for card, chance in _card_chances(pieces, igloo.at).items()},
+                dict(zip(colours, colour_chances.round(4).tolist(), strict=True)),
+                None if own is None else pieces.spot(discs.circles[own, :2], discs.circles[own, 2]),
+                None if own is None else float(paints[own, 0]),
+            )
+        )
+    is_spare = (evidence > _SURELY_A_THALER) & (has.sum(axis=0) < 0.2)
+    return igloos, discs.circles[is_spare]
+
+
+def _is_doubtful(pieces: Pieces, disc: int) -> bool:
+    """Whether the disc is blurred, or may be a card's art that stands in for a thaler lost in a blur."""
+    discs = pieces.discs
+    may_be_art = pieces.is_blurred and discs.on_card[disc] > 0.5
+    return bool(may_be_art or blur_of(pieces.view, discs.circles[[disc]], 0.5)[0] > _BLURRED_THALER_MM)
+
+
+def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:
+    """What is left of 1 is the chance of a card whose sticker was not read, or of none."""
+
+    def odds(distance: Floats) -> Floats:
+        return np.asarray(np.exp(-np.maximum(distance, -5) / _NEARER_CARD_MM))
+
+    named = {card.sticker: float(card.chances @ odds(card.distances(at))) for card in pieces.spread.cards}
+    unnamed = min(
+        pieces.spread.to_nameless(at), pieces.radius + BY_CARD_MM * (2 if pieces.spread.is_whole else 0.7)
+    )
+    total = sum(named.values()) + float(odds(np.array(unnamed)))
+    return {sticker: round(odd / total, 4) for sticker, odd in named.items() if odd / total > 0.001}
+
+
+def share_out(weights: Floats) -> Floats:
+    """The chance that each igloo has each disc, given that no two have the same one.
+
+    `weights` are the odds against that igloo having no thaler in sight. This is belief propagation.
+    """
+    free = np.ones_like(weights)
+    for _ in range(30):
+        wanted = weights * free
+        claims = weights / (1 + wanted.sum(axis=1, keepdims=True) - wanted)
+        free = 1 / (1 + claims.sum(axis=0) - claims)
+    return np.asarray(weights * free / (1 + (weights * free).sum(axis=1, keepdims=True)))
+
+
+_TOUCHING_MM = 5.0
+_PILE_MM = 50.0  # a player's unstaked thalers lie within this of one another
+_AROUND_CARD_MM = 60.0  # from its centre. An igloo may stand anywhere in that
+
+
+def find_troubles(pieces: Pieces, spare: Floats) -> Iterator[Trouble]:
+    """`spare` are the thalers that no overturned igloo has."""
+    lone = spare[(distances(spare, spare) < _PILE_MM).sum(axis=1) < 3]
+    for other in pieces.others:
+        is_beside = np.linalg.norm(lone[:, :2] - other.at, axis=1) < pieces.radius + lone[:, 2] + 10
+        if _is_staked(pieces, other, has_thaler=bool(is_beside.any())):
+            spot = pieces.spot(other.at, pieces.radius)
+            if _is_cut(pieces, other.at, pieces.radius / 2):
+                yield Trouble("cropped", spot)
+            else:
+                yield Trouble("upright" if other.is_upright else "unread", spot)
+            lone = lone[~is_beside]
+
+    missing = len(COUNTS) - len(pieces.igloos) - len(pieces.others)
+    # With every igloo in sight, a disc on a card is likely art, and one far off its owner's last thaler.
+    least, most = (-np.inf, 2 * pieces.radius + BY_CARD_MM) if missing else (-3, BY_CARD_MM)
+    staked = [thaler for thaler in lone if least < _to_card(pieces, thaler[:2]) < most]
+    for thaler in staked[: missing or int(pieces.spread.is_whole)]:
+        yield Trouble("lone-thaler", pieces.spot(thaler[:2], thaler[2]))
+    if missing:
+        is_cropped = any(_is_cut(pieces, card.centre, _AROUND_CARD_MM) for card in pieces.ring)
+        yield Trouble("blurred" if pieces.is_blurred else "cropped" if is_cropped else "igloo-missing")
+
+
+def _is_cut(pieces: Pieces, centre: Floats, radius: float) -> bool:
+    return bool(sample(pieces.view.in_photo, circle(centre, radius)).min() < 0.5)
+
+
+def _is_staked(pieces: Pieces, igloo: Igloo, has_thaler: bool) -> bool:
+    """Unstaked igloos stand upright within the ring, where they may come near a card."""
+    gap = _to_card(pieces, igloo.at) - pieces.radius
+    if gap < _TOUCHING_MM or has_thaler or not igloo.is_upright:
+        return True
+    if gap > BY_CARD_MM or not pieces.ring:
+        return False
+    centres = np.array([card.centre for card in pieces.ring])
+    middle, nearest = centres.mean(axis=0), centres[np.linalg.norm(centres - igloo.at, axis=1).argmin()]
+    return bool(np.linalg.norm(igloo.at - middle) > np.linalg.norm(nearest - middle) - pieces.radius)
+
+
+def _to_card(pieces: Pieces, point: Floats) -> float:
+    named = [float(card.distances(point)[0]) for card in pieces.ring]
+    return min(named if pieces.spread.is_whole else [*named, pieces.spread.to_nameless(point)])

@@ -1,0 +1,128 @@
+"""Fitting a model, its report, and its file."""
+
+import dataclasses
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from companion.sensing.errors import SensingError
+from companion.sensing.evidence import same
+from companion.sensing.recording import Motion, Recording, read_recording
+from companion.sensing.shake.calibration import Take, fit
+from companion.sensing.shake.features import measure
+from companion.sensing.shake.model import Model
+from companion.sensing.shake.regression import train
+from tests.shakes import recording
+
+MICROPHONE, ACCELEROMETER = frozenset(["microphone"]), frozenset(["accelerometer"])
+RELEASED = Path(__file__).parent / "released"
+
+
+def test_the_report_covers_every_take(model):
+    confusion = np.array(model.report.confusion)
+    assert confusion.sum(axis=1).tolist() == [4] * 12
+    assert 0.7 < model.report.exact == np.trace(confusion) / 48
+    assert model.report.doubtful == []
+
+
+def test_left_out_readings_cannot_learn_labels_by_heart():
+    chance = np.random.default_rng(0)
+    counts = np.repeat(np.arange(2, 14), 8)
+    # The windows of a take share a fingerprint that says nothing about its count.
+    tables = chance.normal(size=(96, 1, 1, 100)) + 0.1 * chance.normal(size=(96, 1, 6, 100))
+    trained = train(tables, counts)
+    assert np.corrcoef([trained.reader.read(table[0])[0] for table in tables], counts)[0, 1] > 0.9
+    assert np.corrcoef(trained.readings, counts)[0, 1] < 0.3
+
+
+def test_a_mislabelled_take_and_an_empty_cradle_are_named(takes):
+    slip = Take("slip", 10, measure(recording(4)))
+    report = fit([*takes, slip, Take("empty", 5, measure(recording(0)))]).report
+    assert [(doubt.name, doubt.count, doubt.sounds_like) for doubt in report.doubtful] == [
+        ("empty", 5, None),
+        ("slip", 10, 4),
+    ]
+    assert report.confusion[10 - 2][4 - 2] == 1
+
+
+def test_a_clipped_log_teaches_nothing(takes):
+    log = Motion(np.clip(recording(5).motion.samples, -39, 39), 1000)
+    logs = [dataclasses.replace(take, measurement=take.measurement.only(ACCELEROMETER)) for take in takes]
+    model = fit([*logs, Take("clipped", 5, measure(Recording(None, log)))])
+    assert (model.report.doubtful[0].name, "range" in model.report.doubtful[0].message) == ("clipped", True)
+    assert np.array_equal(model.views[0].quiet.weights, fit(logs).views[0].quiet.weights)
+
+
+@pytest.mark.parametrize("swap", [{6: 7, 7: 6}, {2: 9, 9: 2}])
+def test_swapped_folders_are_named_and_teach_nothing(takes, swap):
+    model = fit([dataclasses.replace(take, count=swap.get(take.count, take.count)) for take in takes])
+    assert {igloo.count: igloo.sounds_like for igloo in model.report.misfilled} == swap
+    left_out = [take for take in takes if take.count in swap]
+    assert {doubt.name for doubt in model.report.doubtful} >= {take.name for take in left_out}
+    assert sum(same([model.evidence_of(take.measurement)]).count == take.count for take in left_out) >= 6
+
+
+def test_a_missing_count_is_named(takes):
+    with pytest.raises(SensingError, match="of 7, 9 beads"):
+        fit([take for take in takes if take.count not in (7, 9)])
+
+
+def test_three_takes_an_igloo_are_enough(takes):
+    model = fit([take for take in takes if not take.name.endswith("/3")])
+    assert all(
+        abs(same([model.evidence_of(take.measurement)]).count - take.count) <= 1 for take in takes[3::4]
+    )
+
+
+def test_takes_may_have_different_sensors(takes):
+    mixed = [
+        dataclasses.replace(take, measurement=take.measurement.only(MICROPHONE if n % 4 else ACCELEROMETER))
+        for n, take in enumerate(takes)
+    ]
+    model = fit(mixed)
+    assert model.sensors == MICROPHONE | ACCELEROMETER
+    assert same([model.evidence_of(takes[4].measurement)]).count == 3
+
+
+def test_a_model_of_one_sensor_ignores_the_other(takes):
+    model, shake = fit(takes, ACCELEROMETER), takes[0].measurement
+    assert model.evidence_of(shake) == model.evidence_of(shake.only(ACCELEROMETER))
+    assert model.evidence_of(shake.only(MICROPHONE)).code == "wrong-sensor"
+
+
+def test_a_saved_model_hears_the_same(model, takes, tmp_path):
+    model.save(tmp_path / "model.json")
+    loaded = Model.load(tmp_path / "model.json")
+    assert loaded.evidence_of(takes[20].measurement) == model.evidence_of(takes[20].measurement)
+    assert loaded.report == model.report
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda saved: saved.update(version=2, views="rearranged"), "newer version"),
+        (lambda saved: saved.update(feature_set=2), "newer version"),
+        (lambda saved: saved.update(format="igloo-record"), "not a model"),
+        (lambda saved: saved["views"][0]["quiet"]["weights"].pop(), "damaged"),
+        (lambda saved: saved["views"][0]["quiet"].update(scale={}), "damaged"),
+        (lambda saved: saved["views"][0].update(parts=["motion"]), "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_model_is_refused(model, tmp_path, damage, cause):
+    saved = json.loads(model.model_dump_json())
+    damage(saved)
+    (tmp_path / "model.json").write_text(json.dumps(saved))
+    with pytest.raises(SensingError, match=cause):
+        Model.load(tmp_path / "model.json")
+
+
+def test_a_version_1_model_still_reads_a_shake_as_it_did(tmp_path):
+    """If this fails, a feature has changed its meaning: owners' model files would miscount."""
+    (tmp_path / "model.json").write_bytes(gzip.decompress((RELEASED / "model-1.json.gz").read_bytes()))
+    heard = Model.load(tmp_path / "model.json").evidence_of(
+        measure(read_recording(RELEASED / "five-beads.flac"))
+    )
+    assert heard.reading == pytest.approx(-0.4544, abs=1e-3)
