@@ -1,18 +1,19 @@
 """Records on their way in. A game that is here already is brought up to date, and never counted twice."""
 
 import json
-import re
 import threading
 import time
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Literal, NamedTuple, Self
 
 from companion.history.players import fold, is_guest
 from companion.history.renaming import Renaming
 from companion.history.results import Elsewhere, Result, ResultWriter
-from companion.rules.header import Header, parse_header, without_history
+from companion.rules.game import Standing
+from companion.rules.header import Header, without_history
 from companion.rules.log import Log
 from companion.rules.schema import Json
 from companion.storage.database import Database
@@ -23,7 +24,25 @@ Outcome = Literal["added", "updated", "known", "differs"]
 # Keeps a stored game from being played on while it is changed.
 SetAside = Callable[[str], AbstractContextManager[None]]
 
-_MADE_UP_ID = re.compile("[0-9a-f]{16}")
+# A game has an id of its own if it began here or its record gave it one. Older releases did not keep that id
+# in the header, so there only its form can tell: an import makes up 16 hexadecimal digits.
+_HAS_OWN_ID = """(is_dated OR length(id) != 16 OR id GLOB '*[^0-9a-f]*'
+    OR iif(json_valid(header), json_extract(header, '$.id'), NULL) NOT NULL)"""
+_ADDED_AT_ONCE = 25  # games to a transaction, which every table has to wait for
+
+
+class CheckedRecord(NamedTuple):
+    """What an import needs of a log. The log also holds the state after each move, which is far larger."""
+
+    raw_header: Json
+    first_header: Header
+    header: Header  # after any `rename` events
+    events: list[Json]
+    standing: Standing
+
+    @classmethod
+    def of(cls, log: Log) -> Self:
+        return cls(log.raw_header, log.first_header, log.header, log.events, log.state.standing())
 
 
 class Match(NamedTuple):
@@ -49,79 +68,92 @@ class Importer:
         self._database, self._results, self._players = database, results, results.players
         self._one_at_a_time = threading.Lock()
 
+    def add_new(self, records: Sequence[CheckedRecord]) -> list[Imported | None]:
+        """Adds the games that are not here yet, several to a commit. The others get None."""
+        added: list[Imported | None] = []
+        for first in range(0, len(records), _ADDED_AT_ONCE):
+            with self._one_at_a_time, self._database.transaction():
+                for record in records[first : first + _ADDED_AT_ONCE]:
+                    added.append(
+                        None if self._match(record) else Imported(self._store(record, None), "added", [])
+                    )
+            time.sleep(0.001)  # lets another thread take the database's lock
+        return added
+
     def import_game(
-        self, log: Log, set_aside: SetAside, replace: bool = False, rename: bool = False
+        self, record: CheckedRecord, set_aside: SetAside, replace: bool = False, rename: bool = False
     ) -> Imported:
         """Nothing says which copy is newer, so entries and names that differ change only when told to."""
-        game_id, outcome = self._import_events(log, set_aside, replace)
-        if outcome in ("added", "differs") or log.header.id is None:
+        game_id, outcome = self._import_events(record, set_aside, replace)
+        if outcome in ("added", "differs") or record.header.id is None:
             return Imported(game_id, outcome, [])
-        told = zip(parse_header(log.raw_header).players, log.header.names, strict=True)
+        told = zip(record.first_header.players, record.header.names, strict=True)
         names = [player.known_as or player.played_by or name for player, name in told]
         if rename and self._renaming.differences(game_id, names):
             self._renaming.adopt(game_id, names)
             outcome = "updated"
         return Imported(game_id, outcome, self._renaming.differences(game_id, names))
 
-    def _import_events(self, log: Log, set_aside: SetAside, replace: bool) -> tuple[str, Outcome]:
+    def _import_events(
+        self, record: CheckedRecord, set_aside: SetAside, replace: bool
+    ) -> tuple[str, Outcome]:
         with self._one_at_a_time:
-            match = self._match(log)
+            match = self._match(record)
             if match is None:
-                return self._store(log, None), "added"
-            if (outcome := _outcome(log, match, replace)) != "updated":
+                return self._store(record, None), "added"
+            if (outcome := _outcome(record, match, replace)) != "updated":
                 return match.id, outcome
             with set_aside(match.id):
-                match = self._compare(log, match.id)  # it may have been played on meanwhile
-                outcome = _outcome(log, match, replace)
-                return self._store(log, match) if outcome == "updated" else match.id, outcome
+                match = self._compare(record, match.id)  # it may have been played on meanwhile
+                outcome = _outcome(record, match, replace)
+                return self._store(record, match) if outcome == "updated" else match.id, outcome
 
-    def _match(self, log: Log) -> Match | None:
+    def _match(self, record: CheckedRecord) -> Match | None:
         """By its id. Where either copy has none of its own, by its date, if any, and what was played."""
-        header = log.header
+        header = record.header
         if self._database.value("SELECT 1 FROM games WHERE id = ?", header.id):
-            return self._compare(log, str(header.id))
-        query = """SELECT id, header FROM games
-            WHERE (NOT is_dated OR ?1 IS NULL OR abs(started_at - ?1) < 1)
+            return self._compare(record, str(header.id))
+        is_candidate = f"NOT is_dated AND NOT {_HAS_OWN_ID}" if header.id else "TRUE"
+        query = f"""SELECT id, header, event FROM games LEFT JOIN events ON game_id = id AND revision = 1
+            WHERE {is_candidate} AND (NOT is_dated OR ?1 IS NULL OR abs(started_at - ?1) < 1)
                 AND iif(json_valid(header), json_extract(header, '$.game'), '') = ?2"""
-        wanted = _as_played(log.raw_header)
         rows = self._database.rows(query, header.started and header.started.timestamp(), header.game)
+        if not rows:
+            return None
+        wanted, first = (
+            _as_played(json.dumps(record.raw_header)),
+            record.events and _normalised(record.events[0]),
+        )
         alike = (
-            self._compare(log, game_id)
-            for game_id, raw in rows
-            if _as_played(json.loads(raw)) == wanted and not (header.id and self._has_own_id(game_id))
+            self._compare(record, game_id)
+            for game_id, raw, event in rows
+            if _as_played(raw) == wanted and not (first and event and _normalised(json.loads(event)) != first)
         )
-        return max(
-            (match for match in alike if _is_same_game(log, match)), key=lambda t: t.shared, default=None
-        )
+        same = (match for match in alike if _is_same_game(record, match))
+        return max(same, key=lambda match: match.shared, default=None)
 
-    def _compare(self, log: Log, game_id: str) -> Match:
+    def _compare(self, record: CheckedRecord, game_id: str) -> Match:
         stored = StoredGame.read(self._database, game_id)
-        pairs = enumerate(zip(stored.events, log.events, strict=False))
-        differing = (place for place, (ours, theirs) in pairs if _plain(json.loads(ours)) != _plain(theirs))
+        pairs = enumerate(zip(map(json.loads, stored.events), record.events, strict=False))
+        differing = (n for n, (ours, new) in pairs if ours != new and _normalised(ours) != _normalised(new))
+        query = f"SELECT is_dated, {_HAS_OWN_ID} FROM games WHERE id = ?"
+        ((is_dated, has_own_id),) = self._database.rows(query, game_id)
         return Match(
             game_id,
             len(stored.events),
-            next(differing, min(len(stored.events), log.revision)),
-            _as_played(json.loads(stored.header)) == _as_played(log.raw_header),
-            bool(self._database.value("SELECT is_dated FROM games WHERE id = ?", game_id)),
-            game_id == log.header.id or self._has_own_id(game_id),
+            next(differing, min(len(stored.events), len(record.events))),
+            _as_played(stored.header) == _as_played(json.dumps(record.raw_header)),
+            bool(is_dated),
+            game_id == record.header.id or bool(has_own_id),
         )
 
-    def _has_own_id(self, game_id: str) -> bool:
-        """A game that began here has, and so has one whose record gave it one.
-
-        Older releases did not keep that id in the header, so there only its form can tell.
-        """
-        query = "SELECT is_dated OR json_extract(header, '$.id') NOT NULL FROM games WHERE id = ?"
-        return bool(self._database.value(query, game_id)) or not _MADE_UP_ID.fullmatch(game_id)
-
-    def _store(self, log: Log, match: Match | None) -> str:
-        told, standing = parse_header(log.raw_header), log.state.standing()
-        bare, order = without_history(log.raw_header), told.order
+    def _store(self, record: CheckedRecord, match: Match | None) -> str:
+        told, standing = record.first_header, record.standing
+        bare, order = without_history(record.raw_header), told.order
         if order is None and told.started and standing.finished:
             order = 1 + int(1000 * (told.started.timestamp() + (told.seconds or 0)))
         with self._database.transaction():
-            if match and _gains_identity(log, match):
+            if match and _gains_identity(record, match):
                 if match.has_own_id:
                     told = told.model_copy(update={"id": match.id})
                 self._results.remove(match.id)
@@ -135,10 +167,10 @@ class Importer:
             before = self._database.value("SELECT total(took) FROM events WHERE game_id = ?", game_id)
             took = max((told.seconds or 0) - before, 0)
             add_events(
-                self._database, game_id, kept + 1, list(map(json.dumps, log.events[kept:])), "owner", took
+                self._database, game_id, kept + 1, list(map(json.dumps, record.events[kept:])), "owner", took
             )
-            result = Result(log.header, standing, before + took if match else told.seconds)
-            elsewhere = Elsewhere(order, self._who_played(told, log.header.names))
+            result = Result(record.header, standing, before + took if match else told.seconds)
+            elsewhere = Elsewhere(order, self._who_played(told, record.header.names))
             self._results.update(game_id, result, standing.finished, elsewhere)
             if match:
                 self._players.forget_idle()
@@ -167,34 +199,36 @@ class Importer:
         return played_by
 
 
-def _outcome(log: Log, match: Match, replace: bool) -> Outcome:
-    is_all_here, lacks_nothing = match.shared == log.revision, match.shared == match.events
+def _outcome(record: CheckedRecord, match: Match, replace: bool) -> Outcome:
+    is_all_here, lacks_nothing = match.shared == len(record.events), match.shared == match.events
     if not match.has_same_header or not (is_all_here or lacks_nothing):
         return "updated" if replace else "differs"
-    return "updated" if lacks_nothing and (not is_all_here or _gains_identity(log, match)) else "known"
+    return "updated" if lacks_nothing and (not is_all_here or _gains_identity(record, match)) else "known"
 
 
-def _gains_identity(log: Log, match: Match) -> bool:
+def _gains_identity(record: CheckedRecord, match: Match) -> bool:
     """Whether the record has a date or an id that the stored game lacks."""
-    return bool((log.header.started and not match.is_dated) or (log.header.id and not match.has_own_id))
+    return bool((record.header.started and not match.is_dated) or (record.header.id and not match.has_own_id))
 
 
-def _is_same_game(log: Log, match: Match) -> bool:
+def _is_same_game(record: CheckedRecord, match: Match) -> bool:
     """Of two games with one header: whether one begins the other, or they agree up to an end."""
-    if match.shared in (match.events, log.revision):
-        return match.shared > 0 or match.events == log.revision or not match.is_dated
-    again = Log(log.raw_header)
-    for event in log.events[: match.shared]:
+    if match.shared in (match.events, len(record.events)):
+        return match.shared > 0 or match.events == len(record.events) or not match.is_dated
+    again = Log(record.raw_header)
+    for event in record.events[: match.shared]:
         again.play(event)
         if again.state.standing().finished:
             return True
     return False
 
 
-def _as_played(header: Json) -> str:
-    return _plain(without_history(header))
+@lru_cache(maxsize=4096)  # a record with no id or date is compared with every stored header
+def _as_played(header: str) -> str:
+    """A header in JSON, normalised and without the fields that a history added."""
+    return _normalised(without_history(json.loads(header)))
 
 
-def _plain(line: Json) -> str:
-    """The same however the line was saved."""
+def _normalised(line: Json) -> str:
+    """A line as text that is the same whatever its order of keys, spacing or Unicode form."""
     return unicodedata.normalize("NFC", json.dumps(line, sort_keys=True, ensure_ascii=False))

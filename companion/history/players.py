@@ -6,6 +6,7 @@ import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import cast
 
 from companion.rules.header import COLOURS, MAX_NAME
@@ -32,6 +33,7 @@ _BLANKS = re.compile("[\u034f\u115f\u1160\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\
 TURKISH_I = re.compile("[i\u0131]\u0307+|\u0131")
 
 
+@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """Gives one key for all spellings that read alike, whatever their case, spacing or Unicode form."""
     seen = "".join(letter for letter in _BLANKS.sub("", name) if unicodedata.category(letter) != "Cf")
@@ -134,8 +136,8 @@ class Players:
         """
         found, keys, apart = list(map(self.find, names)), list(map(fold, names)), list(names)
         for seat, (name, player) in enumerate(zip(names, found, strict=True)):
-            is_former = keys[seat] != fold(self.spelling(name))
-            if is_former and found.count(player) > keys.count(keys[seat]):
+            has_two_names = player and found.count(player) > keys.count(keys[seat])
+            if has_two_names and keys[seat] != fold(self.spelling(name)):
                 seated = set(filter(None, found))
                 apart[seat] = next(
                     each

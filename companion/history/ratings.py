@@ -1,9 +1,8 @@
 """Ratings, wins and streaks. The table `tallies` holds each player's figures after each finished game."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields, replace
 from functools import cache
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from companion.storage.database import Database
 
@@ -11,8 +10,7 @@ if TYPE_CHECKING:
     from openskill.models import PlackettLuce
 
 
-@dataclass(frozen=True)
-class Stats:
+class Stats(NamedTuple):
     mu: float = 25.0
     sigma: float = 25.0 / 3
     rating: int = 1000
@@ -25,15 +23,15 @@ class Stats:
     def after(self, won: bool) -> Self:
         streak = self.streak + 1 if won else 0
         counts = {"played": self.played + 1, "wins": self.wins + won, "streak": streak}
-        return replace(self, gain=0, best_streak=max(self.best_streak, streak), **counts)
+        return self._replace(gain=0, best_streak=max(self.best_streak, streak), **counts)
 
     def rated(self, mu: float, sigma: float) -> Self:
         """Rates by the cautious end of the estimate, so that one lucky evening does not top the table."""
         rating = round(1000 + 20 * (mu - 3 * sigma))
-        return replace(self, mu=mu, sigma=sigma, rating=rating, gain=rating - self.rating)
+        return self._replace(mu=mu, sigma=sigma, rating=rating, gain=rating - self.rating)
 
 
-_COLUMNS = ", ".join(field.name for field in fields(Stats))
+_COLUMNS = ", ".join(Stats._fields)
 _LAST = "SELECT max(sequence) FROM tallies WHERE game = ?1 AND player_id = ?2"
 _THE_LAST = f"game = ?1 AND player_id = ?2 AND sequence = ({_LAST})"
 
@@ -67,24 +65,24 @@ class Ratings:
     def _count(self, game: str, sequence: int) -> None:
         query = "SELECT player_id, rank FROM placings WHERE sequence = ? AND +player_id IS NOT NULL"
         ranks: dict[int, int] = dict(map(tuple, self._database.rows(query, sequence)))
-        tallies = [self._retire(game, player).after(won=rank == 1) for player, rank in ranks.items()]
-        rated = zip(ranks, _rate(tallies, list(ranks.values())), strict=True)
-        rows = [(game, sequence, player, *astuple(tally)) for player, tally in rated]
+        players = [self._retire(game, player).after(won=rank == 1) for player, rank in ranks.items()]
+        rated = zip(ranks, _rate(players, list(ranks.values())), strict=True)
+        rows = [(game, sequence, player, *stats) for player, stats in rated]
         self._database.run_each("INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", rows)
         self._database.run("UPDATE totals SET tallied = ? WHERE game = ?", sequence, game)
 
     def _retire(self, game: str, player: int) -> Stats:
-        row = self._database.row(f"SELECT {_COLUMNS} FROM tallies WHERE {_THE_LAST}", game, player)
-        self._database.run(f"UPDATE tallies SET latest = 0 WHERE {_THE_LAST}", game, player)
+        update = f"UPDATE tallies SET latest = 0 WHERE {_THE_LAST} RETURNING {_COLUMNS}"
+        row = self._database.row(update, game, player)
         return Stats(*row or ())
 
 
-def _rate(tallies: list[Stats], ranks: Sequence[float]) -> list[Stats]:
-    if len(tallies) < 2:
-        return tallies
-    teams = [[rating_model().rating(mu=tally.mu, sigma=tally.sigma)] for tally in tallies]
+def _rate(players: list[Stats], ranks: Sequence[float]) -> list[Stats]:
+    if len(players) < 2:
+        return players
+    teams = [[rating_model().rating(mu=stats.mu, sigma=stats.sigma)] for stats in players]
     rated = rating_model().rate(teams, ranks=list(ranks))
-    return [tally.rated(new.mu, new.sigma) for tally, (new,) in zip(tallies, rated, strict=True)]
+    return [stats.rated(new.mu, new.sigma) for stats, (new,) in zip(players, rated, strict=True)]
 
 
 @cache

@@ -73,8 +73,9 @@ def parse_header(raw: Json) -> Header:
                 _check_name(name, seat)
     if header.started and not 0 <= header.started.timestamp() < LAST_DATE:
         raise Malformed("bad-date")
+    chosen = [player.colour for player in header.players]
     for colour in COLOURS:
-        if header.colours.count(colour) > 1:
+        if chosen.count(colour) > 1:
             raise Malformed("colour-twice", colour=colour)
     return header
 

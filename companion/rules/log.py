@@ -2,9 +2,8 @@
 
 import copy
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from companion.rules.amendments import AMENDMENTS, Change, Correct, Edit, Envelope, Redo, Rename, Target, Undo
 from companion.rules.game import Game, check_seat
@@ -18,23 +17,22 @@ from companion.rules.scores_only import ScoresOnly
 MAX_EVENTS = 100_000
 
 _ENVELOPE = frozenset(Envelope.model_fields)
+_NO_ENVELOPE = Envelope.model_construct()
 # Hears of each seat whose secrets an event touches, before a refusal could betray them.
 Guard = Callable[[int | None], None]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """What one revision did, whether or not it still stands."""
 
     event: Any
     # By number, each version that it entered, as it was first played or as it was when removed.
-    entered: dict[int, Move] = field(default_factory=dict)
-    removed: dict[int, Move] = field(default_factory=dict)
+    entered: dict[int, Move]
+    removed: dict[int, Move]
     targets: tuple[int, ...] = ()  # the versions that an undo took back, or the undo that a redo did
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """An event that has passed the rules."""
 
     raw: Json
@@ -52,7 +50,8 @@ class Log:
 
     def __init__(self, raw_header: Json) -> None:
         self.raw_header = raw_header
-        self.header = parse_header(raw_header)  # with the names as they are now
+        self.first_header = parse_header(raw_header)
+        self.header = self.first_header  # with the names as they are now
         if self.header.game not in GAMES:
             raise Malformed("unknown-game", game=self.header.game, known=list(GAMES))
         rules: type[Game] = ScoresOnly if self.header.scores_only else rules_of(self.header.game)
@@ -93,6 +92,8 @@ class Log:
         self.append(self.check(raw))
 
     def parse(self, raw: Json) -> tuple[Envelope, Strict]:
+        if _ENVELOPE.isdisjoint(raw):
+            return _NO_ENVELOPE, parse_event(self._event_types, raw)
         envelope = parse(Envelope, {key: value for key, value in raw.items() if key in _ENVELOPE})
         return envelope, parse_event(self._event_types, {k: v for k, v in raw.items() if k not in _ENVELOPE})
 
@@ -104,15 +105,19 @@ class Log:
             raise Illegal("stale")
         if self.revision >= MAX_EVENTS:
             raise Illegal("too-many-events", limit=MAX_EVENTS)
-        if isinstance(event, Rename):
-            check_seat(event.player, len(self.header.players))
-            return Step(
-                raw, Entry(event), self.header.renamed(event.player, event.name), self._moves.revise(())
-            )
-        if isinstance(event, Undo | Redo):
+        if raw["type"] not in AMENDMENTS:
+            guard(self.state.needs_seat(event))
+            revised = self._moves.extended(revision := self.revision + 1, event)
+            entry = Entry(event, {revision: revised.tail[0]}, {})
+        elif isinstance(event, Correct | Edit):
+            entry, revised = self._correct_or_edit(event, guard)
+        elif isinstance(event, Undo | Redo):
             entry, revised = self._undo_or_redo(event, guard)
         else:
-            entry, revised = self._enter(event, guard)
+            assert isinstance(event, Rename)
+            check_seat(event.player, len(self.header.players))
+            header = self.header.renamed(event.player, event.name)
+            return Step(raw, Entry(event, {}, {}), header, self._moves.revise(()))
         return Step(raw, entry, self.header, revised)
 
     def append(self, step: Step) -> None:
@@ -120,9 +125,9 @@ class Log:
         self.entries.append(step.entry)
         self.header = step.header
         self._moves.accept(step.revised)
-        if isinstance(step.entry.event, Undo):
+        if step.raw["type"] == "undo":
             self._undos[self.revision] = None
-        elif isinstance(step.entry.event, Redo):
+        elif step.raw["type"] == "redo":
             del self._undos[step.entry.targets[0]]
         if step.raw.get("id") is not None:
             self._revision_of_id[step.raw["id"]] = self.revision
@@ -170,7 +175,7 @@ class Log:
         kept = (move for move in moves if move.before.has_secrets or not never_shown)
         return {seat for move in kept if (seat := self.state.secret_of(move.event)) is not None}
 
-    def _enter(self, event: Strict, guard: Guard) -> tuple[Entry, Revised]:
+    def _correct_or_edit(self, event: Correct | Edit, guard: Guard) -> tuple[Entry, Revised]:
         revision, removed = self.revision + 1, {}
         if isinstance(event, Edit):
             changes = {number_of(revision, n): change for n, change in enumerate(event.changes, start=1)}
@@ -179,11 +184,8 @@ class Log:
                 raise Illegal("target-twice")
             gone = {number: change.target for number, change in changes.items() if change.event is None}
             removed = {number: self._move(target or 0) for number, target in gone.items()}
-        elif isinstance(event, Correct):
-            slots = [self._changed(Change(target=event.target, event=event.event), revision, guard)]
         else:
-            guard(self.state.needs_seat(event))
-            slots = [Slot.last(Version(revision, event))]
+            slots = [self._changed(Change(target=event.target, event=event.event), revision, guard)]
         revised = self._moves.revise(slots)
         entered = {move.version: move for move in revised.tail if revision_of(move.version) == revision}
         return Entry(event, entered, removed), revised
@@ -216,7 +218,7 @@ class Log:
                 guard(seat)
         slots = filter(None, map(self._moves.slot, numbers))
         revised = self._moves.revise(slots, dict.fromkeys(numbers, isinstance(event, Undo)))
-        return Entry(event, targets=targets), revised
+        return Entry(event, {}, {}, targets), revised
 
     def _to_undo(self, undo: Undo) -> list[Target]:
         if undo.target is not None:

@@ -11,7 +11,6 @@ import math
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
@@ -75,9 +74,13 @@ class Versions:
             waiting.append(current)
 
     def add(self, move: int, version: Version) -> None:
+        """Adds a version that is newer than all others, to a move that is new or stands."""
         self.move_of[version.number], self._by_number[version.number] = move, version
-        self._undone.add(version.number)
-        self.set_undone(version.number, False)
+        if version.number != move:  # it replaces the move's current version
+            if old := self.current(move, {}):
+                _remove(self._current, old.number)
+            self._corrections.setdefault(move, []).append(version.number)
+        self._current.append(version.number)
 
     def set_undone(self, number: int, is_undone: bool) -> None:
         if is_undone == (number in self._undone):
@@ -114,8 +117,7 @@ MAX_REACH = 2_000
 _MAX_NESTING = 100
 
 
-@dataclass(frozen=True)
-class Slot:
+class Slot(NamedTuple):
     """A move's place in the order of play."""
 
     place: tuple[float, ...]
@@ -133,11 +135,10 @@ class Slot:
         return type(self)((*self.place[:-1], *self.last(version).place), version.number, version)
 
     def amended(self, version: Version) -> Self:
-        return replace(self, newest=version)
+        return self._replace(newest=version)
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     """A game event that stands."""
 
     slot: Slot
@@ -173,8 +174,7 @@ class Broken(Illegal):
         self.move, self.cause = move, cause
 
 
-@dataclass(frozen=True)
-class Revised:
+class Revised(NamedTuple):
     """Moves as they would be: the first `keep` stay, and `tail` follows them."""
 
     slots: tuple[Slot, ...]
@@ -211,6 +211,12 @@ class Moves:
             return next((move for move in self.standing[index : index + 1] if move.slot is slot), None)
         return None
 
+    def extended(self, number: int, event: Any) -> Revised:
+        """Plays one more move at the end, and changes nothing. Unlike `revise`, it has nothing to replay."""
+        slot, before = Slot.last(Version(number, event)), self.state
+        move = _play(slot, slot.newest, before, is_amended=True)
+        return Revised((slot,), {}, len(self.standing), (move,), move.after)
+
     def revise(self, slots: Iterable[Slot], undone: dict[int, bool] | None = None) -> Revised:
         """Plays again from the first of these slots, and changes nothing.
 
@@ -231,12 +237,8 @@ class Moves:
             if version and version.event is not None:
                 versions[move] = (slot, version)
         state, tail = self._state_at(keep), []
-        for slot, (number, event) in sorted(versions.values(), key=lambda pair: pair[0].place):
-            try:
-                tail.append(Move(slot, number, event, state, state.play(event, slot.number)))
-            except Illegal as cause:
-                broken = Move(slot, number, event, state, state)
-                raise Broken(broken, cause, is_amended=slot.number in changed) from None
+        for slot, version in sorted(versions.values(), key=lambda pair: pair[0].place):
+            tail.append(_play(slot, version, state, is_amended=slot.number in changed))
             state = tail[-1].after
         return Revised(tuple(changed.values()), undone, keep, tuple(tail), state)
 
@@ -254,3 +256,10 @@ class Moves:
 
     def _state_at(self, index: int) -> Game:
         return self.standing[index - 1].after if index else self.start
+
+
+def _play(slot: Slot, version: Version, state: Game, is_amended: bool) -> Move:
+    try:
+        return Move(slot, version.number, version.event, state, state.play(version.event, slot.number))
+    except Illegal as cause:
+        raise Broken(Move(slot, version.number, version.event, state, state), cause, is_amended) from None

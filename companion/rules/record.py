@@ -12,6 +12,8 @@ from companion.rules.schema import Json, read_object
 MAX_RECORD_BYTES = 20_000_000
 MAX_FILE_BYTES = 500_000_000  # of several records
 
+_to_json = json.JSONEncoder(ensure_ascii=False).encode  # `json.dumps` would build one for each line
+
 
 def replay(record: bytes) -> Standing:
     """Play a record through the rules. Raises a `Refusal` whose `line` counts the header as 1."""
@@ -35,7 +37,7 @@ def _read(file: bytes, may_be_several: bool) -> Iterator[Log]:
         for number, line in enumerate(lines, start=1):  # noqa: B007
             _check_size(size := size + len(line), MAX_RECORD_BYTES)
             # Joining files leaves each one's byte order mark in place.
-            if not (text := line.decode("utf-8-sig")).strip():
+            if not (text := line.decode().removeprefix("\ufeff")).strip():
                 continue
             entry = read_object(text)
             if log is None:
@@ -58,7 +60,7 @@ def write_record(log: Log) -> bytes:
 
 
 def write_lines(lines: Iterable[Json]) -> bytes:
-    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines).encode()
+    return "".join(_to_json(line) + "\n" for line in lines).encode()
 
 
 def _check_size(size: int, limit: int) -> None:

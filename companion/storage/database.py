@@ -5,9 +5,9 @@ import json
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from companion.storage.database_file import LOG_LIMIT_BYTES, connect, have_same_rows, reading, size_of
 from companion.storage.disk import Stamp, stamp
@@ -16,6 +16,7 @@ from companion.words.language import t
 
 _log = logging.getLogger(__name__)
 
+_T = TypeVar("_T")
 # A statement, and the values for each time that it ran.
 Write = tuple[str, Sequence[Sequence[object]]]
 
@@ -82,8 +83,10 @@ class Mirror:
         try:
             with self._connection:
                 for statement, rows in writes:
-                    for values in rows:
-                        self._connection.execute(statement, values).fetchall()
+                    if len(rows) == 1:  # `executemany` does not take RETURNING
+                        self._connection.execute(statement, rows[0]).fetchall()
+                    else:
+                        self._connection.executemany(statement, rows)
         except sqlite3.DatabaseError as error:
             self._fail(error)
 
@@ -135,8 +138,7 @@ class Database:
                 self._in_transaction = is_nested
 
     def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        with self.transaction(), self._noting(query, [values]):
-            return self._connection.execute(query, values).fetchall()
+        return self._execute(query, [values], lambda: self._connection.execute(query, values).fetchall())
 
     def row(self, query: str, *values: object) -> sqlite3.Row | None:
         return next(iter(self.rows(query, *values)), None)
@@ -148,12 +150,11 @@ class Database:
         return next(iter(self.column(query, *values)), None)
 
     def run(self, statement: str, *values: object) -> sqlite3.Cursor:
-        with self.transaction(), self._noting(statement, [values]):
-            return self._connection.execute(statement, values)
+        return self._execute(statement, [values], lambda: self._connection.execute(statement, values))
 
     def run_each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self.transaction(), self._noting(statement, listed := list(rows)):
-            self._connection.executemany(statement, listed)
+        listed = list(rows)
+        self._execute(statement, listed, lambda: self._connection.executemany(statement, listed))
 
     def require_open(self) -> None:
         """A restore opens a new database, and a request that began before it must not go on."""
@@ -210,13 +211,14 @@ class Database:
                 self._mirror.close()
             self._on_disk.close()
 
-    @contextlib.contextmanager
-    def _noting(self, statement: str, rows: Sequence[Sequence[object]]) -> Iterator[None]:
-        """Notes a write for the mirror. An insert that adds nothing may still use up an id."""
-        before = self._connection.total_changes
-        yield
-        if self._connection.total_changes != before or statement.startswith("INSERT"):
-            self._writes.append((statement, rows))
+    def _execute(self, statement: str, rows: Sequence[Sequence[object]], run: Callable[[], _T]) -> _T:
+        """Runs a statement in a transaction and, if it writes, queues it for the mirror."""
+        with self._lock, contextlib.nullcontext() if self._in_transaction else self.transaction():
+            before, result = self._connection.total_changes, run()
+            # An insert that adds nothing may still use up an id.
+            if self._connection.total_changes != before or statement.startswith("INSERT"):
+                self._writes.append((statement, rows))
+            return result
 
     @contextlib.contextmanager
     def _committing(self) -> Iterator[None]:

@@ -85,6 +85,8 @@ class Board:
 
     def _series_of(self, kind: Kind) -> Iterator[Series]:
         members, least = _MEMBERS[kind], 2 if kind == "symbol" else 4
+        if sum(map("".join(self.columns).count, members)) < least:
+            return
         unvisited = {
             (column, row)
             for column, balloons in enumerate(self.columns)

@@ -215,9 +215,13 @@ class Chase:
         standing = self.standing()
         return standing.finished and standing.scores.count(max(standing.scores)) > len(standing.winners)
 
+    @property
+    def finished(self) -> bool:
+        return self.played_out and not self.still_to_name
+
     def standing(self) -> Standing:
         scores = tuple(hand.cards if self.tournament else hand.points for hand in self.hands)
-        if not self.played_out or self.still_to_name:
+        if not self.finished:
             return Standing(False, scores, ())
         ranks = [(score, hand.cards) for score, hand in zip(scores, self.hands, strict=True)]
         return Standing(True, scores, tuple(seat for seat, rank in enumerate(ranks) if rank == max(ranks)))

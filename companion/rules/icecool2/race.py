@@ -31,14 +31,17 @@ class Race:
         laps = range(max(map(len, self.teams)))
         return tuple(team[lap % len(team)] for lap in laps for team in self.teams)
 
+    @property
+    def finished(self) -> bool:
+        return bool(self.arrived) and not self.owed_a_turn
+
     def team_of(self, seat: int) -> int:
         return next(team for team, seats in enumerate(self.teams) if seat in seats)
 
     def standing(self) -> Standing:
         teams = [self.team_of(seat) for seat in range(sum(map(len, self.teams)))]
-        finished = bool(self.arrived) and not self.owed_a_turn
-        winners = tuple(seat for seat, team in enumerate(teams) if finished and team in self.arrived)
-        return Standing(finished, tuple(self.fish[team] for team in teams), winners)
+        winners = tuple(seat for seat, team in enumerate(teams) if self.finished and team in self.arrived)
+        return Standing(self.finished, tuple(self.fish[team] for team in teams), winners)
 
     def play(self, move: Move, revision: int) -> Self:
         if not isinstance(move, Fish | Finish):
@@ -60,7 +63,6 @@ class Race:
         return replace(self, arrived=(*self.arrived, team), owed_a_turn=later)
 
     def view(self) -> Json:
-        finished = self.standing().finished
         last_turn = self.owed_a_turn[0] if self.owed_a_turn else None
         return {
             "mode": "race",
@@ -73,7 +75,7 @@ class Race:
                     "fish_left": self.target - fish,
                     "arrived": team in self.arrived,
                     "last_turn": team == last_turn,
-                    "may_arrive": fish == self.target and not finished and last_turn in (None, team),
+                    "may_arrive": fish == self.target and not self.finished and last_turn in (None, team),
                 }
                 for team, (seats, fish) in enumerate(zip(self.teams, self.fish, strict=True))
             ],

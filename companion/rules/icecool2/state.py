@@ -43,7 +43,7 @@ class IceCool2:
     def play(self, move: Move, revision: int) -> Self:
         # A tournament ends with its last round, so its hands can only be counted again after the end.
         is_recount = isinstance(move, Recount) and isinstance(self.mode, Chase) and self.mode.tournament
-        if self.standing().finished and not is_recount:
+        if self.mode.finished and not is_recount:
             raise Illegal("game-over")
         if not isinstance(move, NameCard) and move.round not in (None, self.round):
             raise Illegal("other-round", round=move.round, current=self.round)

@@ -24,7 +24,7 @@ class Aid(Strict):
 class Options(Strict):
     ending: Literal["last-round", "stop"] = "last-round"
     long_game: bool = False
-    deck: list[Face] = DEFAULT_DECK
+    deck: list[Face] = Field(default_factory=DEFAULT_DECK.copy)
     giant: Giant | None = None
     aids: Annotated[list[Aid], Field(max_length=6)] = Field(default_factory=list)
 

@@ -87,7 +87,7 @@ class IglooPop(NoSecrets):
         if self.ending is not None:
             raise Illegal("between-games")
         if isinstance(move, Deal):
-            return self._turn_up(self._dealt(card) for card in numbered(move.cards))
+            return replace(self, face_up=self._face_up_with(map(self._dealt, numbered(move.cards))))
         if isinstance(move, TurnDown):
             return self._turn_down(self.find_card(move.card, move.card_copy))
         if isinstance(move, Claim):
@@ -115,11 +115,11 @@ class IglooPop(NoSecrets):
             raise Illegal("no-more-copies", card=list(listed.numbers))
         return sorted(copies, key=lambda card: card not in self.face_up)[listed.copy - 1]
 
-    def _turn_up(self, cards: Iterable[Card]) -> Self:
+    def _face_up_with(self, cards: Iterable[Card]) -> frozenset[Card]:
         face_up = self.face_up.union(cards)
         if len(face_up) > FACE_UP:
             raise Illegal("too-many-cards", limit=FACE_UP)
-        return replace(self, face_up=face_up)
+        return face_up
 
     def _turn_down(self, card: Card) -> Self:
         if any(stake.card == card for stake in self.claimed):
@@ -139,13 +139,14 @@ class IglooPop(NoSecrets):
             raise Illegal("no-igloo-left")
         if sum(other.player == stake.player for other in self.claimed) >= self.seats[stake.player].own:
             raise Illegal("no-thaler", player=stake.player)
-        return replace(self._turn_up([card]), claimed=(*self.claimed, stake))
+        return replace(self, face_up=self._face_up_with([card]), claimed=(*self.claimed, stake))
 
     def _resolve(self) -> Self:
-        for stake in self.stakes:
+        stakes = self.stakes
+        for stake in stakes:
             if stake.igloo is None:
                 raise Illegal("count-unknown", player=stake.player, card=list(stake.card.numbers))
-        results = resolve_cards(self.stakes)
+        results = resolve_cards(stakes)
         seats = tuple(holdings.after(seat, results) for seat, holdings in enumerate(self.seats))
         won = {result.card for result in results if result.winner is not None}
         unwon = tuple(card for card in self.unwon if card not in won)

@@ -13,7 +13,7 @@ from companion.history.playback import Playback
 from companion.history.players import is_guest, is_readable
 from companion.history.renaming import PlayedTogether
 from companion.rules.header import MAX_NAME
-from companion.rules.log import Log
+from companion.history.importing import CheckedRecord, Imported
 from companion.rules.record import read_records
 from companion.rules.refusals import Refusal
 from companion.rules.schema import Json, Strict
@@ -76,19 +76,26 @@ def import_record() -> ResponseReturnValue:
     """
     request.max_content_length = MAX_UPLOAD_MB * 1_000_000
     try:
-        logs = list(read_records(request.get_data()))
+        records = list(map(CheckedRecord.of, read_records(request.get_data())))
     except Refusal as refusal:
         line = (refusal.line or 1) + request.args.get("line", 1, type=int) - 1
         error = t("Line {line}: {why}", line=line, why=explain(refusal))
         return {"error": error, "code": refusal.code, "line": line}, 400
-    games = list(map(_import, logs))
+    added = application().history.importer.add_new(records)
+    games = [_import(each, new, is_alone=len(records) == 1) for each, new in zip(records, added, strict=True)]
     status = 201 if any(game["added"] for game in games) else 200
     return {**games[-1], **({"games": games} if games[1:] else {})}, status
 
 
-def _import(log: Log) -> Json:
+def _import(record: CheckedRecord, added: Imported | None, is_alone: bool) -> Json:
     importer, set_aside = application().history.importer, application().games.set_aside
-    taken = importer.import_game(log, set_aside, "replace" in request.args, "rename" in request.args)
+    replace, rename = "replace" in request.args, "rename" in request.args
+    try:
+        taken = added or importer.import_game(record, set_aside, replace, rename)
+    except Refusal as refusal:  # such as for a game that is still on a table, which must not stop the others
+        if is_alone:
+            raise
+        return {"added": False, "error": explain(refusal), "code": refusal.code}
     page = url_for("history.play", game_id=taken.id)
     game = _in_brief(play_of(taken.id)) if taken.outcome == "differs" else None
     return {**taken._asdict(), "added": taken.outcome == "added", "page": page, "game": game}
@@ -127,7 +134,7 @@ def rename(player_id: int) -> ResponseReturnValue:
     if not wish.merge and history.players.find(name) not in (None, player_id):
         both["other"] = history.players.spelling(name)
         return {"ask": t("Count all of {name}'s games as {other}'s? You can undo it later.", **both)}
-    if not wish.merge and history.renaming.would_part(player_id, name):
+    if not wish.merge and history.renaming.would_split(player_id, name):
         ask = t("Make {name} and {other} two players? Each keeps the games entered under their name.", **both)
         return {"ask": ask}
     try:

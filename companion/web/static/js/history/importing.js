@@ -1,4 +1,4 @@
-// Importing files of records, one game at a time, so that a history of any length shows its progress.
+// Importing files of records, some games at a time, so that a history of any length shows its progress.
 
 import { h, render } from "../dom.js";
 import { icon } from "../pieces.js";
@@ -7,12 +7,14 @@ import { t, tn } from "../words.js";
 
 /**
  * @typedef {"added" | "updated" | "known" | "differs"} Outcome
+ * @typedef {{line: number, record: Blob}} Part
  * @typedef {{name: string, says: string, page?: string, outcome?: Outcome, isLinkDown?: boolean}} Imported
  */
 
 const KEPT = "imported records";
 const MOST_FILE_MB = 500;
 const MOST_LISTED = 20;
+const GROUP_BYTES = 200_000;
 const NEWLINE = 10;
 // Within a name or a note, the quotes would be escaped.
 const HEADER = /"format"\s*:\s*"igloo-record"/;
@@ -59,12 +61,32 @@ function mayRename(pairs) {
   });
 }
 
-/** @param {string} name @param {{line: number, record: Blob}} part @returns {Promise<Imported>} */
-async function importRecord(name, { line, record }) {
+/** Groups the records, so that a request carries many small ones. @param {Part[]} parts */
+function inGroups(parts) {
+  /** @type {Part[][]} */
+  const groups = [];
+  let size = Infinity;
+  for (const part of parts) {
+    size += part.record.size;
+    if (size > GROUP_BYTES) {
+      groups.push([]);
+      size = part.record.size;
+    }
+    groups[groups.length - 1].push(part);
+  }
+  return groups;
+}
+
+/**
+ * @param {string} name @param {Part} part
+ * @param {any} [answer] The server's answer for this record, if its group was accepted.
+ * @returns {Promise<Imported>}
+ */
+async function importRecord(name, { line, record }, answer) {
   const limit = Number(input?.dataset.megabytes);
   if (record.size > limit * 1e6) return { name, says: t("A game may take at most {limit} MB.", { limit }) };
   const path = `/_history/records?line=${line}`;
-  let sent = await request("PUT", path, record);
+  let sent = answer ? { ok: !answer.error, answer } : await request("PUT", path, record);
   const replace = () => confirm(t("The history has this game with other entries: {game}. Replace them with the file's?", sent?.answer));
   if (sent?.answer.outcome === "differs" && replace()) sent = await request("PUT", `${path}&replace`, record);
   if (sent?.answer.other_names?.length && mayRename(sent.answer.other_names)) sent = await request("PUT", `${path}&rename`, record);
@@ -98,11 +120,16 @@ async function importFile(file, show) {
     says: tn("Of {n} game: {added} added, {updated} brought up to date, {known} here already.",
       "Of {n} games: {added} added, {updated} brought up to date, {known} here already.", parts.length, counts),
   }, ...problems.slice(0, MOST_LISTED)];
-  for (const part of parts) {
-    const imported = await importRecord(name, part);
-    if (imported.outcome) counts[imported.outcome]++;
-    if (!imported.outcome || imported.outcome === "differs") problems.push(imported);
-    if (imported.isLinkDown) break;
+  for (const group of inGroups(parts)) {
+    // One bad record makes the server refuse its whole group, whose records are then sent one by one.
+    const sent = group.length > 1 ? await request("PUT", "/_history/records", new Blob(group.map(({ record }) => record))) : null;
+    const answers = sent?.answer.games?.length === group.length ? sent?.answer.games : [];
+    for (const [place, part] of group.entries()) {
+      const imported = await importRecord(name, part, answers[place]);
+      if (imported.outcome) counts[imported.outcome]++;
+      if (!imported.outcome || imported.outcome === "differs") problems.push(imported);
+      if (imported.isLinkDown) return summary();
+    }
     show(summary());
   }
   return summary();
