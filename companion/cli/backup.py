@@ -24,7 +24,7 @@ def backup(file: Path, data: Path) -> None:
 
 @contextlib.contextmanager
 def _interruptible() -> Iterator[None]:
-    """A stop by systemd, or a closed terminal without `nohup`, cleans up as Ctrl+C does."""
+    """Makes a stop by systemd, or a closed terminal without `nohup`, clean up as Ctrl+C does."""
     with contextlib.ExitStack() as afterwards:
         for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
             if signal.getsignal(ending) == signal.SIG_DFL:

@@ -23,12 +23,12 @@ def _replay(file: str, as_json: bool, titled: bool) -> bool:
     from companion.words import explain, tell
     from companion.words.direction import in_reading_order
 
-    games, stories = [], []
+    games, accounts = [], []
     try:
         with Path(file).open("rb") as records:
             for log in read_records(records.read(MAX_FILE_BYTES + 1)):
                 games.append({**asdict(log.state.standing()), "players": log.header.names})
-                stories += [] if as_json else [in_reading_order("\n".join(tell(log)))]
+                accounts += [] if as_json else [in_reading_order("\n".join(tell(log)))]
     except OSError as error:
         failure: dict[str, object] = {"error": f"Cannot read the file: {error.strerror}."}
     except Refusal as refusal:
@@ -37,7 +37,7 @@ def _replay(file: str, as_json: bool, titled: bool) -> bool:
         if as_json:
             click.echo(json.dumps({"file": file, **games[-1], **({"games": games} if games[1:] else {})}))
         else:
-            click.echo(f"== {file}\n" * titled + "\n\n".join(stories))
+            click.echo(f"== {file}\n" * titled + "\n\n".join(accounts))
         return True
     if as_json:
         click.echo(json.dumps({"file": file, **failure}))

@@ -1,4 +1,4 @@
-"""The history on its way out: as records, as spreadsheets, and for the BG Stats app."""
+"""Exporting the history: as records, as spreadsheets, and for the BG Stats app."""
 
 import codecs
 import csv

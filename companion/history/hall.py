@@ -12,7 +12,7 @@ BREAK_SECONDS = 6 * 3600  # with no game started for so long, the evening is ove
 
 
 @dataclass(frozen=True)
-class Showing:
+class PlayerTonight:
     """How one player did tonight. `who` is their seat in their latest game."""
 
     who: Placing
@@ -21,9 +21,9 @@ class Showing:
 
 
 class Hall:
-    """Change it under its table's lock.
+    """Remembers whether a table shows its hall, and when its evening began. Change it under the table's lock.
 
-    An evening goes by the clocks of the phones that start its games. A Pi without the internet wakes at the
+    Evenings are timed by the clocks of the phones that start games. A Pi without the internet wakes at the
     time when it was unplugged, so by its own clock all its evenings would be one.
     """
 
@@ -37,7 +37,7 @@ class Hall:
 
     @property
     def evening_ends(self) -> float:
-        """In seconds since 1970, unless another game starts."""
+        """When the evening ends unless another game starts, in seconds since 1970."""
         return float(self._evening["latest"] + BREAK_SECONDS)
 
     def set_open(self, is_open: bool) -> None:
@@ -62,9 +62,9 @@ class Hall:
         return self._notes.get(self._evening_note) or {"first": LAST, "latest": 0}
 
 
-def standings(plays: list[Play]) -> list[Showing]:
-    """Most wins first. Guests count too, by the name of their colour."""
+def standings(plays: list[Play]) -> list[PlayerTonight]:
+    """Tonight's players, with the most wins first. Guests count too, by the name of their colour."""
     seats = [(who.player_id or fold(who.name), who) for play in plays for who in play.placings]
     played, wins = Counter(key for key, _ in seats), Counter(key for key, who in seats if who.rank == 1)
-    showings = (Showing(who, wins[key], played[key]) for key, who in dict(reversed(seats)).items())
-    return sorted(showings, key=lambda showing: (-showing.wins, showing.played, fold(showing.who.name)))
+    players = (PlayerTonight(who, wins[key], played[key]) for key, who in dict(reversed(seats)).items())
+    return sorted(players, key=lambda player: (-player.wins, player.played, fold(player.who.name)))

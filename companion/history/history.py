@@ -1,4 +1,4 @@
-"""The history's parts."""
+"""Wires the history's parts together."""
 
 from companion.history.exports import Records
 from companion.history.importing import Importer
@@ -16,5 +16,5 @@ class History:
         self.renaming = Renaming(database, self.results)
         self.past_games = PastGames(database)
         self.records = Records(database)
-        self.importer = Importer(database, self.results)
+        self.importer = Importer(database, self.results, self.renaming)
         finish_upgrade(database, self.results, self.renaming)

@@ -1,4 +1,4 @@
-"""Records on their way in. A game that is here already is brought up to date, and never counted twice."""
+"""Importing records. A game that is here already is brought up to date, and never counted twice."""
 
 import json
 import threading
@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, Self
 
 from companion.history.players import fold, is_guest
 from companion.history.renaming import Renaming
-from companion.history.results import Elsewhere, Result, ResultWriter
+from companion.history.results import ImportedFacts, Result, ResultWriter
 from companion.rules.game import Standing
 from companion.rules.header import Header, without_history
 from companion.rules.log import Log
@@ -63,8 +63,8 @@ class Imported(NamedTuple):
 
 
 class Importer:
-    def __init__(self, database: Database, results: ResultWriter) -> None:
-        self._renaming = Renaming(database, results)
+    def __init__(self, database: Database, results: ResultWriter, renaming: Renaming) -> None:
+        self._renaming = renaming
         self._database, self._results, self._players = database, results, results.players
         self._one_at_a_time = threading.Lock()
 
@@ -83,12 +83,16 @@ class Importer:
     def import_game(
         self, record: CheckedRecord, set_aside: SetAside, replace: bool = False, rename: bool = False
     ) -> Imported:
-        """Nothing says which copy is newer, so entries and names that differ change only when told to."""
+        """Adds a game, or brings the stored one up to date.
+
+        Nothing says which copy is newer, so events that differ change only with `replace`, and players' names
+        only with `rename`.
+        """
         game_id, outcome = self._import_events(record, set_aside, replace)
         if outcome in ("added", "differs") or record.header.id is None:
             return Imported(game_id, outcome, [])
-        told = zip(record.first_header.players, record.header.names, strict=True)
-        names = [player.known_as or player.played_by or name for player, name in told]
+        given = zip(record.first_header.players, record.header.names, strict=True)
+        names = [player.known_as or player.played_by or name for player, name in given]
         if rename and self._renaming.differences(game_id, names):
             self._renaming.adopt(game_id, names)
             outcome = "updated"
@@ -109,7 +113,10 @@ class Importer:
                 return self._store(record, match) if outcome == "updated" else match.id, outcome
 
     def _match(self, record: CheckedRecord) -> Match | None:
-        """By its id. Where either copy has none of its own, by its date, if any, and what was played."""
+        """Finds the stored game that a record is a copy of.
+
+        Ids decide if both have one. Otherwise the date, if any, the header and the events do.
+        """
         header = record.header
         if self._database.value("SELECT 1 FROM games WHERE id = ?", header.id):
             return self._compare(record, str(header.id))
@@ -118,12 +125,8 @@ class Importer:
             WHERE {is_candidate} AND (NOT is_dated OR ?1 IS NULL OR abs(started_at - ?1) < 1)
                 AND iif(json_valid(header), json_extract(header, '$.game'), '') = ?2"""
         rows = self._database.rows(query, header.started and header.started.timestamp(), header.game)
-        if not rows:
-            return None
-        wanted, first = (
-            _as_played(json.dumps(record.raw_header)),
-            record.events and _normalised(record.events[0]),
-        )
+        wanted = _as_played(json.dumps(record.raw_header))
+        first = record.events and _normalised(record.events[0])
         alike = (
             self._compare(record, game_id)
             for game_id, raw, event in rows
@@ -148,45 +151,49 @@ class Importer:
         )
 
     def _store(self, record: CheckedRecord, match: Match | None) -> str:
-        told, standing = record.first_header, record.standing
-        bare, order = without_history(record.raw_header), told.order
-        if order is None and told.started and standing.finished:
-            order = 1 + int(1000 * (told.started.timestamp() + (told.seconds or 0)))
+        """Writes the record as a new game or over its match, and returns the game's id."""
+        given, standing = record.first_header, record.standing
+        header, order = without_history(record.raw_header), given.order
+        if order is None and given.started and standing.finished:
+            order = 1 + int(1000 * (given.started.timestamp() + (given.seconds or 0)))
         with self._database.transaction():
             if match and _gains_identity(record, match):
                 if match.has_own_id:
-                    told = told.model_copy(update={"id": match.id})
+                    given = given.model_copy(update={"id": match.id})
                 self._results.remove(match.id)
                 delete_game(self._database, match.id)
                 match = None
-            game_id, kept = (match.id, match.shared) if match else (self._add(bare, told), 0)
-            if not told.started and (match.has_own_id if match else told.id):
-                bare["id"] = game_id
-            self._database.run("UPDATE games SET header = ? WHERE id = ?", json.dumps(bare), game_id)
+            game_id, kept = (match.id, match.shared) if match else (self._add(header, given), 0)
+            if not given.started and (match.has_own_id if match else given.id):
+                header["id"] = game_id
+            self._database.run("UPDATE games SET header = ? WHERE id = ?", json.dumps(header), game_id)
             self._database.run("DELETE FROM events WHERE game_id = ? AND revision > ?", game_id, kept)
             before = self._database.value("SELECT total(took) FROM events WHERE game_id = ?", game_id)
-            took = max((told.seconds or 0) - before, 0)
+            took = max((given.seconds or 0) - before, 0)
             add_events(
                 self._database, game_id, kept + 1, list(map(json.dumps, record.events[kept:])), "owner", took
             )
-            result = Result(record.header, standing, before + took if match else told.seconds)
-            elsewhere = Elsewhere(order, self._who_played(told, record.header.names))
-            self._results.update(game_id, result, standing.finished, elsewhere)
+            result = Result(record.header, standing, before + took if match else given.seconds)
+            facts = ImportedFacts(order, self._who_played(given, record.header.names))
+            self._results.update(game_id, result, standing.finished, facts)
             if match:
-                self._players.forget_idle()
+                self._players.delete_unused()
         return game_id
 
-    def _add(self, bare: Json, told: Header) -> str:
-        started_at = told.started.timestamp() if told.started else time.time()
-        game_id = add_game(self._database, bare, None, started_at, told.id)
+    def _add(self, header: Json, given: Header) -> str:
+        started_at = given.started.timestamp() if given.started else time.time()
+        game_id = add_game(self._database, header, None, started_at, given.id)
         update = "UPDATE games SET is_dated = ?, table_name = ? WHERE id = ?"
-        self._database.run(update, told.started is not None, told.table, game_id)
+        self._database.run(update, given.started is not None, given.table, game_id)
         return game_id
 
-    def _who_played(self, told: Header, names: list[str]) -> dict[int, str]:
-        """A rename from elsewhere is taken over, unless the old name is another player's here."""
+    def _who_played(self, given: Header, names: list[str]) -> dict[int, str]:
+        """Who had each seat, by seat, where that is not the name in the header.
+
+        A rename made on the other server is taken over, unless the old name is another player's here.
+        """
         played_by = {}
-        for seat, (player, seats_name) in enumerate(zip(told.players, names, strict=True)):
+        for seat, (player, seats_name) in enumerate(zip(given.players, names, strict=True)):
             name, known_as = player.played_by or seats_name, player.known_as
             if known_as and not is_guest(known_as):
                 holder = self._players.find(known_as) or self._players.add(known_as)
@@ -212,7 +219,7 @@ def _gains_identity(record: CheckedRecord, match: Match) -> bool:
 
 
 def _is_same_game(record: CheckedRecord, match: Match) -> bool:
-    """Of two games with one header: whether one begins the other, or they agree up to an end."""
+    """Whether two games with equal headers are one: one begins the other, or they agree up to an end."""
     if match.shared in (match.events, len(record.events)):
         return match.shared > 0 or match.events == len(record.events) or not match.is_dated
     again = Log(record.raw_header)

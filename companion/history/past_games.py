@@ -21,6 +21,8 @@ Among = Collection[int] | None  # some players' ids, or None for everyone
 
 @dataclass(frozen=True)
 class Placing:
+    """One seat's result in one game."""
+
     seat: int
     name: str
     colour: str
@@ -33,6 +35,8 @@ class Placing:
 
 @dataclass(frozen=True)
 class Play:
+    """One game in the history."""
+
     sequence: int
     id: str
     game: str
@@ -47,7 +51,7 @@ class Play:
 
 @dataclass(frozen=True)
 class Best:
-    """A best-ever figure, such as the highest score. The word "record" is kept for a game's file."""
+    """A best-ever figure, such as the highest score. The word "record" is reserved for a game's file."""
 
     kind: Literal["score", "margin", "seconds", "wins", "best_streak"]
     value: float
@@ -84,13 +88,13 @@ class PastGames:
     def plays(
         self, most: int, game: str | None = None, finished: bool = True, before: int = LAST
     ) -> list[Play]:
-        """Newest first."""
+        """At most so many plays from before that sequence, newest first."""
         chosen = f"""SELECT sequence FROM plays WHERE game {"= ?" if game else "IS NOT NULL"}
             AND finished = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?"""
         return self._plays(chosen, *([game] if game else []), finished, before, most)
 
     def every_play(self) -> Iterator[Play]:
-        """The finished ones, oldest first, read a few at a time."""
+        """Every finished play, oldest first, read a few at a time."""
         chosen = """SELECT sequence FROM plays WHERE game IS NOT NULL AND finished = 1 AND sequence > ?
             ORDER BY sequence LIMIT ?"""
         after = 0
@@ -109,7 +113,7 @@ class PastGames:
         return self._plays(chosen, since, table_id)
 
     def players_at(self, table_id: int) -> set[int]:
-        """Whoever has finished a game at that table. This one reads all the table's games."""
+        """The ids of all who have finished a game at that table. This reads all the table's games."""
         query = """SELECT DISTINCT player_id FROM games CROSS JOIN plays ON game_id = games.id
             CROSS JOIN placings USING (sequence) WHERE table_id = ? AND finished AND player_id IS NOT NULL"""
         return set(self._database.column(query, table_id))
@@ -118,7 +122,7 @@ class PastGames:
         return {row["game"]: row for row in self._database.rows("SELECT * FROM totals WHERE finished")}
 
     def leaderboard(self, game: str, most: int, among: Among = None) -> list[Json]:
-        """Each player's tally, with their `name` and `place`. Equal ratings share a place."""
+        """Each player's figures, with their `name` and `place`. Equal ratings share a place."""
         query = f"{_LATEST} {_and_player(among)} ORDER BY rating DESC, wins DESC, player_id LIMIT ?"
         rows = self._database.rows(query, game, most)
         places: dict[int, int] = {}
@@ -131,7 +135,7 @@ class PastGames:
         return self._first("tallies WHERE player_id = ? AND game = ? ORDER BY sequence DESC", player_id, game)
 
     def bests(self, game: str, among: Among = None) -> list[Best]:
-        """Of two equal bests, the earlier stands. Only players `among` those hold one, or are named."""
+        """The best-ever figures of the players `among` those. Of two equal ones, the earlier counts."""
         kind: Literal["wins", "best_streak"]
         with self._database.transaction():
             bests = [best for each in ("", *VARIANTS) for best in self._best_scores(game, each, among)]

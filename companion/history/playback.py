@@ -21,7 +21,7 @@ class Round:
 
 class Playback:
     def __init__(self, log: Log, names: Mapping[int, str]) -> None:
-        """It takes over the log, and calls the seats by those names."""
+        """Shows the seats under the given names. It changes the log, so pass it a copy."""
         self._log = log
         for seat, name in names.items():
             log.header = log.header.renamed(seat, name)

@@ -6,7 +6,6 @@ import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import cast
 
 from companion.rules.header import COLOURS, MAX_NAME
@@ -33,7 +32,6 @@ _BLANKS = re.compile("[\u034f\u115f\u1160\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\
 TURKISH_I = re.compile("[i\u0131]\u0307+|\u0131")
 
 
-@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """Gives one key for all spellings that read alike, whatever their case, spacing or Unicode form."""
     seen = "".join(letter for letter in _BLANKS.sub("", name) if unicodedata.category(letter) != "Cf")
@@ -43,7 +41,7 @@ def fold(name: str) -> str:
 
 
 def is_spelt_alike(name: str, other: str) -> bool:
-    """Stricter than `fold`, since capitals count."""
+    """Whether two names are spelt the same. This is stricter than `fold`, since capitals count."""
     one, two = (unicodedata.normalize("NFC", shown(each).strip()) for each in (name, other))
     return one == two
 
@@ -54,16 +52,17 @@ def numbered(name: str) -> Iterator[str]:
 
 
 def shown(name: str) -> str:
-    """The Ice Giant is one player, with a name in each language."""
+    """The name to display. The Ice Giant is one player, with a name in each language."""
     return t("Ice Giant") if fold(name) == _GIANT else name
 
 
 def is_guest(name: str) -> bool:
+    """Whether the name is blank or a colour, and so stands for nobody in particular."""
     return fold(name) in COLOUR_NAMES or not fold(name)
 
 
 def is_readable(name: str) -> bool:
-    """Whether it shows something, on one line."""
+    """Whether the name shows something, on one line."""
     return bool(fold(name)) and not any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name)
 
 
@@ -76,7 +75,10 @@ _MOST_NAMESAKES = 6
 
 
 class Players:
-    """Call the methods that write inside a transaction."""
+    """Finds and adds players. Call the methods that write inside a transaction.
+
+    The table `spellings` maps each present or former name, folded, to its player.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -90,7 +92,7 @@ class Players:
         return cast(int | None, self._database.value(query, fold(name)))
 
     def spelling(self, name: str) -> str:
-        """That name as the owner spells it."""
+        """The present name of whoever has or had this name."""
         return self.name(self.find(name) or 0) or name.strip()
 
     def former_names(self, player_id: int) -> list[sqlite3.Row]:
@@ -100,7 +102,7 @@ class Players:
         return self._database.rows(query, player_id)
 
     def all(self, containing: str = "") -> list[tuple[int, str, int]]:
-        """Each one's id, name and number of games, by name. A former name finds them too."""
+        """Each player's id, name and number of games, sorted by name. The search covers former names too."""
         query = """SELECT id, players.name, (SELECT count(*) FROM placings WHERE player_id = id)
             FROM spellings JOIN players ON id = player_id
             WHERE parent IS NULL AND id IN (SELECT player_id FROM spellings WHERE instr(folded, ?))
@@ -147,7 +149,7 @@ class Players:
         return apart
 
     def seat(self, names: Sequence[str]) -> list[int | None]:
-        """Each seat's player. None for a guest, and for two seats with one name."""
+        """Each seat's player id, adding new players. None for a guest, and for two seats with one name."""
         found = [None if is_guest(name) else self.find(name) or self.add(name) for name in names]
         return [player if found.count(player) == 1 else None for player in found]
 
@@ -158,12 +160,12 @@ class Players:
         return cast(int, player_id)
 
     def add_former_name(self, player_id: int, name: str) -> None:
-        """As if a player of that name had been merged into this one."""
+        """Gives the player a former name, as if someone of that name had been merged into them."""
         insert = """INSERT INTO spellings SELECT ?, player_id, ?, folded, 1 FROM spellings
             WHERE player_id = ? AND parent IS NULL"""
         self._database.run(insert, fold(name), name.strip(), player_id)
 
-    def forget_idle(self) -> None:
+    def delete_unused(self) -> None:
         """Deletes the players who have no game left."""
         self._database.run(
             "DELETE FROM players WHERE NOT EXISTS (SELECT 1 FROM placings WHERE player_id = players.id)"

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 class Stats(NamedTuple):
+    """One player's figures at one kind of game. `mu` and `sigma` are OpenSkill's estimate of their skill."""
+
     mu: float = 25.0
     sigma: float = 25.0 / 3
     rating: int = 1000
@@ -41,7 +43,7 @@ class Ratings:
         self._database = database
 
     def rewind(self, game: str, sequence: int) -> None:
-        """Goes back to the figures as they were before that play. Call it inside a transaction."""
+        """Deletes the figures from that play on, for `advance` to redo. Call it inside a transaction."""
         since = "FROM tallies WHERE game = ? AND sequence >= ?"
         players = self._database.column(f"SELECT DISTINCT player_id {since}", game, sequence)
         self._database.run(f"DELETE {since}", game, sequence)
@@ -51,27 +53,28 @@ class Ratings:
         self._database.run("UPDATE totals SET tallied = min(tallied, ?) WHERE game = ?", sequence - 1, game)
 
     def advance(self, most: int) -> int:
-        """Counts at most so many of the plays that are waiting, and returns how many it did."""
+        """Rates at most so many of the finished plays that are waiting, and returns how many it did."""
         query = """SELECT sequence FROM plays WHERE game = ? AND finished = 1 AND sequence > ?
             ORDER BY sequence LIMIT ?"""
         done = 0
         with self._database.transaction():
             for game, tallied in self._database.rows("SELECT game, tallied FROM totals"):
                 for sequence in self._database.column(query, game, tallied, most - done):
-                    self._count(game, sequence)
+                    self._rate_play(game, sequence)
                     done += 1
         return done
 
-    def _count(self, game: str, sequence: int) -> None:
+    def _rate_play(self, game: str, sequence: int) -> None:
         query = "SELECT player_id, rank FROM placings WHERE sequence = ? AND +player_id IS NOT NULL"
         ranks: dict[int, int] = dict(map(tuple, self._database.rows(query, sequence)))
-        players = [self._retire(game, player).after(won=rank == 1) for player, rank in ranks.items()]
+        players = [self._supersede(game, player).after(won=rank == 1) for player, rank in ranks.items()]
         rated = zip(ranks, _rate(players, list(ranks.values())), strict=True)
         rows = [(game, sequence, player, *stats) for player, stats in rated]
         self._database.run_each("INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", rows)
         self._database.run("UPDATE totals SET tallied = ? WHERE game = ?", sequence, game)
 
-    def _retire(self, game: str, player: int) -> Stats:
+    def _supersede(self, game: str, player: int) -> Stats:
+        """Returns the player's latest figures, and marks them as no longer the latest."""
         update = f"UPDATE tallies SET latest = 0 WHERE {_THE_LAST} RETURNING {_COLUMNS}"
         row = self._database.row(update, game, player)
         return Stats(*row or ())

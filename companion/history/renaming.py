@@ -1,4 +1,4 @@
-"""Putting right who played: renaming, merging, undoing either, and giving a seat to another player."""
+"""Correcting who played: renaming, merging, undoing either, and giving a seat to another player."""
 
 import sqlite3
 from collections.abc import Collection, Sequence
@@ -20,9 +20,10 @@ class Renaming:
         self._database, self._players, self._ratings = database, results.players, results.ratings
 
     def rename(self, player_id: int, name: str) -> int:
-        """Another player's name merges the two, and a former name undoes what made it one.
+        """Renames a player, and returns the id of whoever has the name now.
 
-        Returns whoever has the name now.
+        Another player's name merges the two. One of the player's own former names undoes the renames and
+        merges that came after it.
         """
         with self._database.transaction():
             holder = self._players.find(name)
@@ -30,19 +31,19 @@ class Renaming:
                 self.merge(player_id, into=holder)
                 return holder
             if holder is None:
-                self._put_under(player_id, fold(name), is_merged=False)
+                self._set_parent(player_id, fold(name), is_merged=False)
             else:
-                player_id = self._go_back(player_id, fold(name))
+                player_id = self._revert_to(player_id, fold(name))
             self._database.run(
                 "REPLACE INTO spellings VALUES (?, ?, ?, NULL, 0)", fold(name), player_id, name
             )
             self._database.run("UPDATE players SET name = ? WHERE id = ?", name, player_id)
-            self._players.forget_idle()
+            self._players.delete_unused()
         return player_id
 
-    def would_part(self, player_id: int, name: str) -> bool:
-        """Whether going back to that name makes two players of one."""
-        return self._parting(player_id, fold(name)) is not None
+    def would_split(self, player_id: int, name: str) -> bool:
+        """Whether going back to that former name would make two players of one."""
+        return self._split_point(player_id, fold(name)) is not None
 
     def merge(self, player_id: int, into: int) -> None:
         together = """SELECT 1 FROM placings AS one JOIN placings AS other USING (sequence)
@@ -50,7 +51,7 @@ class Renaming:
         if self._database.rows(together, player_id, into):
             raise PlayedTogether
         self._rate_again(player_id)
-        self._put_under(player_id, fold(self._players.name(into) or ""), is_merged=True)
+        self._set_parent(player_id, fold(self._players.name(into) or ""), is_merged=True)
         for table in ("placings", "spellings"):
             self._database.run(f"UPDATE {table} SET player_id = ? WHERE player_id = ?", into, player_id)
         self._database.run("DELETE FROM players WHERE id = ?", player_id)
@@ -58,19 +59,20 @@ class Renaming:
     def free(self, player_id: int, name: str) -> None:
         """Lets a former name mean someone else from now on. Its games stay with this player."""
         with self._database.transaction():
-            if len(line := self._line(player_id, fold(name))) > 1:
-                self.release(line[0], heir=line[1])
+            if len(chain := self._name_chain(player_id, fold(name))) > 1:
+                self.release(chain[0], successor=chain[1])
 
-    def release(self, spelling: sqlite3.Row, heir: sqlite3.Row) -> None:
+    def release(self, spelling: sqlite3.Row, successor: sqlite3.Row) -> None:
         """Deletes a row of `spellings`. Its games and training go to another name of the same player."""
         key, played_as = spelling["folded"], fold(spelling["name"])
-        if played_as != heir["folded"]:
-            self._set_seats(spelling["player_id"], [played_as], "played_by", heir["name"])
-        self._database.run("UPDATE attempts SET folded = ? WHERE folded = ?", heir["folded"], key)
-        self._database.run("UPDATE spellings SET parent = ? WHERE parent = ?", heir["folded"], key)
+        if played_as != successor["folded"]:
+            self._set_seats(spelling["player_id"], [played_as], "played_by", successor["name"])
+        self._database.run("UPDATE attempts SET folded = ? WHERE folded = ?", successor["folded"], key)
+        self._database.run("UPDATE spellings SET parent = ? WHERE parent = ?", successor["folded"], key)
         self._database.run("DELETE FROM spellings WHERE folded = ?", key)
 
     def reassign(self, game_id: str, seat: int, name: str) -> None:
+        """Makes one seat of one game count for the player of that name."""
         with self._database.transaction():
             names = [each["who"] for each in self._seats(game_id)]
             if seat >= len(names):
@@ -78,8 +80,8 @@ class Renaming:
             others = [self._players.find(other) for at, other in enumerate(names) if at != seat]
             if (player := self._players.find(name)) and player in others:
                 raise PlayedTogether
-            self._seat(game_id, [*names[:seat], name, *names[seat + 1 :]])
-            self._players.forget_idle()
+            self._set_players(game_id, [*names[:seat], name, *names[seat + 1 :]])
+            self._players.delete_unused()
 
     def differences(self, game_id: str, names: Sequence[str]) -> list[tuple[str, str]]:
         """Each player of that game who goes by another name here than the one given, and that name."""
@@ -95,17 +97,17 @@ class Renaming:
                 if holder and not is_spelt_alike(self._players.spelling(name), name):
                     self.rename(holder, name.strip())
             seats = zip((seat["who"] for seat in self._seats(game_id)), names, strict=False)
-            self._seat(
+            self._set_players(
                 game_id, [who if fold(self._players.spelling(who)) == fold(n) else n for who, n in seats]
             )
-            self._players.forget_idle()
+            self._players.delete_unused()
 
     def _seats(self, game_id: str) -> list[sqlite3.Row]:
         query = f"""SELECT placings.*, {WHO} AS who FROM plays JOIN placings USING (sequence)
             WHERE game_id = ? ORDER BY seat"""
         return self._database.rows(query, game_id)
 
-    def _seat(self, game_id: str, names: Sequence[str]) -> None:
+    def _set_players(self, game_id: str, names: Sequence[str]) -> None:
         update = "UPDATE placings SET played_by = ?, player_id = ? WHERE sequence = ? AND seat = ?"
         seats, names = self._seats(game_id), self._players.told_apart(names)
         for seat, name, player in zip(seats, names, self._players.seat(names), strict=True):
@@ -113,33 +115,37 @@ class Renaming:
             self._database.run(update, played_by, player, seat["sequence"], seat["seat"])
         self._ratings.rewind(seats[0]["game"], seats[0]["sequence"])
 
-    def _parting(self, player_id: int, key: str) -> sqlite3.Row | None:
-        """Where that name's line must be cut: at a merge, or before later names that have games."""
-        line = self._line(player_id, key)
-        if merged := next((each for each in line if each["is_merged"]), None):
+    def _split_point(self, player_id: int, key: str) -> sqlite3.Row | None:
+        """The name at which going back to `key` splits the player, if any.
+
+        That is the first merge on the way to the present name, or `key` itself if a later name has games.
+        """
+        chain = self._name_chain(player_id, key)
+        if merged := next((each for each in chain if each["is_merged"]), None):
             return merged
         played_as = self._database.column(
             f"SELECT DISTINCT {WHO} FROM placings WHERE player_id = ?", player_id
         )
-        return line[0] if {later["folded"] for later in line[1:]} & set(map(fold, played_as)) else None
+        return chain[0] if {later["folded"] for later in chain[1:]} & set(map(fold, played_as)) else None
 
-    def _go_back(self, player_id: int, key: str) -> int:
+    def _revert_to(self, player_id: int, key: str) -> int:
         """Undoes what came after that name, and frees the names that it got later."""
-        while last := self._parting(player_id, key):
-            player_id = self._part(player_id, last)
-        first, *later = self._line(player_id, key)
+        while last := self._split_point(player_id, key):
+            player_id = self._split(player_id, last)
+        first, *later = self._name_chain(player_id, key)
         for spelling in later:
-            self.release(spelling, heir=first)
+            self.release(spelling, successor=first)
         return player_id
 
-    def _part(self, player_id: int, merged: sqlite3.Row) -> int:
+    def _split(self, player_id: int, merged: sqlite3.Row) -> int:
+        """Makes a new player of that name and the names merged into it, with their games. Returns the id."""
         every_key = self._database.column("SELECT folded FROM spellings WHERE player_id = ?", player_id)
-        keys = [key for key in every_key if merged in self._line(player_id, key)]
+        keys = [key for key in every_key if merged in self._name_chain(player_id, key)]
         self._rate_again(player_id)
-        parted = self._players.add(merged["name"])
-        self._set_seats(player_id, keys, "player_id", parted)
+        new_id = self._players.add(merged["name"])
+        self._set_seats(player_id, keys, "player_id", new_id)
         self._database.run_each(
-            "UPDATE spellings SET player_id = ? WHERE folded = ?", [(parted, k) for k in keys]
+            "UPDATE spellings SET player_id = ? WHERE folded = ?", [(new_id, k) for k in keys]
         )
         # While the two were one, a game with both gave this name a number or, in older releases, no player.
         beside = f"""SELECT game_id, seat, name, {WHO} FROM plays JOIN placings USING (sequence)
@@ -148,18 +154,18 @@ class Renaming:
             own = name if fold(who) == fold(next(numbered(name))) else who
             if fold(own) in keys:
                 names = [each["who"] for each in self._seats(game_id)]
-                self._seat(game_id, [*names[:seat], own, *names[seat + 1 :]])
-        return parted
+                self._set_players(game_id, [*names[:seat], own, *names[seat + 1 :]])
+        return new_id
 
-    def _line(self, player_id: int, key: str) -> list[sqlite3.Row]:
+    def _name_chain(self, player_id: int, key: str) -> list[sqlite3.Row]:
         """That name, its parent, and so on up to the present one."""
         query = "SELECT * FROM spellings WHERE player_id = ? AND folded = ?"
-        line: list[sqlite3.Row] = []
-        while spelling := self._database.row(query, player_id, line[-1]["parent"] if line else key):
-            line.append(spelling)
-        return line
+        chain: list[sqlite3.Row] = []
+        while spelling := self._database.row(query, player_id, chain[-1]["parent"] if chain else key):
+            chain.append(spelling)
+        return chain
 
-    def _put_under(self, player_id: int, parent: str, is_merged: bool) -> None:
+    def _set_parent(self, player_id: int, parent: str, is_merged: bool) -> None:
         update = "UPDATE spellings SET parent = ?, is_merged = ? WHERE player_id = ? AND parent IS NULL"
         self._database.run(update, parent, is_merged, player_id)
 

@@ -32,7 +32,7 @@ class Result:
 
     @property
     def ranks(self) -> list[int]:
-        """By seat: the winners first, whatever broke their tie, and then by score. Equals share a rank."""
+        """Each seat's rank: the winners first, whatever broke their tie, then by score. Equals share one."""
         scores, winners = self.standing.scores, self.standing.winners
         others = [score for seat, score in enumerate(scores) if seat not in winners]
         return [
@@ -63,18 +63,20 @@ _LAST_ORDER = 2**52  # which leaves room for the games after it
 
 
 @dataclass(frozen=True)
-class Elsewhere:
-    """What another history knew of a game."""
+class ImportedFacts:
+    """What an imported record adds to its events: its place among the games, and who had each seat."""
 
     order: int | None = None
     played_by: Mapping[int, str] = field(default_factory=dict)
 
 
 class ResultWriter:
-    """Call its methods in the transaction that changes the game.
+    """Keeps a row of `plays` for each game, and one of `placings` for each of its seats.
 
-    Plays are ordered by their sequence, which is the time of their first end in milliseconds. Clocks jump,
-    so a game that ends here always gets a higher one than any before it.
+    Call `update`, `write` and `remove` inside the transaction that changes the game.
+
+    Plays are ordered by their sequence, which is the time of their first end in milliseconds. Clocks jump, so
+    a game that ends here always gets a higher one than any before it.
     """
 
     def __init__(self, database: Database) -> None:
@@ -83,28 +85,31 @@ class ResultWriter:
         self._database = database
 
     def update(
-        self, game_id: str, result: Result, just_ended: bool = False, elsewhere: Elsewhere | None = None
+        self, game_id: str, result: Result, just_ended: bool = False, imported: ImportedFacts | None = None
     ) -> None:
         """Writes the result, and rates the game if it is over."""
-        self.write(game_id, result, just_ended, elsewhere)
+        self.write(game_id, result, just_ended, imported)
         if result.standing.finished:
             self.ratings.advance(_RATED_WITH_AN_EVENT)
 
     def write(
-        self, game_id: str, result: Result, just_ended: bool = False, elsewhere: Elsewhere | None = None
+        self, game_id: str, result: Result, just_ended: bool = False, imported: ImportedFacts | None = None
     ) -> None:
-        header, finished, elsewhere = result.header, result.standing.finished, elsewhere or Elsewhere()
-        played_by = {**elsewhere.played_by, **self._reassigned(game_id, header.names)}
+        """Replaces the game's rows. It keeps its sequence once it has ended, even if that is undone."""
+        header, finished, imported = result.header, result.standing.finished, imported or ImportedFacts()
+        played_by = {**imported.played_by, **self._reassigned(game_id, header.names)}
         old = self.remove(game_id)
         if old and old["game"] and old["seconds"] is None:
             result = replace(result, seconds=None)
         if header.scores_only and result.seconds:  # the time that it took to type them
             result = replace(result, seconds=0.0)
-        if old and (old["has_ended"] or not (just_ended or elsewhere.order)):
+        if old and (old["has_ended"] or not (just_ended or imported.order)):
             sequence = old["sequence"]
         else:
-            sequence = self._free_from(elsewhere.order) if elsewhere.order else self._last(game_id, result)
-        has_ended = bool(finished or elsewhere.order or (old and old["has_ended"]))
+            sequence = (
+                self._free_from(imported.order) if imported.order else self._next_sequence(game_id, result)
+            )
+        has_ended = bool(finished or imported.order or (old and old["has_ended"]))
         kind, margin = (header.game, result.variant), result.margin if finished else None
         play = (sequence, game_id, *kind, finished, result.seconds, margin, has_ended)
         self._database.run("INSERT INTO plays VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *play)
@@ -140,7 +145,11 @@ class ResultWriter:
         return old
 
     def catch_up(self, seconds: float = math.inf) -> bool:
-        """Works in short transactions, between which the tables play on. Returns whether all is done."""
+        """Does the work that was put off, for at most so long, and returns whether all is done.
+
+        That is replaying games that have no result yet, as after a migration or a repair, and rating games
+        again. It works in short transactions, between which the tables play on.
+        """
         deadline = time.monotonic() + seconds
         query = "SELECT game_id FROM plays WHERE game IS NULL AND finished = 0 ORDER BY sequence LIMIT ?"
         while True:
@@ -153,10 +162,10 @@ class ResultWriter:
             time.sleep(0.001)  # or this thread would get the database's lock again before any other
 
     def replay_unread(self, game_ids: list[str]) -> None:
-        """Replays those of the games that the history has not read yet."""
+        """Replays those of the games that have no result yet, and writes their results."""
         results = {game_id: self._result(game_id) for game_id in filter(self._is_unread, game_ids)}
         with self._database.transaction():
-            # One that ended, reopened or was deleted meanwhile has been seen to.
+            # A game that ended, reopened or was deleted meanwhile is up to date already.
             for game_id in filter(self._is_unread, results):
                 if result := results[game_id]:
                     self.write(game_id, result)
@@ -181,12 +190,13 @@ class ResultWriter:
         seats = self._database.rows(query, game_id)
         return {seat: who for seat, name, who in seats if who and names[seat : seat + 1] == [name]}
 
-    def _last(self, game_id: str, result: Result) -> int:
+    def _next_sequence(self, game_id: str, result: Result) -> int:
         started_at = self._database.value("SELECT started_at FROM games WHERE id = ?", game_id)
         latest = self._database.value("SELECT coalesce(max(sequence), 0) FROM plays")
         return max(int(latest) + 1, int(1000 * (started_at + (result.seconds or 0))))
 
     def _free_from(self, order: int) -> int:
+        """The first unused sequence at or after `order`."""
         sequence = min(order, _LAST_ORDER)
         while self._database.value("SELECT 1 FROM plays WHERE sequence = ?", sequence):
             sequence += 1

@@ -59,7 +59,7 @@ def _fold_players(database: Database, results: ResultWriter, renaming: Renaming)
 
 
 def _from_version_3(database: Database, results: ResultWriter, renaming: Renaming) -> None:
-    """Its keys kept the Turkish forms of i apart. Renames and merges stay as they are."""
+    """Folds names again, since version 3 kept the Turkish forms of i apart. Renames and merges stay."""
     keys = database.column("SELECT folded FROM spellings UNION SELECT folded FROM attempts")
     outdated = defaultdict(list)
     for key in filter(TURKISH_I.search, keys):
@@ -67,42 +67,44 @@ def _from_version_3(database: Database, results: ResultWriter, renaming: Renamin
     if not outdated:
         return
     with database.transaction():
-        spare = {key: _give_key(database, key, old_keys) for key, old_keys in outdated.items()}
-        for key, spare_keys in spare.items():
-            for spare_key in spare_keys:
-                _give_way(database, results, renaming, spare_key, to=key)
+        temporary = {key: _refold(database, key, old_keys) for key, old_keys in outdated.items()}
+        for key, temporary_keys in temporary.items():
+            for temporary_key in temporary_keys:
+                _resolve_clash(database, results, renaming, temporary_key, to=key)
 
 
-def _give_key(database: Database, key: str, old_keys: list[str]) -> list[str]:
-    """The key goes to a present name before a former one, and then to the player who came first.
+def _refold(database: Database, key: str, old_keys: list[str]) -> list[str]:
+    """Moves one of the spellings that now fold alike to the new key, and the rest to temporary keys.
 
-    Returns the temporary keys of the other spellings.
+    A present name goes before a former one, and then the player who came first. Returns the temporary keys.
     """
     rows = [row for old in (key, *old_keys) if (row := _spelling(database, old))]
     rows.sort(key=lambda row: (_depth(database, row), row["player_id"]))
     kept = [] if is_guest(key) else [row["folded"] for row in rows[:1]]
-    spare = {row["folded"]: row["folded"] + "\n" for row in rows[len(kept) :]}  # no key has a line break
-    for old, new in (*spare.items(), *((old, key) for old in old_keys if old not in spare)):
+    temporary = {row["folded"]: row["folded"] + "\n" for row in rows[len(kept) :]}  # no key has a line break
+    for old, new in (*temporary.items(), *((old, key) for old in old_keys if old not in temporary)):
         for table, column in (("spellings", "folded"), ("spellings", "parent"), ("attempts", "folded")):
             database.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new, old)
-    return list(spare.values())
+    return list(temporary.values())
 
 
-def _give_way(database: Database, results: ResultWriter, renaming: Renaming, spare_key: str, to: str) -> None:
-    """Two players become one, unless they played together. Then this one gets a number.
+def _resolve_clash(
+    database: Database, results: ResultWriter, renaming: Renaming, temporary_key: str, to: str
+) -> None:
+    """Merges two players whose names now fold alike or, if they played together, numbers this one.
 
     A former name is freed instead, since the owner has already given its player another.
     """
-    spelling, holder = _spelling(database, spare_key), results.players.find(to)
+    spelling, holder = _spelling(database, temporary_key), results.players.find(to)
     assert spelling
     if spelling["parent"] is None and not (holder and _merged(renaming, spelling["player_id"], holder)):
         name = next(each for each in numbered(spelling["name"]) if not results.players.find(each))
         renaming.rename(spelling["player_id"], name)
-    spelling = _spelling(database, spare_key)
+    spelling = _spelling(database, temporary_key)
     assert spelling
-    heir = _spelling(database, to if spelling["player_id"] == holder else spelling["parent"])
-    assert heir
-    renaming.release(spelling, heir)
+    successor = _spelling(database, to if spelling["player_id"] == holder else spelling["parent"])
+    assert successor
+    renaming.release(spelling, successor)
 
 
 def _spelling(database: Database, key: str | None) -> sqlite3.Row | None:

@@ -1,4 +1,4 @@
-"""The events that all games share, as recorded."""
+"""The events that all games share: undo, redo, correct, edit and rename."""
 
 from typing import Annotated, Literal
 

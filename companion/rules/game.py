@@ -46,7 +46,7 @@ class Game(Protocol):
         """Whether secrets are still kept. The move that ends that shows them, so their phones must agree."""
 
     def seen_by(self, seats: Collection[int]) -> Self:
-        """The game as those seats know it, only to be looked at. It is `self` once all lies open."""
+        """The game as those seats know it, for display only. It is `self` once no secret is left."""
 
     def secret_of(self, move: Any) -> int | None:
         """The seat that alone may know of this move, made at any time, as the game stands now."""

@@ -22,7 +22,7 @@ _Name = Annotated[str, Field(max_length=MAX_NAME)]
 class Player(Strict):
     name: _Name
     colour: Colour | None = None
-    # For the history alone, like the last fields of the header.
+    # Added by an export, like the last fields of the header.
     played_by: _Name | None = None
     known_as: _Name | None = None
 
@@ -34,7 +34,7 @@ class Header(Strict):
     players: Annotated[list[Player], Field(max_length=len(COLOURS))]
     options: Json = Field(default_factory=dict)
     scores_only: bool = False
-    # What a history knows of the game. The rules pay no heed to it.
+    # What an export adds about the game. The rules ignore it.
     id: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")] | None = None
     started: Annotated[AwareDatetime, Field(strict=False)] | None = None
     seconds: Annotated[float, Field(ge=0, le=1e9)] | None = None

@@ -1,4 +1,4 @@
-"""A game as its events: the part that all games share, which is ids and the amendments."""
+"""The event log of a game of any kind. It handles event ids, undo, redo, corrections and renames."""
 
 import copy
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +18,7 @@ MAX_EVENTS = 100_000
 
 _ENVELOPE = frozenset(Envelope.model_fields)
 _NO_ENVELOPE = Envelope.model_construct()
-# Hears of each seat whose secrets an event touches, before a refusal could betray them.
+# Called with each seat whose secrets an event touches, before a refusal could betray them. It may raise.
 Guard = Callable[[int | None], None]
 
 
@@ -46,7 +46,10 @@ class Step(NamedTuple):
 
 
 class Log:
-    """`check` changes nothing and `append` cannot fail, so an event can be stored between the two."""
+    """A game's events, and the moves that stand after all undos and corrections.
+
+    `check` changes nothing and `append` cannot fail, so an event can be stored between the two.
+    """
 
     def __init__(self, raw_header: Json) -> None:
         self.raw_header = raw_header
@@ -77,10 +80,10 @@ class Log:
 
     def snapshot(self) -> Self:
         """A copy that later events leave alone."""
-        twin = copy.copy(self)
+        clone = copy.copy(self)
         for name in ("events", "entries", "_moves", "_revision_of_id", "_undos"):
-            setattr(twin, name, getattr(self, name).copy())
-        return twin
+            setattr(clone, name, getattr(self, name).copy())
+        return clone
 
     def has_seen(self, raw: Json) -> bool:
         return isinstance(raw.get("id"), str) and raw["id"] in self._revision_of_id
@@ -133,7 +136,7 @@ class Log:
             self._revision_of_id[step.raw["id"]] = self.revision
 
     def standing_revisions(self) -> Iterator[int]:
-        """Those of the moves, corrections and edits that can be undone, newest first."""
+        """The revisions of the moves, corrections and edits that can be undone, newest first."""
         return (revision for revision, _ in groupby(self._moves.versions.standing(), revision_of))
 
     def stands(self, revision: int) -> bool:
@@ -152,7 +155,7 @@ class Log:
         return entry.entered.get(number) or entry.removed[number]
 
     def changes_by(self, numbers: Iterable[int], is_undone: bool) -> Iterator[tuple[int, Any, Any]]:
-        """For each move of these versions: its number, its event, and that once they are undone or redone."""
+        """What undoing or redoing these versions would do: each move's number, event now, and event then."""
         versions = self._moves.versions
         for number in numbers:
             move = versions.move_of[number]
@@ -167,7 +170,7 @@ class Log:
         return {seat for move in entry.entered.values() if (seat := state.secret_of(move.event)) is not None}
 
     def seats_with_secrets(self, never_shown: bool = False) -> set[int]:
-        """A secret that was undone counts too, since it is likely to be true all the same.
+        """The seats that have entered a secret, even one that was undone, since it is likely still true.
 
         `never_shown` leaves out what was entered in the open, after an end that was then undone.
         """

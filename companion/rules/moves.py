@@ -34,6 +34,8 @@ class Version(NamedTuple):
 
 
 class Versions:
+    """Every version of every move, and which of them are undone."""
+
     def __init__(self) -> None:
         self.move_of: dict[int, int] = {}
         self._by_number: dict[int, Version] = {}
@@ -43,13 +45,13 @@ class Versions:
         self._current: list[int] = []  # one for each move that is not undone
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
-        vars(twin).update({name: held.copy() for name, held in vars(self).items()})
-        twin._corrections = {move: numbers.copy() for move, numbers in self._corrections.items()}
-        return twin
+        clone = copy.copy(self)
+        vars(clone).update({name: held.copy() for name, held in vars(self).items()})
+        clone._corrections = {move: numbers.copy() for move, numbers in self._corrections.items()}
+        return clone
 
     def current(self, move: int, undone: Mapping[int, bool]) -> Version | None:
-        """As it would be if these versions of the move were undone or, with False, put back."""
+        """The move's version in force, were these versions undone or, with False, put back."""
         if undone.get(move, move in self._undone):
             return None
         kept = (number for number in reversed(self._corrections.get(move, ())) if not undone.get(number))
@@ -149,12 +151,12 @@ class Move(NamedTuple):
 
     @property
     def revision(self) -> int:
-        """What a state and an amendment call it."""
+        """The move's number, by which a state or an amendment refers to it."""
         return self.slot.number
 
     @property
     def ends_round(self) -> bool:
-        """A game's last round may keep its number, and then ends with the game or with its secrets."""
+        """Whether it ends a round. The last may keep its number, and ends with the game or its secrets."""
         before, after = self.before, self.after
         return (before.round, before.has_secrets) != (
             after.round,
@@ -175,7 +177,7 @@ class Broken(Illegal):
 
 
 class Revised(NamedTuple):
-    """Moves as they would be: the first `keep` stay, and `tail` follows them."""
+    """The moves as they would be after an event: the first `keep` stay, and `tail` follows them."""
 
     slots: tuple[Slot, ...]
     undone: dict[int, bool]  # by a version's number; False puts it back
@@ -196,12 +198,12 @@ class Moves:
         return self._state_at(len(self.standing))
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
-        vars(twin).update({name: held.copy() for name, held in vars(self).items() if name != "start"})
-        return twin
+        clone = copy.copy(self)
+        vars(clone).update({name: held.copy() for name, held in vars(self).items() if name != "start"})
+        return clone
 
     def slot(self, number: int) -> Slot | None:
-        """That of the move which has this version."""
+        """The slot of the move that has this version."""
         return self._slots.get(self.versions.move_of.get(number, 0))
 
     def find(self, number: int) -> Move | None:

@@ -71,7 +71,7 @@ def _check_size(size: int, limit: int) -> None:
 
 
 def _lines(file: bytes) -> list[bytes]:
-    """In UTF-8. Split as bytes, since `str.splitlines` also breaks at separators that a name may hold."""
+    """The file's lines in UTF-8. They are split as bytes, since a name may hold a Unicode line separator."""
     try:
         return file.decode(json.detect_encoding(file)).encode().splitlines()
     except UnicodeDecodeError as error:

@@ -10,9 +10,9 @@ from companion.rules.schema import Json, Strict
 
 
 def repeat_of(log: Log, raw: Json, is_hidden: Callable[[int], bool]) -> int | None:
-    """The number of the stored event that says the same, to go by the event's `nth` or `since`.
+    """The number of the stored event that this one repeats, going by its `nth` or `since`, or None.
 
-    Revisions that are hidden from the sender are passed over, or a guess would find out a secret.
+    Revisions that are hidden from the sender are skipped, or a guess would find out a secret.
     """
     envelope, event = log.parse(raw)
     if envelope.nth is not None:
@@ -47,7 +47,7 @@ def _saying_the_same(log: Log, revision: int, envelope: Envelope, event: Strict)
 
 
 def _is_same(event: Strict, move: Move) -> bool:
-    """Either may leave its round unsaid."""
+    """Whether the event equals the move. Either may leave out its round."""
     if type(event) is not type(move.event) or getattr(event, "round", None) not in (None, move.before.round):
         return False
     return bool(event.model_dump(exclude={"round"}) == move.event.model_dump(exclude={"round"}))

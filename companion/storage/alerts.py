@@ -11,7 +11,7 @@ from companion.storage.disk import FULL_BYTES, LOW_BYTES, free_bytes
 from companion.storage.errors import DISK_ERRORS
 from companion.words.language import sentence, t
 
-Happening = Literal[
+Incident = Literal[
     "restored",
     "restored bare",
     "repaired",
@@ -25,7 +25,7 @@ Happening = Literal[
 ]
 
 _NOTE, _LOST_SHAKES = "data replaced", "shakes lost"
-_HAPPENINGS = {
+_INCIDENTS = {
     "restored": sentence("A backup was restored. Anything entered after it was made is not here."),
     "restored bare": sentence(
         "A backup was restored. Anything entered after it was made is not here. It held no calibration, "
@@ -58,7 +58,8 @@ _HAPPENINGS = {
 }
 
 
-def announce(notes: Notes, what: Happening) -> None:
+def announce(notes: Notes, what: Incident) -> None:
+    """Stores the news of an incident, which each table sees until its game ends."""
     notes.set(_NOTE, {"what": what, "over at": [], "id": secrets.token_hex(4)})
 
 
@@ -76,10 +77,10 @@ class Alerts:
         return bool(self._notes.get(_NOTE) or self._notes.get(_LOST_SHAKES))
 
     def view(self, table_id: int) -> Json:
-        """Which of the table's warnings is only news, so that a phone may close it."""
+        """The table's warning that is only news, and that a phone may therefore close."""
         return {"news": self._news(table_id)}
 
-    def announce(self, what: Happening) -> None:
+    def announce(self, what: Incident) -> None:
         announce(self._notes, what)
 
     def note_lost_shakes(self, count: int) -> None:
@@ -142,5 +143,5 @@ class Alerts:
             return None
         return {
             "id": news.get("id", ""),
-            "says": t(_HAPPENINGS[news["what"]], folder=self._folder.absolute()),
+            "says": t(_INCIDENTS[news["what"]], folder=self._folder.absolute()),
         }

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from companion.storage.database_file import LOG_LIMIT_BYTES, connect, have_same_rows, reading, size_of
-from companion.storage.disk import Stamp, stamp
+from companion.storage.disk import FileStamp, stamp
 from companion.storage.errors import DISK_ERRORS, BackupError, Gone, StorageError
 from companion.words.language import t
 
@@ -24,9 +24,10 @@ COPIED_AT_ONCE_BYTES = 5_000_000  # a larger database is copied in the backgroun
 
 
 class Mirror:
-    """A temporary database that repeats every committed write. SQLite keeps it in memory or a nameless file.
+    """A private copy of the database, which survives whatever happens to the files in the data folder.
 
-    Use it under the database's lock. No statement may depend on chance or the time, or the two would differ.
+    It is a temporary database, in memory or a nameless file, that repeats every committed write. Use it under
+    the database's lock. No statement may depend on chance or the time, or the two would differ.
     """
 
     def __init__(self, path: Path) -> None:
@@ -52,7 +53,7 @@ class Mirror:
             self._catch_up()
 
     def connection(self) -> sqlite3.Connection | None:
-        """Waits until it is up to date. None if it has failed, as on a full disk."""
+        """Waits until the copy is up to date. Returns None if it has failed, as on a full disk."""
         self._copying.join()
         self._catch_up()
         return None if self.has_failed else self._connection
@@ -100,10 +101,10 @@ _CHANGES_PER_CHECKPOINT = 500  # rows, which make about as long a log as SQLite'
 
 
 class Database:
-    """A statement is a transaction of its own, unless it runs inside `transaction`.
+    """Runs each statement as a transaction of its own, unless it is inside `transaction`.
 
-    SQLite would go on with files that were deleted, replaced or overwritten. So each transaction first looks
-    at them. Once they are not as it left them, writes are refused and reads go to the mirror.
+    SQLite would go on using files that were deleted, replaced or overwritten. So each transaction first
+    checks them. Once they are not as it left them, writes are refused and reads go to the mirror.
     """
 
     def __init__(self, path: Path) -> None:
@@ -117,7 +118,7 @@ class Database:
         self._mirror: Mirror | None = None
         self._writes: list[Write] = []  # of the transaction that is under way
         self._is_mirror_whole = self._is_overwritten = False
-        self.is_gone = False  # it stays so: what comes back may differ from what the server has in memory
+        self.is_gone = False  # never reset: what comes back may differ from what the server has in memory
         self._is_open, self._in_transaction = True, False
 
     @property
@@ -127,7 +128,7 @@ class Database:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """Every other thread waits for it, so do nothing slow inside."""
+        """Commits at the end of the outermost block. Every other thread waits, so do nothing slow inside."""
         with self._lock:
             self.require_open()
             is_nested, self._in_transaction = self._in_transaction, True
@@ -157,7 +158,7 @@ class Database:
         self._execute(statement, listed, lambda: self._connection.executemany(statement, listed))
 
     def require_open(self) -> None:
-        """A restore opens a new database, and a request that began before it must not go on."""
+        """Stops a request that began before a restore, which closed this database and opened another."""
         if not self._is_open and self.is_gone:
             raise Gone
         if not self._is_open:
@@ -174,6 +175,7 @@ class Database:
                 self._is_mirror_whole = self._mirror.is_copied
 
     def look_for_files(self) -> None:
+        """Sets `is_gone` if the files on disk are no longer as this connection left them."""
         with self._lock:
             if self.is_gone or not self._is_open:
                 return
@@ -181,17 +183,17 @@ class Database:
             if stamps == self._stamps or self._were_only_touched(stamps):
                 self._stamps, self._is_mirror_whole = stamps, is_copied
             else:
-                self._lose_files(stamps)
+                self._switch_to_mirror(stamps)
 
-    def files_found(self) -> list[Path]:
-        """The database that now lies in its place, with a log unless that is only our own, left behind."""
+    def files_in_place(self) -> list[Path]:
+        """The database file that is now at our path, and its log unless that is ours, left behind."""
         pairs = zip(self._stamp_files(), self._stamps, strict=True)
         is_our_file, is_our_log, _ = (now == then for now, then in pairs)
         names = self._file_names[: 1 if is_our_log and not is_our_file else 2]
         return [path for path in map(Path, names) if path.exists()]
 
     def copy_to(self, path: Path) -> bool:
-        """Works even if its files have gone. Returns False if what they held cannot be read."""
+        """Copies the database, even if its files have gone. Returns False if it can no longer be read."""
         if self._is_overwritten and self._connection is self._on_disk:
             return False
         with self._lock, contextlib.closing(sqlite3.connect(path)) as copy:
@@ -222,7 +224,7 @@ class Database:
 
     @contextlib.contextmanager
     def _committing(self) -> Iterator[None]:
-        """Looks after the commit as well as before it, since the disk may go between the two."""
+        """Commits, and checks the files both before and after, since the disk may go between the two."""
         self.look_for_files()
         self._writes = []
         try:
@@ -242,12 +244,12 @@ class Database:
             self._checkpoint_if_due()
 
     def _accept_own_writes(self, has_checkpointed: bool = False) -> None:
-        """Takes note of the changes that our own writes can explain. The next look finds any other."""
+        """Remembers the changes to the files that our own writes explain, so that others stand out."""
         if self.is_gone:
             return
         database, log, index = stamps = self._stamp_files()
         if [now.identity for now in stamps] != [then.identity for then in self._stamps]:
-            self._lose_files(stamps)
+            self._switch_to_mirror(stamps)
             return
         known_database, known_log, _ = self._stamps
         has_shrunk = log.size < min(known_log.size, LOG_LIMIT_BYTES)
@@ -267,20 +269,20 @@ class Database:
                     self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
                 self._accept_own_writes(has_checkpointed=True)
 
-    def _stamp_files(self) -> tuple[Stamp, ...]:
-        """Readers write to the log's index too, so its time says nothing."""
+    def _stamp_files(self) -> tuple[FileStamp, ...]:
+        """Stamps the database, its log and the log's index, without the time that readers change."""
         database, log, index = map(stamp, self._file_names)
-        return database, log, Stamp(index.identity, index.size)
+        return database, log, FileStamp(index.identity, index.size)
 
-    def _were_only_touched(self, stamps: tuple[Stamp, ...]) -> bool:
-        """A sync tool or a network drive may change a file's time and nothing else."""
+    def _were_only_touched(self, stamps: tuple[FileStamp, ...]) -> bool:
+        """Whether only the files' times have changed, as a sync tool or a network drive may do."""
         pairs = zip(stamps, self._stamps, strict=True)
         if any((now.identity, now.size) != (then.identity, then.size) for now, then in pairs):
             return False
         mirror = self._mirror.connection() if self._mirror else None
         return mirror is not None and have_same_rows(mirror, self._path)
 
-    def _lose_files(self, stamps: tuple[Stamp, ...]) -> None:
+    def _switch_to_mirror(self, stamps: tuple[FileStamp, ...]) -> None:
         pairs = zip(stamps, self._stamps, strict=True)
         self.is_gone = True
         self._is_overwritten = any(now.identity == then.identity and now != then for now, then in pairs)
@@ -290,6 +292,8 @@ class Database:
 
 
 class Notes:
+    """Small JSON values, by name, that the server remembers across a restart."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._values: dict[str, str] = dict(map(tuple, database.rows("SELECT name, value FROM notes")))

@@ -11,7 +11,7 @@ from companion.storage.errors import DISK_ERRORS, Damaged, Newer, StorageError
 from companion.storage.formats import VERSION, migration_to
 
 # Called now and then during long work, which it can end by raising.
-Pulse = Callable[[], None]
+CancelCheck = Callable[[], None]
 
 # SQLite has no checksums, so its own check passes a row whose text is garbled.
 JSON_COLUMNS = {"events": "event", "games": "header", "tags": "meaning", "boxes": "deck", "notes": "value"}
@@ -56,14 +56,14 @@ def version_of(path: Path) -> int:
 
 
 def size_of(path: Path) -> int:
-    """In bytes, with its write-ahead log."""
+    """The database's size in bytes, with its write-ahead log."""
     return sum(part.stat().st_size for part in (path, Path(f"{path}-wal")) if part.exists())
 
 
-def check(path: Path, pulse: Pulse = lambda: None) -> None:
+def check(path: Path, check_cancel: CancelCheck = lambda: None) -> None:
     """Reads every page, and raises `Damaged` or `Newer`."""
     with reading(path) as database:
-        database.set_progress_handler(pulse, 100_000)
+        database.set_progress_handler(check_cancel, 100_000)
         if (version := _version(database, path)) < 1 or not _columns_of(version) <= _columns(database):
             raise Damaged(f"{path} is damaged: tables are missing.")
         if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
@@ -77,22 +77,22 @@ def check(path: Path, pulse: Pulse = lambda: None) -> None:
                 raise Damaged(f"{path} is damaged: one of its {table} is garbled.") from None
 
 
-def snapshot(path: Path, copy: Path, pulse: Pulse = lambda: None) -> int:
+def snapshot(path: Path, copy: Path, check_cancel: CancelCheck = lambda: None) -> int:
     """Makes a checked copy in one file, while the server writes on. Returns how many games it holds."""
     with reading(path) as database, contextlib.closing(sqlite3.connect(copy)) as target:
         target.execute("PRAGMA synchronous = OFF")
-        database.backup(target, pages=1000, progress=lambda *_: pulse())
+        database.backup(target, pages=1000, progress=lambda *_: check_cancel())
         target.execute("PRAGMA journal_mode = DELETE")
         games: int = target.execute("SELECT count(*) FROM games").fetchone()[0]
     try:
-        check(copy, pulse)
+        check(copy, check_cancel)
     except Damaged as damage:
         raise Damaged(str(damage).replace(str(copy), str(path))) from damage
     return games
 
 
 def have_same_rows(database: sqlite3.Connection, path: Path) -> bool:
-    """False, too, if the file cannot be read."""
+    """Whether the open database and the file hold the same rows. False if the file cannot be read."""
     tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name"
     with contextlib.suppress(StorageError, *DISK_ERRORS), reading(path) as other:
         queries = ["PRAGMA user_version", *(f"SELECT * FROM {name}" for (name,) in database.execute(tables))]
@@ -104,7 +104,7 @@ def have_same_rows(database: sqlite3.Connection, path: Path) -> bool:
 
 
 @contextlib.contextmanager
-def model_of(version: int) -> Iterator[sqlite3.Connection]:
+def empty_database(version: int) -> Iterator[sqlite3.Connection]:
     """An empty database of that version."""
     with contextlib.closing(sqlite3.connect(":memory:")) as model:
         model.executescript("\n".join(map(migration_to, range(1, version + 1))))
@@ -135,5 +135,5 @@ def _columns(database: sqlite3.Connection) -> set[tuple[str, str]]:
 
 
 def _columns_of(version: int) -> set[tuple[str, str]]:
-    with model_of(version) as model:
+    with empty_database(version) as model:
         return _columns(model)

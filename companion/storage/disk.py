@@ -60,7 +60,7 @@ def manage_reserve(path: Path) -> None:
             path.write_bytes(os.urandom(_RESERVE_BYTES))
 
 
-class Stamp(NamedTuple):
+class FileStamp(NamedTuple):
     """What changes when a file is replaced or written to."""
 
     identity: tuple[int, int] | None = None  # tells a file from another that took its name
@@ -68,17 +68,17 @@ class Stamp(NamedTuple):
     changed_at: int = 0
 
 
-def stamp(path: str | Path) -> Stamp:
-    """It is empty if there is no such file."""
+def stamp(path: str | Path) -> FileStamp:
+    """The file's stamp, which is empty if there is no such file."""
     try:
         found = os.stat(path)  # noqa: PTH116 (every transaction waits for this, and a Path is slower)
     except OSError:
-        return Stamp()
-    return Stamp((found.st_dev, found.st_ino), found.st_size, found.st_mtime_ns)
+        return FileStamp()
+    return FileStamp((found.st_dev, found.st_ino), found.st_size, found.st_mtime_ns)
 
 
 def sizes_in(folder: Path) -> dict[str, int]:
-    """Of all the files under it, as far as it can be read."""
+    """The size of each file under the folder, by path, as far as it can be read."""
     sizes = {}
     with contextlib.suppress(OSError):
         for path in folder.rglob("*"):
@@ -87,7 +87,7 @@ def sizes_in(folder: Path) -> dict[str, int]:
 
 
 def make_folder(folder: Path) -> None:
-    """With its parents, but never a data folder that has gone: what went into that would be lost."""
+    """Makes a folder and its parents, but refuses to remake a data folder that has gone missing."""
     boxes = next((parent for parent in folder.parents if parent.name == BOXES), None)
     if boxes and not boxes.with_name(DATABASE).exists():
         raise Gone

@@ -32,7 +32,7 @@ class Damaged(StorageError):
 
 
 class Newer(StorageError):
-    """A later release wrote it. That is never damage, and it is left as it is."""
+    """A later release wrote the data. That never counts as damage, and the data is left as it is."""
 
 
 class BackupError(StorageError):

@@ -24,13 +24,15 @@ from companion.storage.formats import VERSION, check_format
 
 
 class DataFolder:
+    """The data folder while a server has it open."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._held = contextlib.ExitStack()
         self._descriptor: int | None = None
 
     def open(self) -> None:
-        """At the start, and again whenever a restore has replaced the database."""
+        """Opens the database: at the start, and again whenever a restore has replaced it."""
         with contextlib.ExitStack() as held:
             self.database = held.enter_context(contextlib.closing(Database(self.path / DATABASE)))
             self.database.keep_mirror()
@@ -79,6 +81,7 @@ CHECKED_AT_START_BYTES = 5_000_000
 
 @contextlib.contextmanager
 def naming_failures(folder: Path) -> Iterator[None]:
+    """Turns a disk's error into a `StorageError` that names the folder."""
     try:
         yield
     except DISK_ERRORS as error:
@@ -87,7 +90,7 @@ def naming_failures(folder: Path) -> Iterator[None]:
 
 
 class FolderLock:
-    """This process's hold on a data folder, which no other may then use."""
+    """Keeps every other process out of a data folder."""
 
     def __init__(self, folder: Path, advice: str) -> None:
         self._folder, self._advice = folder, advice
@@ -96,7 +99,7 @@ class FolderLock:
 
     @property
     def is_held(self) -> bool:
-        """False once the folder has gone, or another has taken its place."""
+        """Whether we hold the lock. False once the folder has gone, or another has taken its place."""
         return self._locked is not None and stamp(self._lock.lock_file).identity == self._locked
 
     def acquire(self) -> None:
@@ -171,13 +174,13 @@ def upgrading(folder: Path) -> Iterator[None]:
         if version_of(database) != version:
             with swap.drafting(folder) as draft, LocalBackups(folder).all()[0].path.open("rb") as backup:
                 archive.unpack(backup, draft)
-                swap.seal(folder, set_aside=False)
+                swap.sync_draft(folder, set_aside=False)
                 swap.commit(folder)
         raise
 
 
 def _has_been_used(folder: Path) -> bool:
-    """Goes by the station's key, which a first start writes only after it has made the tables."""
+    """Whether there is a backup or a station key, which a first start writes after making the tables."""
     return (folder / file_names.STATION_KEY).exists() or bool(LocalBackups(folder).all())
 
 

@@ -9,7 +9,7 @@ VERSION = 4
 
 
 def migration_to(version: int) -> str:
-    """`<version>.sql`, or several `<version>-<subject>.sql`."""
+    """The SQL that leads to that version: `<version>.sql`, or several `<version>-<subject>.sql`."""
     files = sorted(Path(__file__).with_name("schema").iterdir())
     wanted = (file for file in files if file.name.startswith((f"{version}.", f"{version}-")))
     return "\n".join(file.read_text(encoding="utf-8") for file in wanted)
@@ -19,6 +19,7 @@ CALIBRATION_FORMAT = {"format": "igloo-calibration", "version": 1}
 
 
 def check_format(folder: Path) -> None:
+    """Refuses a calibration folder whose `format.json` is damaged or newer."""
     path = folder / "format.json"
     try:
         stored = json.loads(path.read_bytes()) if path.exists() else CALIBRATION_FORMAT

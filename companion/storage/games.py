@@ -37,7 +37,7 @@ class StoredGame:
         return cls(game_id, game["table_id"], game["header"], events, seconds, bool(game["is_closed"]))
 
     def replay(self) -> Log:
-        """This can take seconds, so hold no table's lock."""
+        """Plays the events through the rules. This can take seconds, so hold no table's lock."""
         try:
             log = Log(read_object(self.header))
             for event in self.events:
@@ -50,7 +50,7 @@ class StoredGame:
 def add_game(
     database: Database, header: Json, table_id: int | None, started_at: float, game_id: str | None = None
 ) -> str:
-    """Makes it that table's current game, and returns its id."""
+    """Stores a game, makes it that table's current one, and returns its id."""
     game_id = game_id or secrets.token_hex(8)
     insert = "INSERT INTO games (id, table_id, header, started_at) VALUES (?, ?, ?, ?)"
     database.run(insert, game_id, table_id, json.dumps(header), started_at)
@@ -61,7 +61,7 @@ def add_game(
 def add_events(
     database: Database, game_id: str, first_revision: int, events: list[str], sent_by: str, took: float = 0.0
 ) -> None:
-    """The seconds that they `took` all go to the first."""
+    """Stores events. The seconds that they `took` all count for the first."""
     rows = (
         (game_id, first_revision + n, event, sent_by, time.time(), 0.0 if n else took)
         for n, event in enumerate(events)
@@ -70,7 +70,7 @@ def add_events(
 
 
 def close_games(database: Database, table_id: int, but: str | None = None) -> None:
-    """Takes a table's games out of its players' reach."""
+    """Closes a table's games, all `but` one, so that only the owner may change them."""
     database.run("UPDATE games SET is_closed = 1 WHERE table_id = ? AND id IS NOT ?", table_id, but)
     database.run("UPDATE tables SET game_id = ? WHERE id = ?", but, table_id)
 
@@ -80,13 +80,13 @@ def delete_game(database: Database, game_id: str) -> None:
     database.run("DELETE FROM seats WHERE game_id = ?", game_id)
     if not database.run("DELETE FROM games WHERE id = ?", game_id).rowcount:
         raise NotFound("not-found", thing="game")
-    database.run("INSERT OR IGNORE INTO deleted_games VALUES (?)", _hash(game_id))
+    database.run("INSERT OR IGNORE INTO deleted_games VALUES (?)", id_hash(game_id))
 
 
 def was_deleted(database: Database, game_id: str) -> bool:
-    return bool(database.value("SELECT 1 FROM deleted_games WHERE id_hash = ?", _hash(game_id)))
+    return bool(database.value("SELECT 1 FROM deleted_games WHERE id_hash = ?", id_hash(game_id)))
 
 
-def _hash(game_id: str) -> str:
-    """Nothing of a deleted game can be read, not even its id."""
+def id_hash(game_id: str) -> str:
+    """Hashes a deleted game's id, so that nothing of that game stays readable."""
     return hashlib.sha256(game_id.encode()).hexdigest()

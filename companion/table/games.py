@@ -69,7 +69,7 @@ class Games:
     def delete(self, game_id: str) -> None:
         with self.set_aside(game_id), self._database.transaction():
             self._services.results.remove(game_id)
-            self._services.results.players.forget_idle()
+            self._services.results.players.delete_unused()
             delete_game(self._database, game_id)
 
     @contextlib.contextmanager

@@ -148,5 +148,5 @@ class LiveGame:
                 result = Result(step.header, standing, seconds)
                 self._services.results.update(self.id, result, just_ended=standing.finished and not was_over)
             if is_renamed:
-                self._services.results.players.forget_idle()
+                self._services.results.players.delete_unused()
         self._last_event, self._seconds = now, seconds

@@ -99,7 +99,7 @@ def describe(
 
 
 def headline(state: IglooPop, names: Sequence[str]) -> str:
-    """It stands from one resolution to the next, so that claims are entered in silence."""
+    """Sums up the last round. It changes only when a round is scored, so that claims are not announced."""
     if state.resolution is None:
         return ""
     won = [0] * len(names)
@@ -116,7 +116,7 @@ def headline(state: IglooPop, names: Sequence[str]) -> str:
 
 
 def giant_says(mood: str, turn: int, card: Card | None) -> str:
-    """The wording goes by `turn`, never by how sure the Giant is."""
+    """One of the Giant's lines. It is chosen by `turn`, so that it never betrays how sure the Giant is."""
     lines = _GIANT[mood]
     return t(lines[turn % len(lines)], card=card and _face(card.numbers))
 

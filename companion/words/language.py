@@ -1,4 +1,4 @@
-"""The language being spoken, and its catalogues: `<language>/<area>.po`, keyed by the English."""
+"""The current language, and its catalogues: `<language>/<area>.po`, keyed by the English."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -29,21 +29,24 @@ def speaking(language: str) -> Iterator[None]:
 
 
 def t(english: str, /, **facts: object) -> str:
-    return str(_everything(spoken.get()).get(english, english)).format(**facts)
+    """Translates an English sentence into the current language, and fills in its `facts`."""
+    return str(_translations(spoken.get()).get(english, english)).format(**facts)
 
 
 def tn(one: str, many: str, n: int, /, **facts: object) -> str:
+    """Like `t`, for a sentence whose form depends on the number `n`."""
     is_many = _plural_form(spoken.get())(n) != "one"
-    return _everything(spoken.get()).get(one, (one, many))[is_many].format(n=n, **facts)
+    return _translations(spoken.get()).get(one, (one, many))[is_many].format(n=n, **facts)
 
 
 def retell(english: str) -> str:
-    """Finished English, in the language being spoken.
+    """Translates a sentence that was already formatted in English.
 
-    It may be a station's, so only the catalogue's own text is formatted. What does not fit stays as it is.
+    It may come from a station, so only the catalogue's own text is used as a template. A sentence that the
+    catalogue lacks, or whose facts do not fit, stays as it is.
     """
     template, facts = (english.template, english.facts) if isinstance(english, Sentence) else (english, {})
-    text = _everything(spoken.get()).get(template)
+    text = _translations(spoken.get()).get(template)
     if not isinstance(text, str):
         return english
     if isinstance(colour := facts.get("colour"), str):
@@ -63,13 +66,14 @@ class _LocalNumbers(Formatter):
 
 
 def together(names: Sequence[str]) -> str:
+    """Joins names as in "Ada, Ben and Cleo"."""
     *others, last = names
     return t("{some} and {last}", some=", ".join(others), last=last) if others else last
 
 
 @cache
 def catalogues(language: str) -> dict[str, Catalogue]:
-    """By area. English has none."""
+    """A language's translations, by the name of their file. English has none."""
     if language == "en":
         return {}
     from babel.messages.pofile import read_po
@@ -93,5 +97,5 @@ def _plural_form(language: str) -> Callable[[int], str]:
 
 
 @cache
-def _everything(language: str) -> Catalogue:
+def _translations(language: str) -> Catalogue:
     return {english: text for area in catalogues(language).values() for english, text in area.items()}

@@ -18,7 +18,7 @@ _ROLES = {
 
 
 def sender_of(role: str, names: Sequence[str], source: str | None) -> str:
-    """`names` are the players whose seats the sending phone holds."""
+    """Says who made an entry. `names` are the players whose seats the sending phone holds."""
     if role == "station":
         return t(_SENSORS.get(source or "", _ROLES[role]))
     return t("on the phone of {names}", names=together(names)) if names else t(_ROLES[role])

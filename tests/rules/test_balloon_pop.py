@@ -3,7 +3,7 @@
 import pytest
 
 from companion.rules import Illegal, Malformed, Standing
-from companion.rules.balloon_pop.board import Board, outlook
+from companion.rules.balloon_pop.board import Board, pop_orders
 from companion.words import describe, explain, headline, tell
 from tests.records import undo
 from tests.rules.balloon_events import bid, cleared, played, pop, rounds, sideways, upright
@@ -162,9 +162,9 @@ def test_undo_crosses_a_rounds_end_until_somebody_goes_on():
 
 def test_the_search_of_orders_is_bounded_and_says_when_it_stopped(monkeypatch):
     tangled = Board(("BgBbbG", "gYg", "GwR", "rYggwY", "RrYYrwY", "bByyBwB"))
-    whole = outlook.__wrapped__(tangled, 1)
+    whole = pop_orders.__wrapped__(tangled, 1)
     monkeypatch.setattr("companion.rules.balloon_pop.board.MAX_BOARDS", 10)
-    part = outlook.__wrapped__(tangled, 1)
+    part = pop_orders.__wrapped__(tangled, 1)
     assert (whole.complete, part.complete) == (True, False)
     for series, found in whole.by_first.items():
         assert set() < part.by_first[series].keys() <= found.keys()

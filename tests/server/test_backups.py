@@ -90,15 +90,12 @@ def test_an_interrupted_backup_leaves_nothing_or_what_shows_and_goes_with_the_ne
     assert list(stick.iterdir()) == [stick / "b.zip"]
 
 
-def test_a_backup_clears_what_an_earlier_release_left_but_not_the_work_of_another(app, tmp_path):
-    stick = tmp_path / "stick"
-    for name in (".igloo-77.partial", ".igloo-abcd1234/igloo.sqlite3", ".igloo-my_notes/mine"):
-        (stick / name).parent.mkdir(exist_ok=True)
-        (stick / name).touch()
+def test_a_backup_leaves_the_work_of_another_alone(app, tmp_path):
+    (stick := tmp_path / "stick").mkdir()
     with workspace(stick) as others:
         (others / "backup.zip").touch()
         assert command("backup", stick / "b.zip", "--data", app.data).exit_code == 0
-        assert {path.name for path in stick.iterdir()} == {"b.zip", others.name, ".igloo-my_notes"}
+        assert {path.name for path in stick.iterdir()} == {"b.zip", others.name}
 
 
 def test_a_start_clears_a_recording_that_a_kill_left_half_written(open_app, tmp_path):
@@ -136,14 +133,14 @@ def test_a_restore_lets_nobody_back_in(app):
 
 
 def test_an_event_during_a_restore_is_refused(app, monkeypatch):
-    game, answers, seal = app.start_game(), [], swap.seal
+    game, answers, seal = app.start_game(), [], swap.sync_draft
 
     def seal_as_a_phone_plays(*arguments, **more):
         with ThreadPoolExecutor() as elsewhere:
             answers.append(elsewhere.submit(app.play, claim(0, [7], 7)).result())
         seal(*arguments, **more)
 
-    monkeypatch.setattr(swap, "seal", seal_as_a_phone_plays)
+    monkeypatch.setattr(swap, "sync_draft", seal_as_a_phone_plays)
     restore(app.owner, download(app))
     assert (answers[0].status_code, "being restored" in answers[0].json["error"]) == (507, True)
     assert app.owner.post(f"{game}/events", json=resolve()).json["revision"] == 1

@@ -142,6 +142,16 @@ def test_a_game_on_a_table_is_not_changed_under_its_players(app, other):
     assert (answer.status_code, answer.json["code"], app.table.game.log.revision) == (409, "on-table", 0)
 
 
+def test_each_game_of_a_file_gets_its_own_answer(app, other):
+    game = app.start_game().rpartition("/")[2]
+    upload(other, record_of(app, game)), enter(other, game, resolve())
+    new = [as_record(header(["Ada", "Ben"]) | {"id": f"game-{number}"}, *ENDING) for number in range(30)]
+    answer = upload(app, b"".join([new[0], record_of(other, game), *new]))
+    outcomes = [each.get("outcome") or each["code"] for each in answer.json["games"]]
+    assert (answer.status_code, outcomes) == (201, ["added", "on-table", "known", *["added"] * 29])
+    assert {played for _, played in ladder(app).values()} == {30}
+
+
 def test_posting_a_saved_header_twice_makes_two_new_games(app):
     game = play(app, "Bob", "Ada")
     rename(app, "Bob", "Robert")

@@ -13,7 +13,7 @@ from companion.storage.salvage.rebuild import salvage, table_names
 from tests.records import as_record, claim, header, lose_all_thalers, resolve
 from tests.released.folders import alter, back_up, thaw
 from tests.server.app import App
-from tests.server.history import upload
+from tests.server.history import play, upload
 
 DATABASE = "igloo.sqlite3"
 GAMES = 30
@@ -114,6 +114,21 @@ def test_lost_events_come_from_the_backup_or_else_their_games_end_there(data, op
     assert app.parts.database.value("SELECT finished FROM totals") == GAMES - (not has_backup)
     app.close()
     assert len(before - rows(data / DATABASE)["events"]) == (0 if has_backup else 7)
+
+
+def test_a_backup_fills_no_gap_with_a_deleted_game_or_a_phone_that_was_turned_out(app, open_app):
+    deleted, phone = play(app, "Ada", "Ben", table=None), app.phone()
+    kept = play(app, "Cleo", "Dan", table=None)
+    back_up(app)
+    app.parts.games.delete(deleted)
+    app.parts.tables.renew_code(app.table)
+    app.close()
+    for page in [root_of(app.data / DATABASE, table) for table in ("games", "phones")]:
+        zero(app.data / DATABASE, page)
+    app = open_app(app.data)
+    assert [app.owner.get(f"/api/games/{game}").status_code for game in (kept, deleted)] == [200, 404]
+    phone.application = app.flask
+    assert phone.post("/api/games", json=header()).status_code in (401, 403)
 
 
 def test_what_a_killed_server_left_in_the_log_is_saved_too(data, open_app, tmp_path):

@@ -139,17 +139,17 @@ Orders = dict[int, tuple[Series, ...]]
 
 
 @dataclass(frozen=True)
-class Outlook:
+class PopOrders:
     by_first: dict[Series, Orders]
     complete: bool  # if not, every order given is real, but there may be other totals
 
 
 @lru_cache(maxsize=64)
-def outlook(board: Board, bonus: int) -> Outlook:
+def pop_orders(board: Board, bonus: int) -> PopOrders:
     """Searches the orders of popping. Each series after the first earns `bonus`."""
     search = _Search(bonus)
     by_first = {series: search.starting_with(series, board, 0) for series in board.series()}
-    return Outlook(by_first, search.complete)
+    return PopOrders(by_first, search.complete)
 
 
 class _Search:

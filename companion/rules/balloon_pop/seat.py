@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from companion.rules.balloon_pop.board import CARDS, WHITE, Board, Series, outlook
+from companion.rules.balloon_pop.board import CARDS, WHITE, Board, Series, pop_orders
 from companion.rules.balloon_pop.events import Bid, Place, Pop
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
@@ -146,7 +146,7 @@ def _placements(seat: Seat) -> list[Json]:
 
 
 def _series_view(seat: Seat, bonus: int) -> Json:
-    ahead = outlook(seat.board, bonus)
+    ahead = pop_orders(seat.board, bonus)
     first_bonus = bonus if seat.pops else 0
     series = [
         {

@@ -58,7 +58,7 @@ class Hand:
         hand = replace(self, face_down=face_down, face_up=self.face_up + COSTS[ability])
         return hand.draw() if ability == "task" else hand
 
-    def from_behind(self) -> Self:
+    def hidden(self) -> Self:
         """The hand as others see it, with its face-down cards unnamed."""
         return replace(self, face_down=())
 
@@ -254,7 +254,7 @@ class Chase:
         return replace(self, hands=hands)
 
     def seen_by(self, seats: Collection[int]) -> Self:
-        hands = tuple(hand if hand.player in seats else hand.from_behind() for hand in self.hands)
+        hands = tuple(hand if hand.player in seats else hand.hidden() for hand in self.hands)
         return replace(self, hands=hands)
 
     def view(self) -> Json:

@@ -60,9 +60,9 @@ def melt(position: Position, move: Melt) -> Position:
     if move.tile == "kept":
         return position.with_hand(move.player, position.hands[move.player].drawn())
     if move.tile == "bear" and position.in_supply("bear"):
-        return bring_out(position, [Animal(square, "bear", BEAR)])
+        return take_from_supply(position, [Animal(square, "bear", BEAR)])
     species: Species = "fox" if move.tile == "pack" else "fish"
-    return bring_out(position, [Animal(square, species, value) for value in move.animals])
+    return take_from_supply(position, [Animal(square, species, value) for value in move.animals])
 
 
 def draws(position: Position, tile: str) -> list[int]:
@@ -72,7 +72,7 @@ def draws(position: Position, tile: str) -> list[int]:
     return [1 if tile == "pack" and position.in_supply("fox") else 0]
 
 
-def bring_out(position: Position, animals: Iterable[Animal]) -> Position:
+def take_from_supply(position: Position, animals: Iterable[Animal]) -> Position:
     for animal in animals:
         if animal.value not in position.in_supply(animal.species):
             raise Illegal("not-in-supply", value=animal.value)
@@ -132,14 +132,16 @@ def step(position: Position, move: Step) -> Position:
     if animal.species == "bear":
         board, danger = board.without_animals_on(move.to), _attack(position, move.to)
     board = replace(board, animals=(*without_one(board.animals, animal), animal._replace(square=move.to)))
-    return _go_on(position, board, danger, position.turn.steps - 1)
+    return _continue_animal_move(position, board, danger, position.turn.steps - 1)
 
 
 def defend(position: Position, move: Defend) -> Position:
     board, danger, steps = position.board, cast(Danger, position.turn.danger), position.turn.steps
     if move.harpoon:
-        return _go_on(position, board.with_catch(move.player, board.animal(danger.square, BEAR)), None, steps)
-    return _go_on(position, board, replace(danger, asked=danger.asked[1:]), steps)
+        return _continue_animal_move(
+            position, board.with_catch(move.player, board.animal(danger.square, BEAR)), None, steps
+        )
+    return _continue_animal_move(position, board, replace(danger, asked=danger.asked[1:]), steps)
 
 
 def flee(position: Position, move: Flee) -> Position:
@@ -150,7 +152,7 @@ def flee(position: Position, move: Flee) -> Position:
         raise Illegal("flee-to-corner")
     board = position.board.with_inuk_moved(move.tribe, danger.square, move.to)
     danger = replace(danger, fleeing=without_one(danger.fleeing, move.tribe))
-    return _go_on(position, board, danger, position.turn.steps)
+    return _continue_animal_move(position, board, danger, position.turn.steps)
 
 
 def _attack(position: Position, square: str) -> Danger:
@@ -163,7 +165,7 @@ def _attack(position: Position, square: str) -> Danger:
     )
 
 
-def _go_on(position: Position, board: Board, danger: Danger | None, steps: int) -> Position:
+def _continue_animal_move(position: Position, board: Board, danger: Danger | None, steps: int) -> Position:
     if danger and not (danger.asked or danger.fleeing):
         danger = None
     turn = replace(position.turn, danger=danger, steps=steps if _can_step(board) else 0)
@@ -269,7 +271,7 @@ def _set_up(position: Position, move: SetUp) -> Position:
         raise Illegal("already-set-up")
     check_seat(move.first, position.players)
     fish = [Animal(square, "fish", value) for square, value in zip(CENTRE, move.fish, strict=True)]
-    return replace(bring_out(position, fish), phase="place", turn=Turn(move.first))
+    return replace(take_from_supply(position, fish), phase="place", turn=Turn(move.first))
 
 
 def _place(position: Position, move: Place) -> Position:

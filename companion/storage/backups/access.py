@@ -1,4 +1,4 @@
-"""Keeps today's tables, codes and keys through a restore, so that it neither locks out nor lets back in."""
+"""Keeps today's tables, join codes and keys through a restore, so that nobody gains or loses access."""
 
 import contextlib
 import itertools
@@ -19,14 +19,14 @@ _MIGRATED = "code "
 _KEYS = "SELECT key_hash FROM phones UNION SELECT key_hash FROM stations UNION SELECT join_code FROM tables"
 
 
-class Places(NamedTuple):
-    """The ids that one database's tables and boxes have in another."""
+class IdMap(NamedTuple):
+    """Maps the ids of one database's tables and boxes to those that they have in another."""
 
     tables: dict[int, int]
     boxes: dict[int, int]
 
 
-def carry_over(present: Path, restored: Database) -> Places:
+def carry_over(present: Path, restored: Database) -> IdMap:
     """Copies who has access from the present database, as far as that can still be read."""
     with contextlib.suppress(Damaged, sqlite3.DatabaseError), reading(present) as now, restored.transaction():
         tables, earlier = tables_of(now), tables_in(restored)
@@ -36,17 +36,19 @@ def carry_over(present: Path, restored: Database) -> Places:
         )
         ids = same_tables(now, restored)
         for table in (table for table in tables if table["id"] in ids):
-            if not _keep_as_it_is_now(restored, table, earlier[ids[table["id"]]], phones):
+            if not _update_table(restored, table, earlier[ids[table["id"]]], phones):
                 phones = {key: at for key, at in phones.items() if at != table["id"]}
             _revoke(restored, "stations", ids[table["id"]], but=stations)
-        successors = _successors(now, restored, ids)
-        for table_id, successor in successors.items():
+        replacements = _replacements(now, restored, ids)
+        for table_id, replacement in replacements.items():
             if table_id != tables[0]["id"] and table_id in phones.values():
-                close_games(restored, successor)  # a shared name does not make them the same party
-        ids |= successors
+                close_games(restored, replacement)  # a shared name does not make them the same party
+        ids |= replacements
         for table in (table for table in tables if table["id"] not in ids):
             ids[table["id"]] = add_table(restored, table)
-        number_namesakes(restored, first={ids[table["id"]] for table in tables if not table["is_removed"]})
+        number_duplicate_names(
+            restored, first={ids[table["id"]] for table in tables if not table["is_removed"]}
+        )
         for holders, holding in (("phones", phones), ("stations", stations)):
             restored.run_each(
                 f"""INSERT INTO {holders} (key_hash, table_id)
@@ -58,12 +60,12 @@ def carry_over(present: Path, restored: Database) -> Places:
         for name, new_name in {"has owner": "has owner", **closed_halls}.items():
             note = now.execute("SELECT ?, value FROM notes WHERE name = ?", (new_name, name))
             restored.run_each("REPLACE INTO notes VALUES (?, ?)", map(tuple, note))
-        return places_of(now, restored, ids)
-    return Places({}, {})
+        return id_map(now, restored, ids)
+    return IdMap({}, {})
 
 
 def tables_of(database: sqlite3.Connection) -> list[Json]:
-    """The rows of a database of any version, with the columns that later versions added."""
+    """The rows of `tables` in a database of any version, with the columns that later versions added."""
     database.row_factory = sqlite3.Row
     rows = database.execute("SELECT * FROM tables ORDER BY id")
     return [_completed(row) for row in rows]
@@ -97,9 +99,9 @@ def same_tables(source: sqlite3.Connection, target: Database) -> dict[int, int]:
     return ids
 
 
-def places_of(source: sqlite3.Connection, target: Database, ids: dict[int, int]) -> Places:
+def id_map(source: sqlite3.Connection, target: Database, ids: dict[int, int]) -> IdMap:
     there = tables_in(target)
-    return Places(ids, {table["box_id"]: there[ids[table["id"]]]["box_id"] for table in tables_of(source)})
+    return IdMap(ids, {table["box_id"]: there[ids[table["id"]]]["box_id"] for table in tables_of(source)})
 
 
 def add_table(target: Database, table: Json) -> int:
@@ -112,7 +114,7 @@ def add_table(target: Database, table: Json) -> int:
     return int(target.value(insert, *kept, box_id))
 
 
-def number_namesakes(database: Database, first: set[int]) -> None:
+def number_duplicate_names(database: Database, first: set[int]) -> None:
     """Where two tables have one name, the one in `first` keeps it and the other gets a number."""
     tables = [table for table in tables_in(database).values() if not table["is_removed"]]
     taken, seen = {_folded(table["name"]) for table in tables}, set()
@@ -138,28 +140,28 @@ def _shares_a_key(source: sqlite3.Connection, target: Database) -> bool:
     return not {key for (key,) in source.execute(_KEYS)}.isdisjoint(target.column(_KEYS))
 
 
-def _successors(now: sqlite3.Connection, restored: Database, ids: dict[int, int]) -> dict[int, int]:
-    """Finds the tables that give way to one of another server's, as when moving to a new machine.
+def _replacements(now: sqlite3.Connection, restored: Database, ids: dict[int, int]) -> dict[int, int]:
+    """Maps each table that is replaced by one of another server's, as when moving to a new machine.
 
-    The first table always does, since the server's own station reports for it. Any other does only if
-    nothing has been played at it and the backup, which shares nothing with this server, has its name.
+    The first table always is, since the server's own station reports for it. Any other is only if nothing has
+    been played at it and the backup, which shares nothing with this server, has its name.
     """
     tables = tables_of(now)
     free = {key: table for key, table in tables_in(restored).items() if key not in ids.values()}
-    successors = {}
+    replacements = {}
     top = restored.value("SELECT min(id) FROM tables")
     if tables and tables[0]["id"] not in ids and top in free:
-        successors[tables[0]["id"]] = free.pop(top)["id"]
+        replacements[tables[0]["id"]] = free.pop(top)["id"]
     if not ids and not _shares_a_key(now, restored):
         used = {table_id for (table_id,) in now.execute("SELECT DISTINCT table_id FROM games")}
         named = {_folded(table["name"]): key for key, table in free.items() if not table["is_removed"]}
         for table in tables[1:]:
             if table["id"] not in used and not table["is_removed"] and _folded(table["name"]) in named:
-                successors[table["id"]] = named.pop(_folded(table["name"]))
-    return successors
+                replacements[table["id"]] = named.pop(_folded(table["name"]))
+    return replacements
 
 
-def _keep_as_it_is_now(restored: Database, table: Json, earlier: Json, phones: dict[str, int]) -> bool:
+def _update_table(restored: Database, table: Json, earlier: Json, phones: dict[str, int]) -> bool:
     """Gives the backup's table today's name and code. Returns whether today's phones are still admitted.
 
     If the code was renewed, the backup's party has left, unless its game was kept. A table that was removed

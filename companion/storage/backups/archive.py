@@ -90,7 +90,7 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         return
     near = (*path.iterdir(), *path.glob("*/*"))
     if not (manifests := [each for each in near if each.name.lower() == MANIFEST]):
-        raise _foreign()
+        raise _not_a_backup()
     with tempfile.TemporaryFile() as file:
         with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
             for part in filter(Path.is_file, {part for each in manifests for part in each.parent.rglob("*")}):
@@ -104,7 +104,7 @@ def read_manifest(path: Path) -> Json:
 
 
 def unpack(file: IO[bytes], folder: Path) -> Json:
-    """Checks paths, sizes, checksums and versions, and returns the manifest."""
+    """Unpacks a backup, checking its paths, sizes, checksums and versions. Returns its manifest."""
     with _unreadable_as_damage(), _open(file) as archive:
         entries = _entries(archive)
         manifest = _manifest(archive, entries)
@@ -132,13 +132,13 @@ def newer() -> BackupError:
     return BackupError(t("That backup needs a newer Igloo Companion."))
 
 
-def _foreign() -> BackupError:
+def _not_a_backup() -> BackupError:
     return BackupError(t("That is not a backup of Igloo Companion, or only a part of one."))
 
 
 @contextlib.contextmanager
 def _open(file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
-    """Looks inside a zip that holds only the backup's own zip, as a file manager's Compress makes."""
+    """Opens the zip or, if it only wraps another, as after a file manager's Compress, the inner one."""
     with _zip(file) as outer:
         files = _files(outer)
         inner = [entry for path, entry in files if path.suffix.lower() == ".zip"]
@@ -156,7 +156,7 @@ def _zip(file: IO[bytes]) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(file)
     except zipfile.BadZipFile:
-        raise _foreign() from None
+        raise _not_a_backup() from None
 
 
 def _files(archive: zipfile.ZipFile) -> list[tuple[PurePosixPath, zipfile.ZipInfo]]:
@@ -188,7 +188,7 @@ def _entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     if len(tops) > 1:
         raise BackupError(t("That holds more than one backup. Choose one of them."))
     if not tops:
-        raise _foreign()
+        raise _not_a_backup()
     (top,), entries = tops, {}
     for path, entry in files:
         name = _respelled(path.relative_to(top)) if top in path.parents else ""
@@ -200,7 +200,7 @@ def _entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
 
 
 def _respelled(path: PurePosixPath) -> str:
-    """Undoes capitals, which FAT may give any name. Only a take's own name can have had them before."""
+    """Undoes the capitals that FAT may give any name. Only a recording's own name can have had them."""
     lower = PurePosixPath(str(path).lower())
     return str(lower.with_stem(path.stem) if lower.suffix in (".flac", ".csv") else lower)
 
@@ -208,7 +208,7 @@ def _respelled(path: PurePosixPath) -> str:
 def _manifest(archive: zipfile.ZipFile, entries: dict[str, zipfile.ZipInfo]) -> Json:
     manifest = _read_json(archive, entries[MANIFEST])
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise _foreign()
+        raise _not_a_backup()
     if type(version := manifest.get("version")) is not int or version < 1:
         raise damaged()
     if version > VERSION:
@@ -247,13 +247,16 @@ class Pipe(io.BytesIO):
 
 
 def export(folder: Path, scratch: Path) -> Iterator[bytes]:
-    """The database is copied to `scratch` and checked at once. The rest is read as it is asked for."""
+    """Backs up a data folder, and returns the zip's blocks.
+
+    The database is copied to `scratch` and checked at once. The rest is read as it is asked for.
+    """
     require_room(scratch, size_of(folder / DATABASE))
     return _export(folder / DATABASE, folder, scratch, has_recordings=True)
 
 
 def export_open(database: Database, folder: Path) -> Iterator[bytes]:
-    """For when the folder has been deleted, and only the server's connection can still read the games."""
+    """Backs up a folder that has been deleted, whose games only the server's connection can still read."""
     with tempfile.TemporaryDirectory(prefix="igloo-") as name:
         if not database.copy_to(copy := Path(name, DATABASE)):
             raise Gone

@@ -4,7 +4,6 @@ import contextlib
 import importlib
 import logging
 import os
-import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,14 +11,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from companion.storage.alerts import Happening
+from companion.storage.alerts import Incident
 from companion.storage.backups import archive, swap
 from companion.storage.backups.archive import export
 from companion.storage.backups.local import LocalBackups, links_of
-from companion.storage.backups.restoring import Restorer, TryOut
+from companion.storage.backups.restoring import Restorer, Validator
 from companion.storage.disk import discard, move
 from companion.storage.errors import DISK_ERRORS, StorageError
-from companion.storage.file_names import BACKUPS, DATABASE, LOCK
+from companion.storage.file_names import DATABASE, LOCK
 from companion.storage.folder import (
     locked,
     naming_failures,
@@ -30,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 def back_up_to(file: Path, data: Path) -> None:
-    """The server may be running. An old file of that name is replaced only once the new is whole."""
+    """Writes a backup, even while the server runs. An old file is replaced only once the new is whole."""
     with naming_failures(data):
         if swap.is_unfinished(data):
             raise StorageError(f"A restore in {data} is half done. Start `igloo serve` to finish it.")
@@ -50,8 +49,8 @@ def back_up_to(file: Path, data: Path) -> None:
         raise StorageError(f"Cannot back up to {file}: {getattr(error, 'strerror', error)}.") from error
 
 
-def restore_from(file: Path, data: Path, try_out: TryOut) -> Happening:
-    """`file` is a backup's zip, or the folder into which one was unzipped."""
+def restore_from(file: Path, data: Path, validate: Validator) -> Incident:
+    """Restores a backup's zip, or the folder into which one was unzipped."""
     with contextlib.ExitStack() as held:
         try:
             backup = held.enter_context(archive.opened(file))
@@ -59,7 +58,7 @@ def restore_from(file: Path, data: Path, try_out: TryOut) -> Happening:
             raise StorageError(f"Cannot read {file}: {error.strerror}.") from error
         advice = " Stop it first, or restore from its page, /owner/backups."
         with _as_owner_of(data), locked(data, advice), naming_failures(data):
-            what = Restorer(data, try_out).restore(backup, links_of(file.resolve()))
+            what = Restorer(data, validate).restore(backup, links_of(file.resolve()))
             try:
                 LocalBackups(data).create("automatic")  # or damage would bring back what was just replaced
             except (StorageError, *DISK_ERRORS) as error:
@@ -74,7 +73,7 @@ def _is_zip_or_empty(file: Path) -> bool:
 
 @contextlib.contextmanager
 def _as_owner_of(data: Path) -> Iterator[None]:
-    """Under sudo, files made as root would be closed to the server's own user."""
+    """Under sudo, acts as the folder's owner, since the server could not open files made by root."""
     if sys.platform == "win32" or os.geteuid() != 0 or not data.exists():
         yield
         return
@@ -91,12 +90,12 @@ def _as_owner_of(data: Path) -> Iterator[None]:
 
 
 _PREFIX, _SUFFIX = "igloo-backup-", ".unfinished"
-_HIDDEN = re.compile(r"\.igloo-(\d+\.partial|[a-z0-9_]{8})")  # as earlier releases named theirs
 
 
 @contextlib.contextmanager
 def workspace(folder: Path) -> Iterator[Path]:
-    for path in folder.glob("*igloo-*"):
+    """Gives a scratch folder beside the backup, after removing any that a killed `igloo backup` left."""
+    for path in folder.glob(f"{_PREFIX}*{_SUFFIX}"):
         with contextlib.suppress(OSError, NotImplementedError):  # it is in use, or another user's
             _discard_if_abandoned(path)
     with tempfile.TemporaryDirectory(_SUFFIX, _PREFIX, folder) as name, contextlib.ExitStack() as held:
@@ -106,17 +105,8 @@ def workspace(folder: Path) -> Iterator[Path]:
 
 
 def _discard_if_abandoned(path: Path) -> None:
-    if path.is_symlink():
-        return
-    # One that holds nothing else may be just about to take its lock.
-    if path.match(f"{_PREFIX}*{_SUFFIX}") and any(each.name != LOCK for each in path.iterdir()):
+    # A folder that holds nothing else may be just about to take its lock.
+    if not path.is_symlink() and any(each.name != LOCK for each in path.iterdir()):
         with FileLock(path / LOCK, timeout=0):
             pass
         discard(path)
-    elif _HIDDEN.fullmatch(path.name) and (path.suffix == ".partial" or _has_snapshot(path)):
-        discard(path)
-
-
-def _has_snapshot(path: Path) -> bool:
-    """In a data folder's own backups, that would be a running server's."""
-    return (path / DATABASE).exists() and path.parent.name != BACKUPS

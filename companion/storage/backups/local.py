@@ -17,12 +17,13 @@ from typing import Literal, get_args
 from companion.rules.schema import Json
 from companion.storage.backups import archive
 from companion.storage.backups.archive import recordings
-from companion.storage.database_file import Pulse, size_of, snapshot
+from companion.storage.database_file import CancelCheck, size_of, snapshot
 from companion.storage.disk import discard, free_bytes, move, require_room, sizes_in, sync_tree
 from companion.storage.errors import BackupError
 from companion.storage.file_names import BACKUPS, BOXES, DATABASE
 from companion.words.language import t
 
+# When a folder is replaced under a running server, "found" is the new data and "held" the server's own.
 Reason = Literal["automatic", "before-restore", "before-upgrade", "found", "held"]
 
 LEFT_FOR_GAMES_BYTES = 50_000_000
@@ -32,21 +33,21 @@ _NAME = re.compile(r"(\d+)-([a-z-]+)\.zip", re.ASCII)
 
 @dataclass(frozen=True, order=True)
 class Backup:
-    """A zip of the database, beside a folder of links to the recordings, which never change, or of copies."""
+    """A zip of the database, and beside it a folder of hard links to the recordings, or copies of them."""
 
     number: int
     reason: str
     path: Path
 
     def manifest(self) -> Json:
-        """Empty if it cannot be read."""
+        """The backup's manifest, which is empty if it cannot be read."""
         try:
             return archive.read_manifest(self.path)
         except (BackupError, OSError):
             return {}
 
     def export(self) -> Iterator[bytes]:
-        """As one zip, with its recordings inside."""
+        """The blocks of one zip that has the recordings inside too."""
         facts = {**archive.read_manifest(self.path), "calibration": links_of(self.path).is_dir()}
         with zipfile.ZipFile(self.path) as zipped:
             try:
@@ -70,7 +71,7 @@ class LocalBackups:
         self._data = data
 
     def all(self) -> list[Backup]:
-        """Newest first."""
+        """Every backup, newest first."""
         named = ((path, _NAME.fullmatch(path.name)) for path in self.folder.glob("*.zip"))
         return sorted((Backup(int(name[1]), name[2], path) for path, name in named if name), reverse=True)
 
@@ -83,7 +84,7 @@ class LocalBackups:
     def create(
         self,
         reason: Reason,
-        pulse: Pulse = lambda: None,
+        check_cancel: CancelCheck = lambda: None,
         database: Path | None = None,
         boxes: Path | None = None,
     ) -> None:
@@ -98,29 +99,34 @@ class LocalBackups:
         path = self.folder / f"{newest.number + 1 if newest else 1:06}-{reason}.zip"
         with tempfile.TemporaryDirectory(dir=self.folder, prefix=".igloo-") as name:
             aside = Path(name)
-            games = snapshot(database, aside / DATABASE, pulse)
+            games = snapshot(database, aside / DATABASE, check_cancel)
             digest = _digest(aside / DATABASE, boxes)
-            if newest and reason == newest.reason == "automatic" and _holds(newest, digest):
+            if (
+                newest
+                and reason == newest.reason == "automatic"
+                and newest.manifest().get("digest") == digest
+            ):
                 return
             facts = {"made_at": time.time(), "games": games, "calibration": False, "digest": digest}
             with (aside / path.name).open("wb") as file:
                 blocks = archive.pack(facts, [(DATABASE, (aside / DATABASE).open("rb"))])
-                archive.save(_pulsing(blocks, pulse), file)
+                archive.save(_cancellable(blocks, check_cancel), file)
             discard(links_of(path))
-            link_recordings(boxes, aside / BOXES, pulse)
+            link_recordings(boxes, aside / BOXES, check_cancel)
             sync_tree(aside / BOXES)
             move(aside / BOXES, links_of(path))
             move(aside / path.name, path)
         self._rotate()
 
     def sweep(self) -> None:
-        """Remove what an interruption left."""
+        """Removes what an interrupted backup left."""
         orphans = (links for links in self.folder.glob("*.boxes") if not links.with_suffix(".zip").exists())
         for path in (*self.folder.glob(".igloo-*"), *orphans):
             with contextlib.suppress(OSError):
                 discard(path)
 
     def _make_room(self, database_bytes: int, boxes: Path, spare: int) -> None:
+        """Deletes older automatic backups if that frees enough room, and otherwise raises `NoRoom`."""
         copies = bytes_to_link(boxes, self.folder)
         needed = database_bytes * 3 // 2 + copies + spare
         older = [backup for backup in self.all() if backup.reason == "automatic"][1:]
@@ -155,28 +161,30 @@ def _digest(database: Path, boxes: Path) -> str:
     return digest.hexdigest()
 
 
-def _holds(backup: Backup, digest: str) -> bool:
-    return backup.manifest().get("digest") == digest
-
-
-def _pulsing(blocks: Iterator[bytes], pulse: Pulse) -> Iterator[bytes]:
+def _cancellable(blocks: Iterator[bytes], check_cancel: CancelCheck) -> Iterator[bytes]:
     for block in blocks:
-        pulse()
+        check_cancel()
         yield block
 
 
 def link_recordings(
-    boxes: Path, target: Path, pulse: Pulse = lambda: None, box_ids: Mapping[int, int] | None = None
+    boxes: Path,
+    target: Path,
+    check_cancel: CancelCheck = lambda: None,
+    box_ids: Mapping[int, int] | None = None,
 ) -> None:
-    """`box_ids` gives the new id of any box that has one."""
+    """Hard-links the boxes' recordings into `target`, or copies them on a disk without links, as FAT.
+
+    `box_ids` gives the new id of any box that has one.
+    """
     target.mkdir(exist_ok=True)
     for path in recordings(boxes).values():
-        pulse()
+        check_cancel()
         _link(path, target / _renumbered(path.relative_to(boxes), box_ids or {}))
 
 
 def link_photos(boxes: Path, target: Path, box_ids: Mapping[int, int]) -> None:
-    """No backup holds the kept photos, or the owner's wish to keep them, so both stay with their table."""
+    """Links the stored photos into `target`. No backup holds them, so a restore must carry them over."""
     for path in filter(Path.is_file, boxes.glob("*/photos/*")):
         _link(path, target / _renumbered(path.relative_to(boxes), box_ids))
 
@@ -187,7 +195,7 @@ def _renumbered(path: Path, box_ids: Mapping[int, int]) -> Path:
 
 
 def _link(source: Path, target: Path) -> None:
-    """Leaves a file that is there already as it is."""
+    """Links or copies a file, unless the target exists."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with contextlib.suppress(FileNotFoundError):  # a running server may have dropped it since
         if not target.exists():

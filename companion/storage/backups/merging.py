@@ -1,7 +1,7 @@
-"""Bringing what a running server holds into a data folder that has been replaced under it.
+"""Merging a running server's data into a data folder that has been replaced under it.
 
-Two copies of one server's data go on from the server's own. Otherwise the folder's data is the real one, as
-when its disk was missing at the start, and is taken like a backup. Either way the other's games are added."""
+If the folder holds a copy of this server's data, the server's database is the base. Otherwise the folder's
+is, as when its disk was missing at the start. Either way the other database's games are added to the base."""
 
 import contextlib
 import shutil
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from companion.storage import alerts
 from companion.storage.backups import access, swap
-from companion.storage.backups.access import Places
+from companion.storage.backups.access import IdMap
 from companion.storage.backups.local import LocalBackups, link_photos, link_recordings
 from companion.storage.backups.restoring import Restorer
 from companion.storage.database import Database, Notes
@@ -30,38 +30,41 @@ class Merged(NamedTuple):
 
 
 def merge_into_folder(data: DataFolder, restorer: Restorer, is_same_folder: bool) -> Merged | None:
-    """Returns None, and changes nothing, if the server can no longer read what it held."""
+    """Backs up both databases, and replaces them with their merge.
+
+    Returns None, and changes nothing, if the server can no longer read its own.
+    """
     with swap.drafting(data.path) as draft:
-        held, found = draft / "held", draft / "found"
-        held.mkdir()
-        found.mkdir()
+        ours, theirs = draft / "held", draft / "found"
+        ours.mkdir()
+        theirs.mkdir()
         require_room(draft, 3 * size_of(data.path / DATABASE))
-        if not data.database.copy_to(held / DATABASE) or not _is_sound(held):
+        if not data.database.copy_to(ours / DATABASE) or not _is_sound(ours):
             return None
-        for path in data.database.files_found():
-            shutil.copyfile(path, found / path.name)
-        has_moved = data.copy_boxes_if_moved(held / BOXES)
-        is_sound = _is_sound(found)
-        is_news = not is_sound or not _is_unchanged(held, found)
-        backup, moved = LocalBackups(data.path), None
+        for path in data.database.files_in_place():
+            shutil.copyfile(path, theirs / path.name)
+        has_moved = data.copy_boxes_if_moved(ours / BOXES)
+        is_sound = _is_sound(theirs)
+        differs = not is_sound or not _is_unchanged(ours, theirs)
+        backups, moved = LocalBackups(data.path), None
         if is_sound:
-            backup.create("found", database=found / DATABASE)
-        if is_sound and is_news:
-            backup.create("held", database=held / DATABASE, boxes=held / BOXES if has_moved else None)
-            moved = _merge(held, found, draft)
+            backups.create("found", database=theirs / DATABASE)
+        if is_sound and differs:
+            backups.create("held", database=ours / DATABASE, boxes=ours / BOXES if has_moved else None)
+            moved = _merge(ours, theirs, draft)
         else:
-            (held / DATABASE).replace(draft / DATABASE)
-        if is_news:
+            (ours / DATABASE).replace(draft / DATABASE)
+        if differs:
             with contextlib.closing(Database(draft / DATABASE)) as database:
-                damaged: alerts.Happening = "repaired" if is_same_folder else "merged damaged"
+                damaged: alerts.Incident = "repaired" if is_same_folder else "merged damaged"
                 alerts.announce(Notes(database), "merged" if is_sound else damaged)
         box_ids = moved.boxes if moved else {}
         if has_moved:
-            link_recordings(held / BOXES, data.path / BOXES, box_ids=box_ids)
-            link_photos(held / BOXES, data.path / BOXES, box_ids)
-        discard(held)
-        discard(found)
-        swap.seal(data.path, set_aside=not is_sound)
+            link_recordings(ours / BOXES, data.path / BOXES, box_ids=box_ids)
+            link_photos(ours / BOXES, data.path / BOXES, box_ids)
+        discard(ours)
+        discard(theirs)
+        swap.sync_draft(data.path, set_aside=not is_sound)
         with restorer.closed():
             swap.commit(data.path)
     return Merged(moved.tables if moved else None, is_sound)
@@ -75,34 +78,34 @@ def _is_sound(folder: Path) -> bool:
     return True
 
 
-def _is_unchanged(held: Path, found: Path) -> bool:
-    with reading(held / DATABASE) as ours:
-        return have_same_rows(ours, found / DATABASE)
+def _is_unchanged(ours: Path, theirs: Path) -> bool:
+    with reading(ours / DATABASE) as database:
+        return have_same_rows(database, theirs / DATABASE)
 
 
-def _merge(held: Path, found: Path, draft: Path) -> Places | None:
+def _merge(ours: Path, theirs: Path, draft: Path) -> IdMap | None:
     """Leaves the merged database in the draft. Returns the new ids, if the server's tables have moved."""
-    with contextlib.closing(Database(found / DATABASE)) as theirs, reading(held / DATABASE) as source:
-        is_ours = bool(access.same_tables(source, theirs))
-    base, other = (held, found) if is_ours else (found, held)
+    with contextlib.closing(Database(theirs / DATABASE)) as target, reading(ours / DATABASE) as source:
+        is_ours = bool(access.same_tables(source, target))
+    base, other = (ours, theirs) if is_ours else (theirs, ours)
     with contextlib.closing(Database(base / DATABASE)) as target, reading(other / DATABASE) as source:
         source.row_factory = sqlite3.Row
         with target.transaction():
-            places = _add_tables(source, target) if is_ours else access.carry_over(other / DATABASE, target)
-            add_games(source, target, places.tables, are_in_play=not is_ours)
+            new_ids = _add_tables(source, target) if is_ours else access.carry_over(other / DATABASE, target)
+            add_games(source, target, new_ids.tables, are_in_play=not is_ours)
             if not is_ours:
-                add_settings(source, target, places)
+                add_settings(source, target, new_ids)
     (base / DATABASE).replace(draft / DATABASE)
-    return None if is_ours else places
+    return None if is_ours else new_ids
 
 
-def _add_tables(source: sqlite3.Connection, target: Database) -> Places:
+def _add_tables(source: sqlite3.Connection, target: Database) -> IdMap:
     ids, present = access.same_tables(source, target), set(access.tables_in(target))
     for table in access.tables_of(source):
         if table["id"] not in ids:
             ids[table["id"]] = access.add_table(target, table)
-    access.number_namesakes(target, first=present)
-    return access.places_of(source, target, ids)
+    access.number_duplicate_names(target, first=present)
+    return access.id_map(source, target, ids)
 
 
 def add_games(
@@ -127,19 +130,19 @@ def add_games(
             _resume(source, target, game_id, table_id, tables[table_id])
 
 
-def add_settings(source: sqlite3.Connection, target: Database, places: Places) -> None:
+def add_settings(source: sqlite3.Connection, target: Database, new_ids: IdMap) -> None:
     """Adds the boxes' decks and tags, and the ear training."""
-    for old, new in places.boxes.items():
+    for old, new in new_ids.boxes.items():
         for (deck,) in source.execute("SELECT deck FROM boxes WHERE id = ? AND deck NOT NULL", [old]):
             target.run("UPDATE boxes SET deck = ? WHERE id = ?", deck, new)
         tags = source.execute("SELECT ?, uid, meaning FROM tags WHERE box_id = ?", (new, old))
         target.run_each("REPLACE INTO tags VALUES (?, ?, ?)", map(tuple, tags))
     for attempt in source.execute("SELECT * FROM attempts ORDER BY sequence"):
-        _insert(target, "attempts", attempt, sequence=None, table_id=places.tables[attempt["table_id"]])
+        _insert(target, "attempts", attempt, sequence=None, table_id=new_ids.tables[attempt["table_id"]])
 
 
 def _add_events(source: sqlite3.Connection, target: Database, game_id: str) -> bool:
-    """Returns whether there were any. There are none if the two copies of the game went different ways."""
+    """Adds the events that the target lacks, unless the copies disagree. Returns whether it added any."""
     query = "SELECT * FROM events WHERE game_id = ? ORDER BY revision"
     here, there = target.rows(query, game_id), source.execute(query, [game_id]).fetchall()
     if any(ours["event"] != theirs["event"] for ours, theirs in zip(here, there, strict=False)):

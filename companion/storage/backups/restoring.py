@@ -13,7 +13,7 @@ from typing import IO
 
 from companion.storage import alerts
 from companion.storage.backups import archive, swap
-from companion.storage.backups.access import Places, carry_over
+from companion.storage.backups.access import IdMap, carry_over
 from companion.storage.backups.local import LocalBackups, link_photos, link_recordings
 from companion.storage.database import Database, Notes
 from companion.storage.database_file import check, size_of
@@ -25,33 +25,38 @@ from companion.storage.salvage.rebuild import salvage
 _log = logging.getLogger(__name__)
 
 # Opens an unpacked backup's data as the server will, and raises if it cannot.
-TryOut = Callable[[Database, Path], object]
+Validator = Callable[[Database, Path], object]
 # What a running server does around a step.
-Around = Callable[[], AbstractContextManager[None]]
+Wrapper = Callable[[], AbstractContextManager[None]]
 
 
 @dataclass(frozen=True)
 class Restorer:
+    """Replaces a data folder's contents. Inside `closed`, a running server has its database closed."""
+
     data: Path
-    try_out: TryOut
-    closed: Around = contextlib.nullcontext
+    validate: Validator
+    closed: Wrapper = contextlib.nullcontext
 
     def restore(
-        self, backup: IO[bytes], links: Path, frozen: Around = contextlib.nullcontext
-    ) -> alerts.Happening:
-        """Nothing is stored while `frozen`, so the backup of what is replaced misses no entry."""
+        self, backup: IO[bytes], links: Path, frozen: Wrapper = contextlib.nullcontext
+    ) -> alerts.Incident:
+        """Restores a backup's zip, with the recordings in `links` if it has none of its own.
+
+        The server stores nothing inside `frozen`, so the backup of what is replaced misses no event.
+        """
         with swap.drafting(self.data) as draft:
             if archive.unpack(backup, draft).get("calibration"):
                 (draft / BOXES).mkdir(exist_ok=True)
             elif links.is_dir() and not (draft / BOXES).exists():
                 link_recordings(links, draft / BOXES)
             self._check(draft)
-            what: alerts.Happening = "restored" if (draft / BOXES).exists() else "restored bare"
+            what: alerts.Incident = "restored" if (draft / BOXES).exists() else "restored bare"
             with frozen():
-                places = self._adopt(draft, what)
+                new_ids = self._finish_draft(draft, what)
                 if (draft / BOXES).exists():
-                    link_photos(self.data / BOXES, draft / BOXES, places.boxes)
-                swap.seal(self.data, set_aside=not _keep_what_is_replaced(self.data))
+                    link_photos(self.data / BOXES, draft / BOXES, new_ids.boxes)
+                swap.sync_draft(self.data, set_aside=not _back_up_present_data(self.data))
                 with self.closed():
                     swap.commit(self.data)
         return what
@@ -61,8 +66,8 @@ class Restorer:
         with swap.drafting(self.data) as draft:
             if not (what := self._salvage(draft)):
                 what = "recovered" if self._newest_sound(draft) else "emptied"
-            self._adopt(draft, what)
-            swap.seal(self.data, set_aside=True)
+            self._finish_draft(draft, what)
+            swap.sync_draft(self.data, set_aside=True)
             with self.closed():
                 swap.commit(self.data)
         _log.error("%s It was set aside, and the data %s.", damage, what)
@@ -76,7 +81,7 @@ class Restorer:
             return True
         return False
 
-    def _salvage(self, draft: Path) -> alerts.Happening | None:
+    def _salvage(self, draft: Path) -> alerts.Incident | None:
         source, aside = self.data / DATABASE, draft / "salvage"
         require_room(draft, size_of(source))
         aside.mkdir()
@@ -95,7 +100,7 @@ class Restorer:
         return what
 
     def _newest_sound(self, folder: Path) -> Path | None:
-        """Unpacks that backup's database there."""
+        """Unpacks the database of the newest undamaged backup into the folder, and returns its path."""
         for backup in LocalBackups(self.data).all():
             folder.mkdir(exist_ok=True)
             if self._unpack_if_sound(backup.path, folder):
@@ -118,25 +123,26 @@ class Restorer:
         return True
 
     def _check(self, draft: Path) -> None:
-        """Also migrates the database to this version."""
+        """Checks the draft's database, migrates it to this version, and opens it as the server will."""
         try:
             check(draft / DATABASE)
             with contextlib.closing(Database(draft / DATABASE)) as database:
-                self.try_out(database, draft)
+                self.validate(database, draft)
         except Newer:
             raise archive.newer() from None
         except (Damaged, ValueError, TypeError) as error:
             raise archive.damaged() from error
 
-    def _adopt(self, draft: Path, what: alerts.Happening) -> Places:
+    def _finish_draft(self, draft: Path, what: alerts.Incident) -> IdMap:
+        """Notes the incident in the draft's database, and gives it today's tables and keys."""
         with contextlib.closing(Database(draft / DATABASE)) as database:
             alerts.announce(Notes(database), what)
             if what in ("repaired", "salvaged"):
-                return Places({}, {})
+                return IdMap({}, {})
             return carry_over(self.data / DATABASE, database)
 
 
-def _keep_what_is_replaced(data: Path) -> bool:
+def _back_up_present_data(data: Path) -> bool:
     """Returns False if the data is too damaged for a backup, and must be set aside as it is."""
     if not (data / DATABASE).exists() and not (data / BOXES).exists():
         return True

@@ -25,13 +25,15 @@ _ABANDONED_SECONDS = 600.0
 
 
 class Upload:
+    """A backup that a browser is uploading. It comes in pieces, so that no request has to be large."""
+
     def __init__(self, folder: Path, clock: Clock) -> None:
         self._clock = clock
         self.path = folder / ".igloo-upload"
         self._last_piece: float | None = None
 
     def add(self, piece: bytes, offset: int, size: int) -> None:
-        """The first piece starts afresh, and any may be sent again."""
+        """Stores a piece. The first starts afresh, and any may be sent again."""
         if offset == 0:
             self.path.parent.mkdir(exist_ok=True)
             discard(self.path)
@@ -61,7 +63,7 @@ AFTER_A_GAME_SECONDS = 3.0
 PERIOD_SECONDS = 300.0
 _RETRY_SECONDS = 30.0
 _REST_FACTOR = 20  # so that a large database is being copied or checked for a twentieth of the time at most
-SETTLING_SECONDS = 3.0  # for which files that went or came back must lie still, in case they are being copied
+SETTLING_SECONDS = 3.0  # how long files that went or came back must stay unchanged, in case of a slow copy
 
 
 class BackupService:
@@ -79,7 +81,7 @@ class BackupService:
         self._due = clock() + PERIOD_SECONDS
         self._backs_up_from = self._checks_from = 0.0
         self._backed_up: object = None  # unknown at the start, so each run checks the database once
-        self._has_doubts = self._is_frozen = self._is_stopping = False
+        self._suspects_damage = self._is_frozen = self._is_stopping = False
 
     def game_ended(self, table_id: int | None) -> None:
         self._due = min(self._due, self._clock() + AFTER_A_GAME_SECONDS)
@@ -91,7 +93,7 @@ class BackupService:
         self._is_stopping = True
 
     def finish(self) -> None:
-        """As the server stops, brings what it holds into a folder that has only just been replaced."""
+        """Merges the server's games into a folder that was replaced just before the server stops."""
         with self._busy:
             try:
                 if self._is_gone():
@@ -110,7 +112,7 @@ class BackupService:
         if code in WRITE_FAILURES:
             self._data.alerts.write_failed(is_full, self._data.database.writes)
         if not is_full and not isinstance(error, OSError | BackupError):
-            self._has_doubts = True
+            self._suspects_damage = True
         return OSError(errno.ENOSPC, t("the disk is full")) if is_full else error
 
     def do_what_is_due(self) -> None:
@@ -120,8 +122,8 @@ class BackupService:
                     self._wait_for_return()
                     return
                 self._upload.drop_if_abandoned()
-                if self._has_doubts and self._clock() >= self._checks_from:
-                    self._examine()
+                if self._suspects_damage and self._clock() >= self._checks_from:
+                    self._check_for_damage()
                 if self._clock() >= max(self._due, self._backs_up_from):
                     self._back_up()
             except (StorageError, *DISK_ERRORS) as error:
@@ -129,7 +131,7 @@ class BackupService:
                     _log.error("Could not look after the data folder: %s", error)
 
     def export(self, number: int | None) -> Iterator[bytes]:
-        """The blocks of a kept backup or, with no number, of the data as it stands."""
+        """The blocks of a local backup or, with no number, of the data as it stands."""
         with self._busy:
             if number is not None:
                 return self.local.get(number).export()
@@ -148,7 +150,7 @@ class BackupService:
             self._upload.add(piece, offset, size)
 
     def restore(self, number: int | None) -> None:
-        """Restores a kept backup or, with no number, the upload."""
+        """Restores a local backup or, with no number, the upload."""
         with self._busy:
             self._require_folder()
             if number is None and not self._upload.path.exists():
@@ -171,6 +173,7 @@ class BackupService:
             raise Gone
 
     def _wait_for_return(self) -> None:
+        """Reopens a missing or replaced folder once its files have stopped changing."""
         seen, now = sizes_in(self._data.path), self._clock()
         if seen != self._last_seen[0]:
             self._last_seen = seen, now
@@ -191,13 +194,13 @@ class BackupService:
             self.local.create("automatic", self._stop_if_closing)
             self._backed_up = state
         except Damaged:
-            self._has_doubts = True  # it may be only the copy
+            self._suspects_damage = True  # it may be only the copy
         finally:
             self._data.alerts.cannot_back_up = self._backed_up != state
             self._backs_up_from = began + _REST_FACTOR * (self._clock() - began)
 
-    def _examine(self) -> None:
-        began, self._has_doubts = self._clock(), False
+    def _check_for_damage(self) -> None:
+        began, self._suspects_damage = self._clock(), False
         try:
             check(self._data.path / DATABASE, self._stop_if_closing)
         except Damaged as damage:
@@ -210,6 +213,7 @@ class BackupService:
 
     @contextlib.contextmanager
     def _frozen(self) -> Iterator[None]:
+        """Makes the database refuse all writes for the length of the block."""
         self._is_frozen = True
         try:
             self._data.database.run("PRAGMA query_only = ON")

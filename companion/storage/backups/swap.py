@@ -1,7 +1,7 @@
 """Replacing the data, so that a crash at any point leaves either all of the old or all of the new.
 
-The new is put together in one folder. Renaming that folder decides the matter: every later step can be
-taken again, and the next start takes those that are left.
+The new data is assembled in a draft folder, and renaming that folder is the commit. Every step after the
+rename can safely be repeated, so the next start finishes whatever a crash left undone.
 """
 
 import contextlib
@@ -19,6 +19,7 @@ _JOURNALS = tuple(f"{DATABASE}-{suffix}" for suffix in ("wal", "shm", "journal")
 
 @contextlib.contextmanager
 def drafting(data: Path) -> Iterator[Path]:
+    """Gives an empty draft folder, which is deleted afterwards unless it was committed."""
     finish(data)
     sweep(data)
     (data / _DRAFT).mkdir()
@@ -28,7 +29,7 @@ def drafting(data: Path) -> Iterator[Path]:
         sweep(data)
 
 
-def seal(data: Path, set_aside: bool) -> None:
+def sync_draft(data: Path, set_aside: bool) -> None:
     """Gets the draft onto the disk. That is slow, so it is done before the database is closed."""
     if set_aside:
         taken = (int(path.name) for path in (data / DAMAGED).glob("*") if path.name.isdecimal())
@@ -47,6 +48,7 @@ def is_unfinished(data: Path) -> bool:
 
 
 def finish(data: Path) -> None:
+    """Moves a committed draft into place, if there is one."""
     new = data / _DECIDED
     if is_unfinished(data):
         old = new / "old"

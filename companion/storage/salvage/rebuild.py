@@ -9,8 +9,9 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, NamedTuple
 
-from companion.storage.database_file import JSON_COLUMNS, model_of
+from companion.storage.database_file import JSON_COLUMNS, empty_database
 from companion.storage.formats import VERSION, migration_to
+from companion.storage.games import id_hash
 from companion.storage.salvage.sqlite_file import Pages, Record, Trees
 
 _WORTH_SAVING = ("tables", "games", "events")
@@ -28,6 +29,14 @@ _DERIVE_AGAIN = """
     DELETE FROM totals;
 """
 _DERIVED_FROM = {"games", "events", "plays", "placings", "players", "spellings"}
+
+# A backup must not bring back a deleted game, or a phone whose table has had a new join code since.
+_NOT_DELETED_SINCE = {
+    "games": " WHERE id_hash(id) NOT IN (SELECT id_hash FROM main.deleted_games)",
+    "phones": """ WHERE table_id NOT IN (
+        SELECT id FROM main.tables AS now JOIN backup.tables AS old USING (id)
+        WHERE now.join_code != old.join_code)""",
+}
 
 # An event means nothing without all of those before it.
 _END_GAMES_AT_GAPS = """
@@ -68,13 +77,16 @@ def salvage(
 
 
 def _fill(database: sqlite3.Connection, lacking: set[str], backup: Path) -> None:
+    """Copies from the backup the rows that the damaged tables lack, but none known to be deleted since."""
     database.execute("ATTACH ? AS backup", [str(backup)])
+    database.create_function("id_hash", 1, id_hash)
     with without_triggers(database):
         for table in lacking.intersection(table_names(database)):
             names = _column(database, "SELECT name FROM pragma_table_info(?)", table)
             columns = listed(names + ["rowid"] * has_rowid(database, table))
             database.execute(
                 f"INSERT OR IGNORE INTO {table} ({columns}) SELECT {columns} FROM backup.{table}"
+                + _NOT_DELETED_SINCE.get(table, "")
             )
 
 
@@ -140,7 +152,7 @@ class _Column(NamedTuple):
 
 
 class _Table:
-    """Knows its own records by their shape, and inserts them."""
+    """One table of the new database. It recognises its own records by their shape, and inserts them."""
 
     def __init__(self, database: sqlite3.Connection, name: str) -> None:
         self.name, self._database = name, database
@@ -173,7 +185,7 @@ class _Table:
         return True
 
     def insert(self, records: Iterable[Record | None]) -> bool:
-        """Returns whether all of them went in."""
+        """Inserts the records that fit, and returns whether all of them did."""
         is_whole = True
         for record in records:
             if record is None or not self.fits(record):
@@ -206,7 +218,7 @@ def copy_rows(pages: Pages, database: sqlite3.Connection) -> set[str]:
             if not table.insert(record for page in reached for record in trees.records(page)) or not is_whole:
                 lacking.append(table)
         lacking = [table for table in lacking if table.name != _COUNTERS]
-        for page in trees.strays() if lacking else ():
+        for page in trees.unreached() if lacking else ():
             records = list(filter(None, trees.records(page)))
             owners = [table for table in lacking if all(map(table.fits, records))]
             if len(owners) == 1:  # a guess could make a phone's key a station's
@@ -232,7 +244,7 @@ def has_rowid(database: sqlite3.Connection, table: str) -> bool:
 
 @contextlib.contextmanager
 def without_triggers(database: sqlite3.Connection) -> Iterator[None]:
-    """What they would write is among the rows that are copied."""
+    """Drops the triggers meanwhile, since what they would write is among the rows that are copied."""
     triggers = database.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'").fetchall()
     for name, _ in triggers:
         database.execute(f"DROP TRIGGER {name}")
@@ -245,7 +257,7 @@ def _read_schema(trees: Trees) -> dict[str, tuple[int, str]]:
     """The root page and the definition of each table, index and trigger, by its name."""
     reached, is_whole = trees.walk(1)
     schema: dict[str, tuple[int, str]] = {}
-    for page in reached if is_whole else (*reached, *trees.strays()):
+    for page in reached if is_whole else (*reached, *trees.unreached()):
         for record in trees.records(page):
             match record:
                 case Record(values=["table" | "index" | "trigger", str(name), str(), int(root), definition]):
@@ -259,7 +271,7 @@ def _likeliest_version(schema: dict[str, tuple[int, str]]) -> int:
     definitions = {definition for _, definition in schema.values()}
 
     def likeness(version: int) -> tuple[int, int]:
-        with model_of(version) as model:
+        with empty_database(version) as model:
             known = {text for (text,) in model.execute("SELECT sql FROM sqlite_schema")}
         return -len(definitions ^ known) if definitions else 0, version
 

@@ -17,7 +17,7 @@ _USUAL_SIZE = 4096
 
 
 class Pages(contextlib.ExitStack):
-    """They are numbered from 1. One that is missing or cannot be read is all zeros."""
+    """A database's pages, numbered from 1. One that is missing or cannot be read is all zeros."""
 
     def __init__(self, path: Path) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class Pages(contextlib.ExitStack):
         return number(self._header, 60)
 
     def free(self) -> set[int]:
-        """Those that are no longer in use, and may hold rows that were deleted."""
+        """The pages that are no longer in use, and may hold rows that were deleted."""
         free: set[int] = set()
         trunk = number(self._header, 32)
         while trunk and trunk not in free:
@@ -119,12 +119,12 @@ class Trees:
                 waiting += [last_child, *(number(data, cell) for cell in reversed(cells))]
         return found, is_whole
 
-    def strays(self) -> list[int]:
+    def unreached(self) -> list[int]:
         """The pages that no walk has reached."""
         return [page for page in range(1, self._pages.count + 1) if page not in self._taken]
 
     def records(self, page: int) -> Iterator[Record | None]:
-        """None for each that is garbled."""
+        """The records on a page, with None for each that is garbled."""
         kind, cells, _ = _layout(page, data := self._pages[page])
         for cell in cells if kind in (_INDEX_BRANCH, *_LEAVES) else ():
             try:
@@ -186,7 +186,7 @@ def _values(payload: bytes) -> list[Value]:
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
-    """Its value, and where it ends. No number in this database needs a ninth byte."""
+    """Reads a variable-length integer, and returns it and its end. None here needs a ninth byte."""
     value = 0
     for end in range(at, at + 8):
         value = value << 7 | data[end] & 0x7F

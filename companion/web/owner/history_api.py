@@ -8,12 +8,12 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion.history.exports import results_csv, rounds_csv
+from companion.history.importing import CheckedRecord, Imported
 from companion.history.past_games import Play
 from companion.history.playback import Playback
 from companion.history.players import is_guest, is_readable
 from companion.history.renaming import PlayedTogether
 from companion.rules.header import MAX_NAME
-from companion.history.importing import CheckedRecord, Imported
 from companion.rules.record import read_records
 from companion.rules.refusals import Refusal
 from companion.rules.schema import Json, Strict
