@@ -1,9 +1,10 @@
-"""Redraws docs/pictures by playing "Your first evening" in Chromium, on a throwaway server.
+"""Redraws docs/pictures by playing the tasks of docs/play in Chromium, on a throwaway server.
 
 Run `.venv/bin/python docs/draw_pictures.py` once `make test` has installed Chromium.
 """
 
 import io
+import json
 import os
 import re
 import shutil
@@ -15,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, ViewportSize, expect, sync_playwright
 
 from companion.igloo_pop.box.ring_wizard import STEPS
 from companion.igloo_pop.box.springboard import StoredRings
@@ -26,6 +27,13 @@ from firmware.emulated.tables import Stake, draw_table
 
 PICTURES = Path(__file__).parent / "pictures"
 WIDTH, HEIGHT, GAP = 390, 664, 16
+TESTS = Path(__file__).parent.parent / "tests"
+RECORDS = [
+    "rules/examples/game-balloon-pop-001",
+    "released/record-1-referee",
+    "rules/examples/game-icecool2-003",
+]
+NAMES = ["Ada", "Ben", "Cleo", "Dan"]
 OWNER_KEY = "for-the-pictures"
 PAUSE_MS = 800  # or the page takes two taps for a double one
 CARDS = [(2,), (9,), (11,), (12,), (13,), (4, 5), (7, 8), (2, 3, 4), (8, 9, 10)]
@@ -74,7 +82,7 @@ def claim(page: Page, card: str | None, player: str, beads: int) -> None:
 def screen(page: Page, showing: str) -> Image.Image:
     """A screenshot, once the passing caption has gone and the guard against double taps has let go."""
     expect(page.locator("body")).to_contain_text(showing, use_inner_text=True, timeout=20_000)
-    expect(page.locator("#caption")).to_be_empty(timeout=20_000)
+    expect(page.locator("#caption:not(:empty)")).to_have_count(0, timeout=20_000)
     page.wait_for_timeout(1000)
     return Image.open(io.BytesIO(page.screenshot(animations="disabled")))
 
@@ -87,7 +95,26 @@ def save(name: str, *screens: Image.Image) -> None:
     row.quantize(256).save(PICTURES / f"{name}.png", optimize=True)
 
 
-def play(page: Page) -> None:
+def take_photo(page: Page, stakes: list[Stake], *troubles: str) -> None:
+    with page.expect_file_chooser() as camera:
+        tap(page, "Take a photo")
+    photo = draw_table(CARDS, stakes, ["red", "green", "violet"], seed=0, easy=True, troubles=troubles).jpeg
+    camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo})
+
+
+def play_example(page: Page, record: str, share: float) -> None:
+    """Starts one of the tests' records at the table, and plays that share of its events."""
+    lines = (TESTS / f"{record}.jsonl").read_text(encoding="utf-8").splitlines()
+    header, *events = map(json.loads, lines)
+    header["players"] = [{"name": name} for name in NAMES[: len(header["players"])]]
+    owner = {"Authorization": f"Bearer {OWNER_KEY}"}
+    game = page.request.post("/api/games?table=1", data=header, headers=owner).json()["id"]
+    for event in events[: int(share * len(events))]:
+        assert page.request.post(f"/api/games/{game}/events", data=event, headers=owner).ok
+    page.goto("/tables/1")
+
+
+def first_evening(page: Page) -> None:
     first = screen(page, "Hall of fame")
     page.get_by_role("button", name="Play", exact=True).tap()
     tap(page, "Add a player")
@@ -100,10 +127,7 @@ def play(page: Page) -> None:
     save("start", first, setup, screen(page, "Scan to join"))
     page.keyboard.press("Escape")
 
-    with page.expect_file_chooser() as camera:
-        tap(page, "Take a photo")
-    photo = draw_table(CARDS, STAKES, ["red", "green", "violet"], seed=0, easy=True).jpeg
-    camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo})
+    take_photo(page, STAKES)
     claims = screen(page, "Tap one to change it")
     tap(page, "Igloo 11:")
     fixing = screen(page, "Remove")
@@ -117,13 +141,60 @@ def play(page: Page) -> None:
     claim(page, "11", "Ben", 11)
     tap(page, "Who wins?")
     save("finish", fixing, screen(page, "Ben wins!"))
+    page.get_by_role("region", name="How well did you hear?").scroll_into_view_if_needed()
+    hearing = screen(page, "Ben wins!")
     tap(page, "Play again")
-    expect(page.locator(".score b")).to_have_text(["10", "10", "10"])
+    take_photo(page, STAKES[3:4], "lonely")
+    save("questions", screen(page, "whose thaler?"), hearing)
 
 
-def weights(page: Page, link: str) -> None:
-    page.goto(f"{link.partition('/join')[0]}/owner#{OWNER_KEY}")
-    page.get_by_role("link", name="Counting, tags and deck").tap()
+def mistakes(page: Page) -> None:
+    page.get_by_role("region", name="Question").get_by_role("button", name="Ben").tap()
+    tap(page, "Who wins?")
+    tap(page, "Next round")
+    page.route("**/events", lambda route: route.abort())
+    claim(page, "9", "Ada", 9)
+    claim(page, "12", "Cleo", 11)
+    page.evaluate("scrollTo(0, 0)")
+    waiting = screen(page, "waiting")
+    page.unroute("**/events")
+    tap(page, "Who wins?")
+    tap(page, "Invite & more")
+    tap(page, "Correct a round")
+    save("mistakes", waiting, screen(page, "Round"))
+
+
+def giant(page: Page) -> None:
+    page.goto("/tables/1?start=giant")
+    page.get_by_role("button", name="Big ears").scroll_into_view_if_needed()
+    setup = screen(page, "Big ears")
+    page.goto("/tables/1/training")
+    tap(page, "Ada")
+    tap(page, "Play me a rattle")
+    tap(page, "7 beads")
+    save("giant", setup, screen(page, "The Giant said"))
+
+
+def other_games(page: Page) -> None:
+    screens = []
+    for record in RECORDS:
+        play_example(page, record, 1)
+        play_example(page, record, 0.4)
+        screens.append(screen(page, "Ada"))
+    save("other-games", *screens)
+
+
+def owner(page: Page) -> None:
+    tap(page, "Invite & more")
+    tap(page, "Home")
+    page.get_by_role("link", name="Hall of fame").tap()
+    hall = screen(page, "Tonight")
+    page.goto(f"/owner#{OWNER_KEY}")
+    tap(page, "OK")  # to the notice of a new data folder
+    save("owner", screen(page, "Renew the join code"))
+    page.goto("/history")
+    save("history", hall, screen(page, "Players"))
+    page.goto("/owner/tables/1")
     tap(page, "Springboard")
     line = Image.open(io.BytesIO(page.get_by_role("region", name="The twelve weights").screenshot()))
     line.convert("RGB").quantize(64).save(PICTURES / "weights.png", optimize=True)
@@ -134,10 +205,11 @@ def main() -> None:
     chromium = next(filter(None, map(shutil.which, names)), None)
     with join_link() as link, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": WIDTH, "height": HEIGHT}, has_touch=True, is_mobile=True)
+        size: ViewportSize = {"width": WIDTH, "height": HEIGHT}
+        page = browser.new_page(viewport=size, has_touch=True, is_mobile=True, base_url=link)
         page.goto(link)
-        play(page)
-        weights(page, link)
+        for draw in (first_evening, mistakes, giant, other_games, owner):
+            draw(page)
 
 
 if __name__ == "__main__":
