@@ -10,7 +10,7 @@ from tests.systemd.shell import SYSTEMD, run
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [
-    ROOT / "README.md",
+    *sorted(ROOT.glob("*.md")),
     *sorted((ROOT / "docs").rglob("*.md")),
     *sorted((ROOT / "hardware").glob("*.md")),
 ]
