@@ -1,15 +1,13 @@
-"""Wires the server's parts together. It holds no logic."""
+"""Wires the server's parts together. The check of Igloo Pop is imported when it is first needed."""
 
-from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from companion.clock import Clock
 from companion.history.hall import Hall
 from companion.history.history import History
-from companion.igloo_pop.assistant import assistant_for
 from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.dataset.dataset import Dataset
-from companion.igloo_pop.inputs import Inputs
 from companion.igloo_pop.training.logbook import Logbook
 from companion.igloo_pop.training.progress import LastGames
 from companion.igloo_pop.training.trainer import Trainer
@@ -18,25 +16,44 @@ from companion.station.pairing import Pairing
 from companion.station.station import Station
 from companion.storage.backups.service import BackupService
 from companion.storage.folder import DataFolder
+from companion.table.assistant import Assistant, Occasion
 from companion.table.games import Games
 from companion.table.keys import Keys
-from companion.table.live_game import Services
+from companion.table.live_game import LiveGame, Services
 from companion.table.table import Table
 from companion.table.tables import Tables
 
+if TYPE_CHECKING:
+    from companion.igloo_pop.inputs import Inputs
 
-@dataclass(frozen=True)
+
 class EquippedTable:
     """A table with all that belongs to it."""
 
-    table: Table
-    station: Station
-    inputs: Inputs
-    box: Box
-    dataset: Dataset
-    trainer: Trainer
-    hall: Hall
-    last_games: LastGames
+    def __init__(self, table: Table, app: "Application") -> None:
+        data, clock, self._app = app.data, app.clock, app
+        pairing = None if app.equipped else app.pairing  # only at the first table, the server's own
+        self.table, self.station = table, Station(table, pairing, data.path, clock)
+        self.box = Box(data.database, table.box_id, data.path, clock, lambda: self.station.microphone)
+        self.dataset = Dataset(self.box, data.database, data.path, clock)
+        self.trainer = Trainer(table, self.station, self.box, Logbook(data.database, table.id), clock)
+        self.hall = Hall(app.history.past_games, data.notes, table.id)
+        self.last_games = LastGames(table, lambda: app.games, self.trainer.logbook.players)
+        table.assistants["igloo-pop"] = self._igloo_pop_assistant
+        table.channel.extras += [self.hall.view, self.station.view, self.box.view]
+        table.players_channels.append(self.trainer.channel)
+        self.station.owner_channel.extras += [table.summary, self.box.owner_view, self.dataset.owner_view]
+
+    @cached_property
+    def inputs(self) -> "Inputs":
+        from companion.igloo_pop.inputs import Inputs
+
+        return Inputs(self.table, self.station, self._app.photos, self._app.clock)
+
+    def _igloo_pop_assistant(self, game: LiveGame, occasion: Occasion) -> Assistant:
+        from companion.igloo_pop.assistant import assistant_for
+
+        return assistant_for(self.box, self.dataset, self._app.data.notes, self._app.clock, game, occasion)
 
 
 class Application:
@@ -44,7 +61,7 @@ class Application:
         self, data: DataFolder, backups: BackupService, photos: PhotoQueue, owner_key: str, clock: Clock
     ) -> None:
         self.database, self.alerts, self.backups = data.database, data.alerts, backups
-        self.photos, self.clock, self._data = photos, clock, data
+        self.photos, self.clock, self.data = photos, clock, data
         self.keys = Keys(data, owner_key)
         self.pairing = Pairing(self.keys, clock)
         self.history = History(data.database)
@@ -64,19 +81,4 @@ class Application:
         return "panel" in devices and devices["panel"]["state"] != "absent"
 
     def _equip(self, table: Table) -> None:
-        data, clock = self._data, self.clock
-        pairing = None if self.equipped else self.pairing  # only at the first table, the server's own
-        station = Station(table, pairing, data.path, clock)
-        box = Box(data.database, table.box_id, data.path, clock, lambda: station.microphone)
-        dataset = Dataset(box, data.database, data.path, clock)
-        trainer = Trainer(table, station, box, Logbook(data.database, table.id), clock)
-        hall = Hall(self.history.past_games, data.notes, table.id)
-        table.assistants["igloo-pop"] = partial(assistant_for, box, dataset, data.notes, clock)
-        table.channel.extras += [hall.view, station.view, box.view, partial(data.alerts.view, table.id)]
-        table.players_channels.append(trainer.channel)
-        station.owner_channel.extras += [table.summary, box.owner_view, dataset.owner_view]
-        inputs = Inputs(table, station, self.photos, clock)
-        last_games = LastGames(table, lambda: self.games, trainer.logbook.players)
-        self.equipped[table.id] = EquippedTable(
-            table, station, inputs, box, dataset, trainer, hall, last_games
-        )
+        self.equipped[table.id] = EquippedTable(table, self)

@@ -1,6 +1,7 @@
 """The work that no request brings: keeping the pages up to date, fitting models, and backing up."""
 
 import contextlib
+import importlib
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -40,7 +41,9 @@ class Jobs:
             self._ticked_at = self._runtime.clock()
 
     def fit_models(self) -> None:
-        rating_model()  # slow to import, and the first game to end would do so inside its transaction
+        # The start leaves these imports out. They are done here, before a first game begins or ends.
+        importlib.import_module("companion.igloo_pop.inputs")
+        rating_model()
         for table_id, at in list(self._runtime.application.equipped.items()):
             with self._guarded(f"fit the model of table {table_id}"):
                 at.box.springboard.catch_up()

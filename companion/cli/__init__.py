@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 
 import click
@@ -47,5 +48,6 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="igloo-companion")
 def main() -> None:
     """Keep score for Igloo Pop, and count the beads in a shaken igloo."""
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it searches every installed package for one
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import click
@@ -17,7 +18,7 @@ _URL = re.compile(r"(https?)://([a-z0-9.-]+|\[[0-9a-f]*:[0-9a-f:]+\])(?::(\d{1,5
 
 
 def _origin(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
-    """As a browser writes it: in lower case, and without the scheme's own port."""
+    """Returns the URL as a browser writes it: in lower case, and without the scheme's own port."""
     if url is None:
         return None
     if not (match := _URL.fullmatch(url.strip().lower())) or int(match[3] or 0) > 65535:
@@ -86,28 +87,17 @@ def _check_shakes(folder: Path) -> None:
     envvar="IGLOO_PROXY",
     help="A reverse proxy, whose X-Forwarded-For then tells one phone from another.",
 )
-def serve(
-    host: str,
-    port: int,
-    data: Path,
-    shakes: Path | None,
-    https_port: int | None,
-    certificate: Path | None,
-    certificate_key: Path | None,
-    url: str | None,
-    proxy: str | None,
-) -> None:
+def serve(data: Path, shakes: Path | None, **network: Any) -> None:
     """Keep score, and show it on every phone.
 
     The owner's key is taken from IGLOO_OWNER_KEY, or else made on the first start.
     """
-    if certificate_key and not certificate:
+    if network["certificate_key"] and not network["certificate"]:
         raise click.ClickException("--certificate-key needs its --certificate.")
     if shakes is not None:
         _check_shakes(shakes)
     given_key = os.environ.get("IGLOO_OWNER_KEY", "").strip() or None
-    opening = open_server(data, given_key, host, port, https_port, certificate, certificate_key, url, proxy)
-    with opening as (application, server):
+    with open_server(data, given_key, **network) as (application, server):
         if shakes is not None:
             calibration = application.at(application.tables.first.id).box.calibration
             click.echo(f"Added {calibration.import_folder(shakes)} shakes to the calibration.")

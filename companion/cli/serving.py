@@ -10,9 +10,11 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from companion.storage.file_names import CERTIFICATE
 
 if TYPE_CHECKING:
     from companion.application import Application
@@ -25,55 +27,54 @@ def open_server(
     owner_key: str | None,
     host: str,
     port: int,
-    https_port: int | None = None,
-    certificate: Path | None = None,
-    certificate_key: Path | None = None,
     url: str | None = None,
     proxy: str | None = None,
+    **https: Any,
 ) -> Iterator[tuple["Application", "Server"]]:
-    # Modules are never garbage, so collecting among them only slows the start, and later a tap.
+    # What is made at the start stays for good, so collecting garbage among it only slows the start and taps.
     gc.disable()
     from companion.runtime import open_runtime
-    from companion.storage.file_names import CERTIFICATE
-    from companion.web.certificate import OwnCertificate
     from companion.web.server import Ports, Server
 
-    gc.freeze()
-    gc.enable()
-    own = OwnCertificate(certificate, certificate_key) if certificate else None
     # Opening the data may migrate it, after which the release before refuses it, so that comes last.
-    ports = Ports(host, port, data / CERTIFICATE, https_port, own)
+    ports = Ports(host, port, data / CERTIFICATE, **https)
     with open_runtime(data, owner_key) as runtime:
-        yield runtime.application, Server(runtime, ports, url, proxy)
+        server = Server(runtime, ports, url, proxy)
+        gc.freeze()
+        gc.enable()
+        yield runtime.application, server
 
 
 def print_invitation(application: "Application", server: "Server") -> None:
-    import segno
-
     path, picture = f"/join/{application.tables.first.join_code}", io.StringIO()
     link = server.address() + path
+    click.echo(f"To play, scan the code or open {link}")
+    import segno
+
     segno.make_qr(link).terminal(picture, compact=True)
     for line in picture.getvalue().splitlines():
         click.secho(line, fg="bright_white", bg="black")  # or a light terminal shows its negative
-    click.echo(f"To play, scan the code or open {link}")
     if others := server.lan_addresses()[1:]:
-        click.echo("If phones cannot open that, try this machine's other addresses:")
+        click.echo("If phones cannot open that link, try this machine's other addresses:")
         for other in others:
             click.echo(f"  http://{other.host}:{server.port}{path} ({other.adapter})")
     click.echo(f"To watch, open {server.address()}")
 
 
 def when_told_to_stop() -> threading.Event:
-    """A Python handler alone is not enough: it waits for the main thread, which may be asleep for good."""
+    """Returns an event that Ctrl+C or SIGTERM sets.
+
+    A Python handler alone is not enough: it waits for the main thread, which may be asleep for good.
+    """
     stop = threading.Event()
-    bell, ringer = socket.socketpair()
-    ringer.setblocking(False)
-    signal.set_wakeup_fd(ringer.detach())
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.detach())
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: None)
 
     def wait_for_signal() -> None:
-        while bell.recv(1):  # it stays open, or a second Ctrl+C would print a traceback
+        while receiver.recv(1):  # it stays open, or a second Ctrl+C would print a traceback
             stop.set()
 
     threading.Thread(target=wait_for_signal, daemon=True).start()
@@ -81,7 +82,7 @@ def when_told_to_stop() -> threading.Event:
 
 
 def start_watchdog(is_healthy: Callable[[], bool], stop: threading.Event) -> None:
-    """Does nothing outside systemd."""
+    """Tells systemd that the service is ready, and keeps telling it while the service is healthy."""
     address = os.environ.get("NOTIFY_SOCKET")
     if sys.platform == "win32" or not address:
         return

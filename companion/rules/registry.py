@@ -5,7 +5,13 @@ from typing import cast
 
 from companion.rules.game import Game
 
-GAMES = ("igloo-pop", "balloon-pop", "igloo-igloo", "icecool2")
+# Each has the title on its box here, so that a list of the games loads none of them.
+GAMES = {
+    "igloo-pop": "Igloo Pop",
+    "balloon-pop": "Balloon Pop",
+    "igloo-igloo": "Igloo Igloo",
+    "icecool2": "ICECOOL2",
+}
 
 
 def rules_of(game: str) -> type[Game]:

@@ -20,6 +20,8 @@ from companion.words.language import speaking
 _Path = tuple[str | int, ...]
 # A view's outer objects, holding JSON text, which is quick to compare and cannot change later.
 _Parts: TypeAlias = "bytes | dict[str, _Parts]"
+# The objects that the views of one change share, by id. Each is kept, so that no other gets its id.
+_Encoded = dict[int, tuple[Json, _Parts]]
 _SPLIT_DEPTH = 3  # the table, its game, and that game's state
 
 
@@ -60,8 +62,8 @@ class TableLock:
 class Message:
     """It is made once for all who see the same, and so is each list of changes."""
 
-    def __init__(self, view: Json) -> None:
-        self.parts = _split(view, _SPLIT_DEPTH)
+    def __init__(self, view: Json, encoded: _Encoded | None = None) -> None:
+        self.parts = _split(view, _SPLIT_DEPTH, {} if encoded is None else encoded)
         self._changes: dict[int, tuple[_Parts, bytes]] = {}
 
     @cached_property
@@ -75,10 +77,15 @@ class Message:
         return self._changes[key][1]
 
 
-def _split(value: Any, depth: int) -> _Parts:
-    if depth and type(value) is dict:
-        return {str(key): _split(inner, depth - 1) for key, inner in value.items()}
-    return to_json(value)
+def _split(value: Any, depth: int, encoded: _Encoded) -> _Parts:
+    if not depth or type(value) is not dict:
+        return to_json(value)
+    if id(value) not in encoded:
+        encoded[id(value)] = (
+            value,
+            {str(key): _split(each, depth - 1, encoded) for key, each in value.items()},
+        )
+    return encoded[id(value)][1]
 
 
 def _join(parts: _Parts) -> bytes:
@@ -168,12 +175,13 @@ class Channel:
         for listener in listeners:
             audiences[self._viewpoint(listener.visitor), listener.language].append(listener)
         extras: dict[str, Json] = {}  # by language
-        # The largest first, so that the network is busy while the other views are made.
+        encoded: _Encoded = {}
+        # The largest audience comes first, so that the network is busy while the other views are made.
         for (viewpoint, language), audience in sorted(audiences.items(), key=lambda item: -len(item[1])):
             with speaking(language):
                 if language not in extras:
                     extras[language] = self._extras()
-                message = Message(self._view(viewpoint) | extras[language])
+                message = Message(self._view(viewpoint) | extras[language], encoded)
             for listener in audience:
                 if listener.last is None or listener.last.parts != message.parts:
                     listener.send(message, listener.last)

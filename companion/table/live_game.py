@@ -53,7 +53,7 @@ class LiveGame:
         self.id, self.table_id, self.log, self.lock = game_id, table_id, log, lock
         self.seats = Seats(services.database, game_id, log)
         self.consent = Consent(log, self.seats, self.check, self.submit)
-        self.channel = Channel(lock, self._view, self.seats.viewpoint)
+        self.channel = Channel(lock, self.view, self.seats.viewpoint)
         self.assistant = Assistant()
         self.is_deleted = self.is_closed = self.follows_another = False
         self._services = services
@@ -97,6 +97,15 @@ class LiveGame:
                     broken.facts["ask"] = self.log.header.names[seat]
             raise
 
+    def view(self, viewpoint: Viewpoint) -> Json:
+        """Call it under the lock."""
+        return {
+            "id": self.id,
+            **self._views.of(viewpoint),
+            **self.seats.view(),
+            "request": self.consent.view(),
+        }
+
     def preview(self, event: Json, sender: Visitor) -> Json:
         """The game as it would be after that event, unless that would give a look at a secret."""
         with self.lock.reading():
@@ -124,14 +133,6 @@ class LiveGame:
             return None
         viewpoint = self.seats.viewpoint(sender)
         return repeat_of(self.log, event, lambda revision: viewpoint.hides(*self.log.secrets_of(revision)))
-
-    def _view(self, viewpoint: Viewpoint) -> Json:
-        return {
-            "id": self.id,
-            **self._views.of(viewpoint),
-            **self.seats.view(),
-            "request": self.consent.view(),
-        }
 
     def _store(self, step: Step, sender: Visitor) -> None:
         """Writes the event and, in the same transaction, the game's result in the history."""

@@ -25,6 +25,7 @@ class Table:
         self.game: LiveGame | None = None
         self.lock = TableLock(data.database)
         self.channel = Channel(self.lock, self._view, self._viewpoint)
+        self.channel.extras.append(self._shared_view)
         self.players_channels: list[Channel] = []  # those that take the join code to listen to
         self.assistants: dict[str, Callable[[LiveGame, Occasion], Assistant]] = {}  # by game
         self._alerts, self._clock = data.alerts, clock
@@ -73,12 +74,14 @@ class Table:
         return self.game.seats.viewpoint(visitor) if self.game else Viewpoint()
 
     def _view(self, viewpoint: Viewpoint) -> Json:
+        return {"game": self.game and self.game.view(viewpoint), "check": self.assistant.view(viewpoint)}
+
+    def _shared_view(self) -> Json:
         """Anyone on the network may see it, so it holds no join code."""
         return {
             **self.summary(),
-            "game": self.game and self.game.channel.view(viewpoint),
+            **self._alerts.view(self.id),
             "has_previous": bool(self.game and self.game.follows_another),
-            "check": self.assistant.view(viewpoint),
             "round": self.assistant.signal().round,
             "countdown": self._countdown if self._is_counting_down else None,
         }

@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import ifaddr
-import segno
 from flask import current_app, request
 from werkzeug.middleware.proxy_fix import ProxyFix
 
@@ -42,7 +41,7 @@ _VIRTUAL_NETWORKS = [
     )
 ]
 
-_SIGNS = ("X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Forwarded", "Via")
+_PROXY_HEADERS = ("X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Forwarded", "Via")
 
 _LOOPBACK = re.compile(r"(.*\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]")
 
@@ -54,14 +53,14 @@ class Address:
 
 
 def lan_addresses(bound_host: str) -> list[Address]:
-    """Those that a server bound to that host answers on. There is always one.
+    """Lists the addresses on which a server bound to that host answers, the likeliest first.
 
-    The default route is no guide: a VPN takes it over, and a hotspot has none.
+    There is always one. The default route is no guide: a VPN takes it over, and a hotspot has none.
     """
     if bound_host not in ("0.0.0.0", "::", ""):
         return [Address(f"[{bound_host}]" if ":" in bound_host else bound_host, "")]
     found = [
-        (_doubts(adapter.nice_name.lower(), address, ip.network_prefix), Address(ip.ip, ip.nice_name))
+        (_drawbacks(adapter.nice_name.lower(), address, ip.network_prefix), Address(ip.ip, ip.nice_name))
         for adapter in ifaddr.get_adapters()
         for ip in adapter.ips
         if isinstance(ip.ip, str)
@@ -73,8 +72,8 @@ def lan_addresses(bound_host: str) -> list[Address]:
     return [address for _, address in found] or [Address("127.0.0.1", "")]
 
 
-def _doubts(name: str, address: IPv4Address, prefix: int) -> tuple[bool, ...]:
-    """The gravest first."""
+def _drawbacks(name: str, address: IPv4Address, prefix: int) -> tuple[bool, ...]:
+    """Lists what speaks against an address, the gravest first, as a key to sort by."""
     return (
         prefix > 30,  # no room for a phone
         bool(_VIRTUAL_NAME.match(name) or _VIRTUAL_WORDS.search(name)),
@@ -102,7 +101,9 @@ def behind_proxy(app: WSGIApplication, proxy: str | None) -> WSGIApplication:
 
 def is_proxied() -> bool:
     """Left to its defaults, nginx adds no header, but speaks HTTP/1.0, as no browser does."""
-    return request.environ["SERVER_PROTOCOL"] == "HTTP/1.0" or any(sign in request.headers for sign in _SIGNS)
+    return request.environ["SERVER_PROTOCOL"] == "HTTP/1.0" or any(
+        sign in request.headers for sign in _PROXY_HEADERS
+    )
 
 
 def host_as_sent() -> str | None:
@@ -116,7 +117,7 @@ def join_link(table: Table) -> str:
 
 
 def other_join_links(table: Table) -> dict[Address, str]:
-    """At this machine's other addresses, for when phones do not reach the first."""
+    """Gives the link at this machine's other addresses, for when phones do not reach the first."""
     links = {
         address: f"http://{address.host}:{current_app.config['HTTP_PORT']}/join/{table.join_code}"
         for address in current_app.config["LAN_ADDRESSES"]()
@@ -127,7 +128,7 @@ def other_join_links(table: Table) -> dict[Address, str]:
 
 
 def on_lan(path: str) -> str:
-    """At the address that this request used, unless other phones could not follow it there."""
+    """Makes a link at the address that this request used, unless other phones could not follow it there."""
     if current_app.config["URL"] or not _phones_know_host():
         return f"{current_app.config['ADDRESS']()}{path}"
     if request.is_secure and not is_proxied():  # only the station goes past our certificate's warning
@@ -136,7 +137,7 @@ def on_lan(path: str) -> str:
 
 
 def over_https(path: str) -> str:
-    """At the same host, so that the phone's cookie comes along. A proxy may have hidden which that is."""
+    """Makes an HTTPS link at the same host, so that the cookie comes along. A proxy may hide that host."""
     host = request.host
     if not host or (is_proxied() and not _phones_know_host()):
         host = urlsplit(current_app.config["ADDRESS"]()).netloc
@@ -161,6 +162,8 @@ def name_on_lan() -> str:
 
 
 def qr_svg(link: str) -> bytes:
+    import segno
+
     picture = io.BytesIO()
     segno.make_qr(link).save(picture, kind="svg", xmldecl=False, omitsize=True, dark="#10264a", light="#fff")
     return picture.getvalue()

@@ -13,7 +13,6 @@ from werkzeug.routing import IntegerConverter, Rule
 from companion.runtime import Runtime
 from companion.web.access import Guesses
 from companion.web.addresses import behind_proxy
-from companion.web.streams import Streams
 
 MAX_BODY_BYTES = 64_000
 # The modules that have a blueprint. The first four see every request, in this order.
@@ -63,7 +62,7 @@ def create_app(runtime: Runtime, address: Callable[[], str], proxy: str | None =
     app.config.update(URL=None, LAN_ADDRESSES=list)
     app.json, app.url_rule_class = _Json(app), _Rule
     app.url_map.converters["int"] = _Number
-    app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=Streams())
+    app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=set())
     app.after_request(_add_headers)
     app.after_request(_compress_static)
     for name in _BLUEPRINTS:

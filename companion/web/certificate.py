@@ -5,7 +5,6 @@ import datetime
 import functools
 import logging
 import ssl
-from dataclasses import dataclass
 from pathlib import Path
 
 from companion.sentence import Failure
@@ -18,23 +17,15 @@ _log = logging.getLogger(__name__)
 _DAYS = 820  # Apple's devices refuse one that lasts more than 825
 
 
-@dataclass(frozen=True)
-class OwnCertificate:
-    chain: Path
-    key: Path | None = None
-
-
-def tls_context(kept_at: Path, own: OwnCertificate | None) -> ssl.SSLContext:
-    """Without the owner's certificate, a self-signed one is made when the first phone comes, and kept."""
-    if own:
-        return _context_of(own)
+def self_signed_tls(kept_at: Path) -> ssl.SSLContext:
+    """The certificate is made when the first phone connects, and is then kept."""
 
     @functools.cache
     def self_signed() -> ssl.SSLContext:
-        with contextlib.suppress(Failure):  # missing or damaged, and a new one costs only a warning
-            return _context_of(OwnCertificate(kept_at))
+        with contextlib.suppress(Failure):  # If it is missing or damaged, a new one is made.
+            return own_tls(kept_at)
         make_certificate(kept_at, name_on_lan())
-        return _context_of(OwnCertificate(kept_at))
+        return own_tls(kept_at)
 
     def begin_handshake(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> int | None:
         try:
@@ -72,17 +63,15 @@ def make_certificate(path: Path, host_name: str) -> None:
     move(path.with_suffix(".new"), path)
 
 
-def _context_of(certificate: OwnCertificate) -> ssl.SSLContext:
+def own_tls(certificate: Path, key: Path | None = None) -> ssl.SSLContext:
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
-        context.load_cert_chain(certificate.chain, certificate.key, password="")
+        context.load_cert_chain(certificate, key, password="")
     except ssl.SSLError:
         raise Failure(
-            f"{certificate.chain} is no PEM certificate, or its key is missing, locked or another's. "
+            f"{certificate} is no PEM certificate, or its key is missing, locked or another's. "
             "If the key has a file of its own, give that as --certificate-key."
         ) from None
     except OSError as error:
-        raise Failure(
-            f"Cannot read the certificate {certificate.chain} or its key: {error.strerror}."
-        ) from None
+        raise Failure(f"Cannot read the certificate {certificate} or its key: {error.strerror}.") from None
     return context

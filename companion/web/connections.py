@@ -11,7 +11,7 @@ import ssl
 import sys
 import time
 from collections import Counter
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from tempfile import SpooledTemporaryFile
@@ -32,6 +32,9 @@ _log = logging.getLogger(__name__)
 
 _MOST_CONNECTIONS = 500
 _IDLE_SECONDS = 120.0
+# Python runs one thread at a time, so more threads would only cost memory.
+_MOST_QUICK_REQUESTS = 2
+_QUICK_SECONDS = 0.02
 # Of all the uploads that are under way. A body is taken whole before the app can ask for a key.
 _MOST_ARRIVING_BYTES = 150_000_000
 # The app refuses far less than this. A larger body is refused at once, without being read to its end.
@@ -55,13 +58,20 @@ class Connections:
     def __init__(self, app: Flask) -> None:
         self.app = app
         self.open: dict[IOStream, Connection] = {}
-        # A thread is started whenever none is idle, so slow requests cannot hold up the others.
-        self.threads = ThreadPoolExecutor(_MOST_CONNECTIONS)
+        self.threads = ThreadPoolExecutor(_MOST_CONNECTIONS)  # it starts one whenever none is idle
+        self._quick_requests = asyncio.Semaphore(_MOST_QUICK_REQUESTS)
+
+    async def run_in_thread(self, call_app: Callable[[], None]) -> None:
+        """A crowd of quick requests shares a few threads. A slow one makes way, and so holds up no other."""
+        async with self._quick_requests:
+            answered = asyncio.wrap_future(self.threads.submit(call_app))
+            await asyncio.wait([answered], timeout=_QUICK_SECONDS)
+        await answered
 
     def add(self, connection: Connection) -> None:
         self.open[connection.socket] = connection
         # Streams have a limit of their own, but Windows can watch no more than 512 sockets in all.
-        streams = len(self.app.extensions["streams"].open) if sys.platform == "win32" else 0
+        streams = len(self.app.extensions["streams"]) if sys.platform == "win32" else 0
         if len(self.open) + streams > _MOST_CONNECTIONS:
             self.close(first_to_close(self._waiting_for_client()).socket)
 
@@ -163,7 +173,7 @@ class _Request(httputil.HTTPMessageDelegate):
     def _answer(self, length: int) -> Awaitable[None]:
         self._connection.is_being_answered, self._connection.arriving_bytes = True, 0
         self._environ |= {"CONTENT_LENGTH": str(length), "wsgi.input": self._body}
-        return self._loop.run_in_executor(self._connections.threads, self._call_app)
+        return self._loop.create_task(self._connections.run_in_thread(self._call_app))
 
     def _call_app(self) -> None:
         try:
@@ -209,7 +219,13 @@ class _Request(httputil.HTTPMessageDelegate):
 
     def _begin_stream(self, stream: Stream) -> None:
         self._write(b"")
-        stream.take_over(self._http.detach(), is_chunked=self._environ["SERVER_PROTOCOL"] == "HTTP/1.1")
+        detached = self._http.detach()
+        if detached.closed() or detached.writing():  # the client has gone, or does not read even the headers
+            detached.close()
+            stream.close()
+        else:
+            detached.io_loop.remove_handler(detached.socket)
+            stream.take_over(detached.socket, self._loop, self._environ["SERVER_PROTOCOL"] == "HTTP/1.1")
 
     def _write(self, piece: bytes) -> Awaitable[None]:
         """The headers go with the first piece."""

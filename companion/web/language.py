@@ -48,7 +48,7 @@ def _shown(value: object) -> object:
 
 
 @blueprint.before_app_request
-def speak() -> None:
+def choose_language() -> None:
     browsers = [tag.partition("-")[0].lower() for tag, _ in request.accept_languages]
     wishes = (request.args.get("language", ""), request.cookies.get(_COOKIE, ""), *browsers)
     spoken.set(next((wish for wish in wishes if wish in LANGUAGES), "en"))
@@ -62,7 +62,7 @@ def keep_choice(response: Response) -> Response:
 
 
 @blueprint.teardown_app_request
-def fall_silent(_error: BaseException | None) -> None:
+def reset_language(_error: BaseException | None) -> None:
     spoken.set("en")
 
 

@@ -17,9 +17,9 @@ from companion.runtime import Runtime
 from companion.sentence import Failure
 from companion.web.addresses import Address, lan_addresses
 from companion.web.app import create_app
-from companion.web.certificate import OwnCertificate, tls_context
+from companion.web.certificate import own_tls, self_signed_tls
 from companion.web.connections import Connections, HttpServer
-from companion.web.streams import Streams
+from companion.web.streams import Stream
 
 _HEALTHY_SECONDS = 10.0
 _HEARTBEAT_SECONDS = 2.0
@@ -39,10 +39,12 @@ class Ports:
         port: int,
         made_certificate: Path,
         https_port: int | None = None,
-        own: OwnCertificate | None = None,
+        certificate: Path | None = None,
+        certificate_key: Path | None = None,
     ) -> None:
         self.host, self.http = host, _listen(host, port)
-        self.https, self.tls = _listen_for_https(host, port, https_port), tls_context(made_certificate, own)
+        self.https = _listen_for_https(host, port, https_port)
+        self.tls = own_tls(certificate, certificate_key) if certificate else self_signed_tls(made_certificate)
 
 
 class Server:
@@ -60,7 +62,7 @@ class Server:
         self.app.config.update(URL=url, LAN_ADDRESSES=self.lan_addresses)
 
     def lan_addresses(self) -> list[Address]:
-        """The likeliest first. With a `url`, there is nothing to choose from."""
+        """Lists the likeliest first. With a `url`, there is nothing to choose from."""
         return [] if self._url else lan_addresses(self._host)
 
     def address(self) -> str:
@@ -71,7 +73,7 @@ class Server:
         return f"http://{lan_addresses(host)[0].host}:{self.port}"
 
     def is_healthy(self) -> bool:
-        """Whether a request gets through, and the ticker gets through every table."""
+        """Whether a request gets through, and `Jobs.tick` still gets through every table."""
         connection = http.client.HTTPConnection(
             urlsplit(self.local_address()).netloc, timeout=_HEALTHY_SECONDS
         )
@@ -102,22 +104,24 @@ class Server:
             loop.close()
 
     async def _serve(self, stop: asyncio.Event) -> None:
-        streams: Streams = self.app.extensions["streams"]
-        streams.call_soon = asyncio.get_running_loop().call_soon_threadsafe
+        streams: set[Stream] = self.app.extensions["streams"]
         connections = Connections(self.app)
         plain, secure = HttpServer(connections), HttpServer(connections, self._ports.tls)
         plain.add_socket(self._ports.http)
         secure.add_socket(self._ports.https)
         while not stop.is_set():
-            streams.send_heartbeats()
+            for stream in list(streams):
+                stream.send_heartbeat()
             connections.close_idle()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), _HEARTBEAT_SECONDS)
         for server in (plain, secure):
             server.stop()
             await server.close_all_connections()
-        await asyncio.to_thread(connections.threads.shutdown, cancel_futures=True)
-        for stream in list(streams.open):
+        for request in asyncio.all_tasks() - {asyncio.current_task()}:
+            request.cancel()
+        await asyncio.to_thread(connections.threads.shutdown)
+        for stream in list(streams):
             stream.close()
 
 

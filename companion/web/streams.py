@@ -1,11 +1,13 @@
-"""Server-sent events. A stream holds no thread: its events are queued, and the server's loop writes them."""
+"""Server-sent events. A stream holds no thread: whoever changes a view writes it, without ever waiting."""
 
+import contextlib
+import socket
+import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from asyncio import AbstractEventLoop
+from collections.abc import Iterator
 
 from flask import Response, abort, current_app, request
-from tornado.iostream import IOStream
 
 from companion.table.channel import Channel, Listener, Message
 from companion.table.keys import Visitor
@@ -24,90 +26,90 @@ _MOST_UNSENT_BYTES = 128_000
 _END = b""  # as in HTTP, where an empty chunk is the last
 
 
-class Streams:
-    """The open streams. The server sets `call_soon`, which runs a function on its loop from any thread."""
-
-    def __init__(self) -> None:
-        self.open: set[Stream] = set()
-        self.call_soon: Callable[[Callable[[], None]], object] = lambda _: None
-        self._is_flush_due = False
-
-    def flush_soon(self) -> None:
-        """Wakes the loop once for all the phones that an event is queued for."""
-        if not self._is_flush_due:
-            self._is_flush_due = True
-            self.call_soon(self._flush)
-
-    def send_heartbeats(self) -> None:
-        for stream in list(self.open):
-            stream.queue_heartbeat()
-        self._flush()
-
-    def _flush(self) -> None:
-        self._is_flush_due = False
-        for stream in list(self.open):
-            stream.flush()
-
-
 class Stream:
-    def __init__(self, streams: Streams, channel: Channel, who: Visitor, is_for_page: bool) -> None:
+    """Any thread may send on its socket, under its lock. Only the server's loop closes that socket."""
+
+    def __init__(self, streams: set["Stream"], channel: Channel, who: Visitor, is_for_page: bool) -> None:
         """A page gets only the changes after its first view. It cannot see comments, so it gets pings."""
-        self._socket: IOStream | None = None
-        self._is_chunked, self._unsent_bytes = False, 0
-        self._events: deque[bytes] = deque()
+        self._lock = threading.RLock()
+        self._socket: socket.socket | None = None
+        self._early_events: list[bytes] = []  # from before it has the socket
+        self._unsent, self._is_chunked, self._is_for_page = b"", False, is_for_page
         self._ends_at = time.monotonic() + _LIFETIME_SECONDS
-        self._is_for_page = is_for_page
         self._streams, self._channel = streams, channel
-        self._listener = Listener(who, spoken.get(), self._queue)
+        self._listener = Listener(who, spoken.get(), self._send_view)
         channel.listen(self._listener)
-        streams.open.add(self)
+        streams.add(self)
 
     def __iter__(self) -> Iterator[bytes]:
         """As a plain response, such as Flask's test client gets, it has the events so far."""
-        while self._events:
-            yield self._events.popleft()
+        while self._early_events:
+            yield self._early_events.pop(0)
 
-    def take_over(self, socket: IOStream, is_chunked: bool) -> None:
+    def take_over(self, connection: socket.socket, loop: AbstractEventLoop, is_chunked: bool) -> None:
         """Takes the connection from the server, once that has sent the headers."""
-        self._socket, self._is_chunked = socket, is_chunked
-        socket.set_close_callback(self.close)
-        self.flush()
+        with self._lock:
+            self._socket, self._loop, self._is_chunked = connection, loop, is_chunked
+            loop.add_reader(connection, self.close)  # a reader sends nothing more, until it hangs up
+            for event in self:
+                self._send(event)
 
-    def queue_heartbeat(self) -> None:
-        self._events.append(b"event: ping\ndata: {}\n\n" if self._is_for_page else b":\n\n")
+    def send_heartbeat(self) -> None:
+        self._send(b"event: ping\ndata: {}\n\n" if self._is_for_page else b":\n\n")
         if time.monotonic() > self._ends_at:
-            self._events.append(_END)
-
-    def flush(self) -> None:
-        """It never waits. A reader that is far behind is dropped, and gets the present when it is back."""
-        while self._socket and self._events:
-            event = self._events.popleft()
-            if not self._socket.closed():
-                self._socket.write(b"%X\r\n%b\r\n" % (len(event), event) if self._is_chunked else event)
-            self._unsent_bytes = self._unsent_bytes + len(event) if self._socket.writing() else 0
-            if event == _END or self._socket.closed() or self._unsent_bytes > _MOST_UNSENT_BYTES:
-                self.close()
+            self._send(_END)
 
     def close(self) -> None:
         self._channel.listeners.discard(self._listener)
-        self._streams.open.discard(self)
-        if self._socket:
-            self._socket.close()
+        self._streams.discard(self)
+        with self._lock:
+            if connection := self._socket:
+                self._socket = None
+                self._loop.remove_reader(connection)
+                self._loop.remove_writer(connection)
+                connection.close()
 
-    def _queue(self, message: Message | None, last: Message | None) -> None:
+    def _send_view(self, message: Message | None, last: Message | None) -> None:
         if message is None:
-            self._events.append(_END)
+            self._send(_END)
         elif last and self._is_for_page:
-            self._events.append(b"event: changes\ndata: %b\n\n" % message.changes_since(last))
+            self._send(b"event: changes\ndata: %b\n\n" % message.changes_since(last))
         else:
-            self._events.append(b"data: %b\n\n" % message.whole)
-        self._streams.flush_soon()
+            self._send(b"data: %b\n\n" % message.whole)
+
+    def _send(self, event: bytes) -> None:
+        """A reader that is far behind is dropped, and gets the present view when it is back."""
+        with self._lock:
+            if self._socket is None:
+                self._early_events.append(event)
+                return
+            backlog = len(self._unsent)
+            self._unsent += b"%X\r\n%b\r\n" % (len(event), event) if self._is_chunked else event
+            self._write()
+            if event == _END or (self._unsent and backlog > _MOST_UNSENT_BYTES):
+                self._loop.call_soon_threadsafe(self.close)
+            elif self._unsent and not backlog:
+                self._loop.call_soon_threadsafe(self._write_when_there_is_room)
+
+    def _write(self) -> None:
+        """Sends as much as the network takes at once. If the connection is broken, the loop sees that too."""
+        with contextlib.suppress(OSError):
+            while self._socket and self._unsent:
+                self._unsent = self._unsent[self._socket.send(self._unsent) :]
+
+    def _write_when_there_is_room(self) -> None:
+        with self._lock:
+            self._write()
+            if self._socket and self._unsent:
+                self._loop.add_writer(self._socket, self._write_when_there_is_room)
+            elif self._socket:
+                self._loop.remove_writer(self._socket)
 
 
 def stream(channel: Channel) -> Response:
-    streams: Streams = current_app.extensions["streams"]
+    streams: set[Stream] = current_app.extensions["streams"]
     limit = MAX_WATCHING if visitor().role == "spectator" else MAX_STREAMS
-    if len(streams.open) >= limit:
+    if len(streams) >= limit:
         abort(429, t("At most {limit} pages can be live at once.", limit=limit))
     who = Visitor() if "public" in request.args else visitor()
     opened = Stream(streams, channel, who, "page" in request.args)

@@ -14,9 +14,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from companion.wifi.mailbox import Mailbox, Network, State, write_whole
+from companion.wifi.mailbox import VISIT_MINUTES, Mailbox, Network, State, write_whole
 
-VISIT_MINUTES = 10
 _ANSWER_SECONDS = 3  # for the server's answer to reach the phone before the link drops
 _HOTSPOT = "igloo-hotspot"
 _TRIAL = "run/NetworkManager/system-connections/igloo-wifi-trial.nmconnection"  # gone after a power cut

@@ -12,6 +12,8 @@ from typing import Literal, TypedDict, cast
 
 from companion.sentence import sentence
 
+VISIT_MINUTES = 10  # A phone must reach the box on the new network within this time.
+
 State = Literal[
     "joining", "joined", "wrong-password", "not-found", "no-address", "unreached", "off", "failed"
 ]

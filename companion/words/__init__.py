@@ -45,7 +45,7 @@ def sentences() -> dict[str, str]:
 
 
 def title(game: str) -> str:
-    return str(words_of(game).TITLE)
+    return GAMES[game]
 
 
 def describe(header: Header, move: Any, before: Game) -> str:

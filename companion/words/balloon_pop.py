@@ -8,8 +8,6 @@ from companion.rules.balloon_pop.state import BalloonPop
 from companion.rules.log import Log
 from companion.words.language import sentence, t, tn, together
 
-TITLE = "Balloon Pop"
-
 REFUSALS = {
     "no-such-balloon-card": sentence("There is no card {number}: they go from 1 to 10."),
     "card-played-already": sentence("{player} has already played card {number}."),

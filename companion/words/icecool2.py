@@ -10,8 +10,6 @@ from companion.rules.icecool2.state import IceCool2
 from companion.rules.log import Log
 from companion.words.language import sentence, t, tn, together
 
-TITLE = "ICECOOL2"
-
 REFUSALS = {
     "bad-teams": sentence("In a race, every player is in exactly one team."),
     "race-or-tournament": sentence("A race has no cards, so it cannot have tournament scoring."),
@@ -101,9 +99,9 @@ def tell(log: Log) -> Iterator[str]:
     state = cast(IceCool2, log.state)
     mode = state.mode
     if isinstance(mode, Race):
-        yield f"{TITLE}, a race: {' against '.join(_named(team, names) for team in mode.teams)}"
+        yield f"ICECOOL2, a race: {' against '.join(_named(team, names) for team in mode.teams)}"
     else:
-        yield f"{TITLE}{', tournament scoring' if mode.tournament else ''}: {', '.join(names)}"
+        yield f"ICECOOL2{', tournament scoring' if mode.tournament else ''}: {', '.join(names)}"
     told = 0
     for move in log.moves:
         before = cast(IceCool2, move.before)

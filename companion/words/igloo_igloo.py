@@ -9,8 +9,6 @@ from companion.rules.igloo_igloo.state import IglooIgloo
 from companion.rules.log import Log
 from companion.words.language import sentence, t, tn
 
-TITLE = "Igloo Igloo"
-
 REFUSALS = {
     # The final count
     "tribe-count": sentence("There are {players} players, so there must be as many tribes, not {count}."),
@@ -132,7 +130,7 @@ def headline(state: IglooIgloo, names: Sequence[str]) -> str:
 
 def tell(log: Log) -> Iterator[str]:
     names, state = log.header.names, cast(IglooIgloo, log.state)
-    yield f"{TITLE}{' (expert)' if state.position.expert else ''}: {', '.join(names)}"
+    yield f"Igloo Igloo{' (expert)' if state.position.expert else ''}: {', '.join(names)}"
     told = 0
     for move in log.moves:
         before = cast(IglooIgloo, move.before)

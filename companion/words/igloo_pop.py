@@ -10,8 +10,6 @@ from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
 from companion.words.language import sentence, t, tn, together
 
-TITLE = "Igloo Pop"
-
 REFUSALS = {
     "deck-size": sentence("A deck has {least} to {most} cards, not {size}."),
     "bad-card": sentence("A card shows one to three different numbers from 2 to 13, so {card} is no card."),

@@ -12,6 +12,8 @@ from companion.sentence import Sentence
 from companion.sentence import sentence as sentence
 
 LANGUAGES = {"en": "English", "fr": "Français"}
+# Babel knows these rules too, but would load 4 MB of other facts about the language with them.
+_IS_PLURAL: dict[str, Callable[[int], bool]] = {"en": lambda n: abs(n) != 1, "fr": lambda n: abs(n) > 1}
 
 # For a sentence with a number in it, the singular and the plural.
 Catalogue = dict[str, str | tuple[str, ...]]
@@ -35,7 +37,7 @@ def t(english: str, /, **facts: object) -> str:
 
 def tn(one: str, many: str, n: int, /, **facts: object) -> str:
     """Like `t`, for a sentence whose form depends on the number `n`."""
-    is_many = _plural_form(spoken.get())(n) != "one"
+    is_many = _IS_PLURAL[spoken.get()](n)
     return _translations(spoken.get()).get(one, (one, many))[is_many].format(n=n, **facts)
 
 
@@ -87,13 +89,6 @@ def catalogues(language: str) -> dict[str, Catalogue]:
             for message in messages
         }
     return areas
-
-
-@cache
-def _plural_form(language: str) -> Callable[[int], str]:
-    from babel import Locale
-
-    return Locale(language).plural_form
 
 
 @cache

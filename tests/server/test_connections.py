@@ -64,7 +64,7 @@ def count_closed(links):
 
 
 def open_streams(server):
-    return server.app.extensions["streams"].open
+    return server.app.extensions["streams"]
 
 
 def test_750_stalled_connections_make_way_for_a_new_one_and_close_no_stream(app, server, connect):
@@ -114,7 +114,7 @@ def test_of_200_streams_the_60_that_never_read_are_dropped_and_hold_nobody_up(ap
     eventually(lambda: len(open_streams(server)) == 60)
     never_read, threads = set(open_streams(server)), threading.active_count()
     for stream in never_read:  # or each would take megabytes to fill
-        stream._socket.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+        stream._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
     readers = [Stream(ask(server, "GET", "/_table/1/stream", preload_content=False)) for _ in range(140)]
     assert threading.active_count() < threads + 10
     for letter in "abcdef":

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
@@ -21,6 +21,7 @@ from companion.station.reports import StickerShown, TagSeen
 from companion.storage.database import Database, Notes
 from companion.storage.file_names import BOXES
 
+_TAG: TypeAdapter[Tag] = TypeAdapter(Tag, config=ConfigDict(defer_build=True))
 _KEPT = 7
 # In multiples of how much boxes differ. Beyond it, the reader has taken something else for the thaler.
 _FURTHEST = 3.5
@@ -43,8 +44,7 @@ class Box:
         deck = database.value("SELECT deck FROM boxes WHERE id = ?", box_id)
         self.edited_deck: list[list[int]] | None = deck and json.loads(deck)
         rows = database.rows("SELECT uid, meaning FROM tags WHERE box_id = ?", box_id)
-        reader: TypeAdapter[Tag] = TypeAdapter(Tag)
-        self.tags: dict[str, Tag] = {uid: reader.validate_json(meaning) for uid, meaning in rows}
+        self.tags: dict[str, Tag] = {uid: _TAG.validate_json(meaning) for uid, meaning in rows}
 
     @property
     def calibration(self) -> Calibration:

@@ -130,8 +130,12 @@ def _choices(public: Position) -> list[Json]:
 
 
 def _is_legal(position: Position, event: Json) -> bool:
-    # Landings can number over a hundred, and only a bear or an igloo can bar one.
-    if event["type"] == "kayak" and not event["harpoon"] and event["to"] not in position.board.igloos:
+    # Walks and landings can number over a hundred, and only a bear or an igloo can bar one.
+    if (
+        event["type"] in ("walk", "kayak")
+        and not event["harpoon"]
+        and event["to"] not in position.board.igloos
+    ):
         return True
     try:
         referee.play(position, cast(Move, parse_event(MOVE_TYPES, event)))
@@ -174,7 +178,8 @@ def _candidates(position: Position) -> Iterator[Json]:
         yield from ({"type": "endurance", "points": n + 1} for n in range(MOST_ENDURANCE))
     for square in in_order(inuit) if position.turn.points else ():
         landings = in_order(board.landings(square)) if position.turn.points >= COSTS["kayak"] else ()
-        for way, ends in (("walk", NEIGHBOURS[square]), ("kayak", landings)):
+        steps = [to for to in NEIGHBOURS[square] if to in board.ice]
+        for way, ends in (("walk", steps), ("kayak", landings)):
             for to in ends:
                 yield {"type": way, "square": square, "to": to, "harpoon": to in board.bears}
         yield {"type": "build", "square": square}

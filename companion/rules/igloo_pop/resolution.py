@@ -1,7 +1,7 @@
 """Scoring: who wins each card of a round, where each thaler goes, and who wins the game."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 from companion.rules.igloo_pop.cards import Card
@@ -30,7 +30,7 @@ class Stake:
         return event | {"estimated": True} if self.estimated else event
 
     def view(self) -> Json:
-        return {**asdict(self), "card": self.card.view()}
+        return {**vars(self), "card": self.card.view()}
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class CardResult:
     thalers: tuple[Thaler, ...]
 
     def view(self) -> Json:
-        return {"card": self.card.view(), "winner": self.winner, "thalers": [asdict(t) for t in self.thalers]}
+        return {"card": self.card.view(), "winner": self.winner, "thalers": [*map(vars, self.thalers)]}
 
 
 @dataclass(frozen=True)

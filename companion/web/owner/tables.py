@@ -163,7 +163,7 @@ def _status(table: Table) -> Json:
                 "finished": standing.finished,
                 "leaders": [header.names[seat] for seat in standing.winners or ahead],
             }
-            view = table.game.channel.view(Viewpoint())
+            view = table.game.view(Viewpoint())
             if view["asking"] or (view["request"] and not view["request"]["refusal"]):
                 status["asked"] = {key: view[key] for key in ("id", "players", "mine", "asking", "request")}
         return status

@@ -13,8 +13,7 @@ from companion.web.access import (
     body_as,
 )
 from companion.web.addresses import name_on_lan
-from companion.wifi.joining import VISIT_MINUTES
-from companion.wifi.mailbox import BadNetwork, Mailbox, Network
+from companion.wifi.mailbox import VISIT_MINUTES, BadNetwork, Mailbox, Network
 from companion.words.language import retell, t
 
 blueprint = Blueprint("wifi", __name__)
