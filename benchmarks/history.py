@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import re
 import statistics
 import tempfile
 import time
@@ -28,6 +29,7 @@ HEADER = {"format": "igloo-record", "version": 1, "game": "igloo-pop", "players"
 CLAIM: Json = {"type": "claim", "player": 0, "card": [13], "igloo": 2}
 RESOLVE: Json = {"type": "resolve"}
 UNDO: Json = {"type": "undo"}
+_RECORDS_A_REQUEST = 90
 
 # Does something once, and returns the seconds that its measured part took.
 Trial = Callable[[], float]
@@ -105,6 +107,20 @@ def csv_memory(folder: Path) -> str:
     return f"{size / 1e6:.2f} MB of CSV: from {before:.1f} to {after:.1f} MiB, ratio {after / before:.2f}"
 
 
+def moving(source: FlaskClient, empty: Path) -> str:
+    """Exports all games and imports them, in requests of about the size that the page sends."""
+    began = time.perf_counter()
+    records = re.split(rb'(?m)^(?=\{"format")', source.get("/_history/records").data)[1:]
+    exported = time.perf_counter() - began
+    with serving(empty) as target:
+        began = time.perf_counter()
+        for first in range(0, len(records), _RECORDS_A_REQUEST):
+            body = b"".join(records[first : first + _RECORDS_A_REQUEST])
+            assert target.put("/_history/records", data=body).status_code == 201
+        imported = time.perf_counter() - began
+    return f"{len(records)} games: exported in {exported:.1f} s, imported in {imported:.1f} s"
+
+
 def compare(name: str, trials: Sequence[Trial], repeats: int) -> None:
     """The two take turns, and turns to go first, so that a busy machine slows both alike."""
     times: tuple[list[float], ...] = ([], [])
@@ -127,6 +143,7 @@ def main(games: int, events: int, repeats: int) -> None:
             click.echo(csv_memory(folder))
         compare("Start-up", [start_up(folder) for folder in folders], max(1, repeats // 20))
         clients = [running.enter_context(serving(folder)) for folder in folders]
+        click.echo(moving(clients[1], Path(scratch, "moved")))
         for path in ("/history", "/history/of/igloo-pop", "/history/players/1"):
             compare(path, [page(client, path) for client in clients], repeats)
         kinds = {"An event": False, "The event that ends a game": True}

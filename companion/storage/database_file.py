@@ -5,6 +5,7 @@ import itertools
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from companion.storage.errors import DISK_ERRORS, Damaged, Newer, StorageError
@@ -134,6 +135,7 @@ def _columns(database: sqlite3.Connection) -> set[tuple[str, str]]:
     return set(database.execute(query))
 
 
+@cache
 def _columns_of(version: int) -> set[tuple[str, str]]:
     with empty_database(version) as model:
         return _columns(model)

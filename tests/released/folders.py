@@ -7,6 +7,7 @@ import sqlite3
 import zipfile
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from companion.cli import main
@@ -62,3 +63,12 @@ def restore(client, backup=None, number=None):
     if backup is not None:
         assert client.put(f"/_owner/backups/upload?size={len(backup)}", data=backup).status_code == 200
     return client.post("/_owner/backups/restore", json={"number": number})
+
+
+def combinations(firsts, seconds):
+    """Every pair with --thorough. Otherwise each of the firsts runs once, with the seconds in turn."""
+    return [
+        pytest.param(first, second, marks=() if place % len(seconds) == turn else pytest.mark.long)
+        for place, first in enumerate(firsts)
+        for turn, second in enumerate(seconds)
+    ]

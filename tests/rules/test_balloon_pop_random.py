@@ -61,7 +61,7 @@ def play_at_random(seed):
 
 def test_igloo_replay_agrees_with_the_naive_scorer(tmp_path, thorough):
     expected = {}
-    for seed in range(300 if thorough else 50):
+    for seed in range(300 if thorough else 20):
         game, whole, illegal = play_at_random(seed)
         standing = {"finished": True, "scores": game.scores, "winners": game.winners()}
         for name, lines, result in [("game", whole, standing), ("illegal", illegal, {"line": len(illegal)})]:

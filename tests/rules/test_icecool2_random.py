@@ -62,8 +62,8 @@ def compare(rng, head, bookkeeper, kinds):
 
 
 def test_chases_agree_with_the_bookkeeper(thorough):
-    met, games = Counter(), 280 if thorough else 140
-    for seed in range(games):
+    met, games = Counter(), 280 if thorough else 56
+    for seed in {*range(games), 90}:  # that one ends in a shared win
         players, tournament = 2 + seed % 7, seed % 5 == 0
         head = header(players, tournament=tournament)
         met += compare(random.Random(seed), head, Bookkeeper(players, tournament), CHASE)

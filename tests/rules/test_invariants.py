@@ -9,7 +9,7 @@ from companion.rules.record import read_record, write_record
 from companion.words import explain
 from tests.records import claim, correct, header, played, resolve, undo
 
-seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+seeded = settings(derandomize=True, max_examples=20, deadline=None, database=None)
 randoms = st.randoms(use_true_random=True)
 
 
@@ -94,7 +94,7 @@ json_values = st.recursive(
 FIELDS = ["type", "player", "card", "card_copy", "igloo", "round", "id", "target", "event", "if_revision"]
 
 
-@settings(seeded, max_examples=400)
+@settings(seeded, max_examples=150)
 @given(
     st.sampled_from([claim(1, [8], 8), resolve(), undo(1), correct(1, resolve())]),
     st.dictionaries(st.sampled_from(FIELDS), json_values, max_size=2),

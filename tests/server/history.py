@@ -24,7 +24,7 @@ def results(app):
 
 
 def ladder(app, columns=("wins", "played")):
-    assert app.owner.get("/history").status_code == 200
+    assert app.parts.history.results.catch_up()
     rows = app.parts.history.past_games.leaderboard("igloo-pop", 20)
     return {row["name"]: tuple(row[column] for column in columns) for row in rows}
 

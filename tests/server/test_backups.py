@@ -16,7 +16,7 @@ import pytest
 
 from companion.igloo_pop.dataset.kept import KeptPhoto
 from companion.storage import disk
-from companion.storage.backups import local, swap
+from companion.storage.backups import archive, local, swap
 from companion.storage.backups.commands import workspace
 from companion.storage.backups.service import AFTER_A_GAME_SECONDS, PERIOD_SECONDS
 from companion.storage.database_file import size_of
@@ -154,37 +154,36 @@ def test_slow_work_that_a_restore_overtakes_is_not_acknowledged(app):
         game.submit(resolve(), Visitor("owner"))
 
 
-@pytest.mark.parametrize(
-    ("backup", "says"),
-    [
-        (b"", "not a backup"),
-        (WHOLE[:-500], "not a backup"),
-        (zipped({"photo.jpg": b""}), "not a backup"),
-        (WHOLE[:50_000] + b"x" + WHOLE[50_001:], "damaged"),
-        (zipped({name: data for name, data in FILES.items() if name != TAKE}), "incomplete"),
-        (zipped({**FILES, "igloo.sqlite3": FILES["igloo.sqlite3"][:20_000]}), "damaged"),
-        (zipped({**FILES, "igloo.sqlite3": b""}), "damaged"),
-        (zipped({**FILES, "backup.json": b"{"}), "damaged"),
-        (zipped(renamed("a/{}".format) | renamed("b/{}".format)), "more than one"),
-        (WHOLE.replace(b"PK\1\2\x14\3\x14\0\x08", b"PK\1\2\x14\3\x14\0\x09"), "password"),
-        (zipped({**FILES, "../owner.key": b"mine"}), "no backup has"),
-        (zipped({**FILES, "boxes/1/calibration/9/../../../../x.csv": b""}), "no backup has"),
-    ],
-    ids=itertools.count(),
-)
-def test_a_bad_backup_changes_nothing(app, backup, says):
+BAD_BACKUPS = [
+    (b"", "not a backup"),
+    (WHOLE[:-500], "not a backup"),
+    (zipped({"photo.jpg": b""}), "not a backup"),
+    (WHOLE[:50_000] + b"x" + WHOLE[50_001:], "damaged"),
+    (zipped({name: data for name, data in FILES.items() if name != TAKE}), "incomplete"),
+    (zipped({**FILES, "igloo.sqlite3": FILES["igloo.sqlite3"][:20_000]}), "damaged"),
+    (zipped({**FILES, "igloo.sqlite3": b""}), "damaged"),
+    (zipped({**FILES, "backup.json": b"{"}), "damaged"),
+    (zipped(renamed("a/{}".format) | renamed("b/{}".format)), "more than one"),
+    (WHOLE.replace(b"PK\1\2\x14\3\x14\0\x08", b"PK\1\2\x14\3\x14\0\x09"), "password"),
+    (zipped({**FILES, "../owner.key": b"mine"}), "no backup has"),
+    (zipped({**FILES, "boxes/1/calibration/9/../../../../x.csv": b""}), "no backup has"),
+]
+
+
+def test_a_bad_backup_changes_nothing(app):
     app.start_game()
     before = contents(app.data)
-    answer = restore(app.owner, backup)
-    assert (answer.status_code, says in answer.json["error"]) == (400, True)
-    assert contents(app.data) == before
+    for number, (backup, says) in enumerate(BAD_BACKUPS):
+        answer = restore(app.owner, backup)
+        assert (answer.status_code, says in answer.json["error"]) == (400, True), number
+        assert contents(app.data) == before, number
     assert app.play(resolve()).status_code == 201
 
 
 def recompressed(method):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as archive:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as written:
         for name, content in FILES.items():
-            archive.writestr(name, content)
+            written.writestr(name, content)
     return buffer.getvalue()
 
 
@@ -204,11 +203,15 @@ AS_PEOPLE_LEAVE_THEM = {
 
 
 @pytest.mark.parametrize("how", AS_PEOPLE_LEAVE_THEM)
-def test_what_zip_programs_add_or_respell_does_not_matter(app, how):
-    assert restore(app.owner, AS_PEOPLE_LEAVE_THEM[how]).status_code == 200
-    boxes = {f"boxes/{path}": data for path, data in contents(app.data / "boxes").items()}
-    assert boxes == {name: data for name, data in FILES.items() if name.startswith("boxes/")}
-    assert len(app.parts.tables.all()) == 2
+def test_what_zip_programs_add_or_respell_does_not_matter(tmp_path, how):
+    archive.unpack(io.BytesIO(AS_PEOPLE_LEAVE_THEM[how]), tmp_path)
+    unpacked = {path.as_posix(): data for path, data in contents(tmp_path).items()}
+    assert unpacked == {name: data for name, data in FILES.items() if name != "backup.json"}
+
+
+def test_a_backup_that_windows_zipped_again_restores(app):
+    assert restore(app.owner, AS_PEOPLE_LEAVE_THEM["backslashes"]).status_code == 200
+    assert (len(app.parts.tables.all()), (app.data / TAKE).read_bytes()) == (2, FILES[TAKE])
 
 
 @pytest.mark.parametrize("named", ["Downloads/b", "Downloads"])
@@ -274,6 +277,32 @@ def test_a_crash_at_any_step_of_a_restore_leaves_the_old_or_the_new(app, open_ap
         with open_app(data) as again:
             found.append((len(again.parts.tables.all()), (data / TAKE).exists(), (data / "damaged").exists()))
     assert [state for state, _ in itertools.groupby(found)] == [(1, False, False), (2, True, False)]
+
+
+@pytest.mark.parametrize(("killed_before", "tables"), [("restore.decided", 1), ("igloo.sqlite3", 2)])
+def test_a_killed_restore_leaves_the_old_or_the_new_and_loses_no_game(app, open_app, killed_before, tables):
+    """The second kill comes when the old database has gone and the new one has not arrived."""
+    game = app.start_game()
+    app.close()
+    program = f"""if True:
+        import pathlib, signal
+        from companion.cli import main
+        replace = pathlib.Path.replace
+        def replace_or_die(source, target):
+            if target == pathlib.Path({str(app.data / killed_before)!r}):
+                signal.raise_signal(signal.SIGKILL)
+            return replace(source, target)
+        pathlib.Path.replace = replace_or_die
+        main()"""
+    killed = subprocess.run([sys.executable, "-c", program, "restore", BACKUP, "--data", app.data])
+    assert killed.returncode == -signal.SIGKILL
+    app = open_app(app.data)
+    assert (len(app.parts.tables.all()), (app.data / TAKE).exists()) == (tables, tables == 2)
+    assert not (app.data / "damaged").exists()
+    if tables == 2:
+        assert app.owner.get(game).status_code == 404
+        assert restore(app.owner, number=1).status_code == 200
+    assert app.owner.get(game).status_code == 200
 
 
 def test_the_end_of_a_game_brings_a_backup(app):

@@ -1,4 +1,5 @@
 import resource
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -9,7 +10,8 @@ from companion.storage import disk
 from companion.storage.backups.service import PERIOD_SECONDS
 from companion.words.language import speaking
 from tests.records import claim, header, lose_all_thalers, resolve
-from tests.released.folders import BACKUP, alter, back_up, command, contents, kept
+from tests.released.folders import BACKUP, alter, back_up, combinations, command, contents, kept
+from tests.server.app import App
 
 RECOVERED = "the newest backup was restored"
 SALVAGED = "All that could be read was kept"
@@ -26,7 +28,7 @@ def garble(path, table):
             file.seek((page - 1) * 4096)
             file.write(b"x" * 4096)"""
     # In this process, closing the file would drop the server's locks on it.
-    subprocess.run([sys.executable, "-c", program, path], check=True)
+    subprocess.run([sys.executable, "-S", "-c", program, path], check=True)
 
 
 DAMAGE = {
@@ -42,22 +44,25 @@ DAMAGE = {
 
 
 @pytest.fixture
-def played(app):
-    """A stopped server, whose backup has one event of its two."""
-    app.game = app.start_game()
-    app.play(claim(0, [7], 7))
-    back_up(app)
-    app.play(resolve())
-    app.close()
-    return app
+def played(made_once, tmp_path):
+    """The data folder of a stopped server, whose backup has one event of its game's two."""
+
+    def play(folder):
+        with App(folder) as app:
+            (folder / "game").write_text(app.start_game())
+            app.play(claim(0, [7], 7))
+            back_up(app)
+            app.play(resolve())
+
+    data = shutil.copytree(made_once("damage", play), tmp_path / "data")
+    return SimpleNamespace(data=data, game=(data / "game").read_text())
 
 
 def told(app):
     return " ".join(app.owner_view()["warnings"])
 
 
-@pytest.mark.parametrize("checked_up_to", [10**9, 0], ids=["small", "large"])
-@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize(("damage", "checked_up_to"), combinations(DAMAGE, [10**9, 0]))
 def test_a_damaged_database_is_set_aside_for_what_it_and_the_newest_backup_hold(
     played, open_app, monkeypatch, damage, checked_up_to
 ):

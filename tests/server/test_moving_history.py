@@ -28,7 +28,7 @@ def everything(app):
     return re.split(rb'(?m)^(?=\{"format")', app.owner.get("/_history/records").data)[1:]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.long)])
 def test_a_history_is_the_same_on_a_new_server_in_whatever_order_it_arrives(app, other, seed):
     chance, terrace, games = random.Random(seed), app.parts.tables.add("Terrace"), []
     begun_first = app.owner.post("/api/games", json=header(["Ada", "Bob"])).json["id"]

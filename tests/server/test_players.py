@@ -11,7 +11,7 @@ import pytest
 from companion.history.players import COLOUR_NAMES
 from companion.rules.header import COLOURS
 from companion.words.language import LANGUAGES, speaking, t
-from tests.records import claim, correct, resolve, undo
+from tests.records import as_record, claim, correct, header, lose_all_thalers, resolve, undo
 from tests.released.folders import RELEASED
 from tests.server.history import enter, free, ladder, play, reassign, record_of, rename, results, upload
 
@@ -56,22 +56,24 @@ def test_recent_players_stay_at_their_table(app):
     assert [stranger.get("/_table/1/players").status_code for stranger in strangers] == [401, 403]
 
 
-@pytest.mark.parametrize(
-    "spellings",
-    [
-        ("O'Neil", "O\u2019Neil", "o\u00b4neil", "O\u02bcNeil"),
-        ("Ada", "A\u200bda", "\ufeffAda\u2060", "Ada\u200e", "A\u00adda\u3164"),
-        ("Jean-Luc", "Jean\u2011Luc", "Jean\u2013Luc"),
-        ("\u2764", "\u2764\ufe0f"),
-        ("Ice Giant", "Géant des glaces"),
-        ("İpek", "ipek", "İPEK", "I\u0307pek"),
-        ("Işıl", "ışıl", "IŞIL"),
-    ],
-)
-def test_names_that_read_alike_are_one_player(app, spellings):
-    for name in spellings:
-        play(app, name, "\u200b")
-    assert ladder(app) == {spellings[0]: (len(spellings),) * 2}
+READ_ALIKE = [
+    ("O'Neil", "O\u2019Neil", "o\u00b4neil", "O\u02bcNeil"),
+    ("Ada", "A\u200bda", "\ufeffAda\u2060", "Ada\u200e", "A\u00adda\u3164"),
+    ("Jean-Luc", "Jean\u2011Luc", "Jean\u2013Luc"),
+    ("\u2764", "\u2764\ufe0f"),
+    ("Ice Giant", "Géant des glaces"),
+    ("İpek", "ipek", "İPEK", "I\u0307pek"),
+    ("Işıl", "ışıl", "IŞIL"),
+]
+
+
+def test_names_that_read_alike_are_one_player(app):
+    for spellings in READ_ALIKE:
+        for name in spellings:
+            upload(
+                app, as_record(header([name, "\u200b"]) | {"id": name.encode().hex()}, *lose_all_thalers(1))
+            )
+    assert ladder(app) == {spellings[0]: (len(spellings),) * 2 for spellings in READ_ALIKE}
 
 
 def test_the_giant_is_named_in_the_readers_language(app):
@@ -102,7 +104,7 @@ def test_a_player_who_played_under_both_names_can_go_back_to_the_first(app):
     assert ladder(app) == {"Bob": (2, 2), "Ada": (0, 2)}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in (1, 2, 3))])
 def test_renames_and_merges_can_all_be_undone(app, seed):
     chance, names = random.Random(seed), ["Ada", "Ben", "Cleo", "Dan", "Eve"]
     for name in names * 2:

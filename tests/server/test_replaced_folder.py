@@ -11,7 +11,7 @@ from companion.storage.backups.service import SETTLING_SECONDS
 from companion.storage.database_file import have_same_rows, reading
 from tests.processes import eventually
 from tests.records import claim, header, lose_all_thalers, resolve
-from tests.released.folders import RELEASED, alter, entries, kept, restore, thaw
+from tests.released.folders import RELEASED, alter, combinations, entries, kept, restore, thaw
 from tests.released.make_database import fill, take_seat
 from tests.server.history import ladder, play
 from tests.server.test_released import expected_of
@@ -51,8 +51,7 @@ def revisions(app, *games):
     return [app.owner.get(game).json.get("revision") for game in games]
 
 
-@pytest.mark.parametrize("copied", ["running", "stopped"])
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(("way", "copied"), combinations(WAYS, ["running", "stopped"]))
 def test_an_older_copy_loses_and_undoes_nothing(open_app, tmp_path, way, copied):
     open_app(tmp_path / "data").close()
     app = open_app(tmp_path / "data")
@@ -80,8 +79,10 @@ def test_an_older_copy_loses_and_undoes_nothing(open_app, tmp_path, way, copied)
     assert (ladder(app).keys(), app.parts.keys.identify(revoked).role) == ({"Ada", "Ben"}, "spectator")
 
 
-@pytest.mark.parametrize("release", ["data-1", "data-3"])
-@pytest.mark.parametrize("way", ["renamed", "overwritten", "only the database overwritten"])
+@pytest.mark.parametrize(
+    ("way", "release"),
+    combinations(["renamed", "overwritten", "only the database overwritten"], ["data-1", "data-3"]),
+)
 def test_a_disk_that_was_missing_at_the_start_gets_the_games_played_without_it(app, tmp_path, way, release):
     finished, game, phone = play(app, "Ada", "Ben"), app.start_game(), app.phone()
     take_seat(phone, app.table.game.id, 1), app.play(claim(0, [7], 7))
