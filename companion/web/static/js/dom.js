@@ -17,11 +17,11 @@ export function h(selector, attributes, ...children) {
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name === "class") classes.push(value);
-    else if (HANDLERS.includes(name)) element[name] = value;
+    else if (HANDLERS.includes(name)) Object.assign(element, { [name]: value, hasHandlers: true });
     else if (name.startsWith("aria-") && value != null) element.setAttribute(name, value);
     else if (value != null && value !== false) set(element, name, value === true ? "" : value);
   }
-  element.classList.add(...classes.filter(Boolean));
+  if (classes.length) element.classList.add(...classes.filter(Boolean));
   element.append(...nodes(children));
   return element;
 }
@@ -54,17 +54,21 @@ function set(element, name, value) {
   else element.setAttribute(name, value);
 }
 
+function keyOf(node) {
+  return node?.getAttribute?.("data-key");
+}
+
 function patch(parent, wanted) {
-  const keys = new Set(wanted.map((fresh) => fresh.dataset?.key));
-  for (const old of [...parent.children]) if (old.dataset.key && !keys.has(old.dataset.key)) old.replaceWith("");
+  const keys = new Set(wanted.map(keyOf));
+  for (const old of [...parent.children]) if (keyOf(old) && !keys.has(keyOf(old))) old.replaceWith("");
   wanted.forEach((fresh, index) => {
-    const key = fresh.dataset?.key;
-    const kept = key && [...parent.childNodes].slice(index).find((old) => old.dataset?.key === key);
-    while (kept && parent.childNodes[index] !== kept && !parent.childNodes[index].dataset?.key) parent.childNodes[index].remove();
-    if (parent.childNodes[index]?.dataset?.key && parent.childNodes[index] !== kept) parent.childNodes[index].before(kept || "");
+    const key = keyOf(fresh);
+    const kept = key && [...parent.childNodes].slice(index).find((old) => keyOf(old) === key);
+    while (kept && parent.childNodes[index] !== kept && !keyOf(parent.childNodes[index])) parent.childNodes[index].remove();
+    if (keyOf(parent.childNodes[index]) && parent.childNodes[index] !== kept) parent.childNodes[index].before(kept || "");
     const old = parent.childNodes[index];
     if (!old) parent.append(fresh);
-    else if (old.nodeName !== fresh.nodeName || old.dataset?.key !== fresh.dataset?.key) old.replaceWith(fresh);
+    else if (old.nodeName !== fresh.nodeName || keyOf(old) !== key) old.replaceWith(fresh);
     else if (old instanceof Element) update(old, fresh);
     else if (old.data !== fresh.data) old.data = fresh.data;
   });
@@ -75,9 +79,10 @@ function update(old, fresh) {
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);
   }
-  for (const { name, value } of fresh.attributes) {
+  for (const name of fresh.getAttributeNames()) {
+    const value = fresh.getAttribute(name);
     if (old.getAttribute(name) !== value) set(old, name, value);
   }
-  for (const name of HANDLERS) old[name] = fresh[name];
+  if (old.hasHandlers || fresh.hasHandlers) for (const name of [...HANDLERS, "hasHandlers"]) old[name] = fresh[name];
   patch(old, [...fresh.childNodes]);
 }
