@@ -11,13 +11,15 @@ from tests.phones import Phone
 from tests.processes import Served, VirtualMicrophone
 from tests.shakes import write_calibration
 
+_MOSTLY_WAITING = ("tests/pages/test_whole_game.py", "tests/pages/test_springboard.py")
+
 
 def pytest_addoption(parser):
     parser.addoption("--shakes", help="Play the whole game with this set of recordings, not simulated ones.")
     parser.addoption(
         "--thorough",
         action="store_true",
-        help="The long tests, more random games, and axe-core on every screen.",
+        help="Further variants, more random games, and axe-core on every screen.",
     )
     parser.addoption("--screenshots", help="Save the pages' screenshots in this folder.")
 
@@ -27,8 +29,8 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker("long"):
                 item.add_marker(pytest.mark.skip(reason="It runs with --thorough."))
-    # The longest test mostly waits for sound to play, so it should begin while there is other work.
-    items.sort(key=lambda item: item.path.name != "test_whole_game.py")
+    # These mostly wait for sound to play or a board to ring, so they should begin while there is other work.
+    items.sort(key=lambda item: item.nodeid.split("::")[0] not in _MOSTLY_WAITING)
 
 
 @pytest.fixture(scope="session")

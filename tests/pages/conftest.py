@@ -40,6 +40,11 @@ def shared_server(tmp_path_factory):
 
 
 @pytest.fixture
-def table(shared_server, open_phone):
+def server(shared_server):
     shared_server.start_game(header(["Nobody", "Else"]))  # so that no seat is carried over
-    return Table(shared_server, open_phone)
+    return shared_server
+
+
+@pytest.fixture
+def table(server, open_phone):
+    return Table(server, open_phone)

@@ -3,7 +3,6 @@
 import copy
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from companion.rules import replay
@@ -47,7 +46,6 @@ def types(server, game):
     return [json.loads(line)["type"] for line in server.get(f"{game}/record").data.splitlines()[1:]]
 
 
-@pytest.mark.long
 def test_a_game_from_the_first_card_to_the_winner(serve, open_phone):
     server = serve()
     ada = open_phone(server.join_link)
@@ -100,8 +98,7 @@ def test_a_game_from_the_first_card_to_the_winner(serve, open_phone):
     assert replay(record).scores == (9, 0)
 
 
-def test_a_lone_series_pops_once_and_undo_takes_back_the_whole_turn(serve, open_phone):
-    server = serve()
+def test_a_lone_series_pops_once_and_undo_takes_back_the_whole_turn(server, open_phone):
     game = start(server, upright(0, 9, "Rbbb", 0), upright(1, 9, "rgby", 0), bid(0, 10))
     ada = seated(server, open_phone, "Ada")
     twin = copy.copy(ada)
@@ -133,9 +130,7 @@ def test_a_lone_series_pops_once_and_undo_takes_back_the_whole_turn(serve, open_
     ]
 
 
-@pytest.mark.long
-def test_one_phone_goes_round_the_table_in_french_and_the_tv_shows_every_board(serve, open_phone):
-    server = serve()
+def test_one_phone_goes_round_the_table_in_french_and_the_tv_shows_every_board(server, open_phone):
     start(server, *rounds(1), names=("Zoé", "Émile"))
     phone = open_phone(server.join_link, width=320, height=640, locale="fr-FR")
     phone.page.locator(".sitters button").first.tap()

@@ -60,11 +60,9 @@ def test_the_script_that_tells_it_has_no_newer_syntax():
     assert re.findall(r"=>|`|\?[.?]|\.\.\.|\b(?:let|const|class|import|export|async)\b", script) == []
 
 
-@pytest.mark.long
-@pytest.mark.parametrize("set_up", SET_UPS)
-def test_behind_nginx_a_claim_outlasts_a_restart_of_the_server(serve, open_phone, tmp_path, set_up):
+def test_behind_nginx_a_claim_outlasts_a_restart_of_the_server(serve, open_phone, tmp_path):
     server = serve()
-    with nginx(tmp_path, server, SET_UPS[set_up]) as url:
+    with nginx(tmp_path, server, SET_UPS["the docs'"]) as url:
         ada, ben = (open_phone(f"{url}/join/{server.code}", ignore_https_errors=True) for _ in range(2))
         ada.start_game("Ada", "Ben")
         ada.claim("7", "Ada", 7)

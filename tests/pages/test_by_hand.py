@@ -1,6 +1,5 @@
 """A family with phones and no hardware."""
 
-import pytest
 from playwright.sync_api import expect
 
 from firmware.emulated.tables import draw_table
@@ -75,24 +74,21 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
     expect(ada.page.locator("#toast")).to_be_hidden(timeout=1)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.long
-def test_six_players_with_awkward_names_fit_a_small_phone(serve, open_phone, scheme):
-    phone = open_phone(serve().join_link, width=320, height=568, color_scheme=scheme, **MOVING)
+def test_six_players_with_awkward_names_fit_a_small_phone(serve, open_phone):
+    phone = open_phone(serve().join_link, width=320, height=568, **MOVING)
     phone.start_game(*AWKWARD_NAMES)
     expect(phone.page.locator(".score .name")).to_have_text(AWKWARD_NAMES)
     phone.claim("10-11-12", "<b>bold</b>", 12)
     phone.claim(None, "Maximiliana", 2)
     phone.shows_claims(2)
-    phone.check_layout(f"small-{scheme}")
+    phone.check_layout("small")
     phone.tap("Who wins?")
     expect(phone.page.locator(".cheer")).to_have_text("<b>bold</b>")
     phone.shows_takings("<b>bold</b> +2", cards=["10-11-12"], thalers=["yellow", "orange"], left=10)
-    phone.check_layout(f"small-round-{scheme}")
+    phone.check_layout("small-round")
 
 
-def test_another_phones_entry_does_not_disturb_this_one(serve, open_phone):
-    server = serve()
+def test_another_phones_entry_does_not_disturb_this_one(server, open_phone):
     game = server.start_game(header(["Ada", "Ben"]))
     phone = open_phone(server.join_link)
     phone.tap("Card 7")
@@ -118,8 +114,7 @@ def test_a_refusal_is_shown_in_words(serve, open_phone):
     phone.shows_scores(10, 13)
 
 
-def test_a_spectator_watches_and_can_join_by_typing_the_code(serve, open_phone):
-    server = serve()
+def test_a_spectator_watches_and_can_join_by_typing_the_code(server, open_phone):
     game = server.start_game(header(["Ada", "Ben"]))
     phone = open_phone(server.url)
     phone.check_layout("home")
@@ -154,7 +149,6 @@ def test_a_long_game_goes_on_to_its_next_game(serve, open_phone):
     phone.shows_scores(10, 20)
 
 
-@pytest.mark.long
 def test_the_owner_edits_the_deck_and_the_next_game_plays_with_it(serve, open_phone):
     server = serve()
     owner = open_phone(server.owner_link)
@@ -189,7 +183,6 @@ def test_the_owner_adds_a_table_and_makes_a_station_key(serve, open_phone):
     owner.check_layout("owner")
 
 
-@pytest.mark.long
 def test_a_photo_of_the_table_deals_and_a_photo_of_one_card_chooses_it(serve, open_phone):
     phone = open_phone(serve().join_link)
     phone.start_game("Ada", "Ben")

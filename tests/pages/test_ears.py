@@ -13,7 +13,6 @@ from tests.records import claim, header, lose_all_thalers
 from tests.server.test_ears import ROUND
 
 
-@pytest.mark.long
 def test_one_tap_leads_from_a_players_ears_to_training_on_their_weak_counts(serve, open_phone):
     table = Table(serve(), open_phone)  # the shared server must stay without a station
     table.start(header(["Ben", "<b>Zoë & Co", "Cleo"]), claim(2, [2], 2), *ROUND, *lose_all_thalers(1))
@@ -40,7 +39,6 @@ def owner(table, open_phone):
     phone.request("PUT", "/_owner/tables/1/photos", {"on": False})
 
 
-@pytest.mark.long
 def test_the_owner_keeps_photos_in_the_players_sight_sees_them_scored_and_deletes_them(table, owner):
     table.start(header(3))
     phone = table.phone()

@@ -2,7 +2,6 @@
 
 import time
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.records import header, lose_all_thalers, scores, scores_only
@@ -12,7 +11,6 @@ def link(phone, name):
     return phone.page.get_by_role("link", name=name)
 
 
-@pytest.mark.long
 def test_without_a_microphone_the_giant_and_training_lead_to_the_station(table):
     table.start(header(["Ada", "Ben"]))
     phone = table.phone(width=320, height=568)

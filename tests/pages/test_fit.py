@@ -62,8 +62,7 @@ def test_the_menu_opens_on_its_qr_code_even_with_no_link(serve, open_phone):
     assert phone.page.locator("#link-down").evaluate_all(CUT_OFF) == []
 
 
-def test_the_caption_of_six_winners_stays_above_the_scores(serve, open_phone):
-    server = serve()
+def test_the_caption_of_six_winners_stays_above_the_scores(server, open_phone):
     game = server.start_game(header(NAMES[:6]))
     play(server, game, *TWELVE_CLAIMS)
     phone = open_phone(server.join_link, **SMALL)
@@ -76,8 +75,7 @@ def test_the_caption_of_six_winners_stays_above_the_scores(serve, open_phone):
     assert caption["y"] + caption["height"] <= scores["y"]
 
 
-def test_the_final_count_shows_the_board_and_its_tools_together(serve, open_phone):
-    server = serve()
+def test_the_final_count_shows_the_board_and_its_tools_together(server, open_phone):
     server.start_game(igloo_igloo_tables.header(NAMES[:4]))
     phone = open_phone(server.join_link, **SMALL)
     phone.tap("Décompte final")
@@ -100,9 +98,7 @@ def test_a_short_phone_tells_like_names_apart_and_shows_the_tile_that_it_asks_ab
     assert covered(phone, ".square.selected, .asking button") == []
 
 
-@pytest.mark.long
-def test_a_round_of_icecool2_is_no_wider_than_the_phone(serve, open_phone):
-    server = serve()
+def test_a_round_of_icecool2_is_no_wider_than_the_phone(server, open_phone):
     game = server.start_game(icecool2_records.header(NAMES))
     play(server, game, icecool2_records.catch(2, by=0))
     phone = open_phone(server.join_link, **SMALL)
@@ -111,9 +107,7 @@ def test_a_round_of_icecool2_is_no_wider_than_the_phone(serve, open_phone):
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.long
-def test_a_phone_that_was_scrolled_down_shows_the_winner(serve, open_phone, game):
-    server = serve()
+def test_a_phone_that_was_scrolled_down_shows_the_winner(server, open_phone, game):
     first, *events, last = full_table(game)
     path = server.start_game(first)
     play(server, path, *events)
@@ -124,7 +118,6 @@ def test_a_phone_that_was_scrolled_down_shows_the_winner(serve, open_phone, game
     assert covered(phone, ".winner h1") == []
 
 
-@pytest.mark.long
 def test_the_tv_shows_every_explanation_and_every_name_whole(serve, open_phone):
     server = serve()
     tv = open_phone("about:blank", **TV_SIZES[0], locale="fr")

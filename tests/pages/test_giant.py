@@ -30,7 +30,6 @@ def cradle(server):
     station.close()
 
 
-@pytest.mark.long
 def test_a_child_with_a_hearing_aid_plays_the_giant(server, cradle, open_phone):
     phone = open_phone(server.join_link, width=320, height=568)
     phone.tap("Play the Ice Giant")

@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.processes import Served
@@ -30,7 +29,6 @@ def follow(phone, link):
         phone.page.get_by_role("link", name=link).first.tap()
 
 
-@pytest.mark.long
 def test_the_owner_imports_a_game_steps_through_it_and_deletes_it(serve, open_phone):
     server = serve()
     phone = open_phone(f"{server.url}/history#the-owners-key", width=320, height=640)
@@ -74,7 +72,6 @@ def test_the_owner_imports_a_game_steps_through_it_and_deletes_it(serve, open_ph
     phone.shows("Play a game to the end")
 
 
-@pytest.mark.long
 def test_a_misspelt_player_is_merged_and_then_seated_with_a_tap(serve, open_phone):
     server = serve()
     for names in (["Zeo", "Ben"], ["Zoë", "Cleo"], ["Red", "Green"]):
@@ -101,7 +98,6 @@ def test_a_misspelt_player_is_merged_and_then_seated_with_a_tap(serve, open_phon
     expect(phone.part("Scores").locator(".name")).to_have_text(["Cleo", "Zoë", "Ben"])
 
 
-@pytest.mark.long
 def test_a_whole_history_is_moved_and_two_namesakes_are_told_apart(serve, open_phone, tmp_path):
     with Served(tmp_path / "old") as old:
         for names in (["Sam", "Bob"], ["Sam", "Ada"], ["Ada", "Bob"]):

@@ -1,10 +1,8 @@
 """ICECOOL2 on phones."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.phones import MOVING
-from tests.processes import Served
 from tests.rules.icecool2_records import END, cards, catch, duel, fish, header
 
 AWKWARD_NAMES = ["Zoë", "李", "🐧", "O'Neil", "<b>bold</b>", "Maximiliana-Josephine the Third", "Gus", "Hana"]
@@ -13,13 +11,6 @@ NOTE_SCORES = """() => {
   const note = () => noted.add([...document.querySelectorAll(".score b")].map(b => b.textContent).join("-"));
   new MutationObserver(note).observe(document.body, {subtree: true, childList: true, characterData: true});
 }"""
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    """For the tests that start their game through the API, and so need no empty table."""
-    with Served(tmp_path_factory.mktemp("icecool2") / "data") as served:
-        yield served
 
 
 def post(server, game, *events):
@@ -101,7 +92,6 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     ada.check_layout("icecool2-result")
 
 
-@pytest.mark.long
 def test_eight_share_a_small_phone_in_french(server, open_phone):
     game = server.start_game(header(AWKWARD_NAMES))
     post(server, game, *fish(4, 3), catch(5, 0))
@@ -187,7 +177,6 @@ def test_spectators_see_no_card_and_a_tournament_needs_none(server, open_phone):
     spectator.shows_scores(4, 5)
 
 
-@pytest.mark.long
 def test_a_race_from_its_teams_to_a_shared_win(serve, open_phone):
     phone = open_phone(serve().join_link, width=320)
     phone.start_game(

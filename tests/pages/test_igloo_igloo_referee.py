@@ -3,7 +3,6 @@
 import random
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from companion.rules import replay
@@ -33,9 +32,7 @@ def do(phone, *steps):
             phone.page.locator(f"main button:not(.square){named}").tap()
 
 
-@pytest.mark.long
-def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, open_phone):
-    server = serve()
+def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(server, open_phone):
     game = server.start_game(header(["Ada", "Ben"]))
     phone = open_phone(server.join_link)
 
@@ -116,7 +113,6 @@ def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(serve, ope
     assert phone.scores() == list(log.state.standing().scores)
 
 
-@pytest.mark.long
 def test_a_noted_tile_shows_on_its_owners_phone_alone_and_a_count_ends_the_game_early(serve, open_phone):
     server = serve()
     game = server.start_game(header(["Zoé", "Léo"]))

@@ -88,7 +88,6 @@ def test_a_claim_is_fixed_in_two_taps_and_added_in_three_and_one_undo_takes_back
     expect(markers(phone)).to_have_count(4)
 
 
-@pytest.mark.long
 def test_an_upright_igloo_holds_the_round_up_until_a_second_photo_shows_it(table, phone):
     tv = table.tv()
     phone.take_photo(photo(upright=(9,)))
@@ -106,7 +105,6 @@ def test_an_upright_igloo_holds_the_round_up_until_a_second_photo_shows_it(table
     phone.shows_scores(*SCORES)
 
 
-@pytest.mark.long
 def test_a_missing_thaler_is_asked_about_on_every_phone(table, phone):
     other = table.phone(width=320, height=664, locale="fr")
     phone.take_photo(photo(STAKES[2:3], troubles=("lonely",)))
@@ -159,7 +157,6 @@ def test_a_photo_waits_for_the_link(phone):
     expect(markers(phone)).to_have_count(4)
 
 
-@pytest.mark.long
 def test_twelve_markers_do_not_cover_each_other_on_a_small_phone(table):
     colours = ("red", "green", "violet", "black", "yellow", "orange")
     stakes = tuple(Stake(CARDS[4 + count % 5], count, colours[count % 6]) for count in range(2, 14))
@@ -173,7 +170,6 @@ def test_twelve_markers_do_not_cover_each_other_on_a_small_phone(table):
         assert all(abs(one["x"] - b["x"]) >= 45 or abs(one["y"] - b["y"]) >= 43 for b in boxes[:at])
 
 
-@pytest.mark.long
 def test_while_the_giant_wants_cards_a_photo_deals_and_gives_no_count_away(
     serve, calibrated_data, open_phone
 ):

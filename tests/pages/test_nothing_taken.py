@@ -1,6 +1,5 @@
 """No round or game ends without what was entered, and nothing is taken from anyone in silence."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.records import claim, deal, header, lose_all_thalers, undo
@@ -58,7 +57,6 @@ def test_another_phones_count_or_refereed_game_leaves_this_phones_draft(table):
         phone.shows_scores(3, 0)
 
 
-@pytest.mark.long
 def test_play_again_uses_the_deck_that_was_edited_meanwhile(serve, open_phone):
     server = serve()
     game = server.start_game(header(NAMES))

@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks import outages
@@ -141,7 +140,6 @@ def test_a_phone_that_missed_a_result_reads_who_took_what_and_gets_no_error_for_
     phone.shows_takings("Ada", cards=["7"], thalers=["red"], left=10)
 
 
-@pytest.mark.long
 def test_a_claim_that_missed_its_round_can_be_added_to_it_across_an_outage_and_a_reload(table):
     table.start(ADA_AND_BEN, claim(1, [8], 8))
     phone = table.phone()
@@ -182,7 +180,6 @@ def test_fish_and_cards_show_at_once_without_the_link_and_the_round_waits_for_it
     assert table.view()["scores"] == [0, 6]
 
 
-@pytest.mark.long
 def test_a_page_that_cannot_show_a_waiting_entry_says_so_and_takes_nothing_that_builds_on_it(table):
     table.start(balloons.header(["Ada", "Ben"]))
     phone = table.phone(1, width=320, height=568)

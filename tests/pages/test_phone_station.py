@@ -70,7 +70,6 @@ def listen_as_before(phone):
     phone.tap("It is aaaaaa")
 
 
-@pytest.mark.long
 def test_a_reload_comes_back_to_the_game_or_to_training(knows_a_phone, open_phone):
     phone = past_the_warning(knows_a_phone, open_phone, "?then=giant")
     listen_as_before(phone)
@@ -89,7 +88,6 @@ def test_a_reload_comes_back_to_the_game_or_to_training(knows_a_phone, open_phon
     expect(table.get_by_role("button", name="Ice Giant")).to_have_count(0)
 
 
-@pytest.mark.long
 def test_a_curious_second_phone_leaves_the_calibrated_one_listening(knows_a_phone, open_phone):
     first, second = (past_the_warning(knows_a_phone, open_phone) for _ in range(2))
     listen_as_before(first)
@@ -116,7 +114,6 @@ def test_a_laptop_is_told_where_its_own_microphone_is(serve, browser, played):
         expect(page.get_by_text("above the keyboard")).to_be_visible()
 
 
-@pytest.mark.long
 def test_a_phone_that_was_calibrated_before_is_the_giant_s_ear(knows_a_phone, open_phone, played):
     server = knows_a_phone
     game = server.start_game(header(["Ada", "Giant"], giant={"seat": 1, "level": 3}))
@@ -134,7 +131,6 @@ def test_a_phone_that_was_calibrated_before_is_the_giant_s_ear(knows_a_phone, op
     assert 2 in staked["check"]["staking"]["giant"]["card"]["numbers"]
 
 
-@pytest.mark.long
 def test_a_phone_s_camera_sends_one_picture_and_only_for_the_check(serve, open_phone, played):
     server = serve()
     server.start_game(header())

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from tests.records import claim, header, lose_all_thalers, resolve
 
 
-@pytest.mark.long
 def test_enter_moves_on_and_namesakes_are_refused_and_the_first_game_has_none_before_it(serve, open_phone):
     phone = open_phone(serve().join_link, width=320, height=664)
     phone.set_up()
@@ -51,7 +50,6 @@ def test_a_name_is_mended_in_mid_game_and_the_rematch_has_it_in_a_new_order(tabl
 
 
 @pytest.mark.parametrize("width", [320, 390])
-@pytest.mark.long
 def test_the_thalers_and_the_numbers_are_in_sight_once_a_card_is_chosen(table, width):
     table.start(header([f"Marie-Antoinette {number}" for number in range(6)]))
     phone = table.phone(width=width, height=664, locale="fr-FR")

@@ -42,7 +42,6 @@ def shake_when_listening(station, count, seed=100):
     station.do("shake", made.sound, made.motion)
 
 
-@pytest.mark.long
 def test_training_and_a_hearing_aid_ask_each_other_for_the_station(server, station, ada, open_phone):
     server.start_game(header(["Zoë", "Ben"], aids=[{"seat": 0, "hint": "picture"}]))
     zoe = open_phone(server.join_link, **SMALL_AND_FRENCH)
@@ -72,7 +71,6 @@ def test_training_and_a_hearing_aid_ask_each_other_for_the_station(server, stati
     ada.shows("La partie attend une secousse pour Zoë.")
 
 
-@pytest.mark.long
 def test_the_owners_tabs_leave_training_alone_and_a_tool_asks_for_the_station(server, ada, open_phone):
     ada.tap("Secouer un vrai igloo")
     owner = open_phone(server.owner_link, **SMALL_AND_FRENCH)

@@ -164,7 +164,6 @@ def test_removing_what_follows_asks_the_phone_with_a_secret_and_one_undo_brings_
     ben.shows_scores("?", "3+?")
 
 
-@pytest.mark.long
 def test_an_undo_that_another_phones_secret_stands_in_the_way_of_says_whom_to_ask(table):
     table.start(icecool2.header(2), *icecool2.fish(1), *icecool2.cards(1, 3))
     ada = table.phone(0)

@@ -70,7 +70,6 @@ def test_a_phone_gives_card_and_colour_and_the_board_the_count(start, open_phone
     phone.shows_scores(13, 13)
 
 
-@pytest.mark.long
 def test_the_owner_sees_the_weights_and_begins_a_pass(start, open_phone):
     server, press = start(logs(twins=True))
     board, owner = springboard(twins=True), open_box(server, open_phone)
@@ -88,7 +87,6 @@ def test_the_owner_sees_the_weights_and_begins_a_pass(start, open_phone):
     owner.shows("The springboard can count")
 
 
-@pytest.mark.long
 def test_a_new_board_is_judged_calibrated_and_tried(start, open_phone):
     server, press = start()
     board, owner = springboard(), open_box(server, open_phone, width=320, height=664)

@@ -64,9 +64,7 @@ def test_a_games_page_is_small_local_and_fit_for_a_little_french_phone_and_the_t
     assert (again["revision"], again["players"], title(again["game"])) == (0, view["players"], title(game))
 
 
-@pytest.mark.long
-def test_all_screens_count_together_and_each_speaks_its_language_only_when_asked(serve, open_phone):
-    server = serve()
+def test_all_screens_count_together_and_each_speaks_its_language_only_when_asked(server, open_phone):
     game = server.start_game(header(["Ada", "Ben"]))
     ada, ben = open_phone(server.join_link), open_phone(server.join_link)
     ben.tap("Invite & more")
@@ -97,7 +95,6 @@ def test_all_screens_count_together_and_each_speaks_its_language_only_when_asked
     assert len(ben.page.evaluate("said")) == len(words)
 
 
-@pytest.mark.long
 def test_a_seat_outlasts_the_browser_but_not_a_new_join_code(serve, open_phone):
     server = serve()
     server.start_game(header(["Ada", "Ben"]))
@@ -122,14 +119,13 @@ def test_a_seat_outlasts_the_browser_but_not_a_new_join_code(serve, open_phone):
     owner.button("Renew the join code").wait_for()
     owner.page.wait_for_load_state()  # signing in reloads the page, whose buttons show before its script runs
     owner.tap("Renew the join code")
-    expect(reopened.page.locator("main .score")).to_have_count(2)
+    expect(reopened.page.locator("main .score")).to_have_count(0)
     expect(reopened.page.locator("main button")).to_have_count(0)
     tv.shows("Scan to watch Table 1")
     expect(owner.page.locator("main")).not_to_contain_text(server.code)
 
 
-def test_a_round_can_be_entered_by_keyboard(serve, open_phone):
-    server = serve()
+def test_a_round_can_be_entered_by_keyboard(server, open_phone):
     server.start_game(header(["Ada", "Ben"]))
     phone = open_phone(server.join_link, width=1000)
     phone.shows_scores(10, 10)

@@ -1,12 +1,10 @@
 """A café's owner with several tables, and the phones that are turned out of them."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.records import claim, header, lose_all_thalers, resolve
 
 
-@pytest.mark.long
 def test_the_owner_adds_watches_renames_and_removes_a_table(serve, open_phone):
     server = serve()
     owner = open_phone(f"{server.url}/owner", width=320, height=640)
@@ -39,7 +37,6 @@ def test_the_owner_adds_watches_renames_and_removes_a_table(serve, open_phone):
     owner.shows("Come in")
 
 
-@pytest.mark.long
 def test_a_phone_is_told_when_its_code_is_renewed_or_its_game_deleted(serve, open_phone):
     server = serve()
     game = server.start_game(header())
@@ -60,7 +57,6 @@ def test_a_phone_is_told_when_its_code_is_renewed_or_its_game_deleted(serve, ope
     phone.check_layout("game-gone")
 
 
-@pytest.mark.long
 def test_a_page_whose_script_is_missing_stops_reloading(table):
     table.start(header())
     phone, loads = table.phone(), []

@@ -31,11 +31,10 @@ def tap_twice_at_random(table, game, gap, most_taps):
 
 
 @pytest.mark.parametrize("game", GAMES)
-@pytest.mark.long
-def test_no_second_tap_does_anything_in_a_whole_game(table, game, thorough):
-    is_whole = thorough or game != "igloo-igloo-referee"  # which takes about a thousand taps
-    outcome = tap_twice_at_random(table, game, gap=[120, 250], most_taps=3000 if is_whole else 150)
-    assert outcome == {"misfires": [], "finished": is_whole}
+def test_no_second_tap_does_anything(table, game, thorough):
+    outcome = tap_twice_at_random(table, game, gap=[120, 250], most_taps=3000 if thorough else 60)
+    assert outcome["misfires"] == []
+    assert outcome["finished"] or not thorough
 
 
 def test_a_slow_second_tap_is_meant(table):

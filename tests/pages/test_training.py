@@ -2,7 +2,6 @@
 
 import contextlib
 
-import pytest
 from playwright.sync_api import expect
 
 from firmware.emulated.process import EmulatedStation
@@ -10,7 +9,6 @@ from tests.pages.test_sharing import shake_when_listening
 from tests.shakes import shake
 
 
-@pytest.mark.long
 def test_a_child_plays_a_match_at_the_cradle_and_by_ear_alone(serve, open_phone):
     server = serve()
     phone = open_phone(server.join_link, width=320, height=640)
@@ -56,7 +54,6 @@ def test_a_child_plays_a_match_at_the_cradle_and_by_ear_alone(serve, open_phone)
     phone.check_layout("training-french-dark", whole=True)
 
 
-@pytest.mark.long
 def test_shaking_another_igloo_drops_the_first_ones_tag(serve, open_phone):
     server = serve()
     phone = open_phone(server.join_link)

@@ -1,13 +1,11 @@
 """The owner's Wi-Fi page. tests/systemd/test_wifi.py has the joining itself."""
 
-import pytest
 from playwright.sync_api import expect
 
 from companion.web.addresses import name_on_lan
 from companion.wifi.mailbox import Mailbox, Network
 
 
-@pytest.mark.long
 def test_the_owner_is_told_the_way_back_and_then_what_went_wrong(serve, open_phone, tmp_path, monkeypatch):
     monkeypatch.setenv("IGLOO_WIFI_FOLDER", str(tmp_path))
     monkeypatch.setenv("IGLOO_HOTSPOT_NAME", "Igloo-abcd")
