@@ -25,7 +25,7 @@
  * @property {number[]} scores
  * @property {number[]} open_scores
  * @property {number[]} winners
- * @property {number[]} mine
+ * @property {number[]} mine The seats of this phone.
  * @property {Request | null} request
  * @property {{phone: number, seat: number, by: number[]}[]} asking The phones that ask for a seat.
  * @property {Reversal & {is_correction: boolean} | null} [latest] What an undo would take back.
@@ -34,7 +34,7 @@
  *
  * @typedef {object} Context
  * @property {Game} game
- * @property {boolean} playing
+ * @property {boolean} playing Whether this phone may enter anything.
  * @property {any} check What the game's assistant adds, at a table.
  * @property {object | null} station
  * @property {string} round The name that the station's reports give this round.
@@ -42,7 +42,12 @@
  * @property {Record<string, any>} local What has been half chosen on this screen.
  * @property {(changes: Record<string, unknown>) => void} set Changes `local`, and draws again.
  * @property {(event: GameEvent, how?: import("./entering.js").How) => Promise<object | null>} play
+ *   Puts the event in the outbox. It resolves to null if the event was refused.
+ * @property {(event: GameEvent) => object} sends The attributes of a button that plays it.
+ * @property {(seats: number[]) => unknown} sit
+ * @property {(seats: number[]) => unknown} leave
  * @property {(method: string, what: string, body?: object, complain?: (why: string) => void) => Promise<any>} fetchAbout
+ *   Calls one of the game's private routes. With "preview", it resolves to the game as it would be after an event.
  * @property {Waiting[]} waiting
  * @property {string | null} noRoundEnd Why this phone cannot end a round now, or null if it can.
  * @property {(start: EditStart) => void} editRound
