@@ -1,4 +1,7 @@
-"""Notices when a shake starts and ends, and cuts it out of the sensors' streams."""
+"""Notices when a shake starts and ends, and cuts it out of the sensors' streams.
+
+A phone does the same in station/shakes.js. Both must pass the cases in tests/station/shake_cases.json.
+"""
 
 import uuid
 from collections import deque
@@ -14,7 +17,7 @@ _DRIFT = 0.02
 
 
 class Track:
-    """Unbroken samples. After a gap, start a new track."""
+    """One sensor's last few seconds of samples, on the station's clock. After a gap, start a new track."""
 
     def __init__(self, rate: int, keep_seconds: float) -> None:
         self.rate = rate
@@ -53,8 +56,8 @@ _QUIET_SECONDS = 0.6  # longer than the pause between two strokes of the slowest
 _PAUSE_SECONDS = 0.25
 _MIN_SECONDS = 0.6  # less is a knock, or the cradle being picked up
 _MIN_BUSY_FRAMES = 4
-_FIRST_PEEK_SECONDS = 2.0
-_PEEK_SECONDS = 1.0
+_FIRST_REPORT_SECONDS = 2.0
+_REPORT_SECONDS = 1.0
 
 _MOVING = 3.0  # m/s² of change within a frame; tilting the cradle gives less than 1
 _LOUDER = 4.0  # times the room's own level
@@ -76,18 +79,18 @@ class DetectedShake:
 
 
 @dataclass
-class _Stir:
+class _Activity:
     """Activity that may turn out to be a shake."""
 
     began: float
     last_busy: float
     busy_frames: int = 0
-    next_peek: float = _FIRST_PEEK_SECONDS
+    next_report: float = _FIRST_REPORT_SECONDS
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
     def is_shake(self) -> bool:
-        return self.last_busy - self.began >= _MIN_SECONDS and self.busy_frames >= _MIN_BUSY_FRAMES
+        return _spans(self.began, self.last_busy, _MIN_SECONDS) and self.busy_frames >= _MIN_BUSY_FRAMES
 
 
 class ShakeDetector:
@@ -97,12 +100,12 @@ class ShakeDetector:
         self._tracks: dict[str, Track] = {}
         self._unframed: Samples | None = None
         self._room: deque[float] = deque(maxlen=_ROOM_FRAMES)
-        self._stir: _Stir | None = None
-        self._deaf_until = float("-inf")
+        self._activity: _Activity | None = None
+        self._ignored_until = float("-inf")
         self._now = 0.0
 
     def add(self, sensor: str, block: Samples, rate: int, arrived: float) -> list[DetectedShake]:
-        """Take a block from the "accelerometer" or the "microphone"."""
+        """Takes a block from the "accelerometer" or the "microphone"."""
         if sensor not in self._tracks:
             self._tracks[sensor] = Track(rate, keep_seconds=MAX_SECONDS + 3)
             self._unframed = None
@@ -127,13 +130,13 @@ class ShakeDetector:
 
     def ignore_until(self, time: float) -> None:
         """The buzzer is sounding: unless a shake is well under way, keep the noise out of it."""
-        if self._stir is None or not self._stir.is_shake:
-            self._stir = None
-            self._deaf_until = time
+        if self._activity is None or not self._activity.is_shake:
+            self._activity = None
+            self._ignored_until = time
 
     def finish_if_paused(self) -> list[DetectedShake]:
         """Someone has moved on, so a shake that has just gone quiet is over and must be reported first."""
-        paused = self._stir is not None and self._now - self._stir.last_busy >= _PAUSE_SECONDS
+        paused = self._activity is not None and _spans(self._activity.last_busy, self._now, _PAUSE_SECONDS)
         return self._finish() if paused else []
 
     def _is_loud(self, frame: Samples) -> bool:
@@ -142,33 +145,40 @@ class ShakeDetector:
         return level > max(_AUDIBLE, _LOUDER * sorted(self._room)[len(self._room) // 10])
 
     def _advance(self, busy: bool) -> list[DetectedShake]:
-        if busy and self._now - _FRAME_SECONDS >= self._deaf_until:
-            self._stir = self._stir or _Stir(self._now - _FRAME_SECONDS, self._now)
-            self._stir.last_busy = self._now
-            self._stir.busy_frames += 1
-        stir = self._stir
-        if stir is None:
+        if busy and _spans(self._ignored_until, self._now, _FRAME_SECONDS):
+            self._activity = self._activity or _Activity(self._now - _FRAME_SECONDS, self._now)
+            self._activity.last_busy = self._now
+            self._activity.busy_frames += 1
+        activity = self._activity
+        if activity is None:
             return []
-        if self._now - stir.last_busy >= _QUIET_SECONDS or self._now - stir.began >= MAX_SECONDS:
+        if _spans(activity.last_busy, self._now, _QUIET_SECONDS) or _spans(
+            activity.began, self._now, MAX_SECONDS
+        ):
             return self._finish()
-        if busy and self._now - stir.began >= stir.next_peek:
-            stir.next_peek += _PEEK_SECONDS
-            return [self._cut(stir, final=False)]
+        if busy and _spans(activity.began, self._now, activity.next_report):
+            activity.next_report += _REPORT_SECONDS
+            return [self._cut(activity, final=False)]
         return []
 
     def _finish(self) -> list[DetectedShake]:
-        stir, self._stir = self._stir, None
-        return [self._cut(stir, final=True)] if stir is not None and stir.is_shake else []
+        activity, self._activity = self._activity, None
+        return [self._cut(activity, final=True)] if activity is not None and activity.is_shake else []
 
-    def _cut(self, stir: _Stir, final: bool) -> DetectedShake:
-        start = max(stir.began - _MARGIN_SECONDS, self._deaf_until)
-        end = min(stir.last_busy + _MARGIN_SECONDS, self._now)
+    def _cut(self, activity: _Activity, final: bool) -> DetectedShake:
+        start = max(activity.began - _MARGIN_SECONDS, self._ignored_until)
+        end = min(activity.last_busy + _MARGIN_SECONDS, self._now)
 
         def of(sensor: str) -> tuple[Samples | None, int]:
             track = self._tracks.get(sensor)
             return (None, 0) if track is None else (track.cut(start, end, _MARGIN_SECONDS), track.rate)
 
-        return DetectedShake(stir.id, stir.began, final, *of("microphone"), *of("accelerometer"))
+        return DetectedShake(activity.id, activity.began, final, *of("microphone"), *of("accelerometer"))
+
+
+def _spans(start: float, end: float, seconds: float) -> bool:
+    """Compares to the nearest frame, so that jitter in the frames' times cannot add or drop one."""
+    return end - start >= seconds - _FRAME_SECONDS / 2
 
 
 def _is_moving(frame: Samples) -> bool:

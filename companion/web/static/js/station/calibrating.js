@@ -1,4 +1,4 @@
-// Teaching the box how this phone's microphone hears its igloos.
+// The panels that calibrate this phone's microphone.
 
 import { h, page } from "../dom.js";
 import { isAsking, whoHasIt } from "../loan.js";
@@ -27,7 +27,7 @@ async function order(order) {
 }
 
 /**
- * Null once there is nothing to do.
+ * Returns the panel to show, or null once there is nothing to do.
  * @param {import("./reports.js").Answer} answer
  * @param {{adopt: (id: string) => void, skip: () => void}} choices
  */

@@ -22,7 +22,7 @@ export class Camera extends Device {
     this.#video = video;
   }
 
-  /** The next picture is news, whatever it shows. */
+  /** Makes the next picture count as changed, whatever it shows. */
   forget() {
     [this.#previous, this.#taken, this.#currentAt] = [null, null, Date.now()];
   }
@@ -32,11 +32,11 @@ export class Camera extends Device {
     const { videoWidth: width, videoHeight: height } = this.#video;
     if (!this.isOpen || !width) return null;
     const thumbnail = this.#draw(WIDTH, HEIGHT).getImageData(0, 0, WIDTH, HEIGHT).data;
-    const [isStill, isNews] = [isAlike(thumbnail, this.#previous), !isAlike(thumbnail, this.#taken)];
+    const [isStill, hasChanged] = [isAlike(thumbnail, this.#previous), !isAlike(thumbnail, this.#taken)];
     this.#previous = thumbnail;
-    if (isNews && !isStill && Date.now() - this.#currentAt < RESTLESS_MS) return null;
+    if (hasChanged && !isStill && Date.now() - this.#currentAt < RESTLESS_MS) return null;
     this.#currentAt = Date.now();
-    if (!isNews) return null;
+    if (!hasChanged) return null;
     this.#taken = thumbnail;
     const scale = Math.min(1, LONGEST_SIDE / Math.max(width, height));
     return new Promise((resolve) => this.#draw(width * scale, height * scale).canvas.toBlob(resolve, "image/jpeg", 0.9));

@@ -36,7 +36,7 @@ export class Device {
     await this.keepUp();
   }
 
-  /** Call it often. */
+  /** Opens or closes the device as wanted. The page calls this after each report. */
   async keepUp() {
     if (!this.wanted) this.close();
     if (!this.wanted || this.isOpen || this.#isOpening || document.hidden || Date.now() - this.#triedAt < RETRY_MS) return;

@@ -44,8 +44,8 @@ export class Microphone extends Device {
     return super.isOpen && Date.now() - this.#heardAt < STALLED_MS;
   }
 
-  get isStirring() {
-    return this.#detector.isStirring;
+  get hearsShake() {
+    return this.#detector.hearsShake;
   }
 
   /** A headset has another label, and so a calibration of its own. */

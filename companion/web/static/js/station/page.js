@@ -91,7 +91,7 @@ function doing() {
   if (!local.isLinked) return ["lost", local.refusal || t("No link to the table. Trying again…")];
   const isListening = holds("microphone") && answer?.listening;
   if (isListening && isWatching()) return ["on", t("Listening and watching")];
-  if (isListening) return ["on", microphone.isStirring ? t("I hear it! Keep going…") : t("Listening…")];
+  if (isListening) return ["on", microphone.hearsShake ? t("I hear it! Keep going…") : t("Listening…")];
   if (isWatching()) return ["on", t("Watching the table")];
   return names.some(holds) ? ["ready", t("Ready. Nothing is sent now.")] : ["lost", t("Not the station just now")];
 }

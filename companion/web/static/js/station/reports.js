@@ -1,4 +1,4 @@
-// The station's line to the server: shakes and pictures go up in order, and what to show comes back.
+// The station's link to the server: shakes and pictures go up in order, and what to show comes back.
 
 import { page } from "../dom.js";
 import { pause } from "../link.js";
@@ -31,7 +31,7 @@ const GIVE_UP_MS = 300_000;
  *
  * @typedef {object} Station
  * @property {() => {devices: object, takes_over: string[], microphone: string}} status
- * @property {() => boolean} isOff Whether it is, and the server knows.
+ * @property {() => boolean} isOff Whether the station is off, and the server knows it.
  * @property {() => Promise<Blob | null>} picture
  * @property {(answer: Answer | null, refusal?: string) => void} hear With null, the server is out of reach.
  */
@@ -48,7 +48,7 @@ let wake = () => {};
 
 /** @param {Seen} seen */
 export function report(seen) {
-  // A shake's beginning is overtaken by more of it.
+  // A partial shake that is still waiting is dropped, as a newer report holds more of it.
   waiting = waiting.filter(({ observation }, place) => !place || observation?.kind !== "shake" || observation.final);
   waiting.push({ ...seen, id: newId(), round });
   wake();

@@ -1,16 +1,17 @@
 // Notices when a shake starts and ends, and cuts it out of the sound, as firmware/shake_detector.py does.
+// Both must pass the cases in tests/station/shake_cases.json.
 
 import { newId } from "../server.js";
 
 const FRAME_MS = 50;
-// All in frames.
+// These are all in frames.
 const LONGEST = 180;
 const MARGIN = 7; // of rest, kept on either side
 const QUIET = 12; // longer than the pause between two strokes of the slowest hand
 const SHORTEST = 12;
 const LEAST_BUSY = 4;
-const FIRST_PEEK = 40;
-const PEEK = 20;
+const FIRST_REPORT = 40;
+const REPORT = 20;
 const ROOM = 600;
 
 const LOUDER = 4; // times the room's own level
@@ -18,18 +19,18 @@ const AUDIBLE = 3e-4;
 
 /**
  * @typedef {{id: string, final: boolean, began: number, frames: Float32Array[]}} Shake `began` is on `Date.now`.
- * @typedef {{id: string, began: number, lastBusy: number, busy: number, nextPeek: number}} Stir
+ * @typedef {{id: string, began: number, lastBusy: number, busy: number, nextReport: number}} Activity
  */
 
 export class ShakeDetector {
   /** @type {Float32Array[]} */ #frames = [];
   /** @type {number[]} */ #room = [];
-  /** @type {Stir | null} */ #stir = null;
+  /** @type {Activity | null} */ #activity = null;
   #now = 0;
-  #deafUntil = 0;
+  #ignoredUntil = 0;
 
-  get isStirring() {
-    return this.#stir !== null && isShake(this.#stir);
+  get hearsShake() {
+    return this.#activity !== null && isShake(this.#activity);
   }
 
   /**
@@ -40,21 +41,21 @@ export class ShakeDetector {
     this.#frames.push(frame);
     if (this.#frames.length > LONGEST + 2 * MARGIN) this.#frames.shift();
     const now = ++this.#now;
-    const busy = this.#isLoud(frame) && now > this.#deafUntil;
+    const busy = this.#isLoud(frame) && now > this.#ignoredUntil;
     if (busy) {
-      this.#stir ??= { id: newId(), began: now - 1, lastBusy: now, busy: 0, nextPeek: FIRST_PEEK };
-      this.#stir.lastBusy = now;
-      this.#stir.busy++;
+      this.#activity ??= { id: newId(), began: now - 1, lastBusy: now, busy: 0, nextReport: FIRST_REPORT };
+      this.#activity.lastBusy = now;
+      this.#activity.busy++;
     }
-    const stir = this.#stir;
-    if (!stir) return null;
-    if (now - stir.lastBusy >= QUIET || now - stir.began >= LONGEST) {
-      this.#stir = null;
-      return isShake(stir) ? this.#cut(stir, true) : null;
+    const activity = this.#activity;
+    if (!activity) return null;
+    if (now - activity.lastBusy >= QUIET || now - activity.began >= LONGEST) {
+      this.#activity = null;
+      return isShake(activity) ? this.#cut(activity, true) : null;
     }
-    if (!busy || now - stir.began < stir.nextPeek) return null;
-    stir.nextPeek += PEEK;
-    return this.#cut(stir, false);
+    if (!busy || now - activity.began < activity.nextReport) return null;
+    activity.nextReport += REPORT;
+    return this.#cut(activity, false);
   }
 
   /**
@@ -62,9 +63,9 @@ export class ShakeDetector {
    * @param {number} milliseconds
    */
   ignoreFor(milliseconds) {
-    if (this.isStirring) return;
-    this.#stir = null;
-    this.#deafUntil = this.#now + Math.ceil(milliseconds / FRAME_MS);
+    if (this.hearsShake) return;
+    this.#activity = null;
+    this.#ignoredUntil = this.#now + Math.ceil(milliseconds / FRAME_MS);
   }
 
   /** @param {Float32Array} frame */
@@ -77,17 +78,17 @@ export class ShakeDetector {
   }
 
   /**
-   * @param {Stir} stir
+   * @param {Activity} activity
    * @param {boolean} final
    */
   #cut({ id, began, lastBusy }, final) {
     const first = this.#now - this.#frames.length;
-    const frames = this.#frames.slice(Math.max(began - MARGIN, this.#deafUntil, first) - first, lastBusy + MARGIN - first);
+    const frames = this.#frames.slice(Math.max(began - MARGIN, this.#ignoredUntil, first) - first, lastBusy + MARGIN - first);
     return { id, final, began: Date.now() - (this.#now - began) * FRAME_MS, frames };
   }
 }
 
-/** @param {Stir} stir */
+/** @param {Activity} activity */
 function isShake({ began, lastBusy, busy }) {
   return lastBusy - began >= SHORTEST && busy >= LEAST_BUSY;
 }
