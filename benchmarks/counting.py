@@ -14,11 +14,9 @@ from pathlib import Path
 
 import click
 import numpy as np
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from benchmarks.counting_speed import loudness, speed_table
+from benchmarks.markdown import Table
 from benchmarks.sets import parts_of
 from companion.sensing import COUNTS
 from companion.sensing.errors import NotAShake, SensingError
@@ -57,18 +55,17 @@ class _Test:
 @click.option("--boxes", type=click.IntRange(0), default=0, help="Also count this many simulated boxes.")
 def main(folder: Path, other_sounds: Path | None, speed: bool, boxes: int) -> None:
     """Calibrate on FOLDER/calibration and count the shakes in FOLDER/answers.csv. It may be a saved set."""
-    console = Console(width=140)
     try:
         for part in parts_of((folder,), "shakes"):
-            console.print(part.name)
-            _count_set(console, part, other_sounds, speed)
+            click.echo(part.name)
+            _count_set(part, other_sounds, speed)
         if boxes:
-            console.print(_boxes_table(range(_FIRST_BOX, _FIRST_BOX + boxes)))
+            click.echo(_boxes_table(range(_FIRST_BOX, _FIRST_BOX + boxes)))
     except (SensingError, OSError) as error:
         raise click.ClickException(str(error)) from error
 
 
-def _count_set(console: Console, folder: Path, other_sounds: Path | None, speed: bool) -> None:
+def _count_set(folder: Path, other_sounds: Path | None, speed: bool) -> None:
     paths = find_takes(folder / "calibration")
     calibration = [_test(path, count, "") for count, path in paths]
     takes = [Take(str(n), test.count, test.measurement) for n, test in enumerate(calibration)]
@@ -76,16 +73,16 @@ def _count_set(console: Console, folder: Path, other_sounds: Path | None, speed:
     not_shakes = [test.measurement for test in tests.pop(_NOT_SHAKES, [])]
     model = fit(takes)
     alone = {sensor: fit(takes, frozenset([sensor])) for sensor in sorted(model.sensors)}
-    console.print(_accuracy_table(model, alone, calibration, tests))
+    click.echo(_accuracy_table(model, alone, calibration, tests))
 
     for name, counter in {"every sensor": model, **(alone if len(alone) > 1 else {})}.items():
         if not_shakes:
-            console.print(f"Non-shakes refused, with {name}: {_refused(counter, not_shakes)}")
+            click.echo(f"Non-shakes refused, with {name}: {_refused(counter, not_shakes)}")
     if other_sounds and MICROPHONE in alone:
         sounds = [measure(read_recording(path)) for path in sorted(other_sounds.iterdir())]
-        console.print(f"Everyday sounds refused, with microphone: {_refused(alone[MICROPHONE], sounds)}")
+        click.echo(f"Everyday sounds refused, with microphone: {_refused(alone[MICROPHONE], sounds)}")
     if speed:
-        console.print(speed_table([path for _, path in paths], takes, model))
+        click.echo(speed_table([path for _, path in paths], takes, model))
 
 
 def _test(path: Path, count: int, person: str) -> _Test:
@@ -105,7 +102,7 @@ def _read_answers(folder: Path) -> dict[str, list[_Test]]:
 def _accuracy_table(
     model: Model, alone: dict[str, Model], calibration: list[_Test], tests: dict[str, list[_Test]]
 ) -> Table:
-    table = Table("%", "Answers", "Loudness", *_SCORES, box=box.MARKDOWN)
+    table = Table("%", "Answers", "Loudness", *_SCORES)
     singles: list[_Result] = []
     for name, group in tests.items():
         results = _singly(model, group)
@@ -136,7 +133,7 @@ def _boxes_table(seeds: range) -> Table:
             model = fit(takes, frozenset([sensor]) if sensor else None)
             for name, group in tests.items():
                 results[f"{name}, {sensor} alone" if sensor else name] += _singly(model, group)
-    table = Table(f"% of {len(seeds)} simulated boxes", "Answers", "", *_SCORES, box=box.MARKDOWN)
+    table = Table(f"% of {len(seeds)} simulated boxes", "Answers", "", *_SCORES)
     for name, group_results in results.items():
         table.add_row(name, *_scores(group_results))
     return table

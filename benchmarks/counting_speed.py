@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from rich import box
-from rich.table import Table
 
+from benchmarks.markdown import Table
 from companion.sensing.evidence import Evidence, same
 from companion.sensing.recording import Recording, read_recording
 from companion.sensing.shake.calibration import Take, fit
@@ -25,7 +24,7 @@ def loudness(recording: Recording) -> float:
     return float(np.log(np.var(np.diff(recording.motion.samples, 2, axis=0)) + 1e-20))
 
 
-def speed_table(paths: Sequence[Path], takes: Sequence[Take], model: Model) -> Table:
+def speed_table(paths: Sequence[Path], takes: Sequence[Take], model: Model) -> str:
     def count() -> None:
         for path in paths:
             if isinstance(
@@ -43,7 +42,7 @@ def speed_table(paths: Sequence[Path], takes: Sequence[Take], model: Model) -> T
     tenfold = [dataclasses.replace(take, name=f"{take.name}/{n}") for n in range(10) for take in takes]
     reading, fitting, counting = _cost(read_loudness), _cost(lambda: fit(takes)), _cost(count)
     played = sum(_seconds(read_recording(path)) for path in paths)
-    table = Table("Job", "CPU s", "Peak MB", "Baseline", "Time ratio", "Memory ratio", box=box.MARKDOWN)
+    table = Table("Job", "CPU s", "Peak MB", "Baseline", "Time ratio", "Memory ratio")
     for job, cost, name, baseline in (
         (f"Count {len(paths)} shakes", counting, "their loudness", reading),
         (f"Calibrate on {len(paths)} takes", _cost(calibrate), "their loudness", reading),
@@ -51,8 +50,7 @@ def speed_table(paths: Sequence[Path], takes: Sequence[Take], model: Model) -> T
     ):
         ratios = (f"{ours / theirs:.1f}" for ours, theirs in zip(cost, baseline, strict=True))
         table.add_row(job, f"{cost[0]:.1f}", f"{cost[1]:.0f}", name, *ratios)
-    table.caption = f"Counting takes {counting[0] / played:.1%} of the recordings' length."
-    return table
+    return f"{table}\nCounting takes {counting[0] / played:.1%} of the recordings' length."
 
 
 def _seconds(recording: Recording) -> float:

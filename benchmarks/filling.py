@@ -15,10 +15,8 @@ from pathlib import Path
 
 import click
 import numpy as np
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
+from benchmarks.markdown import Table
 from companion.sensing import COUNTS
 from companion.sensing.errors import SensingError
 from companion.sensing.recording import Motion, Recording, Sound, find_takes, read_recording
@@ -86,7 +84,6 @@ class _Trial:
 )
 def main(sets: tuple[Path, ...], tuning: bool, sensors: str | None, cache: Path | None) -> None:
     """Put right and wrong igloos into simulated boxes and into SETS, and count the flags."""
-    console = Console(width=170)
     chosen = frozenset([sensors] if sensors else [ACCELEROMETER, MICROPHONE])
     try:
         with tempfile.TemporaryDirectory() as scratch:
@@ -99,9 +96,9 @@ def main(sets: tuple[Path, ...], tuning: bool, sensors: str | None, cache: Path 
         raise click.ClickException(str(error)) from error
     for title, copies in groups.items():
         trials = [trial for copy in copies for trial in _trials(copy, chosen)]
-        console.print(title, _rates(trials), _honesty(trials))
+        click.echo(f"{title}\n{_rates(trials)}\n{_honesty(trials)}")
         if len(copies) > 1:
-            console.print(_breakdown(trials))
+            click.echo(_breakdown(trials))
 
 
 def _measured(cache: "shelve.Shelf[Measurement]", key: str, record: Callable[[], Recording]) -> Measurement:
@@ -195,7 +192,7 @@ def _share(trials: Sequence[_Trial], happened: Callable[[_Trial], bool]) -> str:
 
 def _rates(trials: Sequence[_Trial]) -> Table:
     headings = "Takes", "Box", "Caught", "As very likely", "Count right, of caught", "Right igloo blamed"
-    table = Table(*headings, box=box.MARKDOWN)
+    table = Table(*headings)
     for takes in (3, 8):
         for case in (_SOUND, _SPARE, _GUEST, _BY_ONE, _BY_TWO, _SWAPPED, _NEIGHBOURS):
             if group := [trial for trial in trials if (trial.takes, trial.case) == (takes, case)]:
@@ -215,7 +212,7 @@ def _rates(trials: Sequence[_Trial]) -> Table:
 
 
 def _breakdown(trials: Sequence[_Trial]) -> Table:
-    table = Table("3 and 8 takes", _BY_ONE, _BY_TWO, "False alarms", box=box.MARKDOWN)
+    table = Table("3 and 8 takes", _BY_ONE, _BY_TWO, "False alarms")
     groups = {kind: [trial for trial in trials if trial.copy.kind == kind] for kind in _HANDS}
     for labels in ((2,), (3, 4, 5), (6, 7, 8, 9), (10, 11, 12), (13,)):
         groups[f"igloos {labels}"] = [trial for trial in trials if trial.wrong.keys() & set(labels)]
@@ -227,7 +224,7 @@ def _breakdown(trials: Sequence[_Trial]) -> Table:
 
 def _honesty(trials: Sequence[_Trial]) -> Table:
     """Whether a grade is as often right as it claims, if wrong boxes are as rare as the check assumes."""
-    table = Table("Grade", "Flags", "Of them in right boxes", "Chance claimed", "Right", box=box.MARKDOWN)
+    table = Table("Grade", "Flags", "Of them in right boxes", "Chance claimed", "Right")
     # Untouched boxes are few, so those with a right spare count too.
     cases = [_SOUND if trial.case == _SPARE else trial.case for trial in trials]
     for grade in ("possibly", "very-likely"):

@@ -21,7 +21,7 @@ import click
 import numpy as np
 from scipy.signal import resample
 
-from benchmarks.rings import FIRST_SEED, FLICKS, Labelled, ring_of, sittings_of, thalers_of
+from benchmarks.rings import FIRST_SEED, FLICKS, Labelled, evenings_of, ring_of, thalers_of
 from benchmarks.sets import parts_of
 from companion.demo.props import FIRST_GAME, card_tag, face_up
 from companion.igloo_pop.box.microphones import Microphones
@@ -157,20 +157,20 @@ class Table:
         return True
 
 
-def _recorded_rounds(sitting: Sequence[Labelled], chance: random.Random) -> Iterator[Round]:
+def _recorded_rounds(evening: Sequence[Labelled], chance: random.Random) -> Iterator[Round]:
     """Seven of each round's rings, in their order. Pressing again gives the same ring."""
-    starts = [place for place, ring in enumerate(sitting) if ring.kind == "empty"]
+    starts = [place for place, ring in enumerate(evening) if ring.kind == "empty"]
     for start, end in itertools.pairwise(starts):
-        motions = {cast(int, ring.count): ring.motion for ring in sitting[start:end]}
+        motions = {cast(int, ring.count): ring.motion for ring in evening[start:end]}
         chosen = chance.sample(sorted(motions.keys() - {0}), _IGLOOS)
-        press = _with_thalers(_replay(motions, sitting[end].motion), chance)
+        press = _with_thalers(_replay(motions, evening[end].motion), chance)
         yield Round([count for count in motions if count in chosen], press)
 
 
-def _played_rounds(sitting: Sequence[Labelled], chance: random.Random) -> Iterator[Round]:
+def _played_rounds(evening: Sequence[Labelled], chance: random.Random) -> Iterator[Round]:
     """The labelled rings of each round from play, with the latest empty ring for any empty press."""
     empty = None
-    for _, rings in itertools.groupby(sitting, lambda ring: ring.round):
+    for _, rings in itertools.groupby(evening, lambda ring: ring.round):
         motions = {ring.count: ring.motion for ring in rings if ring.count is not None}
         empty = motions.pop(0, empty)
         if motions and empty is not None:
@@ -193,11 +193,11 @@ def _with_thalers(press: Callable[[int], Floats], chance: random.Random) -> Call
 def _on_set(folder: Path, rounds: int, players: Players, scratch: Path) -> list[Table]:
     takes = sorted(find_takes(folder / "calibration", LOADS), key=lambda take: take[1].name)
     table = Table(scratch, [(count, path.read_bytes()) for count, path in takes], players, 0)
-    chance, sittings = random.Random(0), sittings_of(folder)
-    for played, sitting in enumerate(itertools.cycle(sittings)):
-        if table.tally["rounds"] >= rounds or (played == len(sittings) and not table.tally["rounds"]):
+    chance, evenings = random.Random(0), evenings_of(folder)
+    for played, evening in enumerate(itertools.cycle(evenings)):
+        if table.tally["rounds"] >= rounds or (played == len(evenings) and not table.tally["rounds"]):
             break
-        table.play_evening((_played_rounds if sitting[0].round else _recorded_rounds)(sitting, chance))
+        table.play_evening((_played_rounds if evening[0].round else _recorded_rounds)(evening, chance))
     return [table]
 
 

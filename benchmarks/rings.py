@@ -48,7 +48,7 @@ def ring_of(motion: Floats) -> Ring | NotARing:
     return read_ring(Recording(None, Motion(motion, RATE)))
 
 
-def sittings_of(folder: Path) -> list[list[Labelled]]:
+def evenings_of(folder: Path) -> list[list[Labelled]]:
     rows = csv.DictReader((folder / "answers.csv").read_text(encoding="utf-8-sig").splitlines())
     return [
         [
@@ -58,9 +58,9 @@ def sittings_of(folder: Path) -> list[list[Labelled]]:
                 row["kind"],
                 row.get("round", ""),
             )
-            for row in sitting
+            for row in evening
         ]
-        for _, sitting in itertools.groupby(rows, lambda row: row["path"].split("/")[0])
+        for _, evening in itertools.groupby(rows, lambda row: row["path"].split("/")[0])
     ]
 
 
@@ -77,7 +77,7 @@ def thalers_of(chance: np.random.Generator) -> Iterator[float]:
         yield usual * chance.normal(1, 0.06)
 
 
-def _emulated_sitting(
+def _emulated_evening(
     board: EmulatedSpringboard, thalers: Iterator[float], chance: np.random.Generator
 ) -> Iterator[Labelled]:
     """Another day's three rounds of eight, one of six with their thalers left in, and two fumbles."""
@@ -91,10 +91,10 @@ def _emulated_sitting(
     yield from (Labelled(board.ring(7, touch), None, touch) for touch in ("finger", "knock"))
 
 
-def _tally(board: Board, sitting: Sequence[Labelled], label: str = "") -> Counter[str]:
+def _tally(board: Board, evening: Sequence[Labelled], label: str = "") -> Counter[str]:
     tally = Counter[str]()
     for ring, weight in zip(
-        sitting, weigh_in_order(board, [ring_of(r.motion) for r in sitting]), strict=True
+        evening, weigh_in_order(board, [ring_of(r.motion) for r in evening]), strict=True
     ):
         kind = label or {"flick": "ring", "looked-at": "ring"}.get(
             ring.kind, "other" if ring.count is None else ring.kind
@@ -112,16 +112,16 @@ def _tally(board: Board, sitting: Sequence[Labelled], label: str = "") -> Counte
     return tally
 
 
-def _measure(board: Board, sittings: Sequence[Sequence[Labelled]]) -> Counter[str]:
-    tally = sum((_tally(board, sitting) for sitting in sittings), Counter[str]())
-    for sitting, other in itertools.pairwise(each for each in sittings if each[0].kind == "empty"):
+def _measure(board: Board, evenings: Sequence[Sequence[Labelled]]) -> Counter[str]:
+    tally = sum((_tally(board, evening) for evening in evenings), Counter[str]())
+    for evening, other in itertools.pairwise(each for each in evenings if each[0].kind == "empty"):
         # Zeroed on one day, and pressed on another.
-        tally += _tally(board, [sitting[0], *other[1:9]], "drifted")
-    for sitting in sittings:
+        tally += _tally(board, [evening[0], *other[1:9]], "drifted")
+    for evening in evenings:
         # Each just after the zero, as at the table, where no run of thalers gives it away.
-        for place, ring in enumerate(sitting):
+        for place, ring in enumerate(evening):
             if ring.kind == "thaler":
-                tally += _tally(board, [[r for r in sitting[:place] if r.kind == "empty"][-1], ring], "lone")
+                tally += _tally(board, [[r for r in evening[:place] if r.kind == "empty"][-1], ring], "lone")
     for count, step in itertools.product(COUNTS, (-1, 1)):
         loads = board.loads + step * np.polyfit(COUNTS, board.loads, 1)[0] * np.equal(COUNTS, count)
         hertz = [board.hertz[0], *board.hertz[0] / np.sqrt(1 + loads)]
@@ -137,7 +137,7 @@ def _emulated(boards: int, millimetres: float) -> Counter[str]:
         board, chance = EmulatedSpringboard(seed, millimetres), np.random.default_rng(seed)
         model = fit_board([RingTake("", count, ring_of(board.ring(count))) for count in STEPS])
         thalers = thalers_of(chance)
-        tally += _measure(model, [list(_emulated_sitting(board, thalers, chance)) for _ in range(2)])
+        tally += _measure(model, [list(_emulated_evening(board, thalers, chance)) for _ in range(2)])
     return tally
 
 
@@ -188,7 +188,7 @@ def _speed(folder: Path, board: Board) -> str:
 def main(folders: tuple[Path, ...], beams: Path | None, boards: int) -> None:
     sets = parts_of(folders, "rings")
     models = {folder: fit_board(read_rings(find_takes(folder / "calibration", LOADS))) for folder in sets}
-    columns = {folder.name: _measure(model, sittings_of(folder)) for folder, model in models.items()}
+    columns = {folder.name: _measure(model, evenings_of(folder)) for folder, model in models.items()}
     columns |= {f"{millimetres} mm": _emulated(boards, millimetres) for millimetres in (4, 5, 6)}
     click.echo(f"| | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
     for name, (part, whole) in _ROWS.items():

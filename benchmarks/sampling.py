@@ -99,7 +99,9 @@ def main(seconds: float) -> None:
         )
         with mock.patch.object(Accelerometer, "drain", recording_drain):
             time.sleep(seconds)
-        gaps = {sensor: meter.gaps for sensor, meter in station.devices.cradle.meters.items()}
+        gaps = {
+            sensor: meter.gaps for sensor, meter in station.devices.meters.items() if sensor != "springboard"
+        }
         frames, sent = watched.call_count, reports.call_count
         with mock.patch.object(Accelerometer, "read", polling_read):
             time.sleep(_BASELINE_SECONDS)

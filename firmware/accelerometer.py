@@ -47,7 +47,7 @@ class Accelerometer:
 
     def __init__(self, i2c: Any, address: int = 0x68, clock: Any = time) -> None:
         """`clock` has `sleep` and `monotonic`."""
-        # Not before the bus is open: on a Pi that is badly set up, merely importing these raises.
+        # These are imported once the bus is open, as importing them raises on a Pi that is badly set up.
         from adafruit_bus_device.i2c_device import I2CDevice
         from adafruit_mpu6050 import MPU6050
 

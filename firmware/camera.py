@@ -40,6 +40,8 @@ class Frame(NamedTuple):
 
 
 class Camera:
+    """Runs a command that writes JPEGs, since a camera can hang and a process can be killed."""
+
     def __init__(self, command: list[str], clock: Any = time) -> None:
         """`clock` has `sleep` and `monotonic`."""
         self._clock = clock
@@ -98,7 +100,7 @@ class Camera:
 
 
 def _load_scanner() -> Callable[[bytes], Frame | None]:
-    """Only once there is a camera, but before the accelerometer starts: OpenCV stalls all as it loads."""
+    """Loading OpenCV stalls every thread, so this runs before the accelerometer starts."""
     import cv2
 
     from companion.sensing.photo import BadPhoto
@@ -131,6 +133,8 @@ _PUT_DOWN_SECONDS = 1.5
 
 
 class CardSpotter:
+    """Tells from the stickers in each frame which cards lie on the table, and which one is held up."""
+
     def __init__(self) -> None:
         self._still: dict[int, tuple[Sighting, int]] = {}
         self._lying: dict[int, float] = {}
@@ -147,7 +151,7 @@ class CardSpotter:
         }
 
     def see(self, sightings: Sequence[Sighting], now: float) -> int | None:
-        """Take one frame. Returns a sticker that is held up, once for each showing."""
+        """Takes one frame. Returns a sticker that is held up, once for each showing."""
         if len(sightings) >= 3:
             self._table_size = statistics.median(seen.size for seen in sightings)
         near = _NEARER * self._table_size if self._table_size else _NEAR_WITH_NO_TABLE
@@ -164,7 +168,7 @@ class CardSpotter:
             moved = math.dist((seen.x, seen.y), (first.x, first.y)) > seen.size / 2
             still[seen.sticker] = (seen, 1) if moved else (first, frames + 1)
         self._still = still
-        # A new dict, as the link's thread reads it.
+        # The dict is replaced and not changed, as the link's thread reads it.
         self._lying = self._lying | {
             sticker: now for sticker, (_, frames) in still.items() if frames >= _STILL_FRAMES
         }
@@ -183,6 +187,8 @@ _RESTLESS_SECONDS = 3.0  # someone may fidget at the picture's edge for ever
 
 
 class Shutter:
+    """Picks the frames that are worth reading: one each time the table has changed and come to rest."""
+
     def __init__(self) -> None:
         self._previous: Frame | None = None
         self._taken: Frame | None = None

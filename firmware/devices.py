@@ -26,6 +26,10 @@ _log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 2.0
 _LONGEST = 400  # the server refuses a report with a much longer text
+_SUPPLY_SECONDS = 15.0
+
+_Sensor = Accelerometer | Microphone
+Job = Callable[[threading.Event], None]
 
 
 class _Closable(Protocol):
@@ -36,7 +40,9 @@ _Device = TypeVar("_Device", bound=_Closable)
 
 
 @dataclass
-class Watch(Generic[_Device]):
+class DeviceRunner(Generic[_Device]):
+    """Keeps one device running: opens it, reads it, and opens it again when it fails."""
+
     name: str
     open_device: Callable[[], _Device]
     read: Callable[[_Device], None]
@@ -91,96 +97,6 @@ class Watch(Generic[_Device]):
         self._fault = Health("failed" if self._has_worked else "absent", says, error.fix)
 
 
-_log = logging.getLogger(__name__)
-
-Sensor = Accelerometer | Microphone
-
-
-class Cradle:
-    def __init__(self, when_shaken: Callable[[DetectedShake], None]) -> None:
-        self.meters = {
-            "microphone": Meter("microphone", Microphone.FULL_SCALE),
-            "accelerometer": Meter("accelerometer", Accelerometer.FULL_SCALE),
-        }
-        self._when_shaken = when_shaken
-        self._detector = ShakeDetector()
-        self._lock = threading.Lock()
-
-    def watch(self, name: str, open_sensor: Callable[[], Sensor]) -> Watch[Sensor]:
-        return Watch(
-            name,
-            open_sensor,
-            read=lambda sensor: self._read(name, sensor),
-            examine=lambda sensor: self.meters[name].health(time.monotonic(), sensor.name),
-            when_lost=lambda: self._lose(name),
-        )
-
-    def finish_if_paused(self) -> None:
-        with self._lock:
-            for shake in self._detector.finish_if_paused():
-                self._when_shaken(shake)
-
-    def ignore_for(self, seconds: float) -> None:
-        with self._lock:
-            self._detector.ignore_until(time.monotonic() + seconds)
-
-    def _read(self, name: str, sensor: Sensor) -> None:
-        try:
-            block = sensor.read()
-        except Gap:
-            _log.warning("The %s lost some samples.", name)
-            self.meters[name].gap(time.monotonic())
-            self._lose(name)
-            return
-        arrived = time.monotonic()
-        self.meters[name].add(block, arrived)
-        with self._lock:
-            for shake in self._detector.add(name, block, sensor.rate, arrived):
-                self._when_shaken(shake)
-
-    def _lose(self, name: str) -> None:
-        self.meters[name].restart()
-        with self._lock:
-            self._detector.lose(name)
-
-
-class Springboard:
-    def __init__(self, when_rung: Callable[[DetectedRing], None]) -> None:
-        # An igloo that is dropped on it may reach any limit, and does no harm.
-        self.meter = Meter("accelerometer", Accelerometer.FULL_SCALE, minds_clipping=False)
-        self._when_rung = when_rung
-        self._detector = RingDetector()
-
-    def watch(self, open_sensor: Callable[[], Accelerometer]) -> Watch[Accelerometer]:
-        return Watch(
-            "springboard",
-            open_sensor,
-            self._read,
-            examine=lambda sensor: self.meter.health(time.monotonic(), sensor.name),
-            when_lost=self._start_afresh,
-        )
-
-    def _read(self, sensor: Accelerometer) -> None:
-        try:
-            block = sensor.read()
-        except Gap:
-            self.meter.gap(time.monotonic())
-            self._start_afresh()
-            return
-        self.meter.add(block, time.monotonic())
-        for ring in self._detector.add(block, time.monotonic()):
-            self._when_rung(ring)
-
-    def _start_afresh(self) -> None:
-        self.meter.restart()
-        self._detector = RingDetector()
-
-
-_SUPPLY_SECONDS = 15.0
-
-Job = Callable[[threading.Event], None]
-
-
 class Devices:
     def __init__(
         self,
@@ -190,20 +106,30 @@ class Devices:
         when_shaken: Callable[[DetectedShake], None],
         when_rung: Callable[[DetectedRing], None],
     ) -> None:
-        self.cradle = Cradle(when_shaken)
-        self.springboard = Springboard(when_rung)
-        self.cards = CardSpotter()
-        self.shutter = Shutter()
-        self.panel: Watch[Panel] = Watch(
+        self._observe, self._when_shaken, self._when_rung = observe, when_shaken, when_rung
+        self._shakes, self._rings = ShakeDetector(), RingDetector()
+        self._shakes_lock = threading.Lock()  # the cradle's two sensors each have a thread
+        self._stickers_in_view = 0
+        self._supply = power.supply_health()
+        self.cards, self.shutter = CardSpotter(), Shutter()
+        self.meters = {
+            "microphone": Meter("microphone", Microphone.FULL_SCALE),
+            "accelerometer": Meter("accelerometer", Accelerometer.FULL_SCALE),
+            # An igloo that is dropped on the springboard may reach any limit, and does no harm.
+            "springboard": Meter("accelerometer", Accelerometer.FULL_SCALE, minds_clipping=False),
+        }
+        self.panel: DeviceRunner[Panel] = DeviceRunner(
             "panel",
             lambda: Panel(wiring.pins(), config.pins, self._on_press),
             lambda panel: panel.play_queued(wait=0.2),
             Panel.health,
         )
-        watches: list[Watch[Any]] = [
+        runners: list[DeviceRunner[Any]] = [
             self.panel,
-            Watch("pad", lambda: Pad(wiring.spi(), wiring.pins(), config.pins.pad_select), self._read_pad),
-            Watch(
+            DeviceRunner(
+                "pad", lambda: Pad(wiring.spi(), wiring.pins(), config.pins.pad_select), self._read_pad
+            ),
+            DeviceRunner(
                 "camera",
                 lambda: Camera(wiring.camera_command(config.camera)),
                 self._read_camera,
@@ -212,27 +138,22 @@ class Devices:
                 ),
                 absent_retry_seconds=45.0,  # each try starts a program
             ),
-            self.cradle.watch(
+            self._sensor(
                 "microphone", lambda: Microphone(wiring.sound(), config.microphone, wiring.webcam_cards())
             ),
-            # Last, so that their FIFOs do not overflow while the others open.
-            self.cradle.watch(
-                "accelerometer", lambda: Accelerometer(wiring.i2c(), config.accelerometer_address)
-            ),
-            self.springboard.watch(lambda: Accelerometer(wiring.i2c(), config.springboard_address)),
+            # These come last, so that their FIFOs do not overflow while the others open.
+            self._sensor("accelerometer", lambda: Accelerometer(wiring.i2c(), config.accelerometer_address)),
+            self._sensor("springboard", lambda: Accelerometer(wiring.i2c(), config.springboard_address)),
         ]
-        self.watches = [watch for watch in watches if watch.name not in config.without]
-        self._observe = observe
-        self._stickers_in_view = 0
-        self._supply = power.supply_health()
+        self.runners = [runner for runner in runners if runner.name not in config.without]
 
     def open(self) -> None:
-        for watch in self.watches:
-            watch.open()
+        for runner in self.runners:
+            runner.open()
 
     def run(self, stop: threading.Event, *other_jobs: Job) -> None:
-        """Until `stop` is set, or a job ends or raises."""
-        jobs = [*(watch.run for watch in self.watches), self._watch_supply, *other_jobs]
+        """Runs until `stop` is set, or a job ends or raises."""
+        jobs = [*(runner.run for runner in self.runners), self._watch_supply, *other_jobs]
         with ThreadPoolExecutor(len(jobs)) as pool:
             try:
                 running = [pool.submit(job, stop) for job in jobs]
@@ -243,7 +164,46 @@ class Devices:
             job.result()
 
     def health(self) -> dict[str, Health]:
-        return {**{watch.name: watch.health() for watch in self.watches}, "power": self._supply}
+        return {**{runner.name: runner.health() for runner in self.runners}, "power": self._supply}
+
+    def ignore_sound_for(self, seconds: float) -> None:
+        with self._shakes_lock:
+            self._shakes.ignore_until(time.monotonic() + seconds)
+
+    def _sensor(self, name: str, open_sensor: Callable[[], _Sensor]) -> DeviceRunner[_Sensor]:
+        return DeviceRunner(
+            name,
+            open_sensor,
+            read=lambda sensor: self._read_sensor(name, sensor),
+            examine=lambda sensor: self.meters[name].health(time.monotonic(), sensor.name),
+            when_lost=lambda: self._restart_detector(name),
+        )
+
+    def _read_sensor(self, name: str, sensor: _Sensor) -> None:
+        try:
+            block = sensor.read()
+        except Gap:
+            _log.warning("The %s lost some samples.", name)
+            self.meters[name].gap(time.monotonic())
+            self._restart_detector(name)
+            return
+        arrived = time.monotonic()
+        self.meters[name].add(block, arrived)
+        if name == "springboard":
+            for ring in self._rings.add(block, arrived):
+                self._when_rung(ring)
+        else:
+            with self._shakes_lock:
+                for shake in self._shakes.add(name, block, sensor.rate, arrived):
+                    self._when_shaken(shake)
+
+    def _restart_detector(self, name: str) -> None:
+        self.meters[name].restart()
+        if name == "springboard":
+            self._rings = RingDetector()
+        else:
+            with self._shakes_lock:
+                self._shakes.lose(name)
 
     def _watch_supply(self, stop: threading.Event) -> None:
         while not stop.wait(_SUPPLY_SECONDS):
@@ -269,5 +229,7 @@ class Devices:
             self._report(kind="colour", colour=press)
 
     def _report(self, **what: object) -> None:
-        self.cradle.finish_if_paused()
+        with self._shakes_lock:
+            for shake in self._shakes.finish_if_paused():
+                self._when_shaken(shake)
         self._observe(**what)

@@ -32,7 +32,7 @@ class Health:
     fix: str = ""
 
     def report(self) -> dict[str, Any]:
-        """For the server. A sentence with no facts is its own template."""
+        """Returns what the server is sent. A sentence with no facts is its own template."""
         wording = {
             field: {"template": text.template, "facts": text.facts}
             for field, text in (("says", self.says), ("fix", self.fix))
@@ -76,6 +76,8 @@ _WARNINGS = {
 
 
 class Meter:
+    """Watches a sensor's samples: their true rate, gaps, clipping, silence, and a trace to draw."""
+
     def __init__(self, sensor: str, full_scale: float, minds_clipping: bool = True) -> None:
         self.gaps = 0
         self._minds_clipping = minds_clipping
@@ -85,7 +87,7 @@ class Meter:
         self._levels: deque[float] = deque(maxlen=_TRACE_BLOCKS)
         self._flat_blocks = 0
         self._flat_limit = _SILENT_BLOCKS
-        self._trouble = ("", float("-inf"))
+        self._fault = ("", float("-inf"))
 
     def add(self, block: Samples, arrived: float) -> None:
         if len(block) < 2:
@@ -98,12 +100,11 @@ class Meter:
             self._flat_limit = _GATED_BLOCKS
         # One sharp click may touch the limit; a clipped shake stays there.
         if self._minds_clipping and np.count_nonzero(abs(block) > 0.995 * self._full_scale) >= 3:
-            self._trouble = ("clips", arrived)
+            self._fault = ("clips", arrived)
 
     def gap(self, now: float) -> None:
         self.gaps += 1
-        self._trouble = ("loses samples", now)
-        self.restart()
+        self._fault = ("loses samples", now)
 
     def restart(self) -> None:
         self._blocks.clear()
@@ -113,9 +114,9 @@ class Meter:
         return list(self._levels)
 
     def health(self, now: float, name: str) -> Health:
-        trouble, at = ("is silent", now) if self._flat_blocks >= self._flat_limit else self._trouble
+        fault, at = ("is silent", now) if self._flat_blocks >= self._flat_limit else self._fault
         if now - at < _WARN_SECONDS:
-            return Health("warning", *_WARNINGS[self._sensor, trouble])
+            return Health("warning", *_WARNINGS[self._sensor, fault])
         blocks = list(self._blocks)
         seconds = blocks[-1][0] - blocks[0][0] if blocks else 0
         if seconds < 1:

@@ -1,4 +1,4 @@
-"""The station's line to the server: observations go up in order, and light and beep come back."""
+"""The station's link to the server: observations go up in order, and light and beep come back."""
 
 import io
 import json
@@ -11,13 +11,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import soundfile
 import urllib3
 
+from companion.sensing.motion_log import format_log
 from companion.sentence import Failure
 from firmware.ring_detector import RATE, DetectedRing
-from firmware.shake_detector import DetectedShake, Samples
+from firmware.shake_detector import DetectedShake
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class Signal:
     listening: bool = False  # no sound leaves the station unless the server is waiting for a shake
     tracing: bool = False
     round: str | None = None
-    watching: bool = False  # and no picture, unless it is waiting for one
+    watching: bool = False  # no picture leaves it unless the server is waiting for one
 
 
 @dataclass(frozen=True)
@@ -100,19 +100,19 @@ class Link:
                     timeout=_TRACE_SECONDS if self._signal.tracing else _HEARTBEAT_SECONDS
                 )
             except queue.Empty:
-                return self._unprompted()
+                return self._picture_or_heartbeat()
             overtaken = observation.shake and not observation.shake.final and not self._outbox.empty()
             if not overtaken:
                 return observation
 
-    def _unprompted(self) -> _Observation:
+    def _picture_or_heartbeat(self) -> _Observation:
         now, picture = time.monotonic(), self._picture()
         if self._signal.watching and picture and picture is not self._picture_read:
             return _Observation({"kind": "picture"}, now, self._signal.round, picture=picture)
         return _Observation({"kind": "heartbeat"}, now, self._signal.round)
 
     def _deliver(self, observation: _Observation) -> bool:
-        # An age, not a time: the two machines' clocks need not agree.
+        # It sends an age and not a time, as the two machines' clocks need not agree.
         age = time.monotonic() - observation.at
         report: dict[str, Any] = {
             "id": observation.id,
@@ -125,7 +125,7 @@ class Link:
         if observation.picture:
             fields["picture"] = ("table.jpg", observation.picture)
         if observation.ring:
-            fields["motion"] = ("ring.csv", _log_of(observation.ring.motion, RATE))
+            fields["motion"] = ("ring.csv", format_log(observation.ring.motion, RATE))
         try:
             reply = self._http.request("POST", f"{self._server}/_station/reports", fields=fields)
         except urllib3.exceptions.HTTPError:
@@ -158,18 +158,12 @@ class Link:
 
 
 def _files(shake: DetectedShake | None) -> dict[str, tuple[str, bytes]]:
-    """A shake as a recording: the same two files that `igloo count` reads."""
+    """Encodes a shake as the same two files that `igloo count` reads."""
     files = {}
     if shake is not None and shake.sound is not None:
         sound = io.BytesIO()
         soundfile.write(sound, shake.sound, shake.sound_rate, format="FLAC", subtype="PCM_16")
         files["sound"] = ("shake.flac", sound.getvalue())
     if shake is not None and shake.motion is not None:
-        files["motion"] = ("shake.csv", _log_of(shake.motion, shake.motion_rate))
+        files["motion"] = ("shake.csv", format_log(shake.motion, shake.motion_rate))
     return files
-
-
-def _log_of(motion: Samples, rate: int) -> bytes:
-    log, rows = io.BytesIO(), np.column_stack([np.arange(len(motion)) / rate, motion])
-    np.savetxt(log, rows, fmt="%.4f", delimiter=",", header="t,ax,ay,az", comments="")
-    return log.getvalue()

@@ -24,7 +24,7 @@ class Pad:
     def __init__(
         self, spi: Any, pins: Any, select_pin: int, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        # Not before the bus is open: on a Pi that is badly set up, merely importing these raises.
+        # These are imported once the bus is open, as importing them raises on a Pi that is badly set up.
         from adafruit_pn532.adafruit_pn532 import BusyError
         from adafruit_pn532.spi import PN532_SPI
 

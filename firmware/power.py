@@ -43,7 +43,7 @@ def is_first_start() -> bool:
 
 
 def ask_to_power_off() -> bool:
-    """The station has no right to; a unit that has is waiting for this file."""
+    """The station may not switch the Pi off itself, so it writes a file that a systemd unit waits for."""
     request = _runtime_file("power-off")
     if request is None:
         _log.info("Not switching off: the station was not started by its service.")

@@ -20,7 +20,7 @@ _PUSHED = 1.3  # times the frames before. Left alone, a ring only fades.
 
 @dataclass(frozen=True)
 class DetectedRing:
-    """It may be no more than a jolt: the server tells."""
+    """Motion that may be a ring, or only a jolt. The server tells which."""
 
     began: float
     motion: Samples

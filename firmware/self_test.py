@@ -34,7 +34,7 @@ def self_test(wiring: Wiring, config: Config) -> dict[str, Health]:
             time.sleep(_LEAST_SECONDS / len(LIGHTS))
         found.update(devices.health())
 
-    if any(watch.device for watch in devices.watches):
+    if any(runner.device for runner in devices.runners):
         devices.run(threading.Event(), examine)
     return found
 

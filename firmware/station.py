@@ -1,4 +1,4 @@
-"""The station: its devices on one side, and the line to the server on the other."""
+"""The station: its devices on one side, and the link to the server on the other."""
 
 import logging
 import threading
@@ -30,8 +30,8 @@ class Station:
     def open(self) -> None:
         """Raises Failure if there is no device at all."""
         self.devices.open()
-        said = {watch.name: watch.health().says or "working" for watch in self.devices.watches}
-        if all(watch.device is None for watch in self.devices.watches):
+        said = {runner.name: runner.health().says or "working" for runner in self.devices.runners}
+        if all(runner.device is None for runner in self.devices.runners):
             problems = "; ".join(f"{name}: {problem}" for name, problem in said.items()) or "all are left out"
             raise Failure(f"No device found ({problems}). See `igloo doctor`, or try `igloo demo`.")
         for name, says in said.items():
@@ -47,17 +47,17 @@ class Station:
 
     def is_healthy(self) -> bool:
         """False while a thread is stuck in a driver, which only a new process can cure."""
-        began = [self._link.busy_since, *(watch.busy_since for watch in self.devices.watches)]
+        began = [self._link.busy_since, *(runner.busy_since for runner in self.devices.runners)]
         return all(since is None or time.monotonic() - since < _HUNG_SECONDS for since in began)
 
     def _status(self) -> dict[str, Any]:
         now = time.monotonic()
-        meters = self.devices.cradle.meters | {"springboard": self.devices.springboard.meter}
+        meters = self.devices.meters if self._tracing else {}
         return {
             "devices": {name: health.report() for name, health in self.devices.health().items()},
             "lying": list(self.devices.cards.lying(now).items()),
             "pairing": now < self._pairing_until,
-            "traces": {name: meter.trace() for name, meter in meters.items()} if self._tracing else {},
+            "traces": {name: meter.trace() for name, meter in meters.items()},
         }
 
     def _picture(self) -> bytes | None:
@@ -77,4 +77,4 @@ class Station:
             return
         panel.show(signal.light)
         if signal.beep:
-            self.devices.cradle.ignore_for(panel.beep(signal.beep) + _BEEP_LATENCY_SECONDS)
+            self.devices.ignore_sound_for(panel.beep(signal.beep) + _BEEP_LATENCY_SECONDS)

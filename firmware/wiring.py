@@ -89,7 +89,7 @@ def _pin_factory(root: Path) -> Any:
             import lgpio
             from gpiozero.pins.lgpio import LGPIOFactory
 
-            Device.pin_factory = LGPIOFactory(chip=header_chip(lgpio, root))
+            Device.pin_factory = LGPIOFactory(chip=_header_chip(lgpio, root))
         else:
             Device.ensure_pin_factory()
     except Exception as error:  # lgpio raises a class of its own, which cannot be imported where it is absent
@@ -156,7 +156,8 @@ def _camera_command(kind: str, root: Path) -> list[str]:
 _HEADER_LABELS = ("pinctrl-rp1", "pinctrl-bcm2711", "pinctrl-bcm2835")  # Pi 5, Pi 4, and the older ones
 
 
-def header_chip(lgpio: Any, root: Path) -> int:
+def _header_chip(lgpio: Any, root: Path) -> int:
+    """Finds which GPIO chip is the header's. On a Pi 5 its number changes with the kernel."""
     faults = []
     for node in sorted(root.glob("dev/gpiochip[0-9]*")):
         number = int(node.name.removeprefix("gpiochip"))

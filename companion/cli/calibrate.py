@@ -2,11 +2,13 @@
 
 import dataclasses
 import json
+import sys
 from pathlib import Path
 
 import click
 
-from companion.sensing.errors import ADVICE, SensingError
+from companion.sensing.errors import ADVICE
+from companion.sensing.parallel import map_in_parallel, use_one_thread
 
 
 @click.command()
@@ -25,6 +27,7 @@ def calibrate(folder: Path, model_path: Path, sensors: str | None, as_json: bool
 
     They are a springboard's rings if FOLDER/0 holds rings of the empty board, and otherwise shakes.
     """
+    use_one_thread()
     from companion.sensing.recording import find_takes, require_every_count
     from companion.sensing.springboard.calibration import holds_rings
     from companion.sensing.springboard.model import LOADS
@@ -45,19 +48,17 @@ def _from_rings(found: list[tuple[int, Path]], model_path: Path, as_json: bool) 
     without_misweighed(board).save(model_path)
     line = summary(board)
     for take in board.left_out:
-        click.echo(f"Warning: {take.name}: {take.message}", err=True)
+        _warn(f"{take.name}: {take.message}")
     for igloo in line["misfilled"]:
-        click.echo(
-            f"Warning: igloo {igloo['count']} is {igloo['grade'].replace('-', ' ')} filled wrongly: "
+        _warn(
+            f"igloo {igloo['count']} is {igloo['grade'].replace('-', ' ')} filled wrongly: "
             f"beside the others, it weighs like {igloo['weighs_like']}. "
-            "Its rings are left out. Check its number, and that no thaler was in it, and calibrate again.",
-            err=True,
+            "Its rings are left out. Check its number, and that no thaler was in it, and calibrate again."
         )
     for pair in line["alike"]:
-        click.echo(
-            "Warning: igloos {counts[0]} and {counts[1]} weigh alike. To part them, stick paper dots under "
-            "igloo {add_to}, about {beads:g} of a bead's weight, and calibrate again.".format(**pair),
-            err=True,
+        _warn(
+            "igloos {counts[0]} and {counts[1]} weigh alike. To part them, stick paper dots under "
+            "igloo {add_to}, about {beads:g} of a bead's weight, and calibrate again.".format(**pair)
         )
     if as_json:
         doubtful = [dataclasses.asdict(take) for take in board.left_out]
@@ -73,27 +74,20 @@ def _from_rings(found: list[tuple[int, Path]], model_path: Path, as_json: bool) 
 
 
 def _from_shakes(found: list[tuple[int, Path]], model_path: Path, sensors: str | None, as_json: bool) -> None:
-    from rich.console import Console
-    from rich.progress import track
-
-    from companion.sensing.recording import read_recording
     from companion.sensing.shake.calibration import Take, fit
-    from companion.sensing.shake.features import measure
-    from companion.sensing.shake.motion import MotionFeatures
+    from companion.sensing.shake.features import measure_file
 
+    measuring = map_in_parallel(measure_file, [path for _, path in found])
+    with click.progressbar(measuring, len(found), "Listening", file=sys.stderr) as bar:
+        measured = list(bar)
     takes = []
-    console = Console(stderr=True)
-    for count, path in track(found, "Listening", console=console):
-        try:
-            recording = read_recording(path)
-        except SensingError as error:
-            console.out(f"Warning: {error}; left out", highlight=False)
-            continue
-        takes.append(Take(str(path), count, shake := measure(recording)))
-        if recording.left_out:
-            console.out(f"Warning: {recording.left_out}; left out", highlight=False)
-        if sensors != "microphone" and isinstance(shake.stroke, MotionFeatures) and shake.stroke.flaw:
-            console.out(f"Warning: {path}: {ADVICE[shake.stroke.flaw]}", highlight=False)
+    for (count, path), (shake, error) in zip(found, measured, strict=True):
+        if error:
+            _warn(f"{error}; left out")
+        if shake:
+            takes.append(Take(str(path), count, shake))
+            if sensors != "microphone" and shake.motion and shake.motion.flaw:
+                _warn(f"{path}: {ADVICE[shake.motion.flaw]}")
     model = fit(takes, frozenset([sensors]) if sensors else None)
     model.save(model_path)
 
@@ -101,14 +95,13 @@ def _from_shakes(found: list[tuple[int, Path]], model_path: Path, sensors: str |
     wrong = {(igloo.count, igloo.sounds_like) for igloo in report.misfilled or ()}
     for take in report.doubtful:
         if (take.count, take.sounds_like) not in wrong:
-            click.echo(f"Warning: {take.name}: {take.message}", err=True)
+            _warn(f"{take.name}: {take.message}")
     for igloo in report.misfilled or ():
-        click.echo(
-            f"Warning: igloo {igloo.count} is {igloo.grade.replace('-', ' ')} filled wrongly: "
+        _warn(
+            f"igloo {igloo.count} is {igloo.grade.replace('-', ' ')} filled wrongly: "
             f"beside the others, it sounds like {igloo.sounds_like}. Its takes are left out. Check its "
             "number and its folder, and shake it more. If the warning stays, weigh it against its "
-            "neighbours, or play without it.",
-            err=True,
+            "neighbours, or play without it."
         )
     if as_json:
         summary = {"model": str(model_path), "sensors": sorted(model.sensors)}
@@ -119,3 +112,7 @@ def _from_shakes(found: list[tuple[int, Path]], model_path: Path, sensors: str |
         f"Of {sum(map(sum, report.confusion))} shakes, each left out in turn, {report.exact:.0%} were "
         f"exact and {report.within_one:.0%} within one. Expect less from other hands."
     )
+
+
+def _warn(text: str) -> None:
+    click.echo(f"Warning: {text}", err=True)

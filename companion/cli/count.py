@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from companion.sensing.errors import ADVICE, BeyondLimits, NotARing, NotAShake, SensingError
+from companion.sensing.errors import ADVICE, BeyondLimits, NoCount, NotARing, NotAShake, SensingError
+from companion.sensing.parallel import map_in_parallel, use_one_thread
 
 if TYPE_CHECKING:
     from companion.sensing.evidence import CountEvidence, Estimate
@@ -27,21 +29,21 @@ _Line = dict[str, Any]
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bool, as_json: bool) -> None:
     """Count the beads in each recorded shake, or in each ring of a springboard in the order recorded."""
+    use_one_thread()
     from companion.sensing.model_file import read_model_file
-    from companion.sensing.springboard.model import FORMAT
 
     if one_igloo and one_box:
         raise click.ClickException("--same and --distinct cannot both be true of the files; choose one")
-    are_rings = read_model_file(model_path).get("format") == FORMAT
-    readings = _weigh(files, model_path, one_igloo) if are_rings else _hear(files, model_path)
+    are_rings = read_model_file(model_path).get("format") == "igloo-springboard"
+    results = _from_rings(files, model_path, one_igloo) if are_rings else _from_shakes(files, model_path)
     if one_igloo:
-        lines = [_one_igloo(readings)]
+        lines = [_one_igloo(results)]
     elif one_box:
-        lines = [line for igloos in _rounds(readings) for line in _one_box(igloos)]
+        lines = [line for igloos in _rounds(results) for line in _different_igloos(igloos)]
     else:
-        lines = [_line(reading) for reading in readings]
+        lines = [_line(result) for result in results]
 
-    for unused in dict.fromkeys(each.about["unused"] for each in readings if "unused" in each.about):
+    for unused in dict.fromkeys(each.about["unused"] for each in results if "unused" in each.about):
         click.echo(f"Warning: {unused}; left out", err=True)
     for line in lines:
         click.echo(json.dumps(line) if as_json else _for_a_person(line))
@@ -50,108 +52,100 @@ def count(files: tuple[str, ...], model_path: Path, one_igloo: bool, one_box: bo
 
 
 @dataclass(frozen=True)
-class _Reading:
-    about: _Line  # its file, a ring's frequency, and why half of a pair went unused
-    clue: CountEvidence | None = None
-    why_not: NotAShake | NotARing | SensingError | None = None
+class _Result:
+    """What one file says: evidence of a count, or why there is none."""
+
+    about: _Line  # its name, a ring's frequency, and why half of a pair went unused
+    evidence: CountEvidence | None = None
+    why_not: NoCount | SensingError | None = None
+
+    @classmethod
+    def of(cls, about: _Line, found: CountEvidence | NoCount | SensingError) -> _Result:
+        return cls(about, why_not=found) if isinstance(found, NoCount | SensingError) else cls(about, found)
 
 
-def _hear(files: tuple[str, ...], model_path: Path) -> list[_Reading]:
-    from companion.sensing.recording import read_recording
-    from companion.sensing.shake.features import measure
+def _from_shakes(files: tuple[str, ...], model_path: Path) -> list[_Result]:
+    from companion.sensing.shake.features import measure_file
     from companion.sensing.shake.model import Model
 
-    model = Model.load(model_path)
-
-    def hear(file: str) -> _Reading:
-        try:
-            recording = read_recording(Path(file))
-        except SensingError as error:
-            return _Reading({"file": file}, why_not=error)
-        heard, unused = model.evidence_of(measure(recording, to_learn=False)), recording.left_out
-        if unused and heard == NotAShake.because("wrong-sensor"):
-            return _Reading({"file": file}, why_not=unused)
-        about = {"file": file} | ({"unused": str(unused)} if unused else {})
-        return _Reading(about, *((None, heard) if isinstance(heard, NotAShake) else (heard,)))
-
-    return [hear(file) for file in files]
+    model, results = Model.load(model_path), []
+    measured = map_in_parallel(partial(measure_file, to_learn=False), [Path(file) for file in files])
+    for file, (shake, error) in zip(files, measured, strict=True):
+        found = model.evidence_of(shake) if shake else None
+        if found is None or (error and found == NotAShake.because("wrong-sensor")):
+            results.append(_Result({"file": file}, why_not=error))
+        else:
+            results.append(_Result.of({"file": file} | ({"unused": str(error)} if error else {}), found))
+    return results
 
 
-def _weigh(files: tuple[str, ...], model_path: Path, one_igloo: bool) -> list[_Reading]:
-    from companion.sensing.recording import read_recording
+def _from_rings(files: tuple[str, ...], model_path: Path, one_igloo: bool) -> list[_Result]:
     from companion.sensing.springboard.model import Board
-    from companion.sensing.springboard.ring import Ring, read_ring
+    from companion.sensing.springboard.ring import Ring, read_ring_file
     from companion.sensing.springboard.weighing import weigh_in_order
 
-    board = Board.load(model_path)
-    rings: dict[int, Ring | NotARing] = {}
-    readings: dict[int, _Reading] = {}
-    for place, file in enumerate(files):
-        try:
-            rings[place] = read_ring(read_recording(Path(file)))
-        except SensingError as error:
-            readings[place] = _Reading({"file": file}, why_not=error)
-    weights = weigh_in_order(board, list(rings.values()), one_igloo)
-    for (place, ring), weight in zip(rings.items(), weights, strict=True):
-        about = {"file": files[place], "hertz": round(ring.hertz, 5) if isinstance(ring, Ring) else None}
-        readings[place] = _Reading(about, *((None, weight) if isinstance(weight, NotARing) else (weight,)))
-    return [readings[place] for place in sorted(readings)]
+    board, rings = Board.load(model_path), [read_ring_file(Path(file)) for file in files]
+    weights = iter(
+        weigh_in_order(board, [ring for ring in rings if not isinstance(ring, SensingError)], one_igloo)
+    )
+    results = []
+    for file, ring in zip(files, rings, strict=True):
+        if isinstance(ring, SensingError):
+            results.append(_Result({"file": file}, why_not=ring))
+        else:
+            hertz = round(ring.hertz, 5) if isinstance(ring, Ring) else None
+            results.append(_Result.of({"file": file, "hertz": hertz}, next(weights)))
+    return results
 
 
-def _different_clues(readings: list[_Reading]) -> list[CountEvidence]:
+def _evidence(results: list[_Result]) -> list[CountEvidence]:
     """Naming both files of a pair, as `*` does, must not count its evidence twice."""
-    return list(dict.fromkeys(reading.clue for reading in readings if reading.clue))
+    return list(dict.fromkeys(result.evidence for result in results if result.evidence))
 
 
-def _one_igloo(readings: list[_Reading]) -> _Line:
-    from companion.sensing.evidence import same
-
-    files, clues = [reading.about["file"] for reading in readings], _different_clues(readings)
-    left_out = list({each.about["file"]: _line(each) for each in readings if not each.clue}.values())
-    first = next((reading.about for reading in readings if reading.clue), None)
-    line = first | _counted(same(clues), clues) | {"file": files[0]} if first else left_out[0]
+def _one_igloo(results: list[_Result]) -> _Line:
+    files, evidence = [result.about["file"] for result in results], _evidence(results)
+    left_out = list({each.about["file"]: _line(each) for each in results if not each.evidence}.values())
+    first = next((result.about for result in results if result.evidence), None)
+    line = first | _counted(evidence) | {"file": files[0]} if first else left_out[0]
     error = next(({"error": other["error"]} for other in left_out if "error" in other), {})
-    return line | {"files": files, "shakes": len(clues), "left_out": left_out} | error
+    return line | {"files": files, "shakes": len(evidence), "left_out": left_out} | error
 
 
-def _rounds(readings: list[_Reading]) -> list[list[_Reading]]:
-    """A ring of the empty board begins a new one."""
-    rounds: list[list[_Reading]] = [[]]
-    for reading in readings:
-        if reading.why_not == NotARing.because("empty"):
+def _rounds(results: list[_Result]) -> list[list[_Result]]:
+    """A ring of the empty board begins a new round."""
+    rounds: list[list[_Result]] = [[]]
+    for result in results:
+        if result.why_not == NotARing.because("empty"):
             rounds.append([])
-        rounds[-1].append(reading)
+        rounds[-1].append(result)
     return rounds
 
 
-def _one_box(readings: list[_Reading]) -> list[_Line]:
+def _different_igloos(results: list[_Result]) -> list[_Line]:
     from companion.sensing.evidence import distinct
 
-    clues = _different_clues(readings)
-    estimates = dict(zip(clues, distinct([[clue] for clue in clues]), strict=True))
-    return [
-        reading.about | _counted(estimates[reading.clue], [reading.clue]) if reading.clue else _line(reading)
-        for reading in readings
-    ]
+    evidence = _evidence(results)
+    estimates = dict(zip(evidence, distinct([[each] for each in evidence]), strict=True))
+    return [_line(result, estimates[result.evidence] if result.evidence else None) for result in results]
 
 
-def _line(reading: _Reading) -> _Line:
-    from companion.sensing.evidence import same
-
-    uncounted, why = reading.about | {"count": None, "sure": False}, reading.why_not
-    if reading.clue:
-        return reading.about | _counted(same([reading.clue]), [reading.clue])
-    if isinstance(why, NotAShake | NotARing):
+def _line(result: _Result, estimate: Estimate | None = None) -> _Line:
+    if result.evidence:
+        return result.about | _counted([result.evidence], estimate)
+    uncounted, why = result.about | {"count": None, "sure": False}, result.why_not
+    if isinstance(why, NoCount):
         return uncounted | {"reason": why.message, "code": why.code}
     if isinstance(why, BeyondLimits):
         return uncounted | {"reason": str(why), "code": "beyond-limits"}
     return uncounted | {"reason": str(why), "code": "unreadable", "error": str(why)}
 
 
-def _counted(estimate: Estimate, clues: list[CountEvidence]) -> _Line:
-    from companion.sensing.evidence import Evidence
+def _counted(evidence: list[CountEvidence], estimate: Estimate | None = None) -> _Line:
+    from companion.sensing.evidence import Evidence, same
 
-    shakes = [clue for clue in clues if isinstance(clue, Evidence)]
+    estimate = estimate or same(evidence)
+    shakes = [each for each in evidence if isinstance(each, Evidence)]
     advice = list(dict.fromkeys(word for shake in shakes for word in shake.advice))
     warnings = list(dict.fromkeys(word for shake in shakes for word in shake.warnings))
     return {

@@ -1,19 +1,18 @@
-"""`igloo scan`"""
+"""`igloo scan`: the cards and claims in photos of the table."""
 
 import json
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
-from companion.rules.header import Colour
+from companion.sensing.parallel import use_one_thread
 from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
-from companion.sensing.photo.findings import Findings, SeenIgloo, likeliest
+from companion.sensing.photo.findings import ALL_COLOURS, Findings, SeenIgloo, likeliest
 from companion.sensing.photo.stickers import STANDARD, Numbers, card_of
 
-_COLOURS: tuple[str, ...] = get_args(Colour)
 _ADVICE = {
     "no-igloo": "No overturned igloo is in sight.",
     "upright": "An igloo is still upright by a card. Turn it over.",
@@ -27,11 +26,11 @@ _ADVICE = {
 
 def _colours(_context: click.Context, _option: click.Parameter, text: str | None) -> Sequence[str]:
     if text is None:
-        return _COLOURS
+        return ALL_COLOURS
     names = [name.strip().lower() for name in text.split(",")]
     for name in names:
-        if name not in _COLOURS:
-            raise click.BadParameter(f"{name!r} is no thaler's colour. Choose from {', '.join(_COLOURS)}.")
+        if name not in ALL_COLOURS:
+            raise click.BadParameter(f"{name!r} is no thaler's colour. Choose from {', '.join(ALL_COLOURS)}.")
     return list(dict.fromkeys(names))
 
 
@@ -43,6 +42,7 @@ def _colours(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each photo.")
 def scan(photos: tuple[str, ...], colours: Sequence[str], as_json: bool) -> None:
     """Read each photo of a table: its cards, and each overturned igloo's card, count and thaler."""
+    use_one_thread()
     failed = False
     for photo in photos:
         result = _scan(photo, colours)

@@ -1,4 +1,4 @@
-"""`igloo stickers`"""
+"""`igloo stickers`: the printable sheet."""
 
 from pathlib import Path
 

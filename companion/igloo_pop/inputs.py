@@ -42,6 +42,7 @@ class Inputs:
     def __init__(self, table: Table, station: Station, photos: PhotoQueue, clock: Clock) -> None:
         self._table, self._lock, self._station = table, table.lock, station
         self._photos, self._clock = photos, clock
+        self._warmed_for: str | None = None
 
     @property
     def assistant(self) -> IglooPopAssistant:
@@ -77,6 +78,8 @@ class Inputs:
                 with contextlib.suppress(Refusal):  # nobody did anything, so nobody is told
                     self.assistant.observe(CardsInView(sent.lying), report)
             is_replaced = station.phones.holder(_DEVICES.get(sent.observation.kind, "")) is not None
+        if (camera := sent.devices.get("camera")) and camera.state == "working":
+            self._expect_picture()
         beep = None if is_replaced else self._act_on(sent, report, files)
         return {"beep": beep, **station.signal(), **({"light": "pairing"} if pairing else {})}
 
@@ -86,9 +89,18 @@ class Inputs:
         with self._lock.changing():
             holds = self._station.note_phone(sent, player, sender)
         report = Report(sent.id, sender, self._clock() - sent.age, sent.round)
+        if "camera" in holds:
+            self._expect_picture()
         counts = sent.observation and _DEVICES[sent.observation.kind] in holds
         beep = self._act_on(sent, report, files) if counts else None
         return {"beep": beep, "holds": holds, **self._station.signal()}
+
+    def _expect_picture(self) -> None:
+        """A camera watches the table, so the photo reader is started as each round begins."""
+        current = self._station.signal()["round"]
+        if isinstance(self._table.assistant, IglooPopAssistant) and current != self._warmed_for:
+            self._warmed_for = current
+            self._photos.warm_up()
 
     def _act_on(self, sent: StationReport | PhoneStationReport, report: Report, files: Files) -> Beep | None:
         try:

@@ -6,11 +6,11 @@ from companion.sentence import Failure, sentence
 
 
 class SensingError(Failure):
-    """Input that cannot be used."""
+    """A recording, a calibration or a model file cannot be used."""
 
 
 class BeyondLimits(SensingError):
-    """A well-formed recording that is too long, or sampled too slowly, to be worth reading."""
+    """A well-formed recording is too long, or sampled too slowly, to be worth reading."""
 
 
 class CountsMissing(SensingError):
@@ -22,18 +22,26 @@ class CountsMissing(SensingError):
 
 
 @dataclass(frozen=True)
-class NotAShake:
-    """Why a recording gives no count. `code` is a key of `_NOT_A_SHAKE`."""
+class NoCount:
+    """Why a readable recording gives no count. `code` is for programs, and `message` for people."""
 
     code: str
     message: str
 
+
+class NotAShake(NoCount):
     @classmethod
     def because(cls, code: str) -> "NotAShake":
         return cls(code, _NOT_A_SHAKE[code])
 
 
-# How the commands put each of `Evidence.advice` and `Evidence.warnings`.
+class NotARing(NoCount):
+    @classmethod
+    def because(cls, code: str) -> "NotARing":
+        return cls(code, _NOT_A_RING[code])
+
+
+# The sentence that the commands print for each of `Evidence.advice` and `Evidence.warnings`.
 ADVICE = {
     "faster": "Shake faster.",
     "slower": "Shake slower.",
@@ -72,18 +80,6 @@ _NOT_A_SHAKE = {
     "beyond-limits": sentence("The recording is too long: keep it to 30 seconds at most."),
     "wrong-sensor": sentence("The recording has none of the sensors that the calibration was made with."),
 }
-
-
-@dataclass(frozen=True)
-class NotARing:
-    """`code` is a key of `_NOT_A_RING`."""
-
-    code: str
-    message: str
-
-    @classmethod
-    def because(cls, code: str) -> "NotARing":
-        return cls(code, _NOT_A_RING[code])
 
 
 _NOT_A_RING = {

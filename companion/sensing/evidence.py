@@ -18,7 +18,7 @@ from companion.sensing.errors import SensingError
 # Pooled shakes need more, because they share the model's errors.
 _SURE_ALONE = 0.9
 _SURE_POOLED = 0.97
-# So a ring must fit an igloo alone 28 times better than one with a thaler, which few with a thaler can.
+# A sure ring must fit an igloo alone 28 times better than an igloo with a thaler left in.
 _SURE_WEIGHED = 0.996
 
 _Floats = NDArray[np.float64]
@@ -31,7 +31,7 @@ _SHIFTS = np.sinh(np.linspace(-2.4, 2.4, 25))
 _SHIFT_PRIOR = np.gradient(_SHIFTS) * (1 + _SHIFTS**2 / _HAND_TAILS) ** (-(_HAND_TAILS + 1) / 2)
 # The share of a shake's variance that repeats for the same hand and igloo.
 _REPEATED = 0.2
-# And of a ring's: the errors of the calibration and of the drift.
+# The same share for a ring. It comes from the errors of the calibration and of the drift.
 _REPEATED_RING = 0.5
 
 
@@ -43,7 +43,7 @@ class Evidence:
     centres: tuple[float, ...]
     """The reading to expect from each count."""
     spreads: tuple[float, ...]
-    """How far such a shake strays from each centre."""
+    """How far such a shake's reading scatters round each centre."""
     hand_spread: float
     """How far this hand may shift all its readings."""
     advice: tuple[str, ...] = ()
@@ -72,7 +72,7 @@ class Weight:
         return cls.of(alone / alone.sum() * np.mean([sum(ring.alone) for ring in rings]), with_thaler)
 
     def with_thaler_odds(self, factor: _Floats | float) -> "Weight":
-        """As if a thaler were that many times more likely, for each count or for all."""
+        """Makes a thaler that many times more likely, for each count or for all."""
         return self.of(np.array(self.alone), np.multiply(self.with_thaler, factor))
 
     @property
@@ -98,78 +98,81 @@ class Estimate:
     probabilities: dict[int, float]
 
 
-def same(clues: Sequence[CountEvidence]) -> Estimate:
-    """The count of one igloo, from its rings and its shakes by one hand."""
-    probabilities = _SHIFT_PRIOR @ _likelihood(clues)
-    return _estimate(int(probabilities.argmax()), probabilities / probabilities.sum(), _least_sure([clues]))
+def same(evidence: Sequence[CountEvidence]) -> Estimate:
+    """Estimates the count of one igloo, from its rings and its shakes by one hand."""
+    probabilities = _SHIFT_PRIOR @ _likelihood(evidence)
+    return _estimate(
+        int(probabilities.argmax()), probabilities / probabilities.sum(), _sure_threshold([evidence])
+    )
 
 
 def distinct(
     igloos: Sequence[Sequence[CountEvidence]], known: Sequence[int | None] | None = None
 ) -> list[Estimate]:
-    """The counts of different igloos of one box, shaken by one hand. `known` pins some of them."""
+    """Estimates the counts of different igloos of one box, shaken by one hand. `known` pins some of them."""
     likelihoods = _likelihoods(igloos, known)
-    ahead = _ways_ahead(likelihoods)
+    ahead = _backward(likelihoods)
     marginals = np.zeros((len(igloos), len(COUNTS)))
     behind = np.zeros_like(ahead)
     behind[0] = _SHIFT_PRIOR
     for igloo, likelihood in enumerate(likelihoods):
-        for index, (before, after) in enumerate(_moves(igloo)):
+        for index, (before, after) in enumerate(_transitions(igloo)):
             ways = behind[before] * likelihood[:, index]
             behind[after] += ways
             marginals[igloo, index] = np.vdot(ways, ahead[after])
     marginals /= marginals.sum(axis=1, keepdims=True)
-    least = _least_sure(igloos)
+    threshold = _sure_threshold(igloos)
     return [
-        _estimate(index, row, least) for index, row in zip(_most_right(marginals), marginals, strict=True)
+        _estimate(index, row, threshold)
+        for index, row in zip(_best_assignment(marginals), marginals, strict=True)
     ]
 
 
 def draw(
     igloos: Sequence[Sequence[CountEvidence]], known: Sequence[int | None] | None, n: int, seed: int
 ) -> _Ints:
-    """`n` rows of counts, one column an igloo, drawn exactly from the posterior that `distinct` sums up."""
+    """Draws `n` rows of counts, one column an igloo, from the posterior that `distinct` sums up."""
     likelihoods = _likelihoods(igloos, known)
-    ahead = _ways_ahead(likelihoods)
-    chance = np.random.default_rng(seed)
+    ahead = _backward(likelihoods)
+    rng = np.random.default_rng(seed)
     posterior = _SHIFT_PRIOR * ahead[0]
-    shifts = chance.choice(len(_SHIFTS), n, p=posterior / posterior.sum())
+    shifts = rng.choice(len(_SHIFTS), n, p=posterior / posterior.sum())
     bits = 1 << np.arange(len(COUNTS))
     taken = np.zeros((n, 1), dtype=np.int64)
     counts = np.empty((n, len(igloos)), dtype=np.int64)
     for igloo, likelihood in enumerate(likelihoods):
         weights = likelihood[shifts] * ahead[taken | bits, shifts[:, None]] * (taken & bits == 0)
         totals = weights.cumsum(axis=1)
-        chosen = (totals > chance.random((n, 1)) * totals[:, -1:]).argmax(axis=1)
+        chosen = (totals > rng.random((n, 1)) * totals[:, -1:]).argmax(axis=1)
         counts[:, igloo] = chosen + COUNTS.start
         taken |= bits[chosen, None]
     return counts
 
 
-def _least_sure(igloos: Sequence[Sequence[CountEvidence]]) -> float:
-    clues = [clue for igloo in igloos for clue in igloo]
-    shakes = [clue for clue in clues if isinstance(clue, Evidence)]
-    if len(shakes) < len(clues):
+def _sure_threshold(igloos: Sequence[Sequence[CountEvidence]]) -> float:
+    evidence = [each for igloo in igloos for each in igloo]
+    shakes = [each for each in evidence if isinstance(each, Evidence)]
+    if len(shakes) < len(evidence):
         return _SURE_WEIGHED
     # A loud room needs no stricter limit, since it widens the spreads.
     return _SURE_ALONE if len(shakes) == 1 else _SURE_POOLED
 
 
-def _estimate(index: int, probabilities: _Floats, least_sure: float) -> Estimate:
+def _estimate(index: int, probabilities: _Floats, threshold: float) -> Estimate:
     by_count = dict(zip(COUNTS, probabilities.tolist(), strict=True))
-    return Estimate(COUNTS[index], bool(probabilities[index] >= least_sure), by_count)
+    return Estimate(COUNTS[index], bool(probabilities[index] >= threshold), by_count)
 
 
-def _likelihood(clues: Sequence[CountEvidence]) -> _Floats:
+def _likelihood(evidence: Sequence[CountEvidence]) -> _Floats:
     """How well each shift (rows) and count (columns) explains the shakes and rings of one igloo."""
-    shakes = [clue for clue in clues if isinstance(clue, Evidence)]
+    shakes = [each for each in evidence if isinstance(each, Evidence)]
     total = np.zeros((len(_SHIFTS), len(COUNTS)))
     for shake in shakes:
         spreads = np.array(shake.spreads)
         misses = (shake.reading - shake.hand_spread * _SHIFTS[:, None] - shake.centres) / spreads
         total -= (_SHAKE_TAILS + 1) / 2 * np.log1p(misses**2 / _SHAKE_TAILS) + np.log(spreads)
     total /= 1 + _REPEATED * (len(shakes) - 1)
-    if rings := [clue for clue in clues if isinstance(clue, Weight)]:
+    if rings := [each for each in evidence if isinstance(each, Weight)]:
         total += np.log(Weight.pooled(rings).chances)
     # The floor keeps a product of twelve above zero, however the shakes contradict each other.
     return np.asarray(np.exp(np.maximum(total - total.max(), -50)))
@@ -185,13 +188,13 @@ def _likelihoods(
     if len(set(pinned) & set(COUNTS)) < len(pinned):
         raise SensingError(f"Known counts must all differ and lie between 2 and 13, unlike {pinned}")
     return [
-        _likelihood(clues) * (1 if count is None else np.equal(COUNTS, count))
-        for clues, count in zip(igloos, pins, strict=True)
+        _likelihood(evidence) * (1 if count is None else np.equal(COUNTS, count))
+        for evidence, count in zip(igloos, pins, strict=True)
     ]
 
 
 @functools.cache
-def _moves(igloo: int) -> list[tuple[_Ints, _Ints]]:
+def _transitions(igloo: int) -> list[tuple[_Ints, _Ints]]:
     """For each count, the sets that earlier igloos may have taken without it, and the same sets with it.
 
     A set of counts is a bit mask. Summing over 4,096 sets stands in for 479 million orders.
@@ -202,17 +205,17 @@ def _moves(igloo: int) -> list[tuple[_Ints, _Ints]]:
     return [(before, before | bit) for before, bit in free]
 
 
-def _ways_ahead(likelihoods: list[_Floats]) -> _Floats:
-    """For each set of taken counts and each shift, the weight of all ways to count the remaining igloos."""
+def _backward(likelihoods: list[_Floats]) -> _Floats:
+    """For each set of taken counts and each shift, sums over all ways to count the remaining igloos."""
     ahead = np.zeros((1 << len(COUNTS), len(_SHIFTS)))
     ahead[np.bitwise_count(np.arange(len(ahead))) == len(likelihoods)] = 1
     for igloo in reversed(range(len(likelihoods))):
-        for index, (before, after) in enumerate(_moves(igloo)):
+        for index, (before, after) in enumerate(_transitions(igloo)):
             ahead[before] += ahead[after] * likelihoods[igloo][:, index]
     return ahead
 
 
-def _most_right(marginals: _Floats) -> list[int]:
+def _best_assignment(marginals: _Floats) -> list[int]:
     """The different counts, as indices, that get the most igloos right on average."""
     # Imported late: it takes longer to load than a hundred shakes take to pool.
     from scipy.optimize import linear_sum_assignment

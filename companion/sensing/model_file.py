@@ -20,7 +20,7 @@ class ModelFile(pydantic.BaseModel, frozen=True):
 
     def save(self, path: Path) -> None:
         try:
-            path.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+            path.write_text(self.model_dump_json(by_alias=True) + "\n", encoding="utf-8")
         except OSError as error:
             raise SensingError(f"{path}: cannot write the model: {error.strerror}") from error
 

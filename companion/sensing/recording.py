@@ -1,10 +1,11 @@
 """Recordings: a sound file, an accelerometer log, or both under one stem."""
 
+import contextlib
 import io
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 import soundfile
@@ -29,10 +30,13 @@ _HEADER_BYTES = 20_000
 _MAX_LOG_BYTES = 20_000_000
 _QUIET = 0.03  # below this peak, 16 bits would add a hiss
 
+_NamedFile = tuple[str, BinaryIO | None]
+_Parsed = TypeVar("_Parsed")
+
 
 @dataclass(frozen=True)
 class Codec:
-    """A lossy one, such as AAC or MP3. It smears clicks as more beads would."""
+    """A lossy codec, such as AAC or MP3. It blurs clicks, so a shake sounds like more beads."""
 
     name: str
     bit_rate: float
@@ -65,28 +69,56 @@ class Recording:
 
 
 def read_recording(path: Path) -> Recording:
-    """Read the file, and the other half of its pair if that lies beside it."""
+    """Reads the file, and the other half of its pair if that lies beside it."""
     try:
-        sound, motion = _pair(path)
-        return _either(
-            lambda: _read_sound(sound) if sound else None, lambda: _read_motion(motion) if motion else None
-        )
+        with contextlib.ExitStack() as opened:
+            files = [
+                (str(each), opened.enter_context(each.open("rb")) if each else None) for each in _pair(path)
+            ]
+            return _decode(*files)
     except OSError as error:
         raise SensingError(f"{error.filename or path}: {error.strerror}") from error
 
 
 def decode_recording(sound: bytes | None, motion: bytes | None) -> Recording:
-    """Read the bytes of a sound file and of an accelerometer log."""
+    """Reads the bytes of a sound file and of an accelerometer log."""
     if sound is None and motion is None:
         raise SensingError("A recording needs a sound file, an accelerometer log or both")
-    return _either(
-        lambda: None if sound is None else _decode_sound(io.BytesIO(sound), "The sound"),
-        lambda: None if motion is None else _decode_motion(motion, "The accelerometer log"),
-    )
+    sound_file, log = (None if data is None else io.BytesIO(data) for data in (sound, motion))
+    return _decode(("The sound", sound_file), ("The accelerometer log", log))
+
+
+def _decode(sound: _NamedFile, motion: _NamedFile) -> Recording:
+    """One good file of a pair is enough."""
+    errors: list[SensingError] = []
+
+    def attempt(parse: Callable[[BinaryIO], _Parsed], name: str, file: BinaryIO | None) -> _Parsed | None:
+        try:
+            return None if file is None else parse(file)
+        except SensingError as error:
+            errors.append(type(error)(f"{name}: {error}"))
+            return None
+
+    parsed = attempt(_parse_sound, *sound), attempt(_parse_motion, *motion)
+    if not any(parsed):
+        raise errors[0]
+    return Recording(*parsed, errors[0] if errors else None)
+
+
+def _parse_sound(file: BinaryIO) -> Sound:
+    from companion.sensing.sound_file import parse_sound
+
+    return parse_sound(file, MAX_SECONDS)
+
+
+def _parse_motion(file: BinaryIO) -> Motion:
+    if len(data := file.read(_MAX_LOG_BYTES + 1)) > _MAX_LOG_BYTES:
+        raise BeyondLimits(f"too long; a recording may last {MAX_SECONDS} s at most")
+    return Motion(*parse_log(data, MAX_SECONDS))
 
 
 def write_recording(stem: Path, recording: Recording) -> None:
-    """Write `stem`.flac, `stem`.csv or both."""
+    """Writes `stem`.flac, `stem`.csv or both."""
     if sound := recording.sound:
         with stem.with_name(f"{stem.name}.flac").open("wb") as file:
             depth = "PCM_24" if 0 < abs(sound.samples).max(initial=0) < _QUIET else "PCM_16"
@@ -96,7 +128,7 @@ def write_recording(stem: Path, recording: Recording) -> None:
 
 
 def find_takes(folder: Path, counts: Container[int] = COUNTS) -> list[tuple[int, Path]]:
-    """The count and one path for each recording in `folder`/<count>/."""
+    """Returns the count and one path for each recording in `folder`/<count>/."""
     takes: dict[tuple[int, Path], Path] = {}
     try:
         for igloo in folder.iterdir():
@@ -113,27 +145,10 @@ def find_takes(folder: Path, counts: Container[int] = COUNTS) -> list[tuple[int,
 
 
 def require_every_count(counts: Iterable[int], lack: str) -> None:
-    """Raise unless every count from 2 to 13 is there. The message starts with `lack`."""
+    """Raises unless every count from 2 to 13 is there. The message starts with `lack`."""
     if missing := sorted(set(COUNTS) - set(counts)):
         listed = "any count" if len(missing) == len(COUNTS) else f"{', '.join(map(str, missing))} beads"
         raise CountsMissing(f"{lack} of {listed}; every count from 2 to 13 is needed", missing)
-
-
-def _either(sound: Callable[[], Sound | None], motion: Callable[[], Motion | None]) -> Recording:
-    """One good file of a pair is enough."""
-    errors: list[SensingError] = []
-    heard = felt = None
-    try:
-        heard = sound()
-    except SensingError as error:
-        errors.append(error)
-    try:
-        felt = motion()
-    except SensingError as error:
-        errors.append(error)
-    if not (heard or felt):
-        raise errors[0]
-    return Recording(heard, felt, errors[0].with_traceback(None) if errors else None)
 
 
 def _is_recording(path: Path) -> bool:
@@ -161,31 +176,3 @@ def _beside(path: Path, suffixes: tuple[str, ...]) -> Path | None:
     spellings = (case for suffix in suffixes for case in (suffix, suffix.upper(), suffix.title()))
     others = map(path.with_suffix, spellings)
     return next((other for other in others if other.is_file() and _is_recording(other)), None)
-
-
-def _read_sound(path: Path) -> Sound:
-    with path.open("rb") as file:
-        return _decode_sound(file, str(path))
-
-
-def _read_motion(path: Path) -> Motion:
-    with path.open("rb") as file:
-        return _decode_motion(file.read(_MAX_LOG_BYTES + 1), str(path))
-
-
-def _decode_sound(file: BinaryIO, name: str) -> Sound:
-    from companion.sensing.sound_file import parse_sound
-
-    try:
-        return parse_sound(file, MAX_SECONDS)
-    except SensingError as error:
-        raise type(error)(f"{name}: {error}") from error
-
-
-def _decode_motion(data: bytes, name: str) -> Motion:
-    if len(data) > _MAX_LOG_BYTES:
-        raise BeyondLimits(f"{name}: too long; a recording may last {MAX_SECONDS} s at most")
-    try:
-        return Motion(*parse_log(data, MAX_SECONDS))
-    except SensingError as error:
-        raise type(error)(f"{name}: {error}") from error

@@ -1,9 +1,9 @@
 """Decodes and encodes sound files with FFmpeg's libraries. Loading them takes memory, so import this late."""
 
 import io
+import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import BinaryIO
 
 import av
@@ -33,20 +33,30 @@ _METADATA = re.compile(rb"\0?(?:ID3|TAG|APETAGEX|LIST|[ -~]{4}(?P<size>.{4}))", 
 
 
 def parse_sound(file: BinaryIO, max_seconds: int) -> Sound:
-    """The length is counted, since a recorder that was cut off or wrote to a pipe does not state it."""
+    """Reads to the end, since a recorder that was cut off or wrote to a pipe does not state the length."""
     try:
-        options = _OPTIONS | {"ignore_length": str(int(_outruns_header(file)))}
-        channel = _liveliest_channel(file, options, max_seconds)
-        with _open(file, options) as container:
-            blocks = [block[:, channel].copy() for block in _blocks(container, max_seconds)]
-            decoder = container.streams.audio[0].codec_context
-            sound = Sound(np.concatenate([np.zeros(0, np.float32), *blocks]), decoder.sample_rate)
-            if decoder.codec.lossless or not blocks:
-                return sound
-            bit_rate = _bits(file, options) * sound.rate / len(sound.samples)
-            return replace(sound, codec=Codec(decoder.codec.canonical_name, bit_rate, decoder.channels))
+        with _open(file, _OPTIONS) as container:
+            if not container.streams.audio or not (decoder := container.streams.audio[0].codec_context):
+                raise SensingError("the file has no sound track that can be decoded")
+            # A browser's WebM states no bit rate, so the sound track's bytes are counted.
+            size = end = 0
+            for packet in container.demux(container.streams.audio[0]):
+                size, end = size + packet.size, max(end, (packet.pos or 0) + packet.size)
+            is_unclosed = container.format.name in ("wav", "w64") and _has_samples_after(file, end)
+        options = _OPTIONS | {"ignore_length": str(int(is_unclosed))}
+        # Mixing the channels would halve a one-sided microphone, and comb-filter a spaced pair. So this takes
+        # the one that moves most, which is not one that is stuck at a level or hums.
+        is_mono = decoder.channels == 1
+        channel = 0 if is_mono else np.argmax(sum(map(_movement, _blocks(file, options, max_seconds))))
+        blocks = [block[:, channel].copy() for block in _blocks(file, options, max_seconds)]
     except (av.FFmpegError, ValueError) as error:
         raise SensingError(_UNREADABLE) from error
+    samples, rate = np.concatenate([np.zeros(0, np.float32), *blocks]), decoder.sample_rate
+    if decoder.codec.lossless or not blocks:
+        return Sound(samples, rate)
+    return Sound(
+        samples, rate, Codec(decoder.codec.canonical_name, 8 * size * rate / len(samples), decoder.channels)
+    )
 
 
 def _open(file: BinaryIO, options: dict[str, str]) -> av.container.InputContainer:
@@ -54,57 +64,34 @@ def _open(file: BinaryIO, options: dict[str, str]) -> av.container.InputContaine
     return av.open(file, "r", options=options, metadata_errors="replace")
 
 
-def _outruns_header(file: BinaryIO) -> bool:
-    """Whether more samples follow those that a WAV's header states, as when a recorder never closed it.
+def _has_samples_after(file: BinaryIO, end: int) -> bool:
+    """Whether a WAV goes on past the `end` that its header states, as when a recorder never closed it.
 
     FFmpeg either trusts the header or takes all the rest for samples, and cannot tell which is right.
     """
-    with _open(file, _OPTIONS) as container:
-        if container.format.name not in ("wav", "w64"):
-            return False
-        end = max(((packet.pos or 0) + packet.size for packet in container.demux()), default=0)
     rest = file.seek(0, io.SEEK_END) - end
     file.seek(end)
     metadata = _METADATA.match(file.read(9))
     return not end or not metadata or int.from_bytes(metadata["size"] or b"", "little") > rest
 
 
-def _bits(file: BinaryIO, options: dict[str, str]) -> int:
-    """The size of the sound track alone. A browser's WebM states no bit rate."""
-    with _open(file, options) as container:
-        return 8 * sum(packet.size for packet in container.demux(container.streams.audio[0]))
-
-
-def _liveliest_channel(file: BinaryIO, options: dict[str, str], max_seconds: int) -> int:
-    """The one that moves most, so not one that is stuck at a level or hums.
-
-    Mixing would halve a one-sided microphone, and comb-filter a spaced pair.
-    """
-    with _open(file, options) as container:
-        if not container.streams.audio or not container.streams.audio[0].codec_context:
-            raise SensingError("the file has no sound track that can be decoded")
-        if container.streams.audio[0].channels == 1:
-            return 0
-        return int(np.argmax(sum(map(_movement, _blocks(container, max_seconds)))))
-
-
 def _movement(block: NDArray[np.float32]) -> NDArray[np.float64]:
     return np.asarray(np.einsum("ij->j", abs(np.diff(block, axis=0)), dtype=np.float64))
 
 
-def _blocks(container: av.container.InputContainer, max_seconds: int) -> Iterator[NDArray[np.float32]]:
-    """A column for each channel. A small file can unpack to a gigabyte, so it is never held whole."""
-    stream, length = container.streams.audio[0], 0
-    rate, channels = stream.sample_rate, stream.channels
-    if not (rate and channels):
-        raise SensingError(_UNREADABLE)
-    if rate > _MAX_RATE:
-        raise BeyondLimits(f"{rate:,} Hz is above the highest rate, {_MAX_RATE:,} Hz")
-    if channels > _MAX_CHANNELS:
-        raise BeyondLimits(f"{channels} channels are too many; a sound may have {_MAX_CHANNELS}")
-    as_floats = av.AudioResampler("flt", frame_size=_BLOCK_FRAMES)
-    for decoded in _frames(container):
-        for frame in as_floats.resample(decoded):
+def _blocks(file: BinaryIO, options: dict[str, str], max_seconds: int) -> Iterator[NDArray[np.float32]]:
+    """Yields a column for each channel. A small file can unpack to a gigabyte, so it is never held whole."""
+    with _open(file, options) as container:
+        stream, length = container.streams.audio[0], 0
+        rate, channels = stream.sample_rate, stream.channels
+        if not (rate and channels):
+            raise SensingError(_UNREADABLE)
+        if rate > _MAX_RATE:
+            raise BeyondLimits(f"{rate:,} Hz is above the highest rate, {_MAX_RATE:,} Hz")
+        if channels > _MAX_CHANNELS:
+            raise BeyondLimits(f"{channels} channels are too many; a sound may have {_MAX_CHANNELS}")
+        as_floats = av.AudioResampler("flt", frame_size=_BLOCK_FRAMES)
+        for frame in itertools.chain.from_iterable(map(as_floats.resample, _frames(container))):
             block = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, channels)
             length += len(block)
             if length > max_seconds * rate:
@@ -117,7 +104,7 @@ def _blocks(container: av.container.InputContainer, max_seconds: int) -> Iterato
 
 
 def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame | None]:
-    """None ends them. Only the last packets may be broken, as when a recorder is cut off."""
+    """Only the last packets may be broken, as when a recorder is cut off."""
     is_broken = False
     for packet in container.demux(container.streams.audio[0]):
         try:
@@ -128,7 +115,7 @@ def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame | 
         if is_broken and frames and packet.size:
             raise SensingError("the file is damaged in the middle of its sound")
         yield from frames
-    yield None
+    yield None  # this flushes the resampler
 
 
 # By codec: FFmpeg's encoder, and a container for it.
@@ -140,14 +127,14 @@ _ENCODERS = {
 }
 _HIGHEST_RATE = 48_000
 _BIT_RATES = (16_000, 256_000)
-# A codec does no more harm to its own output if the frames fall where they did before.
+# The sound is shifted by this many samples, as a codec does no more harm if its frames fall as before.
 _OFFSET = 333
 _VORBIS_LEVELS = (0.1, 0.4, 0.6, 0.8, 1)
 _VORBIS_HEADER_BYTES = 3500
 
 
 def compressed_again(sound: Sound) -> Sound | None:
-    """None if there is no encoder for its codec and rate."""
+    """Compresses a sound once more, to show what its codec does. None if there is no such encoder."""
     codec = sound.codec
     if codec is None or codec.name not in (*_ENCODERS, "vorbis") or sound.rate > _HIGHEST_RATE:
         return None
@@ -178,7 +165,7 @@ def encode(samples: NDArray[np.float32], rate: int, bit_rate: int, encoder: str,
 
 
 def _vorbis(samples: NDArray[np.float32], rate: int, bit_rate: int) -> bytes:
-    """PyAV's wheels lack libvorbis, and libsndfile takes a level in place of a bit rate."""
+    """Uses libsndfile, as PyAV's wheels lack libvorbis. It takes a level in place of a bit rate."""
 
     def at(level: float) -> bytes:
         options = {"format": "OGG", "compression_level": level}

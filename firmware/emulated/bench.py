@@ -1,4 +1,4 @@
-"""A station's hardware in software, with a person's hands on it."""
+"""A station's emulated hardware, with methods to tap, press and shake it as a person would."""
 
 import sys
 import tempfile
@@ -22,9 +22,11 @@ from firmware.wiring import Wiring, sound_system
 
 
 class Bench:
-    def __init__(self, pins: Pins, real_sound: bool = False) -> None:
+    def __init__(
+        self, pins: Pins, real_sound: bool = False, camera: bytes | None = None, springboard: bool = False
+    ) -> None:
         self.accelerometer, self.springboard = EmulatedMpu6050(), EmulatedMpu6050(address=0x69)
-        self.springboard.plugged_in = False
+        self.springboard.plugged_in = springboard
         i2c = SharedBus(self.accelerometer, self.springboard)
         self.pad = EmulatedPn532()
         self.microphone = EmulatedSound()
@@ -44,12 +46,14 @@ class Bench:
             sound=sound_system if real_sound else lambda: self.microphone,
             camera_command=self._camera_command,
         )
+        if camera:
+            self.show_camera(camera)
 
     def close(self) -> None:
         self._folder.cleanup()
 
     def show_camera(self, jpeg: bytes | None) -> None:
-        """What it sees from now on. Nothing at all hangs it, and None unplugs it."""
+        """Sets what the camera sees from now on. Empty bytes hang it, and None unplugs it."""
         if jpeg is None:
             self._view.unlink()
         else:

@@ -23,7 +23,8 @@ class EmulatedStation:
         """`camera` is the JPEG that it first sees, if it has one."""
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        arguments = (far_end, server, key, config or Config(), real_sound, camera, springboard)
+        bench = {"real_sound": real_sound, "camera": camera, "springboard": springboard}
+        arguments = (far_end, server, key, config or Config(), bench)
         self._process = context.Process(target=_run, args=arguments, daemon=True)
         self._process.start()
         far_end.close()
@@ -41,24 +42,13 @@ class EmulatedStation:
         self._process.kill()
 
 
-def _run(
-    pipe: Connection,
-    server: str,
-    key: str,
-    config: Config,
-    real_sound: bool,
-    camera: bytes | None,
-    springboard: bool,
-) -> None:
+def _run(pipe: Connection, server: str, key: str, config: Config, options: dict[str, Any]) -> None:
     # Ctrl-C reaches the whole process group; this process ends when its pipe closes.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     from firmware.emulated.bench import Bench
     from firmware.station import Station
 
-    bench = Bench(config.pins, real_sound)
-    bench.plug("springboard", springboard)
-    if camera:
-        bench.show_camera(camera)
+    bench = Bench(config.pins, **options)
     stop = threading.Event()
 
     def obey() -> None:

@@ -37,12 +37,15 @@ class Impacts:
 
 
 def rattle(
-    beads: Beads, stroke: NDArray[np.float64], rate: int, chance: np.random.Generator
+    beads: Beads, stroke: NDArray[np.float64], rate: int, rng: np.random.Generator
 ) -> tuple[Impacts, Impacts]:
-    """The impacts on the shell and those between beads, in a dome whose acceleration is `stroke`."""
+    """Returns the impacts on the shell and those between beads, in a dome whose acceleration is `stroke`.
+
+    It uses plain floats, because with thirteen beads at most a NumPy call costs more than its sums.
+    """
     step = _SAMPLES_A_STEP / rate
     reach = _DOME_RADIUS - beads.radius
-    places = _scatter(beads, chance)
+    places = _scatter(beads, rng)
     speeds = [[0.0, 0.0, 0.0] for _ in places]
     pairs = list(itertools.combinations(zip(places, speeds, strict=True), 2))
     on_shell: list[_Impact] = []
@@ -70,12 +73,12 @@ def rattle(
                 kick = _collide(here, mine, there, theirs, apart, beads)
                 if kick > resting:
                     on_beads.append((now, kick, 0.0, 0.0, 0.0))
-    return _gather(on_shell, step, chance), _gather(on_beads, step, chance)
+    return _gather(on_shell, step, rng), _gather(on_beads, step, rng)
 
 
-def _scatter(beads: Beads, chance: np.random.Generator) -> list[list[float]]:
+def _scatter(beads: Beads, rng: np.random.Generator) -> list[list[float]]:
     """Beads on the floor in a sunflower's spiral, which keeps them apart."""
-    turn = chance.uniform(0, 2 * np.pi)
+    turn = rng.uniform(0, 2 * np.pi)
     spots = [(1.25 * beads.radius * math.sqrt(n + 0.5), turn + 2.4 * n) for n in range(beads.count)]
     return [[out * math.cos(angle), out * math.sin(angle), 0.0] for out, angle in spots]
 
@@ -110,10 +113,10 @@ def _collide(
     return kick
 
 
-def _gather(impacts: list[_Impact], step: float, chance: np.random.Generator) -> Impacts:
+def _gather(impacts: list[_Impact], step: float, rng: np.random.Generator) -> Impacts:
     table = np.array(impacts).reshape(-1, 5)
     # Spread over their step, or the rattle would hum at the step rate.
-    return Impacts(table[:, 0] + chance.uniform(0, step, len(table)), table[:, 1], table[:, 2:])
+    return Impacts(table[:, 0] + rng.uniform(0, step, len(table)), table[:, 1], table[:, 2:])
 
 
 SOUND_RATE = 48_000
@@ -151,8 +154,8 @@ class Shell:
     bead_size: float = 1
 
     @classmethod
-    def drawn(cls, chance: np.random.Generator) -> "Shell":
-        return cls(*chance.lognormal(0, (0.02, 0.08, 0.015, 0.01)).tolist())
+    def drawn(cls, rng: np.random.Generator) -> "Shell":
+        return cls(*rng.lognormal(0, (0.02, 0.08, 0.015, 0.01)).tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +175,7 @@ def simulate(
     count: int, box: Box, hand: Hand, seed: int, seconds: float = 2.5, shell: Shell = _USUAL_SHELL
 ) -> SimulatedShake:
     """Shake an igloo of `count` beads for `seconds`, with a rest before and after. 0 is an empty cradle."""
-    chance = np.random.default_rng([count, box.seed, hand.seed, seed])
+    rng = np.random.default_rng([count, box.seed, hand.seed, seed])
     build = np.random.default_rng([1, box.seed])
     beads = Beads(
         count, build.uniform(0.002, 0.003) * shell.bead_size, build.uniform(0.45, 0.85) * shell.bounce
@@ -180,44 +183,46 @@ def simulate(
     bead_mass = _GLASS_DENSITY * 4 / 3 * np.pi * beads.radius**3
     cradle_mass = build.uniform(0.020, 0.035)
 
-    stroke = _stroke(hand, seconds, chance)
-    on_shell, on_beads = rattle(beads, stroke, MOTION_RATE, chance)
+    stroke = _stroke(hand, seconds, rng)
+    on_shell, on_beads = rattle(beads, stroke, MOTION_RATE, rng)
     for impacts in (on_shell, on_beads):
         # The beads start in a pattern, and their rolling out of it is no part of the shake.
         impacts.kicks[impacts.times < _REST_SECONDS] = 0
-    motion = _feel(stroke, on_shell, bead_mass / cradle_mass, box, chance)
-    sound = _hear(len(stroke) * SOUND_RATE // MOTION_RATE, on_shell, on_beads, bead_mass, box, shell, chance)
+    motion = _record_motion(stroke, on_shell, bead_mass / cradle_mass, box, rng)
+    sound = _record_sound(
+        len(stroke) * SOUND_RATE // MOTION_RATE, on_shell, on_beads, bead_mass, box, shell, rng
+    )
     return SimulatedShake(sound, motion)
 
 
-def _stroke(hand: Hand, seconds: float, chance: np.random.Generator) -> _Floats:
+def _stroke(hand: Hand, seconds: float, rng: np.random.Generator) -> _Floats:
     """The acceleration that the hand gives the igloo, gravity included, in the igloo's own axes."""
-    habit = np.random.default_rng([2, hand.seed])
-    beat = habit.uniform(3.0, 6.0) * chance.lognormal(0, 0.07)
-    peak = habit.uniform(3.0, 7.0) * _GRAVITY * chance.lognormal(0, 0.15)
-    along = _unit(_unit(habit.normal(size=3)) + chance.normal(0, 0.2, 3))
-    across = _unit(np.cross(along, habit.normal(size=3)))
-    up = _unit(habit.normal((0, 0, 1), 0.25) + chance.normal(0, 0.15, 3))
+    style = np.random.default_rng([2, hand.seed])
+    beat = style.uniform(3.0, 6.0) * rng.lognormal(0, 0.07)
+    peak = style.uniform(3.0, 7.0) * _GRAVITY * rng.lognormal(0, 0.15)
+    along = _unit(_unit(style.normal(size=3)) + rng.normal(0, 0.2, 3))
+    across = _unit(np.cross(along, style.normal(size=3)))
+    up = _unit(style.normal((0, 0, 1), 0.25) + rng.normal(0, 0.15, 3))
 
     time = np.arange(round((seconds + 2 * _REST_SECONDS) * MOTION_RATE)) / MOTION_RATE
 
     def wander(size: float) -> _Floats:
         knots = np.arange(0, time[-1] + 0.3, 0.3)
-        return np.interp(time, knots, chance.lognormal(0, size, len(knots)))
+        return np.interp(time, knots, rng.lognormal(0, size, len(knots)))
 
     phase = 2 * np.pi * np.cumsum(beat * wander(0.06)) / MOTION_RATE
     inside = np.minimum(time - _REST_SECONDS, _REST_SECONDS + seconds - time)
     strength = peak * wander(0.12) * np.sin(np.pi / 2 * np.clip(inside / 0.2, 0, 1)) ** 2
     # A wrist snaps harder one way than the other, and swings in an arc.
-    to_and_fro = np.sin(phase) + habit.uniform(0.05, 0.25) * np.sin(2 * phase + habit.uniform(0, 2 * np.pi))
-    arc = habit.uniform(0.1, 0.25) * np.cos(2 * phase) + habit.uniform(0, 0.15) * np.cos(phase)
+    to_and_fro = np.sin(phase) + style.uniform(0.05, 0.25) * np.sin(2 * phase + style.uniform(0, 2 * np.pi))
+    arc = style.uniform(0.1, 0.25) * np.cos(2 * phase) + style.uniform(0, 0.15) * np.cos(phase)
     return np.asarray(
         np.outer(strength * to_and_fro, along) + np.outer(strength * arc, across) + _GRAVITY * up
     )
 
 
-def _feel(
-    stroke: _Floats, on_shell: Impacts, mass_ratio: float, box: Box, chance: np.random.Generator
+def _record_motion(
+    stroke: _Floats, on_shell: Impacts, mass_ratio: float, box: Box, rng: np.random.Generator
 ) -> _Floats:
     """The stroke, and the recoil of each impact, as a chip mounted askew at ±16 g reads them."""
     build = np.random.default_rng([3, box.seed])
@@ -228,18 +233,18 @@ def _feel(
     after = np.arange(12) / MOTION_RATE
     clip_ring = np.exp(-after / 0.0015) * np.cos(2 * np.pi * build.uniform(150, 350) * after)
     shudder = np.column_stack([np.convolve(axis, clip_ring)[: len(stroke)] for axis in recoil.T])
-    felt = (stroke + shudder) @ mounting + chance.normal(0, 0.04, stroke.shape)
+    felt = (stroke + shudder) @ mounting + rng.normal(0, 0.04, stroke.shape)
     return np.asarray(np.clip(felt, -16 * _GRAVITY, 16 * _GRAVITY))
 
 
-def _hear(
+def _record_sound(
     length: int,
     on_shell: Impacts,
     on_beads: Impacts,
     bead_mass: float,
     box: Box,
     shell: Shell,
-    chance: np.random.Generator,
+    rng: np.random.Generator,
 ) -> NDArray[np.float32]:
     """Impacts on the shell ring its modes, each by where it was hit. Bead on bead is a short, high click."""
     build = np.random.default_rng([4, box.seed])
@@ -253,13 +258,13 @@ def _hear(
         blows = np.bincount((impacts.times * SOUND_RATE).astype(int), impacts.kicks * weights, length)
         return np.asarray(fft.rfft(np.float32(blows), size) * fft.rfft(np.float32(response), size))
 
-    spectrum = ring(on_beads, chance.uniform(0.2, 1, len(on_beads.times)), build.uniform(9e3, 14e3, 4), 8)
+    spectrum = ring(on_beads, rng.uniform(0.2, 1, len(on_beads.times)), build.uniform(9e3, 14e3, 4), 8)
     for pitches in np.geomspace(700, 11_000, 12).reshape(4, 3).T:
         shape = np.cos(on_shell.directions @ build.normal(0, 2, 3) + build.uniform(0, np.pi))
         tuning = build.lognormal(0, 0.1, 4) * shell.pitch
         spectrum += ring(on_shell, shape, pitches * tuning, build.uniform(15, 35) * shell.ring)
-    gain = build.uniform(60, 130) * bead_mass * chance.lognormal(0, 0.05)
-    sound = gain * fft.irfft(spectrum, size)[:length] + chance.normal(0, 1e-4, length)
+    gain = build.uniform(60, 130) * bead_mass * rng.lognormal(0, 0.05)
+    sound = gain * fft.irfft(spectrum, size)[:length] + rng.normal(0, 1e-4, length)
     return np.asarray(np.clip(sound, -1, 1), dtype=np.float32)
 
 

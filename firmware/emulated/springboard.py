@@ -23,24 +23,24 @@ class EmulatedSpringboard:
     """`seed` picks the board and the box. Warmth and slipping clamps make it drift as it is used."""
 
     def __init__(self, seed: int, bead_millimetres: float = 5.0) -> None:
-        self._chance = chance = np.random.default_rng(seed)
+        self._rng = rng = np.random.default_rng(seed)
         self.bead = _GLASS * math.pi / 6 * (bead_millimetres / 1000) ** 3
-        shell = chance.uniform(5e-3, 10e-3)
-        self.igloos = {count: shell + chance.normal(0, 30e-6) + count * self.bead for count in range(2, 14)}
-        self.stiffness = chance.uniform(60, 90)
-        self.damping = chance.uniform(0.008, 0.02)  # N s/m
+        shell = rng.uniform(5e-3, 10e-3)
+        self.igloos = {count: shell + rng.normal(0, 30e-6) + count * self.bead for count in range(2, 14)}
+        self.stiffness = rng.uniform(60, 90)
+        self.damping = rng.uniform(0.008, 0.02)  # N s/m
         self.rubbing = 0.0  # newtons, of a wire that touches
-        self.scatter = chance.uniform(1e-4, 3e-4)  # of the frequency, as the igloo and the wires settle
+        self.scatter = rng.uniform(1e-4, 3e-4)  # of the frequency, as the igloo and the wires settle
         self.slip_chance = 0.03  # at each press
-        self.moving = chance.uniform(14e-3, 22e-3)
-        self._stiffening, self._clamps = chance.uniform(0, 120), chance.uniform(0.002, 0.008)
-        self._slips = chance.uniform(3e-4, 12e-4)
+        self.moving = rng.uniform(14e-3, 22e-3)
+        self._stiffening, self._clamps = rng.uniform(0, 120), rng.uniform(0.002, 0.008)
+        self._slips = rng.uniform(3e-4, 12e-4)
         self._warmth = 0.0
 
     def wait(self, seconds: float) -> None:
         """The frequency wanders by 0.1% in two hours, and by 0.3% from day to day."""
         kept = math.exp(-seconds / 130_000)
-        self._warmth = kept * self._warmth + math.sqrt(1 - kept**2) * self._chance.normal(0, 30e-4)
+        self._warmth = kept * self._warmth + math.sqrt(1 - kept**2) * self._rng.normal(0, 30e-4)
 
     def ring(
         self, count: int, touch: Touch = "press", extra: float = 0.0, seconds: float = 2.6
@@ -49,25 +49,25 @@ class EmulatedSpringboard:
 
         A `count` of 0 is the empty board, and `extra` is in kilograms.
         """
-        chance = self._chance
+        rng = self._rng
         self.wait(8)
-        if chance.random() < self.slip_chance:
-            self.stiffness *= 1 + 2 * chance.normal(0, self._slips)
-        stiffness = self.stiffness * (1 + 2 * (self._warmth + chance.normal(0, self.scatter)))
+        if rng.random() < self.slip_chance:
+            self.stiffness *= 1 + 2 * rng.normal(0, self._slips)
+        stiffness = self.stiffness * (1 + 2 * (self._warmth + rng.normal(0, self.scatter)))
         load = self.igloos.get(count, 0.0) + extra
-        push = chance.uniform(1.1, 1.8) if touch == "flick" else chance.uniform(0.45, 0.9)
+        push = rng.uniform(1.1, 1.8) if touch == "flick" else rng.uniform(0.45, 0.9)
         depth = 0.0 if touch == "knock" else push * _GRAVITY * (self.moving + 9e-3) / stiffness
         let_go = {"finger": seconds, "knock": 0.0}.get(touch, LET_GO_SECONDS)
         felt = self._swing(stiffness, load, depth, let_go, self._table(seconds, touch == "knock"))
-        return np.outer(felt + _GRAVITY, (0, 0, 1)) + chance.normal(0, 0.06, (len(felt), 3))
+        return np.outer(felt + _GRAVITY, (0, 0, 1)) + rng.normal(0, 0.06, (len(felt), 3))
 
     def _table(self, seconds: float, is_knocked: bool) -> NDArray[np.float64]:
         """The table's own acceleration: a tremor, and now and then a knock."""
         times = np.arange(round(seconds * RATE)) / RATE
-        shaking = self._chance.normal(0, 0.03, len(times))
-        if is_knocked or self._chance.random() < 0.1:
-            since = np.maximum(times - self._chance.uniform(0, seconds), 0)
-            shaking += self._chance.uniform(0.5, 2) * np.exp(-25 * since) * np.sin(220 * since)
+        shaking = self._rng.normal(0, 0.03, len(times))
+        if is_knocked or self._rng.random() < 0.1:
+            since = np.maximum(times - self._rng.uniform(0, seconds), 0)
+            shaking += self._rng.uniform(0.5, 2) * np.exp(-25 * since) * np.sin(220 * since)
         return shaking
 
     def _swing(

@@ -1,7 +1,7 @@
-"""AprilTag stickers on cards and under igloos: reading a table from a picture, and printing them."""
+"""Reads the cards, igloos and thalers in a photo of the table. `reader.py` names the steps."""
 
 MAX_PHOTO_BYTES = 60_000_000
-CARD_TAG_MM, IGLOO_TAG_MM = 20, 18  # the black squares
+CARD_TAG_MM, IGLOO_TAG_MM = 20, 18  # the width of each sticker's black square
 
 
 class BadPhoto(Exception):

@@ -1,4 +1,4 @@
-"""Where each card lies, of which its sticker marks only one corner."""
+"""Finds where each card lies. Its sticker marks only one corner."""
 
 import itertools
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _REACH = 84
 _NEAR, _ACROSS, _ALONG = slice(12, 20), slice(26, 54), slice(48, 80)
 _USUAL_NEAR = 14
 _ASKEW = np.radians([-5, 0, 5])
-_NO_EDGE = 0.3  # what a millimetre of outline costs, for an edge to make up
+_NO_EDGE = 0.3  # the penalty for a millimetre of outline that lies on no edge
 _IN_PLAY = 9
 _FACE_EVIDENCE = 12.0
 _CARD_LIKE = 0.75
@@ -39,7 +39,7 @@ class Card:
         return np.asarray(self.outlines[0].mean(axis=0))
 
     def distances(self, point: Floats) -> Floats:
-        """To each outline; negative inside it."""
+        """Returns the distance to each outline, which is negative inside it."""
         spot = (float(point[0]), float(point[1]))
         return np.array(
             [-cv2.pointPolygonTest(each.astype(np.float32), spot, True) for each in self.outlines]
@@ -47,18 +47,18 @@ class Card:
 
 
 @dataclass(frozen=True)
-class Spread:
+class CardLayout:
     """The cards on the table, with maps of a cell to each `CELL_MM`."""
 
     cards: list[Card]
-    nameless: Floats  # points that look like parts of cards whose stickers were not read
+    unread: Floats  # points that look like parts of cards whose stickers were not read
     covered: Picture  # 1 where a card lies
     usual: Floats  # how much of the bare table has the colour that is here
 
     @cached_property
     def is_whole(self) -> bool:
         """Whether nine cards were read, with no gap, and none so far out that it may be a won one."""
-        centres = np.array([card.centre for card in ring_of(self.cards)])
+        centres = np.array([card.centre for card in cards_in_play(self.cards)])
         if len(centres) < _IN_PLAY:
             return False
         places = (centres - centres.mean(axis=0)) @ [1, 1j]
@@ -66,21 +66,21 @@ class Spread:
         far, steps = np.abs(places), np.abs(in_turn - np.roll(in_turn, 1))
         return bool(far.max() < 1.4 * np.median(far) and steps.max() < 1.55 * np.median(steps))
 
-    def to_nameless(self, point: Floats) -> float:
-        """Only such a card's inner part is marked. With all nine in sight, it is likely just the cloth."""
-        nearest = float(np.linalg.norm(self.nameless - point, axis=1).min(initial=np.inf))
+    def distance_to_unread(self, point: Floats) -> float:
+        """Only an unread card's inner part is marked. With all nine read, it is likely just the cloth."""
+        nearest = float(np.linalg.norm(self.unread - point, axis=1).min(initial=np.inf))
         return nearest + (14 if self.is_whole else -8)
 
 
-def find_cards(view: TopView, tags: Sequence[Tag]) -> Spread:
-    """The cards with these stickers.
+def find_cards(view: TopView, tags: Sequence[Tag]) -> CardLayout:
+    """Finds the cards with these stickers.
 
     A sticker may be in any corner, any way up, though most people stick them all alike. The cards settle
     their size together by their edges, and then what their faces look like against this table.
     """
     if not tags:
         none = np.zeros((0, 4, 2))
-        return Spread([], np.zeros((0, 2)), _filled(view, none), _likeness(view, none)[1])
+        return CardLayout([], np.zeros((0, 2)), _filled(view, none), _likeness(view, none)[1])
     outlines, fits = _by_edges(view, tags)
     likeness, usual = _likeness(view, outlines[np.arange(len(tags)), fits.argmax(axis=1)])
     inner = np.mgrid[0.1:1:0.1, 0.1:1:0.1].reshape(2, -1).T
@@ -94,11 +94,13 @@ def find_cards(view: TopView, tags: Sequence[Tag]) -> Spread:
     weight = _outside(view, likeliest).astype(np.float32)
     is_card = cv2.blur(likeness * weight, (9, 9)) / np.maximum(cv2.blur(weight, (9, 9)), 0.7) > _CARD_LIKE
     covered = np.maximum(_filled(view, likeliest), cv2.dilate(is_card.view(np.uint8), _BLOCK, iterations=3))
-    return Spread(cards, np.argwhere(is_card)[:, ::-1] * float(CELL_MM), np.asarray(covered, np.uint8), usual)
+    return CardLayout(
+        cards, np.argwhere(is_card)[:, ::-1] * float(CELL_MM), np.asarray(covered, np.uint8), usual
+    )
 
 
-def ring_of(cards: Sequence[Card]) -> list[Card]:
-    """The cards in play. Any more that are in the picture have been won, and lie further out."""
+def cards_in_play(cards: Sequence[Card]) -> list[Card]:
+    """Returns the middle nine. Any more that are in the picture have been won, and lie further out."""
     middle = np.median([card.centre for card in cards] or [np.zeros(2)], axis=0)
     return sorted(cards, key=lambda card: np.hypot(*(card.centre - middle)))[:_IN_PLAY]
 

@@ -1,4 +1,7 @@
-"""Finds circles among the edges of the top view. A circle is a row of x, y and radius."""
+"""Finds circles among the edges of the top view, and measures how blurred their rims are.
+
+A circle is a row of x, y and radius. A blur is an edge's standard deviation in millimetres, about 1 if sharp.
+"""
 
 import itertools
 
@@ -15,7 +18,7 @@ _TWICE = _OUTWARDS[2 * np.arange(SPOKES) % SPOKES]
 
 
 def likely_circles(view: TopView, radii: Floats, most: int = 2000) -> Floats:
-    """The likeliest first, to within 2 mm. Each edge votes for the centres on either side of it."""
+    """Finds circles to within 2 mm, the likeliest first. Each edge votes for a centre on either side."""
     places, normals, strengths = view.edge_points
     height, width = (length // _CELL_MM + 1 for length in view.clear.shape)
     votes = np.zeros((len(radii), height, width), np.float32)
@@ -55,7 +58,7 @@ def roundness(view: TopView, circles: Floats, least: float) -> Field:
 
 
 def fitted(view: TopView, circles: Floats, least: float, growth: float = 0.0) -> Floats:
-    """Moved to where they fit best, and changed in size by steps of `growth`."""
+    """Moves the circles to where they fit best, and changes their size by steps of `growth`."""
     moves = np.array(list(itertools.product((0, -1, 1), (0, -1, 1), sorted({0, -growth, growth}))))
     for step in (1.0, 0.5):
         tried = circles[:, None] + step * moves
@@ -64,12 +67,12 @@ def fitted(view: TopView, circles: Floats, least: float, growth: float = 0.0) ->
 
 
 def distances(points: Floats, others: Floats) -> Floats:
-    """From each of these centres to each of those."""
+    """Returns the distance from each of these centres to each of the others."""
     return np.asarray(np.hypot(*(points[:, None, axis] - others[:, axis] for axis in (0, 1))))
 
 
-def apart(circles: Floats, merit: Floats, radii: float) -> list[int]:
-    """The best first, without those that are within so many radii of a better one."""
+def suppress_overlaps(circles: Floats, merit: Floats, radii: float) -> list[int]:
+    """Returns indexes, the best first, without circles that are within so many radii of a better one."""
     too_near = distances(circles, circles) < radii * circles[:, 2]
     kept, is_free = [], np.ones(len(circles), bool)
     for at in np.argsort(-merit).tolist():

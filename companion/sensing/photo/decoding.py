@@ -7,9 +7,9 @@ import warnings
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from pi_heif import register_heif_opener
+from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
-from pillow_heif import register_heif_opener
 
 from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
 from companion.sentence import sentence
@@ -43,7 +43,7 @@ Image.MAX_IMAGE_PIXELS = _BASELINE_JPEG[0] * 1_000_000 // 2  # Pillow refuses tw
 
 
 def decode_photo(data: bytes) -> Picture:
-    """Shrinks it if a side is over `LONGER_SIDE`. What would take too much memory is refused undecoded."""
+    """Shrinks the photo if a side is over `LONGER_SIDE`. One that needs too much memory is refused."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return _pixels(data)
@@ -67,7 +67,7 @@ def small_jpeg(picture: Picture) -> bytes:
 
 
 def whole_jpeg(picture: Picture) -> bytes:
-    """Made from the pixels, so it does not say where, when or by what the photo was taken."""
+    """Encodes the pixels alone, so the file does not say where, when or by what the photo was taken."""
     file = io.BytesIO()
     Image.fromarray(picture).save(file, "JPEG", quality=90)
     return file.getvalue()
@@ -83,9 +83,11 @@ def _pixels(data: bytes) -> Picture:
         file.seek(0, io.SEEK_END)
         file.write(_JPEG_END)
     photo.load()
-    orientation = None
-    with contextlib.suppress(*_DAMAGE):
-        orientation = photo.getexif().get(ExifTags.Base.Orientation)
+    if is_jpeg and _is_blank(photo, photo.height - 1) and not _is_blank(photo, 0):
+        raise BadPhoto(sentence("The photo is damaged: its lower part is missing."))
+    # Pillow turns the picture first, and may then fail to write a broken EXIF field back.
+    with contextlib.suppress(AttributeError, *_DAMAGE):
+        ImageOps.exif_transpose(photo, in_place=True)
 
     # Pillow would shrink these badly, or make a full copy of its own to do so.
     if photo.mode.startswith(("I", "F")):  # which `convert` would clip
@@ -100,18 +102,7 @@ def _pixels(data: bytes) -> Picture:
     photo.thumbnail((LONGER_SIDE, LONGER_SIDE), Image.Resampling.HAMMING, reducing_gap=None)
     if photo.mode != "RGB":
         photo = photo.convert("RGB")
-    if is_jpeg and _is_blank(photo, photo.height - 1) and not _is_blank(photo, 0):
-        raise BadPhoto(sentence("The photo is damaged: its lower part is missing."))
-    if may_be_deep:
-        photo = _brightened(photo)
-
-    # Some orientations mirror, which makes tags unreadable. The other fields are dropped first, because
-    # Pillow would write them back, and fail on a broken one.
-    photo.info.clear()
-    with contextlib.suppress(*_DAMAGE):
-        photo.getexif()[ExifTags.Base.Orientation] = orientation
-        ImageOps.exif_transpose(photo, in_place=True)
-    return np.asarray(photo)
+    return np.asarray(_brightened(photo) if may_be_deep else photo)
 
 
 def _limits(photo: Image.Image, data: bytes) -> tuple[int, int]:
@@ -139,12 +130,12 @@ def _check_size(photo: Image.Image, size: int, megapixels: int, megabytes: int) 
 
 
 def _is_blank(photo: Image.Image, row: int) -> bool:
-    """Whether it has the grey in which a JPEG's missing part is painted."""
-    return bool((np.asarray(photo.crop((0, row, photo.width, row + 1))) == 128).all())
+    """Whether that row has the grey in which a JPEG's missing part is painted."""
+    return bool((np.asarray(photo.crop((0, row, photo.width, row + 1)).convert("RGB")) == 128).all())
 
 
 def _brightened(photo: Image.Image) -> Image.Image:
-    """Fits its levels to 8 bits. A camera may fill only 10 or 12 of a file's 16."""
+    """Fits the levels to 8 bits. A camera may fill only 10 or 12 of a file's 16."""
     brightest = float(np.max(photo.getextrema())) or 255
     return photo if _DARK <= brightest <= 255 else photo.point(lambda level: level * (255 / brightest))
 

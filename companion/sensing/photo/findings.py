@@ -1,9 +1,10 @@
-"""What one look at the table found. It is plain data, so the server needs no OpenCV to use it."""
+"""What one photo of the table shows. It is plain data, so the server needs no OpenCV to use it."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeVar
 
 SURE = 0.9
+ALL_COLOURS = ("red", "green", "violet", "black", "yellow", "orange", "blue", "white")
 # Each paint's hue in degrees, and how much that differs between boxes.
 USUAL_HUES = {
     "red": (-1, 3.5),
@@ -21,7 +22,7 @@ _Choice = TypeVar("_Choice")
 
 
 class Spot(NamedTuple):
-    """A circle in the photo, in parts of its longer side."""
+    """A circle in the photo, in fractions of the photo's longer side."""
 
     x: float
     y: float
@@ -33,7 +34,10 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True)
 class SeenIgloo:
-    """Chances are by a card's sticker and by a colour. What they leave of 1 is for one not in sight."""
+    """An overturned igloo, with the chance of each card (by its sticker) and of each thaler's colour.
+
+    The chances may add up to less than 1. The rest is the chance of a card or thaler that is not in sight.
+    """
 
     count: int
     spot: Spot
@@ -61,12 +65,8 @@ class Findings:
     igloos: tuple[SeenIgloo, ...]
     troubles: tuple[Trouble, ...]
 
-    @property
-    def is_sure(self) -> bool:
-        return not self.troubles and all(igloo.is_sure for igloo in self.igloos)
-
     def mirrored(self, width: float) -> "Findings":
-        """As in the photo's mirror image. Its `width` is a part of its longer side."""
+        """Flips every spot from left to right. `width` is a fraction of the photo's longer side."""
         igloos = (
             replace(each, spot=each.spot.mirrored(width), thaler=each.thaler and each.thaler.mirrored(width))
             for each in self.igloos
@@ -81,11 +81,11 @@ class Photo:
 
     findings: Findings
     jpeg: bytes
-    shape: tuple[float, float]  # its width and height, as parts of the longer
+    shape: tuple[float, float]  # its width and height, as fractions of the longer
     whole: bytes = b""  # a JPEG of all that was read, if it is to be kept
 
 
 def likeliest(chances: dict[_Choice, float]) -> _Choice | None:
-    """None if it is likelier that the true one is not in sight."""
+    """Returns None if it is likelier that the true one is not in sight."""
     best = max(chances, key=chances.__getitem__, default=None)
     return best if best is not None and chances[best] > (1 - sum(chances.values())) / 2 else None

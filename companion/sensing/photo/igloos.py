@@ -9,13 +9,13 @@ from companion.sensing.photo import IGLOO_TAG_MM
 from companion.sensing.photo.circles import (
     ACROSS_MM,
     SPOKES,
-    apart,
     blur_of,
     fitted,
     likely_circles,
     rims,
     roundness,
     spokes,
+    suppress_overlaps,
     worst_arc,
 )
 from companion.sensing.photo.tags import Floats, Tag
@@ -51,7 +51,7 @@ class Igloo:
 
 
 def overturned(view: TopView, tags: Sequence[Tag]) -> tuple[list[Igloo], float]:
-    """The igloos with these stickers, and their radius. Also hides what they cover."""
+    """Returns the igloos with these stickers, and their radius. It also marks what they cover as hidden."""
     edges = np.array([_rims(view, tag) for tag in tags])
     size = edges.max(axis=1).sum(axis=0).argmax()
     radius, offsets = float(_RADII_MM[size]), _OFFSETS_MM[edges[..., size].argmax(axis=1)]
@@ -67,7 +67,7 @@ def _rims(view: TopView, tag: Tag) -> Field:
 
 
 def _placed(view: TopView, tag: Tag, offset: Floats, radius: float) -> Igloo:
-    """It is taken for half a ball, as high as its radius."""
+    """An igloo is taken for half a ball, as high as its radius."""
     at = view.locate(tag_plane(tag, IGLOO_TAG_MM, offset), radius)
     rim = tag_plane(tag, IGLOO_TAG_MM, circle(offset, radius + 1.5))
     bowl = [
@@ -79,7 +79,7 @@ def _placed(view: TopView, tag: Tag, offset: Floats, radius: float) -> Igloo:
 
 
 def without_stickers(view: TopView, radius: float, white: Floats) -> list[Igloo]:
-    """Pale, smooth and round things of an igloo's size, the likeliest first.
+    """Finds pale, smooth and round things of an igloo's size, the likeliest first.
 
     One with a pattern or a dark patch in its middle is overturned.
     """
@@ -88,7 +88,9 @@ def without_stickers(view: TopView, radius: float, white: Floats) -> list[Igloo]
     is_dome = (evidence > _CONVINCING) | ((evidence > 0) & (signs["middle"] > _SHADED))
     is_upright = (signs["pattern"] < _PATTERNED) & (signs["middle"] > _DARK_MIDDLE)
     kept = [
-        at for at in apart(circles, evidence, 1.3) if is_dome[at] or (evidence[at] > 0 and not is_upright[at])
+        at
+        for at in suppress_overlaps(circles, evidence, 1.3)
+        if is_dome[at] or (evidence[at] > 0 and not is_upright[at])
     ]
     outlines = np.column_stack([circles[kept, :2], np.full(len(kept), 1.03 * radius)])
     blurs = blur_of(view, outlines, 0.75) if kept else np.zeros(0)

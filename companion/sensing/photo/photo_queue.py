@@ -5,7 +5,6 @@ The child's memory all comes back when it ends, and a photo that kills it takes 
 
 import contextlib
 import faulthandler
-import importlib
 import io
 import os
 import pickle
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
 
 PLACES = 4  # the photo that is being read, and those that wait
 IDLE_SECONDS = 300.0
+_MOST_SECONDS = 60  # for one photo. Then the child ends, so that the queue moves on
 _CHUNK_BYTES = 64_000
 _CHILD_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": "1000000",  # or glibc keeps the memory of freed pictures
@@ -130,7 +130,7 @@ class PhotoQueue:
 
 
 def read_picture(picture: "Picture", to_keep: bool = False, **hints: Any) -> Photo:
-    """For `read`. The late imports and the plain result keep OpenCV out of the server."""
+    """Pass this to `PhotoQueue.read`. The late imports and plain result keep OpenCV out of the server."""
     from companion.sensing.photo.decoding import small_jpeg, whole_jpeg
     from companion.sensing.photo.reader import read_table
 
@@ -139,33 +139,27 @@ def read_picture(picture: "Picture", to_keep: bool = False, **hints: Any) -> Pho
     return Photo(read_table(picture, **hints), small_jpeg(picture), (width, height), whole)
 
 
-_MOST_SECONDS = 60  # for one photo. Then the process ends, so that the queue moves on
-
-
-def main() -> None:
+def _serve_photos() -> None:
+    """Runs in the child process, until the server closes its input."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
     with contextlib.suppress(OSError):  # games come first when memory runs out
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
-    answers = os.fdopen(os.dup(1), "wb")
+    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
-    importlib.import_module("companion.sensing.photo.reader")  # the slow part of warming up
+    from companion.sensing.photo.decoding import decode_photo
+    from companion.sensing.photo.reader import warm_up
+
+    warm_up()
     with contextlib.suppress(EOFError, BrokenPipeError), answers:
         while True:
-            pickle.dump(_answer(sys.stdin.buffer), answers)
+            function, arguments = pickle.load(requests)
+            faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)  # Windows has no alarm signal
+            try:
+                pickle.dump(function(decode_photo(_receive(requests)), **arguments), answers)
+            except BadPhoto as refusal:
+                pickle.dump(refusal, answers)
+            faulthandler.cancel_dump_traceback_later()
             answers.flush()
-
-
-def _answer(requests: IO[bytes]) -> object:
-    from companion.sensing.photo.decoding import decode_photo
-
-    function, arguments = pickle.load(requests)
-    faulthandler.dump_traceback_later(_MOST_SECONDS, exit=True)  # Windows has no alarm signal
-    try:
-        return function(decode_photo(_receive(requests)), **arguments)
-    except BadPhoto as refusal:
-        return refusal
-    finally:
-        faulthandler.cancel_dump_traceback_later()
 
 
 def _receive(requests: IO[bytes]) -> bytes:
@@ -176,4 +170,4 @@ def _receive(requests: IO[bytes]) -> bytes:
 
 
 if __name__ == "__main__":
-    main()
+    _serve_photos()

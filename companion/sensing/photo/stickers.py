@@ -1,13 +1,10 @@
 """Which sticker goes on which card, and the printable sheet of stickers."""
 
 import json
-import os
-import subprocess
-import sys
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
+from pathlib import Path
 
 from companion.sensing import COUNTS
 from companion.sensing.photo import CARD_TAG_MM, IGLOO_TAG_MM
@@ -16,57 +13,23 @@ from companion.sentence import sentence
 
 Numbers = tuple[int, ...]
 
-STANDARD = 33
+STANDARD = 33  # the number of cards in the standard deck
 _TAGS = 587  # in the family 36h11
 
 _ALL = [face for size in (1, 2, 3) for face in combinations(range(2, 14), size)]
-# The standard deck's runs, then every other card that an edited deck can hold, then second copies.
+# The standard deck comes first, then every other card that an edited deck can hold, then second copies.
+# Printed stickers outlive releases, so this order can never change.
 _FACES = sorted(_ALL, key=lambda face: face[-1] - face[0] != len(face) - 1)
 _CARDS = [(face, copy) for copy in (1, 2) for face in _FACES][:_TAGS]
 
 
 def card_of(sticker: int) -> tuple[Numbers, int] | None:
-    """The card's numbers, and which copy of it."""
+    """Returns the card's numbers, and which copy of it this is."""
     return _CARDS[sticker] if 0 <= sticker < len(_CARDS) else None
 
 
 def sticker_of(numbers: Numbers, copy: int = 1) -> int | None:
     return _CARDS.index((numbers, copy)) if (numbers, copy) in _CARDS else None
-
-
-Pattern = list[str]  # rows from the top, with "#" for a black cell
-
-_MOST_SECONDS = 60
-_looking_up = threading.Lock()
-
-
-def pattern_of(kind: str, sticker: int) -> Pattern:
-    """`kind` is "card" or "igloo". The tag's black border is included."""
-    with _looking_up:
-        return _all_patterns()[kind][sticker]
-
-
-@cache
-def _all_patterns() -> dict[str, list[Pattern]]:
-    child = subprocess.run(
-        [sys.executable, "-P", "-m", __name__],
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
-        stdout=subprocess.PIPE,
-        timeout=_MOST_SECONDS,
-        check=True,
-    )
-    return dict(json.loads(child.stdout))
-
-
-def _look_up() -> dict[str, list[Pattern]]:
-    from companion.sensing.photo.tags import FAMILIES
-
-    patterns: dict[str, list[Pattern]] = {}
-    for kind, family in FAMILIES.items():
-        cells = family.markerSize + 2
-        tags = (family.generateImageMarker(sticker, cells) for sticker in range(len(family.bytesList)))
-        patterns[kind] = [["".join("." if cell else "#" for cell in row) for row in tag] for tag in tags]
-    return patterns
 
 
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
@@ -98,7 +61,7 @@ Translate = Callable[[str], str]
 
 
 def sticker_sheet(cards: Sequence[tuple[Numbers, int]], paper: str, translate: Translate = str) -> bytes:
-    """A PDF. Cards for which there is no sticker, such as a third copy, are left out."""
+    """Returns a PDF. Cards for which there is no sticker, such as a third copy, are left out."""
     stickers = [(sticker, card) for card in cards if (sticker := sticker_of(*card)) is not None]
     per_page = _CARD_COLUMNS * _CARD_ROWS
     pages = []
@@ -127,7 +90,7 @@ def _draw_cards(page: Page, stickers: Sequence[tuple[int, tuple[Numbers, int]]])
         row, column = divmod(place, _CARD_COLUMNS)
         x, top = _middle_of(page, column, _CARD_COLUMNS), _TOP + row * _CARD_ROW_HEIGHT
         page.outline(x - _SQUARE / 2, top, _SQUARE, _SQUARE)
-        _draw_tag(page, x, top + _SQUARE / 2, pattern_of("card", sticker), CARD_TAG_MM)
+        _draw_tag(page, x, top + _SQUARE / 2, "card", sticker)
         name = "-".join(map(str, numbers)) + (f" #{copy}" if copy > 1 else "")
         page.write_number(x, top + _SQUARE + 4.2, name, 4)
 
@@ -137,7 +100,7 @@ def _draw_igloos(page: Page) -> None:
         row, column = divmod(place, _IGLOO_COLUMNS)
         x, y = _middle_of(page, column, _IGLOO_COLUMNS), _TOP + (row + 0.5) * _WIDTH / _IGLOO_COLUMNS
         page.circle(x, y, _DISC / 2)
-        _draw_tag(page, x, y, pattern_of("igloo", count), IGLOO_TAG_MM)
+        _draw_tag(page, x, y, "igloo", count)
         # Upside down, a 6 would pass for a 9.
         page.write_number(x, y + 15.4, f"{count}." if count in (6, 9) else str(count), 5.2)
 
@@ -146,15 +109,27 @@ def _middle_of(page: Page, column: int, columns: int) -> float:
     return (page.width - _WIDTH) / 2 + (column + 0.5) * _WIDTH / columns
 
 
-def _draw_tag(page: Page, x: float, y: float, pattern: Pattern, size: float) -> None:
-    cell = size / len(pattern)
+def _draw_tag(page: Page, x: float, y: float, kind: str, sticker: int) -> None:
+    size, cells = CARD_TAG_MM if kind == "card" else IGLOO_TAG_MM, tag_cells(kind, sticker)
+    cell = size / len(cells)
     page.fill(
         (x - size / 2 + column * cell, y - size / 2 + row * cell, cell, cell)
-        for row, cells in enumerate(pattern)
-        for column, colour in enumerate(cells)
-        if colour == "#"
+        for row, column in product(range(len(cells)), repeat=2)
+        if cells[row][column] == "1"
     )
 
 
-if __name__ == "__main__":
-    json.dump(_look_up(), sys.stdout)
+def tag_cells(kind: str, sticker: int) -> list[str]:
+    """Returns a "card" or "igloo" tag's rows, with its border. A black cell is "1".
+
+    The file holds each tag's inner cells as bits. OpenCV has them too, but a server could never unload it.
+    """
+    side = 6 if kind == "card" else 5
+    bits = f"{_tag_codes()[kind][sticker]:0{side**2}b}"
+    border = "1" * (side + 2)
+    return [border, *(f"1{bits[row * side :][:side]}1" for row in range(side)), border]
+
+
+@cache
+def _tag_codes() -> dict[str, list[int]]:
+    return dict(json.loads(Path(__file__).with_name("tag_codes.json").read_bytes()))

@@ -13,6 +13,7 @@ from companion.sensing.photo.decoding import Picture
 
 Kind = Literal["card", "igloo"]
 Levels = NDArray[np.float32]
+Quads = NDArray[np.float32]
 
 FAMILIES: dict[Kind, cv2.aruco.Dictionary] = {
     "card": cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_APRILTAG_36h11),
@@ -32,7 +33,55 @@ _COARSE = PATCH // 2  # still nearly two pixels a cell
 _MOST_SQUARES = 2000
 
 
-def picture_of(code: int) -> Levels:
+Floats = NDArray[np.floating[Any]]
+
+
+# Correlations with a code. Other square things stay under 0.7, and the next best code is 0.2 behind.
+_WORTH_READING, _MATCHES, _LEAD = 0.55, 0.78, 0.07
+_MOST_READ = 150  # in one pass, so that a picture full of squares takes no longer
+_SMALL_PICTURE = 1300  # in pixels
+_MANY, _CRISP = 10, 0.95  # so many tags that match so well show that the photo is sharp
+
+
+@dataclass(frozen=True)
+class Tag:
+    kind: Kind
+    id: int
+    corners: Floats  # in pixels, clockwise from the tag's own top left
+    match: float
+
+    @cached_property
+    def centre(self) -> Floats:
+        return np.asarray(self.corners.mean(axis=0))
+
+    @cached_property
+    def size(self) -> float:
+        """The longest side, as tilt shortens the others."""
+        return float(np.linalg.norm(self.corners - np.roll(self.corners, 1, axis=0), axis=1).max())
+
+
+def find_tags(picture: Picture, thorough: bool = True) -> list[Tag]:
+    """OpenCV finds the squares. Its own reading of each cell as black or white fails on a blurred tag,
+    so each square is instead compared with a blurred picture of every code.
+    """
+    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
+    tags = _with_more([], grey, _find_squares(grey, 1.0, 3, 1.0))
+    if thorough:
+        tags = _with_more(tags, grey, _find_squares(grey, 0.5, 3, 1.0))  # large and noisy ones
+        if len(tags) < _MANY or np.median([tag.match for tag in tags]) < _CRISP:
+            tags = _with_more(tags, grey, _find_squares(grey, 1.0, 9, 2.5))
+        if max(grey.shape) < _SMALL_PICTURE:
+            tags = _with_more(tags, grey, _find_squares(grey, 2.0, 7, 2.0))
+        if tags:
+            cards = [tag for tag in tags if tag.kind == "card"]
+            models, known = (
+                np.array([tag.corners for tag in some], np.float32) for some in (cards or tags, tags)
+            )
+            tags = _with_more(tags, grey, _squares_like(grey, models, known))
+    return sorted(tags, key=lambda tag: (tag.kind, tag.id, -tag.match))
+
+
+def _code_picture(code: int) -> Levels:
     kind, number, turns = NAMES[code]
     tag = FAMILIES[kind].generateImageMarker(number, 2 * SIDE)
     framed = np.pad(tag, 2 * _MARGIN, constant_values=255)
@@ -43,11 +92,11 @@ def picture_of(code: int) -> Levels:
 def _correlations(patch: Levels) -> tuple[Levels, Levels]:
     """The patch's correlation with each code, and that of its mirror image."""
     coarse = _shrunk(patch)
-    return _all_codes() @ _normal(coarse), _all_codes() @ _normal(coarse.T)
+    return all_codes() @ _normalised(coarse), all_codes() @ _normalised(coarse.T)
 
 
-def glance(grey: Picture, quads: Levels) -> tuple[NDArray[np.intp], Levels]:
-    """For each of many squares, the likeliest code and roughly how well it matches."""
+def _best_codes(grey: Picture, quads: Levels) -> tuple[NDArray[np.intp], Levels]:
+    """For each of many squares, returns the likeliest code and roughly how well it matches."""
     steps = (np.arange(_COARSE, dtype=np.float32) * 2 + 1 - _MARGIN) / SIDE
     x, y = (each.ravel() for each in np.meshgrid(steps, steps))
     shares = np.stack([(1 - x) * (1 - y), x * (1 - y), x * y, (1 - x) * y], axis=1)
@@ -59,7 +108,7 @@ def glance(grey: Picture, quads: Levels) -> tuple[NDArray[np.intp], Levels]:
         # A checked cloth has hundreds of dark squares, but they are blank inside.
         inside = patches[:, 4:-4, 4:-4].std(axis=(1, 2))
         (patterned,) = np.nonzero(inside > np.maximum(0.45 * patches.std(axis=(1, 2)), 3))
-        found = _normal(patches[patterned]) @ _all_codes().T
+        found = _normalised(patches[patterned]) @ all_codes().T
         best[start + patterned], match[start + patterned] = found.argmax(axis=1), found.max(axis=1)
     return best, match
 
@@ -68,20 +117,19 @@ def _shrunk(patch: Levels) -> Levels:
     return np.asarray(cv2.resize(patch, (_COARSE, _COARSE), interpolation=cv2.INTER_AREA), np.float32)
 
 
-def _normal(patches: Levels) -> Levels:
+def _normalised(patches: Levels) -> Levels:
     rows = patches.reshape(*patches.shape[:-2], _COARSE**2)
     centred = rows - rows.mean(axis=-1, keepdims=True)
     return np.asarray(centred / (np.linalg.norm(centred, axis=-1, keepdims=True) + 1e-6), np.float32)
 
 
 @cache
-def _all_codes() -> Levels:
-    upright = np.array([_shrunk(picture_of(code)) for code in range(0, len(NAMES), 4)])
+def all_codes() -> Levels:
+    """Returns a small blurred picture of every code, a row each, ready for correlating."""
+    upright = np.array([_shrunk(_code_picture(code)) for code in range(0, len(NAMES), 4)])
     turned = np.stack([np.rot90(upright, turns, axes=(1, 2)) for turns in range(4)], axis=1)
-    return _normal(turned.reshape(-1, _COARSE, _COARSE))
+    return _normalised(turned.reshape(-1, _COARSE, _COARSE))
 
-
-Quads = NDArray[np.float32]
 
 _CLOSE_TAG, _CLOSE_UP = 20, 56  # pixels across a tag in a close-up, and across the close-up
 _CLOSE_UPS = 10
@@ -90,8 +138,8 @@ _TURNS = np.radians(np.arange(0, 90, 7.5))
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
-def find_squares(grey: Picture, scale: float, reach: int, sharpening: float) -> Quads:
-    """Sharpening parts a blurred tag from what is dark around it."""
+def _find_squares(grey: Picture, scale: float, reach: int, sharpening: float) -> Quads:
+    """Finds dark squares with OpenCV. Sharpening separates a blurred tag from what is dark around it."""
     if min(grey.shape) * scale < SIDE:
         return np.zeros((0, 4, 2), np.float32)
     how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
@@ -101,8 +149,8 @@ def find_squares(grey: Picture, scale: float, reach: int, sharpening: float) -> 
     return np.asarray((np.reshape([*found, *others], (-1, 4, 2)) + 0.5) / scale - 0.5, np.float32)
 
 
-def squares_like(grey: Picture, models: Quads, known: Quads) -> Quads:
-    """Squares whose outline is broken by blur or by a thaler, at the busiest places that are not `known`.
+def _squares_like(grey: Picture, models: Quads, known: Quads) -> Quads:
+    """Finds squares whose outline is broken by blur or by a thaler, at busy places that are not `known`.
 
     Each is taken to lie flat like the nearest of the `models`, so only its place and turn are sought.
     """
@@ -115,7 +163,7 @@ def squares_like(grey: Picture, models: Quads, known: Quads) -> Quads:
     axes = nearest.transpose(0, 2, 1) @ _CORNERS / _CLOSE_TAG
     moves = np.dstack([axes, places - axes.sum(axis=2) * _CLOSE_UP / 2])
     strip = np.vstack([_close_up(grey, move) for move in moves])
-    fits = np.array([cv2.filter2D(strip, -1, frame) for frame in _frames()])
+    fits = np.array([cv2.filter2D(strip, -1, frame) for frame in _border_kernels()])
     fits = fits.reshape(len(_TURNS), len(places), _CLOSE_UP, _CLOSE_UP)[..., _RIM:-_RIM, _RIM:-_RIM]
     quads = []
     for move, fit in zip(moves, fits.swapaxes(0, 1), strict=True):
@@ -127,7 +175,7 @@ def squares_like(grey: Picture, models: Quads, known: Quads) -> Quads:
 
 
 def _busiest(grey: Picture, known: Quads, size: float) -> NDArray[np.float64]:
-    """Where light and dark alternate both across and down, as they do all over a tag."""
+    """Finds where light and dark alternate both across and down, as they do all over a tag."""
     shrink = max(1, int(size / 12))
     small = cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
     tag = (int(size / shrink * 0.8) | 1,) * 2
@@ -158,7 +206,7 @@ def _turned(angle: float) -> NDArray[np.float64]:
 
 
 @cache
-def _frames() -> list[NDArray[np.float32]]:
+def _border_kernels() -> list[NDArray[np.float32]]:
     """A tag's black border within its white one, at each turn."""
     points, frames = np.mgrid[-_RIM : _RIM + 1, -_RIM : _RIM + 1].T, []
     for turn in _TURNS:
@@ -180,54 +228,6 @@ def _detector(longer_side: int) -> cv2.aruco.ArucoDetector:
     return cv2.aruco.ArucoDetector(FAMILIES["igloo"], settings)
 
 
-Floats = NDArray[np.floating[Any]]
-
-
-# Correlations with a code. Other square things stay under 0.7, and the next best code is 0.2 behind.
-_WORTH_A_LOOK, _MATCHES, _LEAD = 0.55, 0.78, 0.07
-_MOST_LOOKS = 150  # in one pass, so that a picture full of squares takes no longer
-_SMALL_PICTURE = 1300  # in pixels
-_MANY, _CRISP = 10, 0.95  # so many tags that match so well show that the photo is sharp
-
-
-@dataclass(frozen=True)
-class Tag:
-    kind: Kind
-    id: int
-    corners: Floats  # in pixels, clockwise from the tag's own top left
-    match: float
-
-    @cached_property
-    def centre(self) -> Floats:
-        return np.asarray(self.corners.mean(axis=0))
-
-    @cached_property
-    def size(self) -> float:
-        """The longest side, as tilt shortens the others."""
-        return float(np.linalg.norm(self.corners - np.roll(self.corners, 1, axis=0), axis=1).max())
-
-
-def find_tags(picture: Picture, thorough: bool = True) -> list[Tag]:
-    """OpenCV finds the squares. Its own reading of each cell as black or white fails on a blurred tag,
-    so each square is instead compared with a blurred picture of every code.
-    """
-    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
-    tags = _with_more([], grey, find_squares(grey, 1.0, 3, 1.0))
-    if thorough:
-        tags = _with_more(tags, grey, find_squares(grey, 0.5, 3, 1.0))  # large and noisy ones
-        if len(tags) < _MANY or np.median([tag.match for tag in tags]) < _CRISP:
-            tags = _with_more(tags, grey, find_squares(grey, 1.0, 9, 2.5))
-        if max(grey.shape) < _SMALL_PICTURE:
-            tags = _with_more(tags, grey, find_squares(grey, 2.0, 7, 2.0))
-        if tags:
-            cards = [tag for tag in tags if tag.kind == "card"]
-            models, known = (
-                np.array([tag.corners for tag in some], np.float32) for some in (cards or tags, tags)
-            )
-            tags = _with_more(tags, grey, squares_like(grey, models, known))
-    return sorted(tags, key=lambda tag: (tag.kind, tag.id, -tag.match))
-
-
 def _with_more(known: list[Tag], grey: Picture, quads: Quads) -> list[Tag]:
     tags, centres = list(known), quads.mean(axis=1)
     if not len(quads):
@@ -235,9 +235,9 @@ def _with_more(known: list[Tag], grey: Picture, quads: Quads) -> list[Tag]:
     is_new = np.ones(len(quads), bool)
     for tag in tags:
         is_new &= np.linalg.norm(centres - tag.centre, axis=1) > tag.size / 2
-    best, matches = glance(grey, quads)
-    for at in np.argsort(-matches * is_new)[:_MOST_LOOKS]:
-        if is_new[at] and matches[at] > _WORTH_A_LOOK and (read := _read(grey, quads[at], int(best[at]))):
+    best, matches = _best_codes(grey, quads)
+    for at in np.argsort(-matches * is_new)[:_MOST_READ]:
+        if is_new[at] and matches[at] > _WORTH_READING and (read := _read(grey, quads[at], int(best[at]))):
             tags.append(read)
             is_new &= np.linalg.norm(centres - read.centre, axis=1) > read.size / 2
     return tags
@@ -245,7 +245,7 @@ def _with_more(known: list[Tag], grey: Picture, quads: Quads) -> list[Tag]:
 
 def _read(grey: Picture, quad: Quads, likely: int) -> Tag | None:
     with contextlib.suppress(cv2.error):  # it raises if it finds no better fit
-        quad = _fitted(grey, quad, picture_of(likely))
+        quad = _fitted(grey, quad, _code_picture(likely))
     matches, mirrored = _correlations(_patch(grey, quad))
     second, best = np.argpartition(matches, -2)[-2:]
     if matches[best] < max(_MATCHES, matches[second] + _LEAD, mirrored.max()):

@@ -5,8 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from companion.sensing.photo.cards import CELL_MM, Spread
-from companion.sensing.photo.circles import apart, distances, fitted, likely_circles, rims, roundness, spokes
+from companion.sensing.photo.cards import CELL_MM, CardLayout
+from companion.sensing.photo.circles import (
+    distances,
+    fitted,
+    likely_circles,
+    rims,
+    roundness,
+    spokes,
+    suppress_overlaps,
+)
 from companion.sensing.photo.findings import USUAL_HUES
 from companion.sensing.photo.tags import Floats
 from companion.sensing.photo.top_view import Field, Mask, TopView, sample
@@ -31,13 +39,13 @@ _WEIGHTS = {
     "groove": 8.0,  # its side and its shadow make a dark line, which print lacks
     "on card": -3.6,  # where there is art
     "usual": -1.0,  # much of the table has its colour
-    "dots": -6.0,  # its like lies all over the table
+    "dots": -6.0,  # similar discs lie all over the table
 }
 
 
 @dataclass(frozen=True)
 class Discs:
-    """A row for each."""
+    """Things that may be thalers: round, of one colour and size, and not printed. Each has a row."""
 
     circles: Floats
     rgb: Floats
@@ -45,17 +53,17 @@ class Discs:
     on_card: Floats  # how much of it
 
 
-def find_discs(view: TopView, spread: Spread, igloos: Floats) -> Discs:
+def find_discs(view: TopView, layout: CardLayout, igloos: Floats) -> Discs:
     """Looks at circles of any size first, to settle the thalers' size and to learn the cloth's dots."""
     circles = fitted(view, _chosen(likely_circles(view, _RADII_MM), igloos), _LEAST_IN_VIEW, growth=0.6)
     rim = roundness(view, circles, 1.0)
     is_far = distances(circles, igloos).min(axis=1) > igloos[0, 2] + _BESIDE_MM
-    (far,) = np.nonzero(is_far & (rim > 0.45) & (sample(spread.covered, circles[:, :2] / CELL_MM) == 0))
+    (far,) = np.nonzero(is_far & (rim > 0.45) & (sample(layout.covered, circles[:, :2] / CELL_MM) == 0))
     dots = circles[far]
-    radius = _radius(_measured(view, spread, circles[~is_far], dots), igloos)
+    radius = _radius(_measured(view, layout, circles[~is_far], dots), igloos)
     circles = fitted(view, _chosen(likely_circles(view, np.array([radius])), igloos), _LEAST_IN_VIEW)
-    discs = _measured(view, spread, circles, dots)
-    kept = apart(circles, discs.evidence, 1.0)
+    discs = _measured(view, layout, circles, dots)
+    kept = suppress_overlaps(circles, discs.evidence, 1.0)
     return Discs(circles[kept], discs.rgb[kept], discs.evidence[kept], discs.on_card[kept])
 
 
@@ -76,7 +84,7 @@ def _radius(discs: Discs, igloos: Floats) -> float:
     return float(radii[np.log1p(odds @ alike).sum(axis=0).argmax()])
 
 
-def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> Discs:
+def _measured(view: TopView, layout: CardLayout, circles: Floats, dots: Floats) -> Discs:
     radii = circles[:, 2]
     face = np.hstack(list(spokes(circles, np.outer([0.35, 0.7, 1], radii - 2.2))))
     in_view, lab = sample(view.clear, face) > 0.5, sample(view.lab, face)
@@ -87,7 +95,7 @@ def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> D
     groove = np.minimum(colour[:, :1], across[-1, ..., 0]) - across[:-1, ..., 0].min(axis=0)
     grooved = _mean(np.clip(groove / (3 + 0.1 * colour[:, :1]), 0, 1), outside)
     is_black = np.linalg.norm(colour - _GREY, axis=1) < 32  # too dark for a darker line to show
-    on_card = _mean(sample(spread.covered, face / CELL_MM), in_view)
+    on_card = _mean(sample(layout.covered, face / CELL_MM), in_view)
     signs = {
         "rim": roundness(view, circles, _LEAST_IN_VIEW),
         "breaks": _mean(along < 0.12, clear),
@@ -97,7 +105,7 @@ def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> D
         "lines": _mean(sample(view.edges, face[:, :48])[..., 2], in_view[:, :48]),
         "groove": np.clip(grooved, 0.2 * is_black, 0.35),
         "on card": on_card,
-        "usual": np.log1p(_mean(sample(spread.usual, face / CELL_MM), in_view) / 0.005),
+        "usual": np.log1p(_mean(sample(layout.usual, face / CELL_MM), in_view) / 0.005),
         "dots": _dottedness(view, circles, colour, dots) * (on_card < 0.9),
     }
     evidence = _BIAS + np.sum([weight * signs[name] for name, weight in _WEIGHTS.items()], axis=0)
@@ -105,7 +113,7 @@ def _measured(view: TopView, spread: Spread, circles: Floats, dots: Floats) -> D
 
 
 def _dottedness(view: TopView, circles: Floats, colours: Field, dots: Floats) -> Floats:
-    """1 for a disc whose like lies all over the table, away from the igloos."""
+    """Returns 1 for a disc if similar ones lie all over the table, away from the igloos."""
     theirs = np.median(sample(view.lab, spokes(dots, dots[:, 2] / 2)), axis=1)
     # A dot in an igloo's shadow is darker, and so less colourful.
     shades = [(theirs - _GREY) * light + _GREY for light in (0.7, 0.85, 1.0)]
@@ -133,12 +141,11 @@ def _median(colours: Field, in_view: Mask) -> Field:
 
 # Neighbours in hue, which are judged together, and the least brightness that they have in shade.
 _FAMILIES = ((("red", "orange", "yellow"), 0.11), (("green",), 0.012), (("blue", "violet"), 0.03))
-ALL_COLOURS = (*USUAL_HUES, "black", "white")
 _DISTINCT = 7  # degrees between two paints, or players could not tell them apart
 _ODD = 0.01  # how often a thaler's hue is far off
 
 
-def whites_of(stickers: Floats) -> Floats:
+def paper_whites(stickers: Floats) -> Floats:
     """The colour of white paper at each of these stickers, given as rows of pixels.
 
     The paper itself may be too bright for the camera, so the light's colour is taken from the greys.
@@ -149,7 +156,7 @@ def whites_of(stickers: Floats) -> Floats:
     return np.asarray(np.percentile(stickers / tint, 90, axis=1).max(axis=1, keepdims=True) * tint)
 
 
-def paints_of(rgb: Floats, white: Floats) -> Floats:
+def paint_measures(rgb: Floats, white: Floats) -> Floats:
     """For each row: hue, saturation and brightness against the stickers' white.
 
     Shade multiplies the light and sheen adds white to it. In linear light, neither changes the hue.
@@ -203,12 +210,12 @@ def _fits(hues: Floats, trust: Floats, usual: list[tuple[float, float]]) -> Floa
 
 
 def _scatter(spread: float) -> float:
-    """Of one paint's hue within a photo. Hues that differ more between boxes do so here too."""
+    """How one paint's hue scatters within a photo. Hues that differ more between boxes do so here too."""
     return 1 + 0.15 * spread
 
 
 def _likeness(off: Floats, scatter: float) -> Floats:
-    """Against any hue at all. It is Student's t, as shade or a clipped highlight shifts a few hues far."""
+    """The likelihood against a random hue. It is Student's t, as shade or glare shifts a few hues far."""
     turned = (off + 180) % 360 - 180
     return np.asarray(132 / scatter * (1 + (turned / scatter) ** 2 / 3) ** -2, np.float32)
 

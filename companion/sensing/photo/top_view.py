@@ -20,7 +20,7 @@ _LENGTHS = np.sqrt([1, 1, 1, 1, 2, 2])
 
 @dataclass(frozen=True)
 class Camera:
-    """It stands `height` over the table's origin. Heights are upwards from the table."""
+    """The camera stands `height` over the table's origin. Heights are upwards from the table."""
 
     middle: Floats
     focal: float
@@ -29,7 +29,7 @@ class Camera:
 
     @cached_property
     def _rays(self) -> Floats:
-        """From a pixel to its direction, with z downwards."""
+        """The matrix from a pixel to its direction, with z downwards."""
         (x, y), focal = self.middle, self.focal
         turn = cv2.Rodrigues(np.array([*self.lean, 0.0]))[0]
         return np.asarray(turn @ np.array([[1, 0, -x], [0, 1, -y], [0, 0, focal]]))

@@ -1,8 +1,7 @@
 """Fits a shake model to labelled takes, leaves out the doubtful ones, and reports how well the rest count."""
 
-import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,10 +9,9 @@ from companion.sensing import COUNTS
 from companion.sensing.errors import SensingError
 from companion.sensing.evidence import same
 from companion.sensing.recording import require_every_count
-from companion.sensing.shake.features import MICROPHONE, Measurement
-from companion.sensing.shake.model import VERSION, Doubt, Model, Profile, Report, wrong_range
-from companion.sensing.shake.regression import VIEWS, Parts, Reading, View, train
-from companion.sensing.shake.sound import SoundFeatures
+from companion.sensing.shake.features import FEATURE_CHOICES, MICROPHONE, Measurement, Parts
+from companion.sensing.shake.model import VERSION, Doubt, Model, Profile, Report
+from companion.sensing.shake.regression import Reading, Regressor, train
 from companion.sensing.shake.wrong_igloos import misfilled
 from companion.sentence import sentence
 
@@ -31,17 +29,63 @@ class Take:
     measurement: Measurement
 
 
-def with_parts(parts: Parts, takes: Sequence[Take]) -> list[Take]:
-    return [take for take in takes if take.measurement.parts.keys() >= set(parts)]
+def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
+    """Learns from the takes, with these sensors or else with all that they have."""
+    usable, unusable = _usable_takes(takes, sensors)
+    lack = f"There is no usable {' or '.join(sorted(sensors)) + ' ' if sensors else ''}take"
+    counts = {take.count for take in usable}
+    if why := next((doubt for doubt in unusable if doubt.count not in counts), None):
+        lack = f"{why.name}: {why.message} {lack}"
+    require_every_count(counts, lack)
+    if not _choices_for(usable):
+        raise SensingError(sentence("Neither sensor has takes of every count from 2 to 13"))
+
+    profile = Profile.of([take.measurement for take in usable])
+    if not profile.lossy:
+        usable = [replace(take, measurement=take.measurement.without_codec_bias()) for take in usable]
+    trusted, report = _review(usable, unusable)
+    regressors = [
+        Regressor.fit(parts, [take.measurement for take in rows], np.array([take.count for take in rows]))
+        for parts in _choices_for(usable)
+        if (rows := _with_parts(parts, trusted))
+    ]
+    return Model(format="igloo-model", version=VERSION, views=regressors, habits=profile, report=report)
 
 
-def views_for(takes: Sequence[Take]) -> list[Parts]:
-    """Those for which every count has a take."""
-    return [parts for parts in VIEWS if {take.count for take in with_parts(parts, takes)} == set(COUNTS)]
+def _usable_takes(takes: Sequence[Take], sensors: frozenset[str] | None) -> tuple[list[Take], list[Doubt]]:
+    """Sorts the takes into usable and not. One whose log is clipped unlike the others keeps its sound."""
+    shakes = [take.measurement.only(sensors or take.measurement.sensors) for take in takes]
+    good = [shake for shake in shakes if shake.sensors and not shake.problem]
+    profile = Profile.of(good) if good else None
+    usable, unusable = [], []
+    for take, shake in zip(takes, shakes, strict=True):
+        if take.count not in COUNTS:
+            raise SensingError(f"{take.name}: an igloo has 2 to 13 beads, not {take.count}")
+        problem = (profile and profile.range_problem(shake)) or shake.problem
+        if problem and problem.code in ("clipped", "other-range") and shake.sound:
+            usable.append(Take(take.name, take.count, shake.only([MICROPHONE])))
+        elif problem:
+            unusable.append(Doubt(take.name, take.count, None, problem.message))
+        elif shake.sensors:
+            usable.append(Take(take.name, take.count, shake))
+    return usable, unusable
 
 
-def review(takes: Sequence[Take], unusable: list[Doubt]) -> tuple[list[Take], Report]:
-    """The takes worth learning from, and the report.
+def _with_parts(parts: Parts, takes: Sequence[Take]) -> list[Take]:
+    return [take for take in takes if take.measurement.has(parts)]
+
+
+def _choices_for(takes: Sequence[Take]) -> list[Parts]:
+    """Returns the choices of features for which every count has a take."""
+    return [
+        parts
+        for parts in FEATURE_CHOICES
+        if {take.count for take in _with_parts(parts, takes)} == set(COUNTS)
+    ]
+
+
+def _review(takes: Sequence[Take], unusable: list[Doubt]) -> tuple[list[Take], Report]:
+    """Returns the takes worth learning from, and the report.
 
     A count may lose all its takes. The model then places it on the curve through the other counts.
     """
@@ -49,13 +93,13 @@ def review(takes: Sequence[Take], unusable: list[Doubt]) -> tuple[list[Take], Re
     sounds_like = {igloo.count: igloo.sounds_like for igloo in wrong or ()}
     doubted = {take: sounds_like[take.count] for take in takes if take.count in sounds_like}
     for _ in range(_PASSES):
-        answers, suspects = _left_out([take for take in takes if take not in doubted], views_for(takes))
+        answers, suspects = _left_out([take for take in takes if take not in doubted], _choices_for(takes))
         # A wrong label drags its neighbours' readings along, so the worst go first.
         worst = max(suspects.values(), default=0)
-        going = [take for take, spreads in suspects.items() if spreads > 0.6 * worst]
-        if not going:
+        dropped = [take for take, spreads in suspects.items() if spreads > 0.6 * worst]
+        if not dropped:
             break
-        doubted |= {take: answers[take] for take in going}
+        doubted |= {take: answers[take] for take in dropped}
 
     confusion = np.zeros((len(COUNTS), len(COUNTS)), dtype=int)
     for take, answer in (answers | doubted).items():
@@ -70,65 +114,23 @@ def review(takes: Sequence[Take], unusable: list[Doubt]) -> tuple[list[Take], Re
     return trusted, Report(exact, exact + high + low, confusion.tolist(), unusable + doubts, wrong)
 
 
-def _left_out(takes: Sequence[Take], views: list[Parts]) -> tuple[dict[Take, int], dict[Take, float]]:
-    """Each take's answer from its best view, and how many spreads off the suspect ones are."""
+def _left_out(takes: Sequence[Take], choices: list[Parts]) -> tuple[dict[Take, int], dict[Take, float]]:
+    """Counts each take with itself left out. Also returns how many spreads off each suspect one is."""
     answers: dict[Take, int] = {}
     suspects: dict[Take, float] = {}
-    for parts in views:
-        rows = with_parts(parts, takes)
+    for parts in choices:
+        rows = _with_parts(parts, takes)
         if all(take in answers for take in rows):
             continue
         tables = np.array([[take.measurement.table(parts)] for take in rows])
         trained = train(tables, np.array([take.count for take in rows]))
-        centres, spreads = trained.reader.centres, trained.reader.spreads[0]
-        for take, value, strangeness in zip(rows, trained.readings, trained.strangeness, strict=True):
+        centres, spreads = trained.regression.centres, trained.regression.spreads[0]
+        for take, value, novelty in zip(rows, trained.readings, trained.novelty, strict=True):
             if take in answers:
                 continue
-            answers[take] = same([Reading(value, centres, spreads, strangeness, 0).evidence()]).count
+            answers[take] = same([Reading(value, centres, spreads, novelty, 0).evidence()]).count
             label = COUNTS.index(take.count)
             off = float(abs(value - centres[label]) / spreads[label])
             if off > _FAR and answers[take] != take.count:
                 suspects[take] = off
     return answers, suspects
-
-
-def fit(takes: Sequence[Take], sensors: frozenset[str] | None = None) -> Model:
-    """Learn from the takes, with these sensors or else with all that they have."""
-    usable, unusable = _sort_out(takes, sensors)
-    lack = f"There is no usable {' or '.join(sorted(sensors)) + ' ' if sensors else ''}take"
-    counts = {take.count for take in usable}
-    if why := next((doubt for doubt in unusable if doubt.count not in counts), None):
-        lack = f"{why.name}: {why.message} {lack}"
-    require_every_count(counts, lack)
-    if not views_for(usable):
-        raise SensingError(sentence("Neither sensor has takes of every count from 2 to 13"))
-
-    habits = Profile.of([take.measurement for take in usable])
-    if not habits.lossy:
-        usable = [dataclasses.replace(take, measurement=take.measurement.unsmeared()) for take in usable]
-    trusted, report = review(usable, unusable)
-    views = [
-        View.fit(parts, [take.measurement for take in rows], np.array([take.count for take in rows]))
-        for parts in views_for(usable)
-        if (rows := with_parts(parts, trusted))
-    ]
-    return Model(format="igloo-model", version=VERSION, views=views, habits=habits, report=report)
-
-
-def _sort_out(takes: Sequence[Take], sensors: frozenset[str] | None) -> tuple[list[Take], list[Doubt]]:
-    """The shakes, each without a log that is clipped unlike the others, and why the rest are of no use."""
-    shakes = [take.measurement.only(sensors or take.measurement.sensors) for take in takes]
-    good = [shake for shake in shakes if shake.sensors and not shake.problem]
-    habits = Profile.of(good) if good else None
-    usable, unusable = [], []
-    for take, shake in zip(takes, shakes, strict=True):
-        if take.count not in COUNTS:
-            raise SensingError(f"{take.name}: an igloo has 2 to 13 beads, not {take.count}")
-        problem = (habits and wrong_range(shake, habits)) or shake.problem
-        if problem and problem.code in ("clipped", "other-range") and isinstance(shake.rattle, SoundFeatures):
-            usable.append(Take(take.name, take.count, shake.only(frozenset([MICROPHONE]))))
-        elif problem:
-            unusable.append(Doubt(take.name, take.count, None, problem.message))
-        elif shake.sensors:
-            usable.append(Take(take.name, take.count, shake))
-    return usable, unusable

@@ -1,9 +1,8 @@
 """The shake model: what is saved as JSON, and how it turns a measured shake into evidence of a count."""
 
-import dataclasses
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
@@ -13,8 +12,8 @@ from companion.sensing.errors import NotAShake
 from companion.sensing.evidence import Evidence
 from companion.sensing.model_file import ModelFile
 from companion.sensing.shake.features import ACCELEROMETER, FEATURE_SET, MICROPHONE, Measurement
-from companion.sensing.shake.motion import CLIPPED, WEIGHTLESS, MotionFeatures
-from companion.sensing.shake.regression import Array, Reading, View
+from companion.sensing.shake.motion import CLIPPED, NO_GRAVITY, MotionFeatures
+from companion.sensing.shake.regression import Array, Reading, Regressor
 from companion.sensing.shake.signals import Signal
 from companion.sensing.shake.sound import SoundFeatures
 from companion.sensing.shake.wrong_igloos import Misfilled
@@ -22,22 +21,30 @@ from companion.sensing.shake.wrong_igloos import Misfilled
 _Positive = Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
 _Range = tuple[_Positive, _Positive]
 
-# The limit of `new_stroke`. It lets a hand shift its readings by about 16%, as far as compression does.
-NEWEST_STROKE = 0.7
+VERSION = 1
 
-# Sound alone does not show the stroke, but another stroke changes its colour. The stroke at a discord of 1:
+_TOO_LOUD = 1.0
+# Limits on novelty, which is under 7 for 99% of true shakes. The limit is looser once the
+# accelerometer has felt a shake.
+_MOST_NOVEL_SOUND, _MOST_NOVEL_WITH_MOTION = 10.0, 40.0
+# The limit of `stroke_distance`. It lets a hand shift its readings by about 16%, as far as compression does.
+_FARTHEST_STROKE = 0.7
+# Sound alone does not show the stroke, but another stroke changes its colour. This is the stroke distance
+# that a colour distance of 1 stands for.
 _STROKE_BY_COLOUR = 0.45
-_MARGIN = 1.12
-_SHORT = 0.7
+_MARGIN = 1.12  # a stroke gets advice once it is this far outside the usual range
+_SHORT = 0.7  # of the usual duration
 _SAME_RANGE = 1.3  # a chip's ranges differ by a factor of two
-_SAMPLE = 200
-_STRIPS = (5, 10)
+_SAMPLE = 200  # the most takes that a profile keeps
+_STRIPS = (5, 10)  # in a colour, without and with the treble
 _DECIBELS = 10 / np.log(10)
 # Other hands and a noisy room change the colour by up to about 1.5 dB.
 _COLOUR_DECIBELS = 2.3
 
 
 class Profile(pydantic.BaseModel, frozen=True):
+    """How the calibration was shaken and how it sounded, to give advice and notice a changed microphone."""
+
     beat_hz: _Positive
     seconds: _Positive
     felt_hz: _Range | None
@@ -61,35 +68,40 @@ class Profile(pydantic.BaseModel, frozen=True):
 
     @classmethod
     def of(cls, takes: Sequence[Measurement]) -> "Profile":
-        strokes = [take.stroke for take in takes if isinstance(take.stroke, MotionFeatures)]
-        rattles = [take.rattle for take in takes if isinstance(take.rattle, SoundFeatures)]
-        shakes: Sequence[MotionFeatures | SoundFeatures] = strokes or rattles
-        colours = [rattle.colour.round(3) for rattle in rattles[:: len(rattles) // _SAMPLE + 1]]
+        strokes = [take.motion for take in takes if take.motion]
+        sounds = [take.sound for take in takes if take.sound]
+        shakes: Sequence[MotionFeatures | SoundFeatures] = strokes or sounds
+        colours = [sound.colour.round(3) for sound in sounds[:: len(sounds) // _SAMPLE + 1]]
         gaps = [_gap(colour, colours[:n] + colours[n + 1 :]) for n, colour in enumerate(colours)]
         ranges = [stroke.peak for stroke in strokes if stroke.flaw == CLIPPED]
         return cls(
             beat_hz=float(np.median([shake.hz for shake in shakes])),
             seconds=float(np.median([shake.seconds for shake in shakes])),
             felt_hz=_range([stroke.hz for stroke in strokes]),
-            heard_hz=_range([rattle.hz for rattle in rattles]),
+            heard_hz=_range([sound.hz for sound in sounds]),
             strength=_range([stroke.strength for stroke in strokes]),
             strokes=[(stroke.hz, stroke.strength) for stroke in strokes[:: len(strokes) // _SAMPLE + 1]],
             colours=colours,
             colour_scatter=float(np.median(gaps or [0])),
-            lossy=2 * sum(rattle.lossy for rattle in rattles) > len(rattles),
+            lossy=2 * sum(sound.lossy for sound in sounds) > len(sounds),
             flaw=statistics.mode([stroke.flaw for stroke in strokes] or [None]),
             clipped_at=statistics.median_low(ranges) if 4 * len(ranges) > len(strokes) else None,
         )
 
-    def has_range_of(self, stroke: MotionFeatures) -> bool:
-        """Whether this log is clipped where the calibration's were, and nowhere else."""
+    def range_problem(self, shake: Measurement) -> NotAShake | None:
+        """Clipping cuts off the beads' jolts, so a log must be clipped just as the calibration's were."""
+        if (motion := shake.motion) is None:
+            problem = shake.problems.get(ACCELEROMETER)
+            return problem if problem and problem.code == "clipped" else None
         if self.clipped_at is None:
-            return stroke.flaw != CLIPPED or self.flaw == CLIPPED
-        least = self.clipped_at / _SAME_RANGE if stroke.flaw == CLIPPED else 0
-        return least < stroke.peak < self.clipped_at * _SAME_RANGE
+            return NotAShake.because("clipped") if motion.flaw == CLIPPED != self.flaw else None
+        least = self.clipped_at / _SAME_RANGE if motion.flaw == CLIPPED else 0
+        return (
+            None if least < motion.peak < self.clipped_at * _SAME_RANGE else NotAShake.because("other-range")
+        )
 
     def advice(self, shake: MotionFeatures | SoundFeatures) -> list[str]:
-        """How to shake more like the calibration did, which counts best."""
+        """Says how to shake more like the calibration did, which counts best."""
         if isinstance(shake, MotionFeatures):
             advice = _outside(shake.hz, self.felt_hz, "faster", "slower")
             advice += _outside(shake.strength, self.strength, "harder", "gentler")
@@ -97,19 +109,19 @@ class Profile(pydantic.BaseModel, frozen=True):
             advice = _outside(shake.hz, self.heard_hz, "faster", "slower")
         return [*advice, "longer"] if shake.seconds < _SHORT * self.seconds else advice
 
-    def new_stroke(self, shake: MotionFeatures | SoundFeatures) -> float:
-        """How far this stroke is from the calibration's, as a log ratio. 0 is among them."""
+    def stroke_distance(self, shake: MotionFeatures | SoundFeatures) -> float:
+        """How far this stroke is from the calibration's, as a log ratio. It is 0 among them."""
         if isinstance(shake, SoundFeatures):
-            return min(_STROKE_BY_COLOUR * self.discord(shake), NEWEST_STROKE)
+            return min(_STROKE_BY_COLOUR * self.colour_distance(shake), _FARTHEST_STROKE)
         if not self.strokes:
             return 0.0
         # One hand varies its strength more than its rate.
         offsets = np.log(np.array(self.strokes) / (shake.hz, shake.strength)) * (1, 0.7)
-        return float(np.clip(np.sort(np.hypot(*offsets.T))[:4].mean() - 0.05, 0, NEWEST_STROKE))
+        return float(np.clip(np.sort(np.hypot(*offsets.T))[:4].mean() - 0.05, 0, _FARTHEST_STROKE))
 
-    def discord(self, rattle: SoundFeatures) -> float:
+    def colour_distance(self, sound: SoundFeatures) -> float:
         """How unlike the calibration this sounds. Above 1, the microphone or shells differ."""
-        return _gap(rattle.colour, self.colours) / max(_COLOUR_DECIBELS, 3 * self.colour_scatter)
+        return _gap(sound.colour, self.colours) / max(_COLOUR_DECIBELS, 3 * self.colour_scatter)
 
 
 def _gap(colour: Signal, others: list[Signal]) -> float:
@@ -118,7 +130,7 @@ def _gap(colour: Signal, others: list[Signal]) -> float:
         return 0
     strips = min(len(colour), max(map(len, others)))
     known = np.array([other[:strips] for other in others if len(other) >= strips])
-    # Skips the lowest strip, where talk is.
+    # The lowest strip is left out, as talk lies there.
     differences = (colour[:strips] - known)[:, 1:] * _DECIBELS
     return float(differences.std(axis=1).min())
 
@@ -134,14 +146,6 @@ def _outside(value: float, usual: tuple[float, float] | None, if_below: str, if_
     if usual and value * _MARGIN < usual[0]:
         return [if_below]
     return [if_above] if usual and value > usual[1] * _MARGIN else []
-
-
-VERSION = 1
-
-_TOO_LOUD = 1.0
-# Limits on strangeness, which is under 7 for 99% of true shakes. The limit is looser once the
-# accelerometer has felt a shake.
-_STRANGEST_HEARD, _STRANGEST_FELT = 10.0, 40.0
 
 
 @dataclass(frozen=True)
@@ -168,119 +172,98 @@ class Report:
 
 
 class Model(ModelFile, frozen=True):
-    """How to count one box's igloos in one cradle."""
+    """How to count one box's igloos in one cradle. The aliases are the names in a model file."""
 
     NEWEST: ClassVar[dict[str, int]] = {"version": VERSION, "feature_set": FEATURE_SET}
 
     format: Literal["igloo-model"]
     feature_set: pydantic.PositiveInt = FEATURE_SET
-    views: list[View] = pydantic.Field(min_length=1)
-    habits: Profile
+    regressors: list[Regressor] = pydantic.Field(min_length=1, alias="views")
+    profile: Profile = pydantic.Field(alias="habits")
     report: Report
 
     @pydantic.model_validator(mode="after")
     def _fits_together(self) -> Self:
-        if MICROPHONE in self.sensors and not self.habits.colours:
+        if MICROPHONE in self.sensors and not self.profile.colours:
             raise ValueError("no colours for the microphone")
         return self
 
     @property
     def sensors(self) -> frozenset[str]:
-        parts = {part for view in self.views for part in view.parts}
+        parts = {part for regressor in self.regressors for part in regressor.parts}
         return frozenset(ACCELEROMETER if part == "motion" else MICROPHONE for part in parts)
 
     @property
     def beat_hz(self) -> float:
         """The calibration's typical stroke rate: the beat to shake to."""
-        return self.habits.beat_hz
+        return self.profile.beat_hz
 
     def evidence_of(self, measurement: Measurement) -> Evidence | NotAShake:
-        """What one recording says about the count, or why it says nothing."""
-        shake = measurement.only(self.sensors) if measurement.sensors & self.sensors else None
-        if shake is None:
+        """Returns what one recording says about the count, or why it says nothing."""
+        shake = measurement.only(self.sensors)
+        if not shake.sensors:
             return NotAShake.because("wrong-sensor")
-        if not self.habits.lossy:
-            shake = shake.unsmeared()
-        flaw, refusal = _flaw(shake), wrong_range(shake, self.habits)
-        is_unlike = refusal or (flaw == WEIGHTLESS and self.habits.flaw != WEIGHTLESS)
-        if is_unlike and MICROPHONE in shake.sensors:
-            heard = self._hear(shake.only(frozenset([MICROPHONE])), [flaw or "accelerometer-missing"])
-            if isinstance(heard, Evidence):
-                return heard
+        if not self.profile.lossy:
+            shake = shake.without_codec_bias()
+        refusal = self.profile.range_problem(shake)
+        flaw = shake.motion.flaw if shake.motion else CLIPPED if refusal else None
+        # A log with a flaw that the calibration's lacked gives way to the sound.
+        if (refusal or flaw == NO_GRAVITY != self.profile.flaw) and MICROPHONE in shake.sensors:
+            from_sound = self._evidence(shake.only([MICROPHONE]), [flaw or "accelerometer-missing"])
+            if isinstance(from_sound, Evidence):
+                return from_sound
         missing = [f"{sensor}-missing" for sensor in sorted(self.sensors - shake.sensors)]
-        return refusal or self._hear(shake, [*missing, flaw] if flaw else missing)
+        return refusal or self._evidence(shake, [*missing, flaw] if flaw else missing)
 
-    def _hear(self, shake: Measurement, warnings: list[str]) -> Evidence | NotAShake:
+    def _evidence(self, shake: Measurement, warnings: list[str]) -> Evidence | NotAShake:
+        sound, motion = shake.sound, shake.motion
         # The accelerometer decides whether this was a shake, since the microphone also hears the room.
-        if isinstance(shake.stroke, NotAShake):
-            return shake.stroke
+        if problem := shake.problems.get(ACCELEROMETER):
+            return problem
         reading = self._read(shake)
-        too_loud = reading is not None and reading.noise > _TOO_LOUD
-        recoded = isinstance(shake.rattle, SoundFeatures) and shake.rattle.lossy != self.habits.lossy
-        if objection := self._object_to_sound(shake, reading):
-            if shake.stroke is None:
-                return objection
+        is_noisy = reading is not None and reading.noise > _TOO_LOUD
+        is_recoded = sound is not None and sound.lossy != self.profile.lossy
+        has_treble = any("treble" in regressor.parts for regressor in self.regressors)
+        if problem := self._sound_problem(shake, reading):
+            if motion is None:
+                return problem
             warnings.append("microphone-changed")
-            reading = self._read(shake.only(frozenset([ACCELEROMETER])))
-        elif recoded or (shake.rattle and "treble" not in shake.parts and self._has_treble):
+            reading = self._read(shake.only([ACCELEROMETER]))
+        elif is_recoded or (sound and has_treble and "treble" not in shake.parts):
             warnings.append("microphone-changed")
-        if reading is None:
+        if reading is None or (stroke := motion or sound) is None:
             return NotAShake.because("wrong-sensor")
-        if reading.strangeness > _STRANGEST_FELT:
+        if reading.novelty > _MOST_NOVEL_WITH_MOTION:
             return NotAShake.because("clipped" if CLIPPED in warnings else "unfamiliar")
 
-        guide = shake.stroke or shake.rattle
-        assert isinstance(guide, MotionFeatures | SoundFeatures)
-        advice = self.habits.advice(guide)
+        advice = self.profile.advice(stroke)
         if shake.is_too_loud:
             advice = [word for word in advice if word not in ("harder", "gentler")] + ["gentler"]
         if CLIPPED in warnings:
             advice = [word for word in advice if word != "harder"]
-        if too_loud:
+        if is_noisy:
             advice.append("too-loud")
-        new_stroke = self.habits.new_stroke(guide)
+        distance = self.profile.stroke_distance(stroke)
         # Compression or a flawed log shifts every reading alike, as the most unusual hand would.
-        if isinstance(guide, MotionFeatures) and guide.flaw != self.habits.flaw:
-            new_stroke = NEWEST_STROKE
-        elif recoded:
-            allowed_for = isinstance(shake.rattle, SoundFeatures) and shake.rattle.smear
-            new_stroke = max(new_stroke, NEWEST_STROKE / 2) if allowed_for else NEWEST_STROKE
-        evidence = reading.evidence(self.habits.seconds / guide.seconds, new_stroke)
-        return dataclasses.replace(evidence, advice=tuple(advice), warnings=tuple(warnings))
-
-    @property
-    def _has_treble(self) -> bool:
-        return any("treble" in view.parts for view in self.views)
+        if motion and motion.flaw != self.profile.flaw:
+            distance = _FARTHEST_STROKE
+        elif sound and is_recoded:
+            distance = max(distance, _FARTHEST_STROKE / 2) if sound.codec_bias else _FARTHEST_STROKE
+        evidence = reading.evidence(self.profile.seconds / stroke.seconds, distance)
+        return replace(evidence, advice=tuple(advice), warnings=tuple(warnings))
 
     def _read(self, shake: Measurement) -> Reading | None:
-        views = [view for view in self.views if shake.parts.keys() >= set(view.parts)]
-        if not views:
+        if not (usable := [regressor for regressor in self.regressors if shake.has(regressor.parts)]):
             return None
-        # With mixed takes, the view with most sensors may have had too few takes to be the best.
-        tightest = min(view.quiet.spreads.mean() for view in views)
-        return next(view for view in views if view.quiet.spreads.mean() <= 1.25 * tightest).read(shake)
+        # With mixed takes, the regressor with most sensors may have had too few takes to be the best.
+        tightest = min(each.quiet.spreads.mean() for each in usable)
+        return next(each for each in usable if each.quiet.spreads.mean() <= 1.25 * tightest).read(shake)
 
-    def _object_to_sound(self, shake: Measurement, reading: Reading | None) -> NotAShake | None:
-        if not isinstance(shake.rattle, SoundFeatures) or reading is None:
-            return shake.rattle if isinstance(shake.rattle, NotAShake) else None
+    def _sound_problem(self, shake: Measurement, reading: Reading | None) -> NotAShake | None:
+        if shake.sound is None or reading is None:
+            return shake.problems.get(MICROPHONE)
         # Noise makes all sounds more alike, so the limit is lower in a loud room.
-        heard = float(np.interp(reading.noise, (_TOO_LOUD, 3), (_STRANGEST_HEARD, _STRANGEST_HEARD / 2)))
-        strangest = _STRANGEST_FELT if shake.stroke else heard
-        if np.hypot(self.habits.discord(shake.rattle), reading.strangeness / strangest) > 1:
-            return NotAShake.because("unfamiliar")
-        return None
-
-
-def _flaw(shake: Measurement) -> str | None:
-    if isinstance(shake.stroke, NotAShake):
-        return CLIPPED if shake.stroke.code == "clipped" else None
-    return shake.stroke.flaw if shake.stroke else None
-
-
-def wrong_range(shake: Measurement, habits: Profile) -> NotAShake | None:
-    """Clipping cuts off the beads' jolts, so a log counts only if it is clipped as the calibration's were."""
-    if isinstance(shake.stroke, NotAShake):
-        return shake.stroke if shake.stroke.code == "clipped" else None
-    if shake.stroke is None or habits.has_range_of(shake.stroke):
-        return None
-    return NotAShake.because("other-range" if habits.clipped_at else "clipped")
+        alone = float(np.interp(reading.noise, (_TOO_LOUD, 3), (_MOST_NOVEL_SOUND, _MOST_NOVEL_SOUND / 2)))
+        limit = _MOST_NOVEL_WITH_MOTION if shake.motion else alone
+        is_unfamiliar = np.hypot(self.profile.colour_distance(shake.sound), reading.novelty / limit) > 1
+        return NotAShake.because("unfamiliar") if is_unfamiliar else None

@@ -9,7 +9,7 @@ from scipy import fft, ndimage
 from companion.sensing.errors import NotAShake
 from companion.sensing.motion_log import G, gravity_at_rest
 from companion.sensing.recording import Motion
-from companion.sensing.shake.signals import Signal, Windows, block_means, lively, sliding_means
+from companion.sensing.shake.signals import Signal, Windows, active_frames, block_means, sliding_means
 
 _RATE = 1000
 _FRAME = 48
@@ -25,7 +25,7 @@ _JOLT_BANDS = ((45, 120), (120, 280), (280, 500))
 # The share of a shake's samples that may lie at the ends of the chip's range.
 _MOST_CLIPPED = 0.03
 
-CLIPPED, WEIGHTLESS = "accelerometer-clipped", "gravity-missing"
+CLIPPED, NO_GRAVITY = "accelerometer-clipped", "gravity-missing"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +41,10 @@ class MotionFeatures:
     peak: float
     """The most that any axis read, in m/s². In a clipped log, that is the chip's range."""
     flaw: str | None = None
-    """`CLIPPED` or `WEIGHTLESS`, either of which shifts the reading."""
+    """`CLIPPED` or `NO_GRAVITY`, either of which shifts the reading."""
 
 
-def feel(motion: Motion) -> MotionFeatures | NotAShake:
+def measure_motion(motion: Motion) -> MotionFeatures | NotAShake:
     if len(motion.samples) < _MIN_SECONDS * motion.rate:
         return NotAShake.because("too-short")
     # A chip's clock is a few percent off. Interpolating would blur the jolts more than that error matters.
@@ -59,21 +59,21 @@ def feel(motion: Motion) -> MotionFeatures | NotAShake:
         gravity = ndimage.uniform_filter1d(gravity, 401, axis=0)
     swing = hand - gravity
     levels = np.sqrt(block_means((swing**2).sum(axis=1), _FRAME))
-    frames = lively(levels, _FRAME / rate)
+    frames = active_frames(levels, _FRAME / rate)
     active = np.repeat(frames, _FRAME)
     seconds = float(active.sum() / rate)
     strength = float(np.sqrt(np.mean(levels[frames] ** 2)))
 
     flaw = _flaw(samples, active, rate)
     if strength < _GENTLE:
-        if flaw == WEIGHTLESS and strength >= _STILL:
+        if flaw == NO_GRAVITY and strength >= _STILL:
             return NotAShake.because("no-gravity")
         if abs(samples - hand).max() > max(3, 10 * strength):
             return NotAShake.because("knock")
         return NotAShake.because("still" if strength < _STILL else "too-gentle")
     if seconds < _MIN_SECONDS:
         return NotAShake.because("too-short")
-    hz, rhythm = _beat(swing[active], rate)
+    hz, rhythm = _stroke_rate(swing[active], rate)
     if rhythm < _MIN_RHYTHM:
         return NotAShake.because("no-rhythm")
     # The difference sharpens each jolt, which the chip's filter has smeared.
@@ -103,7 +103,7 @@ def _flaw(samples: Signal, active: NDArray[np.bool_], rate: float) -> str | None
     if at_an_end[active].any(axis=1).mean() > _MOST_CLIPPED:
         return CLIPPED
     gravity = gravity_at_rest(samples, rate)
-    return WEIGHTLESS if gravity is not None and gravity < G / 3 else None
+    return NO_GRAVITY if gravity is not None and gravity < G / 3 else None
 
 
 def _band(samples: Signal, low: float, high: float) -> NDArray[np.complex128]:
@@ -115,8 +115,8 @@ def _band(samples: Signal, low: float, high: float) -> NDArray[np.complex128]:
     return np.asarray(fft.ifft(fft.fft(padded, axis=0) * passed[:, None], axis=0)[margin:-margin])
 
 
-def _beat(swing: Signal, rate: float) -> tuple[float, float]:
-    """The stroke rate, and the share of the swing that is at the pace of a shake."""
+def _stroke_rate(swing: Signal, rate: float) -> tuple[float, float]:
+    """Returns the stroke rate, and the share of the swing that is at the pace of a shake."""
     coarse = swing[::8]
     power = (abs(fft.rfft(coarse, 8192, axis=0)) ** 2).sum(axis=1)
     hz = fft.rfftfreq(8192, 8 / rate)
@@ -126,7 +126,7 @@ def _beat(swing: Signal, rate: float) -> tuple[float, float]:
 
 
 def _landings(hand: Signal, jolts: Signal, windows: Windows) -> list[Signal]:
-    """When in the stroke and which way the beads land. No axis is special."""
+    """Measures when in the stroke and which way the beads land, however the sensor is mounted."""
     push = np.linalg.norm(hand, axis=1) + 1e-3
     size = np.linalg.norm(jolts, axis=1) + 1e-3
     along = (jolts * hand).sum(axis=1) / push
@@ -143,8 +143,8 @@ def _landings(hand: Signal, jolts: Signal, windows: Windows) -> list[Signal]:
 
 
 def _texture(jolts: Signal, power: Signal, windows: Windows) -> list[Signal]:
-    """How separate the jolts are, in time and in direction: one bead's jolt lies along one line."""
-    columns = windows.flutter(np.sqrt(power), 6)
+    """Measures how separate the jolts are, in time and in direction: one bead's jolt lies along one line."""
+    columns = windows.modulation(np.sqrt(power), 6)
     for length in (4, 12, 48):
         columns.append(windows.flatness(power, length)[1])
         columns.append(windows.log_mean(np.sqrt(sliding_means(power, length))) - windows.log_mean(power) / 2)

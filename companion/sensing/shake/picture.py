@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from companion.sensing.recording import Motion, Recording, Sound
-from companion.sensing.shake.signals import FRAME, FRAME_SECONDS, Band, Signal, lively, power_of, split
+from companion.sensing.shake.signals import FRAME, FRAME_SECONDS, Band, Signal, active_frames, power_of, split
 from companion.sensing.shake.sound import clicks, is_silent
 
 BARS = 72
@@ -38,7 +38,7 @@ def _heard(sound: Sound) -> tuple[Signal, float] | None:
         return None
     bands = list(split(sound).values())
     whole = Band(np.concatenate([band.spectrum for band in bands]), bands[0].seconds)
-    active = lively(np.sqrt(power_of(whole.frames).mean(axis=1)), FRAME_SECONDS)
+    active = active_frames(np.sqrt(power_of(whole.frames).mean(axis=1)), FRAME_SECONDS)
     return np.sqrt(clicks(whole, whole.spectra(active), active)).reshape(-1, FRAME), FRAME_SECONDS
 
 

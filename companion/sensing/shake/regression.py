@@ -1,9 +1,12 @@
-"""The regression from a shake's features to a reading on the scale of log(count)."""
+"""Regresses log(count) on a shake's features. The result for one shake is called its reading.
+
+`train` fits one `Regression`. A `Regressor` holds two of them, for a quiet room and a noisy one.
+"""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pydantic
@@ -11,16 +14,15 @@ from numpy.typing import NDArray
 
 from companion.sensing import COUNTS
 from companion.sensing.evidence import Evidence
-from companion.sensing.shake.features import WIDTHS, Measurement
+from companion.sensing.shake.features import WIDTHS, Measurement, Parts
 from companion.sensing.shake.signals import Signal
-from companion.sensing.shake.sound import SoundFeatures
 
 Counts = NDArray[np.int64]
 
 _MIDDLE_COUNT = 7
 _LANDMARKS = 150
-# The curved part of the regression, as a kernel's variance and its width in units of the scatter of takes.
-_CURVE, _WIDTH = 10.0, 3.0
+# The kernel's variance, and its width in units of the scatter of takes.
+_KERNEL_VARIANCE, _WIDTH = 10.0, 3.0
 _WINDOW_RIDGE, _TAKE_RIDGE = 0.25, 0.1
 _TAKE_SHARE = 0.35
 
@@ -38,20 +40,20 @@ def _finite_array(value: Any) -> Signal:
 Array = Annotated[Signal, pydantic.PlainValidator(_finite_array), pydantic.PlainSerializer(np.ndarray.tolist)]
 
 
-class Reader(pydantic.BaseModel, frozen=True):
-    """A plane plus a gentle curve through scaled features, averaged over a shake's windows."""
+class Regression(pydantic.BaseModel, frozen=True):
+    """A linear model plus a Gaussian kernel on scaled features, averaged over a shake's windows."""
 
     middle: Array
     scale: Array
     landmarks: Array
-    """Scaled calibration windows: the kernel's centres, also used to measure strangeness."""
+    """Scaled calibration windows: the kernel's centres, also used to measure novelty."""
     weights: Array
     offset: pydantic.FiniteFloat
     usual_distance: Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
     centres: Array
     """The reading that each count gave when left out."""
     spreads: Array
-    """How far such readings strayed: a row for each level of noise, a column for each count."""
+    """How far such readings scattered: a row for each level of noise, a column for each count."""
 
     @pydantic.model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -65,7 +67,7 @@ class Reader(pydantic.BaseModel, frozen=True):
         return self
 
     def read(self, table: Signal) -> tuple[float, float]:
-        """The reading of one shake, and how strange the shake is: about 1 for the calibration's own."""
+        """Returns a shake's reading and its novelty, which is about 1 for shakes like the calibration's."""
         scaled = (table - self.middle) / self.scale
         distances = _distances(scaled, self.landmarks)
         reading = np.hstack([scaled, _kernel(distances)]).mean(axis=0) @ self.weights + self.offset
@@ -74,20 +76,20 @@ class Reader(pydantic.BaseModel, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """A reader, and its leave-one-out result for each take."""
+    """A regression, and its leave-one-out result for each take."""
 
-    reader: Reader
+    regression: Regression
     readings: Signal
-    strangeness: Signal
+    novelty: Signal
 
 
 def train(tables: Signal, counts: Counts) -> Trained:
-    """Fit a reader to `tables`, which is indexed by take, level of noise, window and feature."""
+    """Fits a regression to `tables`, which is indexed by take, level of noise, window and feature."""
     takes, levels, windows, features = tables.shape
     truth = np.log(counts / _MIDDLE_COUNT)
     # High counts lie closer together on this scale, so they get more weight.
-    care = counts / _MIDDLE_COUNT
-    middle, scale = _scaling(tables[:, 0].mean(axis=1), truth, care)
+    importance = counts / _MIDDLE_COUNT
+    middle, scale = _scaling(tables[:, 0].mean(axis=1), truth, importance)
     scaled = ((tables - middle) / scale).reshape(takes, levels * windows, features)
 
     # A fixed number of landmarks keeps the fit linear in the number of takes.
@@ -96,17 +98,17 @@ def train(tables: Signal, counts: Counts) -> Trained:
     ]
     landmarks = scaled[owners, np.arange(len(owners)) * 5 % (levels * windows)].round(3)
     values, vectors = np.linalg.eigh(_kernel(_distances(landmarks, landmarks)))
-    basis = vectors * np.sqrt(_CURVE / (abs(values) + 1e-6))
+    basis = vectors * np.sqrt(_KERNEL_VARIANCE / (abs(values) + 1e-6))
     distances = _distances(scaled, landmarks)
     # The constant is large so that the ridge leaves the offset alone.
     plane = np.concatenate([np.full((takes, levels * windows, 1), 10.0), scaled], axis=2)
 
-    # Windows show how strokes differ; only whole takes show how sittings differ.
+    # Windows show how strokes differ; only whole takes show how one shake differs from another.
     by_window, from_windows = _ridge(
-        np.dstack([plane, _kernel(distances) @ basis]), truth, care, _WINDOW_RIDGE
+        np.dstack([plane, _kernel(distances) @ basis]), truth, importance, _WINDOW_RIDGE
     )
     whole = plane.reshape(takes, levels, windows, -1).mean(axis=2)
-    by_take, from_takes = _ridge(whole, truth, care, _TAKE_RIDGE)
+    by_take, from_takes = _ridge(whole, truth, importance, _TAKE_RIDGE)
     blend = (1 - _TAKE_SHARE) * by_window + _TAKE_SHARE * np.pad(by_take, (0, len(landmarks)))
     readings = (1 - _TAKE_SHARE) * from_windows.reshape(takes, levels, windows).mean(axis=2)
     readings += _TAKE_SHARE * from_takes
@@ -114,8 +116,8 @@ def train(tables: Signal, counts: Counts) -> Trained:
     distances[owners, :, np.arange(len(owners))] = np.inf
     nearest = distances.min(axis=2).reshape(takes, levels, windows).mean(axis=2)
     usual_distance = float(np.median(nearest)) + 1e-6
-    centres, spreads = _gauge(readings, counts)
-    reader = Reader(
+    centres, spreads = _centres_and_spreads(readings, counts)
+    regression = Regression(
         middle=middle,
         scale=scale,
         landmarks=landmarks,
@@ -125,22 +127,24 @@ def train(tables: Signal, counts: Counts) -> Trained:
         centres=centres,
         spreads=spreads,
     )
-    return Trained(reader, readings[:, 0], nearest[:, 0] / usual_distance)
+    return Trained(regression, readings[:, 0], nearest[:, 0] / usual_distance)
 
 
-def train_noise_meter(tables: Signal, reader: Reader) -> Signal:
-    """Weights, the offset last, that turn a shake's mean features into its level of noise, from 0 to 2."""
+def _train_noise_meter(tables: Signal, regression: Regression) -> Signal:
+    """Fits weights, the offset last, from a shake's mean features to its level of noise (0 to 2)."""
     takes, levels = tables.shape[:2]
-    scaled = ((tables.mean(axis=2) - reader.middle) / reader.scale).reshape(takes * levels, -1)
+    scaled = ((tables.mean(axis=2) - regression.middle) / regression.scale).reshape(takes * levels, -1)
     centred, truth = scaled - scaled.mean(axis=0), np.tile(np.arange(levels), takes)
-    weights = np.linalg.solve(centred.T @ centred + np.eye(scaled.shape[1]), centred.T @ truth) / reader.scale
+    weights = (
+        np.linalg.solve(centred.T @ centred + np.eye(scaled.shape[1]), centred.T @ truth) / regression.scale
+    )
     return np.append(weights, truth.mean() - tables.mean(axis=(0, 1, 2)) @ weights)
 
 
-def _scaling(means: Signal, truth: Signal, care: Signal) -> tuple[Signal, Signal]:
-    """Scale each feature by its scatter among takes of one count, so that the telling ones weigh most."""
-    trend = np.vander(truth, 3) @ np.polyfit(truth, means, 2, w=np.sqrt(care))
-    scatter = np.sqrt(np.average((means - trend) ** 2, axis=0, weights=care))
+def _scaling(means: Signal, truth: Signal, importance: Signal) -> tuple[Signal, Signal]:
+    """Scales each feature by its scatter among takes of one count, so that the telling ones weigh most."""
+    trend = np.vander(truth, 3) @ np.polyfit(truth, means, 2, w=np.sqrt(importance))
+    scatter = np.sqrt(np.average((means - trend) ** 2, axis=0, weights=importance))
     return means.mean(axis=0), np.maximum(scatter, 1e-3) * np.sqrt(means.shape[1])
 
 
@@ -153,10 +157,10 @@ def _kernel(distances: Signal) -> Signal:
     return np.exp(-distances / (2 * _WIDTH**2))
 
 
-def _ridge(design: Signal, truth: Signal, care: Signal, ridge: float) -> tuple[Signal, Signal]:
-    """The weights, and each row's prediction with all the rows of its take left out."""
+def _ridge(design: Signal, truth: Signal, importance: Signal, ridge: float) -> tuple[Signal, Signal]:
+    """Returns the weights, and each row's prediction with all the rows of its take left out."""
     _, rows, columns = design.shape
-    root = np.sqrt(care)[:, None]
+    root = np.sqrt(importance)[:, None]
     weighted = design * root[:, :, None]
     flat = weighted.reshape(-1, columns)
     solved = (flat @ np.linalg.inv(flat.T @ flat + ridge * np.eye(columns))).reshape(design.shape)
@@ -167,12 +171,12 @@ def _ridge(design: Signal, truth: Signal, care: Signal, ridge: float) -> tuple[S
     return weights, truth[:, None] - misses[:, :, 0]
 
 
-def _gauge(readings: Signal, counts: Counts) -> tuple[Signal, Signal]:
-    """The centre and spread of each count's left-out readings, smoothed since takes are few."""
+def _centres_and_spreads(readings: Signal, counts: Counts) -> tuple[Signal, Signal]:
+    """Fits the centre and spread of each count's left-out readings, smoothed since takes are few."""
     truth, every = np.log(counts / _MIDDLE_COUNT), np.log(np.array(COUNTS) / _MIDDLE_COUNT)
     curve = np.polyfit(truth, readings.mean(axis=1), 2, w=np.sqrt(counts))
     misses = abs(readings - np.polyval(curve, truth)[:, None])
-    # Few beads make few clicks, so they stray more: by about a square root, unless many takes disagree.
+    # Few beads make few clicks, so they scatter more: by about a square root, unless many takes disagree.
     found = np.polyfit(truth, np.log(misses + 0.3 * misses.mean() + 1e-9).mean(axis=1), 1)[0] * 1.4
     slope = (len(counts) * found - 0.35 * 100) / (len(counts) + 100)
     # The mean miss is a little wider than the scale of a long-tailed spread, which leaves room for drift.
@@ -180,26 +184,15 @@ def _gauge(readings: Signal, counts: Counts) -> tuple[Signal, Signal]:
     return np.polyval(curve, every), np.outer(np.maximum(size, 0.01), np.exp(slope * every))
 
 
-Parts = tuple[Literal["mid", "treble", "motion"], ...]
-
-# Best first. A recording is counted from the first view whose parts it has.
-VIEWS: tuple[Parts, ...] = (
-    ("mid", "treble", "motion"),
-    ("mid", "motion"),
-    ("mid", "treble"),
-    ("mid",),
-    ("motion",),
-)
-
-# Between these levels of noise, the noisy reader takes over from the quiet one.
+# Between these levels of noise, the noisy regression takes over from the quiet one.
 _HANDOVER = (0.25, 0.65)
 _QUIET_FLOOR = 0.04
-# The rest were chosen by the log loss of left-out sittings and hands on simulated boxes.
-# A calibration's takes share a sitting, so their spread misses how another day's shakes differ. That adds
+# The rest were chosen by the log loss of left-out days and hands on simulated boxes.
+# A calibration is made on one day, so its spread misses how another day's shakes differ. That adds
 # about 4% of the count however well the takes agreed, and makes a wide calibration a little less telling.
 _ANOTHER_DAY, _CALIBRATED = 0.044, 0.88
-_KNOWN_HAND, _STRANGE_HAND, _NEW_STROKE = 0.3, 0.6, 4.5
-_STRANGE_SHAKE = 0.35
+_KNOWN_HAND, _OTHER_HAND, _OTHER_STROKE = 0.3, 0.6, 4.5
+_NOVEL_SHAKE = 0.35
 _SHORTNESS = 0.4
 
 
@@ -208,65 +201,65 @@ class Reading:
     value: float
     centres: Signal
     spreads: Signal
-    strangeness: float
+    novelty: float
     noise: float
 
-    def evidence(self, shortness: float = 1, new_stroke: float = 0) -> Evidence:
-        """The reading as evidence. `shortness` is usual duration over actual; see `Profile.new_stroke`."""
+    def evidence(self, shortness: float = 1, stroke_distance: float = 0) -> Evidence:
+        """`shortness` is the usual duration over this shake's. `Profile.stroke_distance` gives the other."""
         # A shake unlike any in the calibration is most likely by another hand, and its error will repeat.
-        strangeness = float(np.clip(self.strangeness, 0.6, 20))
+        novelty = float(np.clip(self.novelty, 0.6, 20))
         usual = np.hypot(_CALIBRATED * self.spreads, _ANOTHER_DAY)
-        spreads = usual * strangeness**_STRANGE_SHAKE * np.clip(shortness, 0.8, 4) ** _SHORTNESS
-        unlike = max(0.0, np.log(strangeness))
+        spreads = usual * novelty**_NOVEL_SHAKE * np.clip(shortness, 0.8, 4) ** _SHORTNESS
+        unlike = max(0.0, np.log(novelty))
         hand_spread = float(np.median(usual))
-        hand_spread *= math.hypot(_KNOWN_HAND, _STRANGE_HAND * unlike, _NEW_STROKE * new_stroke)
+        hand_spread *= math.hypot(_KNOWN_HAND, _OTHER_HAND * unlike, _OTHER_STROKE * stroke_distance)
         return Evidence(self.value, tuple(self.centres.tolist()), tuple(spreads.tolist()), hand_spread)
 
 
-class View(pydantic.BaseModel, frozen=True):
-    """The readers for one set of parts. There are two, since one trained on noise is worse in quiet."""
+class Regressor(pydantic.BaseModel, frozen=True):
+    """The regressions for one choice of parts. There are two, as one trained on noise is worse in quiet."""
 
     parts: Parts
-    quiet: Reader
-    noisy: Reader | None
+    quiet: Regression
+    noisy: Regression | None
     noise_meter: Array | None
 
     @pydantic.model_validator(mode="after")
     def _fits_together(self) -> Self:
         features = sum(WIDTHS[part] for part in self.parts)
-        if any(reader and len(reader.middle) != features for reader in (self.quiet, self.noisy)):
-            raise ValueError("the wrong number of features")
-        if self.noise_meter is not None and self.noise_meter.shape != (features + 1,):
+        shapes = {each.middle.shape for each in (self.quiet, self.noisy) if each}
+        if shapes != {(features,)} or (
+            self.noise_meter is not None and self.noise_meter.shape != (features + 1,)
+        ):
             raise ValueError("the wrong number of features")
         return self
 
     @classmethod
-    def fit(cls, parts: Parts, measurements: Sequence[Measurement], counts: Counts) -> "View":
-        quiet = train(np.array([[shake.table(parts)] for shake in measurements]), counts).reader
+    def fit(cls, parts: Parts, measurements: Sequence[Measurement], counts: Counts) -> "Regressor":
+        quiet = train(np.array([[shake.table(parts)] for shake in measurements]), counts).regression
         if "mid" not in parts:
             return cls(parts=parts, quiet=quiet, noisy=None, noise_meter=None)
         tables = np.array([shake.noisy_tables(parts) for shake in measurements])
-        noisy = train(tables, counts).reader
-        return cls(parts=parts, quiet=quiet, noisy=noisy, noise_meter=train_noise_meter(tables, noisy))
+        noisy = train(tables, counts).regression
+        return cls(parts=parts, quiet=quiet, noisy=noisy, noise_meter=_train_noise_meter(tables, noisy))
 
     def read(self, measurement: Measurement) -> Reading:
         table = measurement.table(self.parts)
-        value, strangeness = self.quiet.read(table)
-        rattle = measurement.rattle
+        value, novelty = self.quiet.read(table)
         # A recording with a quiet moment in it was made in a quiet room, however blurred its clicks are.
-        quiet_room = not isinstance(rattle, SoundFeatures) or rattle.floor < _QUIET_FLOOR
+        quiet_room = measurement.sound is None or measurement.sound.floor < _QUIET_FLOOR
         if quiet_room or self.noisy is None or self.noise_meter is None:
-            return Reading(value, self.quiet.centres, self.quiet.spreads[0], strangeness, 0.0)
+            return Reading(value, self.quiet.centres, self.quiet.spreads[0], novelty, 0.0)
 
         noise = float(np.append(table.mean(axis=0), 1) @ self.noise_meter)
         share = float(np.interp(noise, _HANDOVER, (0, 1)))
-        noisy_value, noisy_strangeness = self.noisy.read(table)
+        noisy_value, noisy_novelty = self.noisy.read(table)
         levels = np.arange(len(self.noisy.spreads))
         noisy_spreads = np.array([np.interp(noise, levels, column) for column in self.noisy.spreads.T])
         return Reading(
             (1 - share) * value + share * noisy_value,
             (1 - share) * self.quiet.centres + share * self.noisy.centres,
             (1 - share) * self.quiet.spreads[0] + share * noisy_spreads,
-            (1 - share) * strangeness + share * noisy_strangeness,
+            (1 - share) * novelty + share * noisy_novelty,
             noise,
         )

@@ -21,9 +21,16 @@ _SMOOTHING_SECONDS = 0.35
 
 
 def block_means(signal: Signal, length: int) -> Signal:
+    if length == 1:
+        return signal
     blocks = signal[: len(signal) // length * length].reshape(-1, length)
-    # Several times quicker than mean(axis=1) on short blocks.
+    # This is several times quicker than mean(axis=1) on short blocks.
     return blocks @ np.full(length, 1 / length, signal.dtype)
+
+
+def rolled(signal: Signal, shift: int) -> Signal:
+    """Does what `np.roll` does to a short shift, in a fifth of the time."""
+    return np.concatenate((signal[-shift:], signal[:-shift]))
 
 
 def sliding_means(signal: Signal, length: int) -> Signal:
@@ -32,11 +39,11 @@ def sliding_means(signal: Signal, length: int) -> Signal:
     means = block_means(signal, step)
     for shift in (1, -2):
         if abs(shift) < length // step:
-            means = (means + np.roll(means, shift)) / 2
+            means = (means + rolled(means, shift)) / 2
     return means
 
 
-def lively(levels: Signal, frame_seconds: float, share: float = 0.45) -> NDArray[np.bool_]:
+def active_frames(levels: Signal, frame_seconds: float, share: float = 0.45) -> NDArray[np.bool_]:
     """Marks the frames that reach `share` of the shake's usual level, ignoring pauses."""
     smooth = ndimage.uniform_filter1d(levels, round(_SMOOTHING_SECONDS / frame_seconds), mode="constant")
     return np.asarray(smooth >= share * np.quantile(smooth[smooth >= 0.2 * smooth.max()], 0.7))
@@ -51,8 +58,8 @@ class Windows:
 
     def __init__(self, frames: int) -> None:
         middles = np.arange(WINDOWS) + 0.5
-        places = np.clip((np.arange(frames) + 0.5) / frames * WINDOWS, middles[0], middles[-1])
-        shares = np.maximum(0, 1 - abs(places - middles[:, None]))
+        positions = np.clip((np.arange(frames) + 0.5) / frames * WINDOWS, middles[0], middles[-1])
+        shares = np.maximum(0, 1 - abs(positions - middles[:, None]))
         self._shares = (1 - _WHOLE) * shares / shares.sum(axis=1, keepdims=True) + _WHOLE / frames
         self._frames = frames
 
@@ -74,7 +81,7 @@ class Windows:
         flatness = np.log(sliding_means(np.sqrt(power), length) / np.sqrt(energy))
         return [self.mean(flatness), self.mean(flatness, np.sqrt(energy)), self.mean(flatness, energy)]
 
-    def flutter(self, envelope: Signal, octaves: int) -> list[Signal]:
+    def modulation(self, envelope: Signal, octaves: int) -> list[Signal]:
         """The envelope's relative variance at each time scale, from three samples up."""
         level = self.log_mean(envelope)
         variances = []

@@ -3,6 +3,7 @@
 Every feature is relative to the shake's own level, so the microphone's gain does not matter.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,9 +21,10 @@ from companion.sensing.shake.signals import (
     Complex,
     Signal,
     Windows,
+    active_frames,
     block_means,
-    lively,
     power_of,
+    rolled,
     sliding_means,
     split,
 )
@@ -35,8 +37,8 @@ _MIN_CONTRAST = 1.5
 _ROOM_DECIBELS = (-18, -7)
 _ROOM_SECONDS = 3
 _PADDING = 3e-4  # of the shake's level
-# A codec smears a clean sound this many times as much as one that it has smeared before.
-_FIRST_SMEAR = 1.2
+# A codec changes a clean sound this many times as much as one that it has compressed before.
+_FIRST_PASS = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +57,15 @@ class SoundFeatures:
     """Its quietest fifth of a second against its usual level. The room can be no louder than this."""
     clipped: bool
     lossy: bool
-    smear: dict[str, Signal] | None = None
+    codec_bias: dict[str, Signal] | None = None
     """How far the codec moved each feature, if that could be estimated."""
 
-    def unsmeared(self) -> "SoundFeatures":
-        """As it would have been without the codec."""
-        if not (smear := self.smear):
+    def without_codec_bias(self) -> "SoundFeatures":
+        """Returns the features as they would have been without the codec."""
+        if not (codec_bias := self.codec_bias):
             return self
         features, *noisy = (
-            {name: table - smear[name] for name, table in tables.items()}
+            {name: table - codec_bias[name] for name, table in tables.items()}
             for tables in (self.features, *self.noisy)
         )
         return replace(self, features=features, noisy=tuple(noisy))
@@ -74,7 +76,7 @@ def is_silent(sound: Sound) -> bool:
     return not len(sound.samples) or float(np.ptp(sound.samples)) < _SILENCE
 
 
-def listen(sound: Sound, with_noise: bool) -> SoundFeatures | NotAShake:
+def measure_sound(sound: Sound, with_noise: bool) -> SoundFeatures | NotAShake:
     if sound.rate < _MIN_RATE:
         return NotAShake.because("low-rate")
     if len(sound.samples) < _MIN_SECONDS * sound.rate:
@@ -89,7 +91,7 @@ def listen(sound: Sound, with_noise: bool) -> SoundFeatures | NotAShake:
     levels = _levels(bands)
     active = _active(levels, recorded)
     # A few dull beads may roll almost silently for much of a shake, and that time counts too.
-    shaking = active | lively(np.sqrt(levels), FRAME_SECONDS, 0.3) & (
+    shaking = active | active_frames(np.sqrt(levels), FRAME_SECONDS, 0.3) & (
         levels > 3 * _quietest(levels[:recorded], 4)
     )
     if shaking.sum() * FRAME_SECONDS < _MIN_SECONDS or active.sum() < 20:
@@ -98,49 +100,49 @@ def listen(sound: Sound, with_noise: bool) -> SoundFeatures | NotAShake:
     if loud < _MIN_CONTRAST * quiet:
         return NotAShake.because("no-rattle")
 
-    features, colour = _describe(bands, active)
+    features, colour = _features(bands, active)
     seconds = float(shaking.sum() * FRAME_SECONDS)
     # Digital silence is padding, and says nothing about the room.
-    usual = float(levels[lively(levels, FRAME_SECONDS)].mean())
+    usual = float(levels[active_frames(levels, FRAME_SECONDS)].mean())
     heard = levels[:recorded][levels[:recorded] > _PADDING * usual]
     return SoundFeatures(
         features,
-        _in_rooms(sound, active) if with_noise else (),
+        _noisy_features(sound, active) if with_noise else (),
         colour,
         seconds,
-        hz=_beat(levels, active),
+        hz=_stroke_rate(levels, active),
         floor=_quietest(heard, 12) / usual,
         clipped=bool(np.sum(abs(sound.samples) > 0.98) > 1e-3 * seconds * sound.rate),
         lossy=sound.codec is not None,
-        smear=_smear(sound, features) if sound.codec else None,
+        codec_bias=_codec_bias(sound, features) if sound.codec else None,
     )
 
 
-def _smear(sound: Sound, features: dict[str, Signal]) -> dict[str, Signal] | None:
-    """What the codec did to the features, judged by what it does to them a second time."""
+def _codec_bias(sound: Sound, features: dict[str, Signal]) -> dict[str, Signal] | None:
+    """Estimates what the codec did to the features, from what it does to them a second time."""
     from companion.sensing.sound_file import compressed_again
 
     if not (again := compressed_again(sound)):
         return None
-    worse = listen(replace(again, codec=None), with_noise=False)
+    worse = measure_sound(replace(again, codec=None), with_noise=False)
     if isinstance(worse, NotAShake):
         return None
     return {
-        name: _FIRST_SMEAR * (worse.features[name] - table).mean(axis=0) for name, table in features.items()
+        name: _FIRST_PASS * (worse.features[name] - table).mean(axis=0) for name, table in features.items()
     }
 
 
-def _in_rooms(sound: Sound, active: NDArray[np.bool_]) -> tuple[dict[str, Signal], ...]:
-    """The features with noise mixed in, from an excerpt to keep calibration quick."""
+def _noisy_features(sound: Sound, active: NDArray[np.bool_]) -> tuple[dict[str, Signal], ...]:
+    """Measures the features with noise mixed in, on an excerpt to keep calibration quick."""
     frames = int(_ROOM_SECONDS / FRAME_SECONDS)
     first = int(np.convolve(active, np.ones(frames))[frames - 1 :].argmax())
     samples = sound.samples[int(first * FRAME_SECONDS * sound.rate) :][: _ROOM_SECONDS * sound.rate]
     bands = split(Sound(samples, sound.rate))
     recorded = int(len(samples) / sound.rate / FRAME_SECONDS)
-    chance = np.random.default_rng([first, len(sound.samples), int(active.sum())])
+    rng = np.random.default_rng([first, len(sound.samples), int(active.sum())])
     share = active[first : first + frames].sum() * FRAME_SECONDS / bands["mid"].seconds
-    rooms = (in_a_room(bands, float(share), decibels, chance) for decibels in _ROOM_DECIBELS)
-    return tuple(_describe(room, _active(_levels(room), recorded))[0] for room in rooms)
+    rooms = (_add_room_noise(bands, float(share), decibels, rng) for decibels in _ROOM_DECIBELS)
+    return tuple(_features(room, _active(_levels(room), recorded))[0] for room in rooms)
 
 
 def _levels(bands: dict[str, Band]) -> Signal:
@@ -158,13 +160,13 @@ def _quietest(levels: Signal, frames: int) -> float:
 
 
 def _active(levels: Signal, recorded: int) -> NDArray[np.bool_]:
-    """The frames to count from: soft strokes too, unless the room is as loud as they are."""
-    floor = _quietest(levels[:recorded], 4) / float(levels[lively(levels, FRAME_SECONDS)].mean())
-    return lively(levels, FRAME_SECONDS, float(np.clip(6 * floor, 0.12, 0.45)))
+    """Picks the frames to count from: soft strokes too, unless the room is as loud as they are."""
+    floor = _quietest(levels[:recorded], 4) / float(levels[active_frames(levels, FRAME_SECONDS)].mean())
+    return active_frames(levels, FRAME_SECONDS, float(np.clip(6 * floor, 0.12, 0.45)))
 
 
-def _beat(levels: Signal, active: NDArray[np.bool_]) -> float:
-    """The stroke rate. Beads land twice a stroke, so power at double the rate counts too."""
+def _stroke_rate(levels: Signal, active: NDArray[np.bool_]) -> float:
+    """Finds the stroke rate. Beads land twice a stroke, so power at double the rate counts too."""
     swings = np.sqrt(levels)
     swings = (swings - ndimage.uniform_filter1d(swings, 31))[active]
     power = ndimage.gaussian_filter1d(abs(fft.rfft(swings, 2048)) ** 2, 6)
@@ -174,7 +176,7 @@ def _beat(levels: Signal, active: NDArray[np.bool_]) -> float:
     return float(rates[strength.argmax()] * step)
 
 
-def _describe(bands: dict[str, Band], active: NDArray[np.bool_]) -> tuple[dict[str, Signal], Signal]:
+def _features(bands: dict[str, Band], active: NDArray[np.bool_]) -> tuple[dict[str, Signal], Signal]:
     """Each band's features, and the colour. The mid band's do not depend on the treble."""
     windows = Windows(int(active.sum()))
     spectra = {name: band.spectra(active) for name, band in bands.items()}
@@ -190,28 +192,28 @@ def _describe(bands: dict[str, Band], active: NDArray[np.bool_]) -> tuple[dict[s
     # Beads click higher on each other than on the shell, and such clicks grow as the square of the count.
     columns = {
         name: [windows.mean(np.log(strip) - reference, loudness) for strip in strips[name].T]
-        + texture(powers[name], windows)
+        + _click_texture(powers[name], windows)
         for name in bands
     }
     if "treble" in bands:
         # Joined, the bands resolve clicks that are too close for either.
         whole = Band(np.concatenate([band.spectrum for band in bands.values()]), bands["mid"].seconds)
-        columns["treble"] += texture(clicks(whole, whole.spectra(active), active), windows)
-        columns["treble"] += unison(*powers.values(), windows=windows)
+        columns["treble"] += _click_texture(clicks(whole, whole.spectra(active), active), windows)
+        columns["treble"] += _band_correlation(*powers.values(), windows=windows)
     colour = np.average(np.log(np.hstack(list(strips.values()))), axis=0, weights=loudness**2)
     return {name: np.column_stack(columns[name]).astype(np.float32) for name in bands}, colour
 
 
 def clicks(band: Band, spectra: Signal, active: NDArray[np.bool_]) -> Signal:
-    """The band's power at `RATE` through the active frames, without the shell's ring, and 1 on average."""
+    """The band's power at `RATE` through the active frames, without the shell's ringing. Its mean is 1."""
     # The filter is smooth, so one value for each hertz is plenty.
-    undo = np.repeat(_unring(spectra, band.width * RATE), band.seconds)[: len(band.spectrum)]
+    undo = np.repeat(_deringing_filter(spectra, band.width * RATE), band.seconds)[: len(band.spectrum)]
     frames = Band(band.spectrum * undo, band.seconds).frames[active]
     power = block_means(power_of(frames).ravel(), band.width)
     return np.asarray(power / power.mean())
 
 
-def _unring(spectra: Signal, length: int) -> Complex:
+def _deringing_filter(spectra: Signal, length: int) -> Complex:
     """A filter that removes the shell's ringing, to separate clicks a millisecond apart.
 
     Ringing only follows a click, so this is the minimum-phase filter that flattens the spectrum.
@@ -224,65 +226,69 @@ def _unring(spectra: Signal, length: int) -> Complex:
     return np.asarray(fft.fft(fft.ifft(np.exp(fft.fft(cepstrum))), length))
 
 
-def texture(power: Signal, windows: Windows) -> list[Signal]:
-    """How spiky the band is, on time scales from an eighth of a millisecond to a stroke."""
-    columns = windows.flutter(np.sqrt(power), 7)
+def _click_texture(power: Signal, windows: Windows) -> list[Signal]:
+    """Measures how spiky the band is. Few beads make separate clicks, and many make a hiss."""
+    columns = windows.modulation(np.sqrt(power), 7)
     for length in (8, 32, 128):
         columns += windows.flatness(power, length)
     for length in (1, 8, 64):
         blocks = sliding_means(power, length)
         columns += [windows.log_mean(np.log(1 + blocks / knee)) for knee in (0.03, 0.3, 3)]
     log_level = np.log(sliding_means(power, 4) + 0.05)
-    columns += [windows.log_mean((log_level - np.roll(log_level, lag)) ** 2) for lag in (4, 12, 40)]
+    columns += [windows.log_mean((log_level - rolled(log_level, lag)) ** 2) for lag in (4, 12, 40)]
     return columns + _peaks(power, windows)
 
 
 def _peaks(power: Signal, windows: Windows) -> list[Signal]:
     """Counts sudden peaks, with soft thresholds on rise and height."""
     smooth = ndimage.uniform_filter1d(power, 2)
-    peaks = smooth == ndimage.maximum_filter1d(smooth, 5)
-    rises = (smooth / (np.roll(ndimage.uniform_filter1d(power, 6), 5) + 1e-4)) ** 2
+    around = np.pad(smooth, 2)
+    peaks = smooth >= np.maximum(np.maximum(around[:-4], around[1:-3]), np.maximum(around[3:-1], around[4:]))
+    rises = (smooth / (rolled(ndimage.uniform_filter1d(power, 6), 5) + 1e-4)) ** 2
     sudden = [peaks * rises / (rises + rise**2) for rise in (3, 10)]
     tall = [smooth / (smooth + height) for height in (0.1, 1, 8)]
     return [np.log(windows.mean(first * second) + 1e-4) for first in sudden for second in tall]
 
 
-def unison(*powers: Signal, windows: Windows) -> list[Signal]:
+def _band_correlation(*powers: Signal, windows: Windows) -> list[Signal]:
     """How closely the two bands rise and fall together, as they do for separate clicks."""
     columns = []
     for length in (2, 8, 32):
         levels = (np.log(sliding_means(power, length) + 0.05) for power in powers)
-        mid, treble = (level - np.roll(level, min(length, 4)) for level in levels)
+        mid, treble = (level - rolled(level, min(length, 4)) for level in levels)
         columns.append(windows.mean(mid * treble) / np.sqrt(windows.mean(mid**2) * windows.mean(treble**2)))
     return columns
 
 
-def in_a_room(
-    bands: dict[str, Band], active_share: float, decibels: float, chance: np.random.Generator
+def _add_room_noise(
+    bands: dict[str, Band], active_share: float, decibels: float, rng: np.random.Generator
 ) -> dict[str, Band]:
-    """Add talk and another igloo, faked by the shake's late echo, at about this level."""
+    """Mixes in talk and another igloo at about this level, so that a quiet calibration serves a loud room.
+
+    The other igloo is simulated by a late echo of the shake itself.
+    """
     seconds = bands["mid"].seconds
     length = RATE * seconds
-    tail = np.exp(-np.arange(2000) / RATE / chance.uniform(0.02, 0.08))
-    direct, delay = chance.uniform(0, 1.5), int(length * chance.uniform(0.2, 0.7))
-    igloo_gain = 10 ** ((decibels + chance.uniform(-6, 6)) / 20)
-    talk_gain = 2 * 10 ** ((decibels + chance.uniform(-12, 6)) / 20)
+    tail = np.exp(-np.arange(2000) / RATE / rng.uniform(0.02, 0.08))
+    direct, delay = rng.uniform(0, 1.5), int(length * rng.uniform(0.2, 0.7))
+    igloo_gain = 10 ** ((decibels + rng.uniform(-6, 6)) / 20)
+    talk_gain = 2 * 10 ** ((decibels + rng.uniform(-12, 6)) / 20)
     shake_level = np.sqrt(sum(power_of(band.spectrum).sum() for band in bands.values()) / active_share)
-    syllables = np.repeat(chance.lognormal(-0.5, 0.7, 10 * seconds).astype(np.float32), RATE // 10)
-    slope = chance.uniform(1.5, 3)
+    syllables = np.repeat(rng.lognormal(-0.5, 0.7, 10 * seconds).astype(np.float32), RATE // 10)
+    slope = rng.uniform(1.5, 3)
     mixed = {}
     for name, band in bands.items():
         bins = len(band.spectrum)
         echo = np.zeros(length, dtype=np.complex64)
-        echo[delay : delay + len(tail)] = tail * _hiss(len(tail), chance) / np.linalg.norm(tail)
+        echo[delay : delay + len(tail)] = tail * _white_noise(len(tail), rng) / np.linalg.norm(tail)
         echo[delay] = direct
-        room = fft.fft(echo)[:bins] * igloo_gain / np.hypot(1, direct)
-        pitches = STRIPS[name][0] + np.arange(bins) / seconds
-        talk = fft.fft(syllables * _hiss(length, chance), norm="forward")[:bins]
+        room = fft.fft(echo)[:bins] * (igloo_gain / math.hypot(1, direct))
+        pitches = STRIPS[name][0] + np.arange(bins, dtype=np.float32) / seconds
+        talk = fft.fft(syllables * _white_noise(length, rng), norm="forward")[:bins]
         talk *= talk_gain * shake_level * (pitches / STRIPS["mid"][0]) ** -slope
-        mixed[name] = Band((band.spectrum * (1 + room) + talk).astype(np.complex64), seconds)
+        mixed[name] = Band(band.spectrum * (1 + room) + talk, seconds)
     return mixed
 
 
-def _hiss(length: int, chance: np.random.Generator) -> Complex:
-    return np.asarray(chance.standard_normal(2 * length, np.float32) * 0.5**0.5).view(np.complex64)
+def _white_noise(length: int, rng: np.random.Generator) -> Complex:
+    return np.asarray(rng.standard_normal(2 * length, np.float32) * 0.5**0.5).view(np.complex64)

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from companion.sensing import COUNTS
 from companion.sensing.errors import NotARing, SensingError
-from companion.sensing.recording import read_recording, require_every_count
+from companion.sensing.recording import require_every_count
 from companion.sensing.springboard.model import EMPTY, LOADS, RING_TAILS, SLIP, SLIP_TAILS, Board, LeftOut
-from companion.sensing.springboard.ring import Floats, Ring, read_ring
+from companion.sensing.springboard.ring import Floats, Ring, read_ring_file
 from companion.sentence import sentence
 
-# What is believed of a board's scatter beforehand, and how many rings that belief is worth.
+MAX_RINGS = 400
+
+# The prior for a board's scatter, and how many rings that prior is worth.
 _USUAL_SCATTER, _USUAL_WORTH = 2e-4, 3
 _LEAST_SCATTER = 1e-4
 _SHELLS = 20e-4  # how far an igloo's pitch may lie off the line through all twelve
@@ -40,7 +42,7 @@ class RingTake:
 
 
 def fit_board(takes: Sequence[RingTake]) -> Board:
-    """`takes` are in the order of their making."""
+    """`takes` are in the order recorded."""
     left_out = [
         LeftOut(take.name, take.count, take.ring.message) for take in takes if isinstance(take.ring, NotARing)
     ]
@@ -53,7 +55,7 @@ def fit_board(takes: Sequence[RingTake]) -> Board:
 
     expected = on_a_line(pitches.tolist(), [take.count for take, _ in usable])
     kept = ~_misplaced(pitches, loads, expected)
-    levels, scatter, misses = _draw(pitches[kept], loads[kept], expected)
+    levels, scatter, misses = _sample_posterior(pitches[kept], loads[kept], expected)
     far = np.flatnonzero(kept)[abs(misses) > _FAR * scatter]
     odd = sentence("It does not weigh what the other rings of that number do.")
     left_out += [LeftOut(usable[i][0].name, usable[i][0].count, odd) for i in {*np.flatnonzero(~kept), *far}]
@@ -88,7 +90,7 @@ def _swing_slopes(rings: Sequence[Ring]) -> Floats:
 
 
 def on_a_line(pitches: Sequence[float], counts: Sequence[int]) -> Floats:
-    """The pitch of each load if all shells were equal. Medians keep a wrong igloo from bending the line."""
+    """Returns each load's pitch if all shells were equal. Medians keep a wrong igloo from tilting it."""
     middles = np.array([np.median(np.compress(np.equal(counts, count), pitches)) for count in LOADS])
     first, second = np.triu_indices(len(COUNTS), 1)
     slope = np.median((middles[1:][second] - middles[1:][first]) / (second - first))
@@ -104,24 +106,24 @@ def _misplaced(pitches: Floats, loads: _Ints, expected: Floats) -> NDArray[np.bo
     """Finds rings of the wrong igloo. A slip moves the rings after it too, and a wrong igloo only itself."""
     kept, limit = np.arange(len(pitches)), max(0.6 * (expected[1] - expected[2]), _SHELLS)
     while True:
-        fellows = (loads[kept, None] == loads[kept]) & ~np.eye(len(kept), dtype=bool)
-        gaps = (fellows * (pitches[kept, None] - pitches[kept])).sum(axis=1) / fellows.sum(axis=1).clip(1)
+        same_load = (loads[kept, None] == loads[kept]) & ~np.eye(len(kept), dtype=bool)
+        gaps = (same_load * (pitches[kept, None] - pitches[kept])).sum(axis=1) / same_load.sum(axis=1).clip(1)
         usual = np.median(sliding_window_view(np.pad(gaps, 2, "reflect"), 5), axis=1)
         spikes = np.minimum(abs(gaps), abs(gaps - usual))
         if spikes.max() < limit:
             return ~np.isin(np.arange(len(pitches)), kept)
         load = loads[kept[spikes.argmax()]]
         own = kept[loads[kept] == load]
-        # Between two rings, the line has the casting vote.
+        # Of two rings that disagree, the one further from the line is dropped.
         kept = kept[kept != own[abs(pitches[own] - np.median([*pitches[own], expected[load]])).argmax()]]
 
 
-def _draw(pitches: Floats, loads: _Ints, expected: Floats) -> tuple[Floats, float, Floats]:
-    """Likely pitches of the loads, a row a draw; the scatter; and each ring's mean miss.
+def _sample_posterior(pitches: Floats, loads: _Ints, expected: Floats) -> tuple[Floats, float, Floats]:
+    """Returns likely pitches of the loads (a row a draw), the scatter, and each ring's mean miss.
 
     This is a Gibbs sampler. Each ring and each slip has a weight of its own, which gives them long tails.
     """
-    chance, rings = np.random.default_rng(0), len(pitches)
+    rng, rings = np.random.default_rng(0), len(pitches)
     design = np.hstack([np.eye(len(LOADS))[loads], np.tri(rings, rings - 1, -1)])
     offsets = pitches - expected[loads]
     # The line only settles which of two rings that disagree is believed.
@@ -131,40 +133,36 @@ def _draw(pitches: Floats, loads: _Ints, expected: Floats) -> tuple[Floats, floa
     for _ in range(_WARM_UP + _DRAWS):
         weighted = design.T * ring_weights / scatter**2
         root = np.linalg.cholesky(weighted @ design + np.diag([*line_weights, *slip_weights / SLIP**2]))
-        whitened = np.linalg.solve(root, weighted @ offsets) + chance.standard_normal(len(root))
+        whitened = np.linalg.solve(root, weighted @ offsets) + rng.standard_normal(len(root))
         drawn = np.linalg.solve(root.T, whitened)
         misses, slips = offsets - design @ drawn, drawn[len(LOADS) :]
-        ring_weights = chance.chisquare(RING_TAILS + 1, rings) / (RING_TAILS + (misses / scatter) ** 2)
-        slip_weights = chance.chisquare(SLIP_TAILS + 1, rings - 1) / (SLIP_TAILS + (slips / SLIP) ** 2)
+        ring_weights = rng.chisquare(RING_TAILS + 1, rings) / (RING_TAILS + (misses / scatter) ** 2)
+        slip_weights = rng.chisquare(SLIP_TAILS + 1, rings - 1) / (SLIP_TAILS + (slips / SLIP) ** 2)
         squares = _USUAL_WORTH * _USUAL_SCATTER**2 + ring_weights @ misses**2
-        scatter = np.sqrt(squares / chance.chisquare(_USUAL_WORTH + rings))
+        scatter = np.sqrt(squares / rng.chisquare(_USUAL_WORTH + rings))
         draws.append([scatter, *(expected + drawn[: len(LOADS)] + slips.sum()), *misses])
     scatters, levels, all_misses = np.split(np.array(draws[_WARM_UP:]), [1, 1 + len(LOADS)], axis=1)
     return levels, float(scatters.mean()), all_misses.mean(axis=0)
 
 
-MAX_RINGS = 400
-
-
 def holds_rings(found: list[tuple[int, Path]]) -> bool:
-    """An igloo's ring counts too, so that the error names the missing empty board, and not a bad shake."""
+    """Tells rings from shakes. An igloo's ring counts too, so that a missing empty board is named."""
     tried = [path for count, path in found if count == EMPTY][:10] + [path for _, path in found[-3:]]
-    return any(isinstance(_read(path), Ring) for path in tried)
+    return any(isinstance(read_ring_file(path), Ring) for path in tried)
 
 
 def read_rings(found: list[tuple[int, Path]]) -> list[RingTake]:
+    """The files' names give the order in which they were recorded."""
     if len(found) > MAX_RINGS:
         raise SensingError(f"A calibration takes {MAX_RINGS} rings at most, not {len(found)}")
     in_order = sorted(found, key=lambda take: (_numbers_padded(take[1].stem), take[0]))
-    return [RingTake(str(path), count, _read(path)) for count, path in in_order]
+    takes = []
+    for count, path in in_order:
+        if isinstance(ring := read_ring_file(path), SensingError):
+            ring = NotARing("unreadable", str(ring).removeprefix(f"{path}: "))
+        takes.append(RingTake(str(path), count, ring))
+    return takes
 
 
 def _numbers_padded(name: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
-
-
-def _read(path: Path) -> Ring | NotARing:
-    try:
-        return read_ring(read_recording(path))
-    except SensingError as error:
-        return NotARing("unreadable", str(error).removeprefix(f"{path}: "))

@@ -13,7 +13,6 @@ from companion.sensing.errors import NotARing
 from companion.sensing.model_file import ModelFile
 from companion.sensing.springboard.ring import Floats, Ring
 
-FORMAT = "igloo-springboard"
 EMPTY = 0
 LOADS = (EMPTY, *COUNTS)
 
@@ -34,7 +33,7 @@ _EachLoad = pydantic.Field(min_length=len(LOADS), max_length=len(LOADS))
 _Pair = tuple[pydantic.FiniteFloat, pydantic.FiniteFloat]
 
 
-def student(misses: Floats, scale: Floats | float, tails: float = RING_TAILS) -> Floats:
+def student_t(misses: Floats, scale: Floats | float, tails: float = RING_TAILS) -> Floats:
     """The density of Student's t."""
     peak = math.gamma((tails + 1) / 2) / math.gamma(tails / 2) / math.sqrt(tails * math.pi)
     return np.asarray(peak / scale * (1 + (misses / scale) ** 2 / tails) ** (-(tails + 1) / 2))
@@ -71,11 +70,11 @@ class Board(ModelFile, frozen=True):
     errors: Annotated[list[_Positive], _EachLoad]
     """How well each pitch is known."""
     scatter: _Positive
-    """How far one ring's pitch strays."""
+    """How far one ring's pitch scatters."""
     usual_swing: _Pair
     swing_slopes: _Pair
     decays: tuple[_Positive, _Positive]
-    """Empty, and with an igloo."""
+    """The usual decay when empty, and with an igloo."""
     left_out: list[LeftOut]
 
     @pydantic.field_validator("hertz")
@@ -116,7 +115,8 @@ class Board(ModelFile, frozen=True):
         return Pitch(value, math.hypot(self.scatter, _SWING_DOUBT * correction), is_empty)
 
 
-# The loads that a box's usual thaler may have. A wooden one of 0.6 g on a board of 17 g has 0.035.
+# The loads that a box's usual thaler may have, as shares of the empty board's mass.
+# A wooden one of 0.6 g on a board of 17 g has 0.035.
 _USUAL_LOADS = np.geomspace(0.008, 0.12, 55)
 _PRIOR = np.exp(-0.5 * (np.log(_USUAL_LOADS / 0.035) / 0.45) ** 2)
 _PRIOR /= _PRIOR.sum()
@@ -148,7 +148,7 @@ class Thalers:
         return bool(load > _USUAL_LOADS[0] and fits[-1] > _PLAUSIBLE * fits.max())
 
     def find(self, board: Board, pitches: Sequence[Pitch]) -> list[bool | None]:
-        """Which presses of one igloo had its thaler in. Only a thaler's weight between two can show that."""
+        """Tells which presses of one igloo had its thaler in. Two must differ by its weight to show that."""
         lightest = max(pitches, key=lambda pitch: pitch.value)
         are_heavy = [
             not pitch.is_like(lightest) and self.could_weigh(load_between(board, pitch, lightest))
@@ -164,4 +164,4 @@ def load_between(board: Board, one: Pitch, other: Pitch) -> float:
 def densities(loads: Floats, error: float = 0.0) -> Floats:
     """The density of one thaler's weighing each of `loads`. The first axis runs over the usual loads."""
     usual = _USUAL_LOADS.reshape(-1, *[1] * loads.ndim)
-    return student(loads - usual, np.hypot(_UNEVEN * usual, error))
+    return student_t(loads - usual, np.hypot(_UNEVEN * usual, error))

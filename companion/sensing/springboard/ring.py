@@ -1,12 +1,13 @@
 """Reads the frequency and the damping of a free swing, from the stretches that nothing disturbed."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from companion.sensing.errors import NotARing
-from companion.sensing.recording import Recording
+from companion.sensing.errors import NotARing, SensingError
+from companion.sensing.recording import Recording, read_recording
 
 Floats = NDArray[np.float64]
 
@@ -24,7 +25,7 @@ _GROWING = -0.02
 @dataclass(frozen=True, eq=False)
 class Ring:
     hertz: float
-    """Over the whole ring. The wider swings weigh most, as in a spectrum."""
+    """The frequency over the whole ring. The wider swings weigh most, as in a spectrum."""
     strength: float
     """Its usual amplitude, in m/s²."""
     decay: float
@@ -34,12 +35,19 @@ class Ring:
     swing: Floats
     """The amplitude at which `hertz` holds, as `swing_terms` gives it."""
     bends: Floats
-    """Rows for a regression: how each of `swing_terms` would bend the phase, and last how it did bend."""
+    """Rows for a regression: how each of `swing_terms` would shift the phase, and last how it did shift."""
 
 
 def swing_terms(millimetres: Floats) -> Floats:
     """A wider swing lowers the frequency as the clamps give, and raises it as the leaves stiffen."""
     return np.column_stack([np.log(millimetres), millimetres**2])
+
+
+def read_ring_file(path: Path) -> Ring | NotARing | SensingError:
+    try:
+        return read_ring(read_recording(path))
+    except SensingError as error:
+        return error
 
 
 def read_ring(recording: Recording) -> Ring | NotARing:
@@ -74,7 +82,7 @@ def _strongest_hertz(signal: Floats, rate: float) -> float:
 
 
 def _half_cycles(signal: Floats, rate: float, hertz: float) -> tuple[Floats, NDArray[np.complex128]]:
-    """The amplitude and phase every half cycle.
+    """Returns the amplitude and phase every half cycle.
 
     A Hann window of two cycles is blind to gravity and to the harmonics, and nearly so to a beam's overtones.
     """

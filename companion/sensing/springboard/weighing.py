@@ -1,4 +1,4 @@
-"""From a run of rings to each one's count. All of them tell of the board's drift, and an empty ring most.
+"""Counts a run of rings together, since each one shows how the board has drifted, and an empty one most.
 
 The drift is a hidden state on a grid, summed over forwards and backwards, so a later ring can settle an
 earlier one. Each ring is then either an igloo alone or a lighter one with its thaler in.
@@ -22,16 +22,16 @@ from companion.sensing.springboard.model import (
     Pitch,
     Thalers,
     densities,
-    student,
+    student_t,
 )
 from companion.sensing.springboard.ring import Floats, Ring
 
 _DRIFTS = np.linspace(-FARTHEST_DRIFT, FARTHEST_DRIFT, 1001)
 _STEPS = np.fft.fftfreq(2048, 1 / 2048) * (_DRIFTS[1] - _DRIFTS[0])  # laid out for convolving by FFT
 _Spectrum = NDArray[np.complex128]
-# Warmth moves the pitch by so much in a minute, growing with the root of the time up to another day's.
-_A_MINUTE, _ANOTHER_DAY, _WARMTH_TAILS = 1.2e-4, 40e-4, 4
-_MOVED_SECONDS = 100_000.0  # about so often the board is carried off, which is as good as another day
+# Temperature moves the pitch by so much in a minute. That grows with the root of the time, up to a day's.
+_A_MINUTE, _ANOTHER_DAY, _TEMPERATURE_TAILS = 1.2e-4, 40e-4, 4
+_MOVED_SECONDS = 100_000.0  # the mean time until the board is moved, which shifts it as a day does
 _LARGE_SLIP = 25e-4  # beyond this, the same thaler left in again and again is likelier
 
 # The chance that the igloo is not alone on the board. Row 1 is for just after such a ring.
@@ -43,7 +43,11 @@ _LEAST_THALER_ODDS = 1 / 9
 _THALER = 0.02  # how far one may lower the pitch
 _QUANTILES = np.linspace(0.02, 0.98, 25)
 _LEAST_DOUBT = 1e-4
-_LOST = 0.02
+_LOST = 0.02  # the chance of a far drift at which the board needs zeroing
+# An empty ring usually begins a round.
+_BETWEEN_RINGS, _BETWEEN_ROUNDS = 10.0, 300.0
+# Below this chance of a thaler or another object, a ring gets a count, as the board may have slipped.
+_MOST_EXTRA = 0.9
 
 
 @dataclass(frozen=True)
@@ -77,57 +81,61 @@ class _Causes:
 
 
 def weigh(board: Board, presses: Sequence[Press], thalers: Thalers) -> list[Weighed | None]:
-    """One answer for each press, which is None for the empty board."""
+    """Returns one answer for each press, which is None for the empty board."""
     causes = _causes(board, presses)
     # The same weight again proves nothing, so a repeat keeps the first press's chances of a thaler.
-    learnt = {place: each.by_thaler for place, each in causes.items() if not _is_repeat(presses, place)}
+    learnt = {index: each.by_thaler for index, each in causes.items() if not _is_repeat(presses, index)}
     by_all = np.log(thalers.belief + 1e-300) + sum(learnt.values())
     answers: list[Weighed | None] = [None] * len(presses)
-    for place, each in causes.items():
-        if place in learnt:
-            belief = np.exp((by_others := by_all - learnt[place]) - by_others.max())
+    for index, each in causes.items():
+        if index in learnt:
+            belief = np.exp((by_others := by_all - learnt[index]) - by_others.max())
             with_thaler = belief / belief.sum() @ each.with_thaler
             total = each.alone.sum() + each.other + with_thaler.sum()
             with_thaler, unexplained = with_thaler / total, float(each.other / total)
             explained = each.alone.sum() / total
         alone = explained * each.alone / each.alone.sum() + max(unexplained, _LEAST_DOUBT) / len(COUNTS)
-        answers[place] = Weighed(Weight.of(alone, with_thaler), unexplained)
+        answers[index] = Weighed(Weight.of(alone, with_thaler), unexplained)
     return answers
 
 
 def needs_zero(board: Board, presses: Sequence[Press], seconds: float) -> bool:
     """Whether, so long after the last press, the board may well have drifted by half a bead."""
-    belief = _spread(_forwards(board, presses)[1].sum(axis=0), _warmth(seconds if presses else np.inf))
+    belief = _convolved(
+        _forwards(board, presses)[1].sum(axis=0), _temperature_drift(seconds if presses else np.inf)
+    )
     # With light beads, an empty press itself cannot do better than the board's scatter.
     is_far = abs(_DRIFTS - _DRIFTS[belief.argmax()]) > max(board.bead / 2, 5 * board.scatter)
     return bool(belief[is_far].sum() > _LOST * belief.sum())
 
 
 def _causes(board: Board, presses: Sequence[Press]) -> dict[int, _Causes]:
-    """By the place of each press of an igloo, in order."""
+    """Returns the causes of each press of an igloo, by its index."""
     before, _ = _forwards(board, presses)
     causes, ahead = {}, np.ones((2, len(_DRIFTS)))
-    for place, press in reversed(list(enumerate(presses))):
-        fits, others = _fits(board, press), before[place] * ahead + 1e-300
+    for index, press in reversed(list(enumerate(presses))):
+        fits, others = _fits(board, press), before[index] * ahead + 1e-300
         if not press.pitch.is_empty:
             odds = others[1].sum() / others[0].sum()
             thaler_odds = 0 if press.is_bare else max(odds, _LEAST_THALER_ODDS)
-            causes[place] = _Causes(
+            causes[index] = _Causes(
                 fits @ others[0] / others[0].sum() / len(COUNTS),
                 thaler_odds * _fits_with_thaler(board, press.pitch, others[1]) / len(COUNTS),
-                odds * _NO_THALER * _anywhere(board),
+                odds * _NO_THALER * _uniform_density(board),
             )
-        ahead = _drifted(_NEXT @ (ahead * _evidence(fits, _as_stray(board, presses, place))), press.seconds)
+        ahead = _drifted(
+            _NEXT @ (ahead * _evidence(fits, _fit_with_extra(board, presses, index))), press.seconds
+        )
     return dict(reversed(causes.items()))
 
 
 def _forwards(board: Board, presses: Sequence[Press]) -> tuple[list[Floats], Floats]:
-    """The belief before each press, and after the last. Row 0 is for an igloo alone, row 1 for a stray."""
+    """The belief before each press, and after the last. Row 1 is for an extra object on the board."""
     belief = np.outer((1, 0), np.isclose(_DRIFTS, 0)).astype(float)
     before: list[Floats] = []
-    for place, press in enumerate(presses):
+    for index, press in enumerate(presses):
         before.append(_NEXT.T @ _drifted(belief, press.seconds if before else np.inf))
-        belief = before[-1] * _evidence(_fits(board, press), _as_stray(board, presses, place))
+        belief = before[-1] * _evidence(_fits(board, press), _fit_with_extra(board, presses, index))
     return before, belief
 
 
@@ -135,7 +143,7 @@ def _fits(board: Board, press: Press) -> Floats:
     """The density of the pitch, for each count (rows) and drift. The empty board has one row."""
     rows = slice(0, 1) if press.pitch.is_empty else slice(1, None)
     spreads = np.hypot(press.pitch.spread, board.errors[rows])[:, None]
-    return student(press.pitch.value - board.pitches[rows, None] - _DRIFTS, spreads)
+    return student_t(press.pitch.value - board.pitches[rows, None] - _DRIFTS, spreads)
 
 
 def _fits_with_thaler(board: Board, pitch: Pitch, drift_belief: Floats) -> Floats:
@@ -147,59 +155,56 @@ def _fits_with_thaler(board: Board, pitch: Pitch, drift_belief: Floats) -> Float
     return np.asarray(load_per_pitch * densities(loads - board.loads[:, None], error).mean(axis=2))
 
 
-def _anywhere(board: Board) -> float:
+def _uniform_density(board: Board) -> float:
     return 1 / (float(np.ptp(board.pitches[1:])) + _THALER)
 
 
-def _is_repeat(presses: Sequence[Press], place: int) -> bool:
-    last, press = presses[place - 1], presses[place]
-    return place > 0 and press.pitch.is_like(last.pitch) and not (last.is_bare or press.is_bare)
+def _is_repeat(presses: Sequence[Press], index: int) -> bool:
+    last, press = presses[index - 1], presses[index]
+    return index > 0 and press.pitch.is_like(last.pitch) and not (last.is_bare or press.is_bare)
 
 
-def _as_stray(board: Board, presses: Sequence[Press], place: int) -> float:
+def _fit_with_extra(board: Board, presses: Sequence[Press], index: int) -> float:
     """The density of a press's pitch, if something else was on the board."""
-    press = presses[place]
+    press = presses[index]
     if press.pitch.is_empty:  # something is seldom left on a board that is pressed for being empty
-        return _anywhere(board) / 25
-    if _is_repeat(presses, place):  # a stray repeats as well as an igloo, so this proves nothing
-        return float(student(np.zeros(()), 2 * press.pitch.spread) / len(COUNTS) / _NEXT[1, 1])
-    return _anywhere(board) * (_NO_THALER if press.is_bare else 1)
+        return _uniform_density(board) / 25
+    if _is_repeat(presses, index):  # an extra object repeats as well as an igloo does
+        return float(student_t(np.zeros(()), 2 * press.pitch.spread) / len(COUNTS) / _NEXT[1, 1])
+    return _uniform_density(board) * (_NO_THALER if press.is_bare else 1)
 
 
-def _evidence(fits: Floats, stray: float) -> Floats:
-    return np.array([fits.mean(axis=0), np.full(len(_DRIFTS), stray)])
+def _evidence(fits: Floats, with_extra: float) -> Floats:
+    return np.array([fits.mean(axis=0), np.full(len(_DRIFTS), with_extra)])
 
 
 def _drifted(belief: Floats, seconds: float) -> Floats:
-    moved = _spread(belief, _slip() * _warmth(seconds))
+    moved = _convolved(belief, _slip() * _temperature_drift(seconds))
     return np.asarray(moved / moved.sum())
 
 
 @functools.cache
 def _slip() -> _Spectrum:
-    return np.fft.rfft(student(_STEPS, SLIP, SLIP_TAILS) / np.cosh(_STEPS / _LARGE_SLIP))
+    return np.fft.rfft(student_t(_STEPS, SLIP, SLIP_TAILS) / np.cosh(_STEPS / _LARGE_SLIP))
 
 
 @functools.lru_cache(maxsize=64)
-def _warmth(seconds: float) -> _Spectrum:
-    stayed = student(_STEPS, min(_A_MINUTE * np.sqrt(max(seconds, 1) / 60), _ANOTHER_DAY), _WARMTH_TAILS)
-    moved, share = student(_STEPS, _ANOTHER_DAY, _WARMTH_TAILS), min(seconds / _MOVED_SECONDS, 1)
+def _temperature_drift(seconds: float) -> _Spectrum:
+    stayed = student_t(
+        _STEPS, min(_A_MINUTE * np.sqrt(max(seconds, 1) / 60), _ANOTHER_DAY), _TEMPERATURE_TAILS
+    )
+    moved, share = student_t(_STEPS, _ANOTHER_DAY, _TEMPERATURE_TAILS), min(seconds / _MOVED_SECONDS, 1)
     return np.fft.rfft((1 - share) * stayed / stayed.sum() + share * moved / moved.sum())
 
 
-def _spread(belief: Floats, steps: _Spectrum) -> Floats:
+def _convolved(belief: Floats, steps: _Spectrum) -> Floats:
     return np.maximum(np.fft.irfft(np.fft.rfft(belief, len(_STEPS)) * steps)[..., : len(_DRIFTS)], 0)
-
-
-# An empty ring usually begins a round.
-_BETWEEN_RINGS, _BETWEEN_ROUNDS = 10.0, 300.0
-# Below this chance of a thaler or a stray, a slip of the board is likely enough to give an unsure count.
-_STRAY = 0.9
 
 
 def weigh_in_order(
     board: Board, rings: Sequence[Ring | NotARing], of_one_igloo: bool = False
 ) -> list[Weight | NotARing]:
+    """Counts rings from files, which tell their order but not their times."""
     pitches = [board.pitch_of(ring) if isinstance(ring, Ring) else ring for ring in rings]
     # A file that is named twice is one press.
     pressed = list(dict.fromkeys(pitch for pitch in pitches if isinstance(pitch, Pitch)))
@@ -215,6 +220,6 @@ def weigh_in_order(
     for press, weighed in zip(presses, weigh(board, presses, Thalers()), strict=True):
         if weighed is None:
             answers[press.pitch] = NotARing.because("empty")
-        elif weighed.unexplained + weighed.weight.thaler_chance < _STRAY:
+        elif weighed.unexplained + weighed.weight.thaler_chance < _MOST_EXTRA:
             answers[press.pitch] = weighed.weight
     return [answers[pitch] if isinstance(pitch, Pitch) else pitch for pitch in pitches]

@@ -1,4 +1,4 @@
-"""The twelve weights on a line: which igloos weigh alike, and which hold another number of beads."""
+"""Finds igloos that weigh alike or hold the wrong number of beads, from a line through all twelve weights."""
 
 import itertools
 from dataclasses import asdict, dataclass
@@ -14,7 +14,7 @@ from companion.sensing.springboard.ring import Floats
 _APART = 5.0
 _WRONG_BOXES = 0.2  # a guess
 _FILLINGS = range(1, 16)
-# What is believed beforehand of how shells differ, as a share of their mass, and how many igloos it is worth.
+# The prior for how shells differ, as a share of their mass, and how many igloos that prior is worth.
 _SHELLS, _SHELLS_WORTH = 0.004, 2
 _MOST_WRONG = 3
 _SWAP = 0.1
@@ -52,7 +52,7 @@ def summary(board: Board) -> dict[str, Any]:
 
 
 def without_misweighed(board: Board) -> Board:
-    """The board to count with. A suspect igloo's own rings give way to the line through the others.
+    """Replaces each suspect igloo's weight by that of the line through the others.
 
     Whether its number or its filling is wrong is unknown, so it may weigh a bead more or less than that.
     """
@@ -89,7 +89,7 @@ def alike(board: Board) -> list[Alike]:
 
 
 def _best_addition(weights: Floats, pair: tuple[int, int]) -> tuple[int, float]:
-    """Which of the two to make heavier, and by how many beads, so that it lies furthest from all others."""
+    """Chooses which of the two to make heavier, and by how many beads, to lie furthest from all others."""
 
     def room(choice: tuple[int, float]) -> float:
         igloo, beads = choice

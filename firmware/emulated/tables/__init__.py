@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from companion.sensing import COUNTS
 from firmware.emulated.tables import art
-from firmware.emulated.tables.geometry import Chance, Sheet, heading, point
-from firmware.emulated.tables.layout import COUNTS, DECK, Layout
+from firmware.emulated.tables.geometry import Rng, Sheet, heading, point
+from firmware.emulated.tables.layout import DECK, Layout
 from firmware.emulated.tables.layout import Stake as Stake
 from firmware.emulated.tables.scene import Scene, expose
 
@@ -46,26 +47,26 @@ def draw_table(
     if strays := [stake for stake in stakes if stake.card not in cards]:
         raise ValueError(f"Staked on a card that is not on the table: {strays}")
     # Separate streams, so that a hand or a held card changes nothing else.
-    luck, placing, painting, lighting = np.random.default_rng(seed).spawn(4)
-    order = [stakes[at] for at in luck.permutation(len(stakes))]
-    victims = {name: order[at % len(order)] for at, name in enumerate(sorted(troubles))}
-    layout = _lay_out(cards, order, victims, placing, overhead, easy)
+    choosing, placing, painting, lighting = np.random.default_rng(seed).spawn(4)
+    order = [stakes[at] for at in choosing.permutation(len(stakes))]
+    troubled = {name: order[at % len(order)] for at, name in enumerate(sorted(troubles))}
+    layout = _lay_out(cards, order, troubled, placing, overhead, easy)
     layout.seat(colours)
-    hit = {name: layout.staked[order.index(stake)] for name, stake in victims.items()}
+    hit = {name: layout.staked[order.index(stake)] for name, stake in troubled.items()}
 
     lens, raised = layout.lens.scaled(scale), []
     if "cropped" in hit:
-        lens = lens.cutting(point(hit["cropped"].card.place + 15 * heading(luck)))
+        lens = lens.cutting(point(hit["cropped"].card.place + 15 * heading(choosing)))
     if "hand" in hit:
         place = hit["hand"].igloo.place
-        over = lens.under(lens.pixels(point(place + luck.uniform(0, 60) * heading(luck))), 80)
+        over = lens.under(lens.pixels(point(place + choosing.uniform(0, 60) * heading(choosing))), 80)
         raised.append(
-            art.hand(complex(*over[:2]), place / abs(place) * np.exp(1j * luck.normal(0, 0.4)), luck)
+            art.hand(complex(*over[:2]), place / abs(place) * np.exp(1j * choosing.normal(0, 0.4)), choosing)
         )
     if held:
-        face = art.card_face(layout.card(held, 0, heading(luck)), luck)
+        face = art.card_face(layout.card(held, 0, heading(choosing)), choosing)
         raised.append(_held_up(face, layout))
-    standing = {*upright, *([victims["upright"].igloo] if "upright" in victims else [])}
+    standing = {*upright, *([troubled["upright"].igloo] if "upright" in troubled else [])}
     scene = Scene(layout, lens, standing, raised)
 
     picture = scene.paint([*colours, *(stake.colour for stake in stakes)], painting, easy)
@@ -84,15 +85,15 @@ def draw_table(
 
 def random_round(seed: int, **how: Any) -> tuple[list[str], Drawn]:
     """The players' colours and their table. `how` goes to `draw_table`."""
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     paints = ["red", "green", "violet", "black", "yellow", "orange"]
-    paints += [rare for rare in ("blue", "white") if chance.random() < 0.2]
-    colours: list[str] = chance.choice(paints, chance.integers(2, 7), replace=False).tolist()
-    cards = [DECK[at] for at in chance.permutation(len(DECK))[:9]]
-    igloos = chance.permutation(COUNTS)[: chance.integers(3, 13)].tolist()
-    places = chance.permutation(3 * len(cards)) // 3  # up to three igloos on a card
+    paints += [rare for rare in ("blue", "white") if rng.random() < 0.2]
+    colours: list[str] = rng.choice(paints, rng.integers(2, 7), replace=False).tolist()
+    cards = [DECK[at] for at in rng.permutation(len(DECK))[:9]]
+    igloos = rng.permutation(COUNTS)[: rng.integers(3, 13)].tolist()
+    places = rng.permutation(3 * len(cards)) // 3  # up to three igloos on a card
     stakes = [
-        Stake(cards[at], igloo, colours[chance.integers(len(colours))])
+        Stake(cards[at], igloo, colours[rng.integers(len(colours))])
         for igloo, at in zip(igloos, places, strict=False)
     ]
     return colours, draw_table(cards, stakes, colours, seed, **{"overhead": seed % 3 == 2, **how})
@@ -101,16 +102,18 @@ def random_round(seed: int, **how: Any) -> tuple[list[str], Drawn]:
 def _lay_out(
     cards: Sequence[tuple[int, ...]],
     stakes: Sequence[Stake],
-    victims: dict[str, Stake],
-    chance: Chance,
+    troubled: dict[str, Stake],
+    rng: Rng,
     overhead: bool,
     easy: bool,
 ) -> Layout:
     """Widens the ring until every stake has a fair place."""
     unstaked = [number for number in COUNTS if all(stake.igloo != number for stake in stakes)]
     for spread in np.linspace(1, 2.5, 40).tolist():
-        layout = Layout(cards, unstaked, chance, spread, overhead, easy)
-        if all(layout.stake(stake, [name for name in victims if victims[name] == stake]) for stake in stakes):
+        layout = Layout(cards, unstaked, rng, spread, overhead, easy)
+        if all(
+            layout.stake(stake, [name for name in troubled if troubled[name] == stake]) for stake in stakes
+        ):
             return layout
     raise ValueError("The stakes do not fit round their cards")
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from companion.sensing.photo.stickers import sticker_of
-from firmware.emulated.tables.geometry import Array, Chance, Sheet, heading, point
+from firmware.emulated.tables.geometry import Array, Rng, Sheet, heading, point
 from firmware.emulated.tables.layout import CARD_STICKER, CARD_TAG, IGLOO_TAG, Card
 
 _DOTS = 8  # to a millimetre, so that a card's tag has cells of whole dots
@@ -32,53 +32,53 @@ _PAINTS = {
 }
 
 
-def shade(name: str, chance: Chance) -> Array:
-    hue, saturation, value = (chance.uniform(*limits) for limits in _PAINTS[name])
+def shade(name: str, rng: Rng) -> Array:
+    hue, saturation, value = (rng.uniform(*limits) for limits in _PAINTS[name])
     return 255 * np.array(colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value)[::-1], np.float32)
 
 
-def clouds(chance: Chance, rows: int, columns: int, size: tuple[int, int]) -> Array:
+def clouds(rng: Rng, rows: int, columns: int, size: tuple[int, int]) -> Array:
     """Smooth noise, about 0 to 1."""
-    return cv2.resize(chance.random((rows, columns), np.float32), size, interpolation=cv2.INTER_CUBIC)
+    return cv2.resize(rng.random((rows, columns), np.float32), size, interpolation=cv2.INTER_CUBIC)
 
 
-def table(chance: Chance, easy: bool) -> Sheet:
+def table(rng: Rng, easy: bool) -> Sheet:
     """A tile, to be mirrored at its edges."""
-    side, kind = 1000, "wood" if easy else chance.choice(["wood", "wood", "plain", "checked", "dotted"])
+    side, kind = 1000, "wood" if easy else rng.choice(["wood", "wood", "plain", "checked", "dotted"])
     size = (side, side)
-    wave = np.cos(np.linspace(0, np.pi * chance.integers(24, 70), side, dtype=np.float32))
-    first = shade("cloth", chance)
-    second = shade("white" if chance.random() < 0.6 else "print", chance)
+    wave = np.cos(np.linspace(0, np.pi * rng.integers(24, 70), side, dtype=np.float32))
+    first = shade("cloth", rng)
+    second = shade("white" if rng.random() < 0.6 else "print", rng)
     if kind == "wood":
-        first = np.array([110, 155, 195], np.float32) if easy else shade("wood", chance)
+        first = np.array([110, 155, 195], np.float32) if easy else shade("wood", rng)
         second = first * np.array([0.55, 0.62, 0.72], np.float32)
-        rings = np.sin(clouds(chance, 14, 3, size) * chance.uniform(15, 50))
-        mix = 0.25 + 0.18 * rings + 0.45 * clouds(chance, 350, 12, size)
+        rings = np.sin(clouds(rng, 14, 3, size) * rng.uniform(15, 50))
+        mix = 0.25 + 0.18 * rings + 0.45 * clouds(rng, 350, 12, size)
     elif kind == "checked":
         stripes = (wave * 8 + 0.5).clip(0, 1)
         mix = (stripes + stripes[:, None]) / 2
     elif kind == "dotted":
-        mix = ((wave * wave[:, None] - chance.uniform(0.45, 0.8)) * 14).clip(0, 1)
+        mix = ((wave * wave[:, None] - rng.uniform(0.45, 0.8)) * 14).clip(0, 1)
     else:
-        second, mix = first * 0.85, clouds(chance, 7, 9, size)
-    weave = 0.95 + 0.1 * clouds(chance, 500, 500, size)
+        second, mix = first * 0.85, clouds(rng, 7, 9, size)
+    weave = 0.95 + 0.1 * clouds(rng, 500, 500, size)
     picture = cv2.merge([(a + mix * (b - a)) * weave for a, b in zip(first, second, strict=True)])
-    turn = 400 * heading(chance)
-    return Sheet(cv2.convertScaleAbs(picture), point(100 * heading(chance)), point(turn), point(1j * turn))
+    turn = 400 * heading(rng)
+    return Sheet(cv2.convertScaleAbs(picture), point(100 * heading(rng)), point(turn), point(1j * turn))
 
 
-def card_face(card: Card, chance: Chance) -> Sheet:
+def card_face(card: Card, rng: Rng) -> Sheet:
     width, height = size = round(2 * card.half.real * _DOTS), round(2 * card.half.imag * _DOTS)
-    sky = np.array([[shade("sky", chance)], [shade("white", chance)]], np.uint8)
+    sky = np.array([[shade("sky", rng)], [shade("white", rng)]], np.uint8)
     face = cv2.resize(sky, size)
-    for _ in range(chance.integers(6, 14)):
-        centre, colour = (chance.random(2) * size).astype(int), shade("print", chance).tolist()
-        across, along = chance.integers(3 * _DOTS, 12 * _DOTS, 2).tolist()
-        if chance.random() < 0.3:
-            cv2.fillPoly(face, [centre + chance.integers(-15 * _DOTS, 15 * _DOTS, (4, 2))], colour)
+    for _ in range(rng.integers(6, 14)):
+        centre, colour = (rng.random(2) * size).astype(int), shade("print", rng).tolist()
+        across, along = rng.integers(3 * _DOTS, 12 * _DOTS, 2).tolist()
+        if rng.random() < 0.3:
+            cv2.fillPoly(face, [centre + rng.integers(-15 * _DOTS, 15 * _DOTS, (4, 2))], colour)
         else:
-            axes = (across, across if chance.random() < 0.4 else along)
-            cv2.ellipse(face, centre.tolist(), axes, chance.uniform(0, 180), 0, 360, colour, -1)
+            axes = (across, across if rng.random() < 0.4 else along)
+            cv2.ellipse(face, centre.tolist(), axes, rng.uniform(0, 180), 0, 360, colour, -1)
     row = height * (0.88 if card.sticker.imag > 0 else 0.12)
     _write(face, " ".join(map(str, card.numbers)), complex(width / 2, row), 5, (60, 30, 150))
     cv2.rectangle(face, (0, 0), size, (225, 228, 230), 2 * _DOTS)
@@ -100,22 +100,22 @@ def igloo_base(count: int, radius: float, plastic: Array) -> Array:
     return base
 
 
-def hand(over: complex, outwards: complex, chance: Chance) -> Sheet:
+def hand(over: complex, outwards: complex, rng: Rng) -> Sheet:
     """A hand with its palm over that place, and its sleeve running outwards."""
     picture = np.zeros((200, 700, 4), np.uint8)  # a dot to a millimetre
-    skin = [*shade("skin", chance).tolist(), 255]
+    skin = [*shade("skin", rng).tolist(), 255]
     cv2.line(picture, (170, 100), (400, 100), skin, 56)
     cv2.ellipse(picture, (135, 100), (54, 42), 0, 0, 360, skin, -1)
     for knuckle, tip in ((70, 42), (90, 20), (110, 14), (130, 24)):
-        spread = round((knuckle - 100) * chance.uniform(1.2, 1.9))
+        spread = round((knuckle - 100) * rng.uniform(1.2, 1.9))
         cv2.line(picture, (105, knuckle), (tip, 100 + spread), skin, 17)
     cv2.line(picture, (155, 125), (105, 178), skin, 21)
     sleeve = np.array([(290, 64), (700, 45), (700, 155), (290, 136)])
-    cv2.fillPoly(picture, [sleeve], [*shade("cloth", chance).tolist(), 255])
+    cv2.fillPoly(picture, [sleeve], [*shade("cloth", rng).tolist(), 255])
     inside = cv2.distanceTransform(picture[..., 3].copy(), cv2.DIST_L2, 5)
-    lit = (1 - 0.45 * np.exp(-inside / 7)) * (0.9 + 0.1 * clouds(chance, 12, 30, (700, 200)))
+    lit = (1 - 0.45 * np.exp(-inside / 7)) * (0.9 + 0.1 * clouds(rng, 12, 30, (700, 200)))
     picture[..., :3] = (picture[..., :3] * lit[..., None]).clip(0, 255)
-    centre = point(over + 215 * outwards, chance.uniform(50, 110))
+    centre = point(over + 215 * outwards, rng.uniform(50, 110))
     return Sheet(cv2.GaussianBlur(picture, (3, 3), 0), centre, point(350 * outwards), point(100j * outwards))
 
 

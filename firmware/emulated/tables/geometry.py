@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Chance = np.random.Generator
+Rng = np.random.Generator
 
 
 def point(place: complex, height: float = 0) -> Array:
     return np.array([place.real, place.imag, height])
 
 
-def heading(chance: Chance) -> complex:
-    return complex(np.exp(2j * np.pi * chance.random()))
+def heading(rng: Rng) -> complex:
+    return complex(np.exp(2j * np.pi * rng.random()))
 
 
 def leaning(towards: complex, degrees: float) -> Array:
@@ -63,19 +63,19 @@ class Lens:
         return replace(self, eye=self.eye + shift)
 
 
-def aim(points: Array, chance: Chance, overhead: bool, easy: bool) -> Lens:
+def aim(points: Array, rng: Rng, overhead: bool, easy: bool) -> Lens:
     """A camera far enough away to show all the points."""
     width, height = size = (1920, 1080) if overhead else (2304, 1728)
-    focal = width / 2 / np.tan(np.radians(chance.uniform(60, 74)) / 2)
-    tilt = chance.uniform(0, 8 if overhead else 15 if easy else 35)
-    side = heading(chance) if overhead else -1j * np.exp(1j * chance.normal(0, 0.3))
-    axes = leaning(side, tilt) @ spun(np.exp(1j * chance.normal(0, 0.08)))
+    focal = width / 2 / np.tan(np.radians(rng.uniform(60, 74)) / 2)
+    tilt = rng.uniform(0, 8 if overhead else 15 if easy else 35)
+    side = heading(rng) if overhead else -1j * np.exp(1j * rng.normal(0, 0.3))
+    axes = leaning(side, tilt) @ spun(np.exp(1j * rng.normal(0, 0.08)))
     matrix = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]) @ (axes * [1, -1, -1]).T
     # The near half of a table looks larger, so a leaning camera aims short of the middle.
-    target, distance = point(side * tilt + 10 * heading(chance)), 400.0
+    target, distance = point(side * tilt + 10 * heading(rng)), 400.0
     while not Lens(target + axes[:, 2] * distance, matrix, size).shows(points).all():
         distance *= 1.02
-    spare = 1 if easy else chance.uniform(1, 1.12 if overhead else 1.25)
+    spare = 1 if easy else rng.uniform(1, 1.12 if overhead else 1.25)
     return Lens(target + axes[:, 2] * distance * spare, matrix, size)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from companion.sensing.photo.stickers import STANDARD, card_of
 from firmware.emulated.tables.geometry import (
     Array,
-    Chance,
+    Rng,
     Solid,
     aim,
     heading,
@@ -42,11 +42,11 @@ class Sizes:
     thaler_height: float
 
     @classmethod
-    def guess(cls, chance: Chance) -> Self:
-        large, radius = chance.random(), chance.uniform(17, 25)
+    def guess(cls, rng: Rng) -> Self:
+        large, radius = rng.random(), rng.uniform(17, 25)
         card = complex(44 + 19 * large, 68 + 20 * large) / 2
-        height = radius * chance.uniform(0.95, 1.35)
-        return cls(card, radius, height, chance.uniform(7.5, 11), chance.uniform(3, 5))
+        height = radius * rng.uniform(0.95, 1.35)
+        return cls(card, radius, height, rng.uniform(7.5, 11), rng.uniform(3, 5))
 
 
 @dataclass(frozen=True)
@@ -112,11 +112,11 @@ class Igloo:
         right, up, _ = solid.axes.T * side / 2 / self.sizes.igloo_radius
         return patch(solid.centre, right, up)
 
-    def in_notch(self, colour: str, chance: Chance) -> Thaler:
+    def in_notch(self, colour: str, rng: Rng) -> Thaler:
         """A thaler edgewise in the overturned dome's side."""
-        dome, radius, down = self.solid(), self.sizes.thaler_radius, chance.uniform(0.25, 0.8)
+        dome, radius, down = self.solid(), self.sizes.thaler_radius, rng.uniform(0.25, 0.8)
         out = dome.axes @ [np.cos(down), 0, -np.sin(down)]
-        centre = dome.centre + out * (1 + chance.uniform(-0.3, 0.5) * radius / np.linalg.norm(out))
+        centre = dome.centre + out * (1 + rng.uniform(-0.3, 0.5) * radius / np.linalg.norm(out))
         out /= np.linalg.norm(out)
         side = dome.axes[:, 1] / self.sizes.igloo_radius
         axes = np.column_stack([out, side, np.cross(out, side)]) * [radius, radius, self.sizes.thaler_height]
@@ -132,7 +132,6 @@ class Staked:
     thaler: Thaler | None
 
 
-COUNTS = range(2, 14)
 DECK = [card[0] for sticker in range(STANDARD) if (card := card_of(sticker))]
 _CLEARLY = 1.4  # times as far from any other card or igloo as from its own
 _TRIES = 400
@@ -145,59 +144,61 @@ class Layout:
         self,
         cards: Sequence[tuple[int, ...]],
         unstaked: Collection[int],
-        chance: Chance,
+        rng: Rng,
         spread: float,
         overhead: bool,
         easy: bool,
     ) -> None:
-        self._chance, self._easy, self._spread = chance, easy, spread
-        self.sizes = sizes = Sizes.guess(chance)
-        self._careful = easy or chance.random() < 0.5
-        self._habit = None if chance.random() < 0.4 else chance.integers(4, size=2)
+        self._rng, self._easy, self._spread = rng, easy, spread
+        self.sizes = sizes = Sizes.guess(rng)
+        self._careful = easy or rng.random() < 0.5
+        self._sticker_style = None if rng.random() < 0.4 else rng.integers(4, size=2)
         self.staked: list[Staked] = []
         self.won: list[Card] = []
         self.stocks: list[Thaler] = []
 
         slots = max(9, len(cards))
-        pitch = abs(sizes.card) * 2 + sizes.igloo_radius * chance.uniform(0.9, 1.8)
-        radius, start = spread * pitch * slots / 2 / np.pi, heading(chance)
+        pitch = abs(sizes.card) * 2 + sizes.igloo_radius * rng.uniform(0.9, 1.8)
+        radius, start = spread * pitch * slots / 2 / np.pi, heading(rng)
         # Players fit the ring to a fixed camera's wide picture.
-        oval = chance.uniform(1.1, 1.2) if overhead else chance.uniform(1, 1.1)
+        oval = rng.uniform(1.1, 1.2) if overhead else rng.uniform(1, 1.1)
         ways = start * np.exp(2j * np.pi * np.arange(slots) / slots)
         ring = radius * (ways.real * oval + 1j * ways.imag / oval)
-        askew, stray = (0.08, 3) if easy else (chance.choice([0.15, 0.4, 2]), 9)
+        askew, stray = (0.08, 3) if easy else (rng.choice([0.15, 0.4, 2]), 9)
         self.cards = [
             self.card(
                 numbers,
-                ring[at] + stray * chance.random() * heading(chance),
-                1j * ways[at] * np.exp(1j * chance.normal(0, askew)),
+                ring[at] + stray * rng.random() * heading(rng),
+                1j * ways[at] * np.exp(1j * rng.normal(0, askew)),
                 cards[: at + 1].count(numbers),
             )
             for at, numbers in enumerate(cards)
         ]
         outside = ring + ways * (abs(sizes.card) + 1.6 * sizes.igloo_radius)
-        self.lens = aim(np.array([point(place) for place in outside]), chance, overhead, easy)
+        self.lens = aim(np.array([point(place) for place in outside]), rng, overhead, easy)
         self.unstaked: list[Igloo] = []
         for number in unstaked:
-            places = (tries / 2 * heading(chance) for tries in count(int(chance.integers(60))))
+            places = (tries / 2 * heading(rng) for tries in count(int(rng.integers(60))))
             self.unstaked.append(self._igloo(number, next(filter(self._has_room, places))))
 
     def card(self, numbers: tuple[int, ...], place: complex, turn: complex, copy: int = 1) -> Card:
-        corner, quarters = self._chance.integers(4, size=2) if self._habit is None else self._habit
-        inset = self.sizes.card - (1 + 1j) * (CARD_STICKER / 2 + self._chance.uniform(0.5, 2.5))
+        corner, quarters = (
+            self._rng.integers(4, size=2) if self._sticker_style is None else self._sticker_style
+        )
+        inset = self.sizes.card - (1 + 1j) * (CARD_STICKER / 2 + self._rng.uniform(0.5, 2.5))
         sticker = (inset, -inset, inset.conjugate(), -inset.conjugate())[corner]
         return Card(numbers, copy, place, turn, self.sizes.card, sticker, int(quarters))
 
     def stake(self, stake: Stake, troubles: Collection[str]) -> bool:
         """Add an igloo and its thaler, unless there is no fair place for them."""
-        chance, radius = self._chance, self.sizes.igloo_radius
+        rng, radius = self._rng, self.sizes.igloo_radius
         card = next(card for card in self.cards if card.numbers == stake.card)
-        careful = self._careful or chance.random() < 0.5
+        careful = self._careful or rng.random() < 0.5
         for _ in range(_TRIES):
             reach = abs(card.half) + 2 * radius * self._spread
-            place = card.place + heading(chance) * reach * chance.random()
+            place = card.place + heading(rng) * reach * rng.random()
             if "covered" in troubles:
-                place = card.sticker_place + heading(chance) * chance.uniform(0, 8)
+                place = card.sticker_place + heading(rng) * rng.uniform(0, 8)
             elif abs(place - card.sticker_place) < radius + 11:
                 continue
             # The reach grows with the ring, so that even twelve igloos fit round one card.
@@ -205,37 +206,37 @@ class Layout:
                 continue
             igloo = self._igloo(stake.igloo, place)
             igloo = replace(igloo, tilt=45) if "tipped" in troubles else igloo
-            away = self.sizes.thaler_radius + chance.uniform(0.85 * radius, radius + 4)
-            thaler = Thaler.lying(stake.colour, place + away * heading(chance), self.sizes)
+            away = self.sizes.thaler_radius + rng.uniform(0.85 * radius, radius + 4)
+            thaler = Thaler.lying(stake.colour, place + away * heading(rng), self.sizes)
             new = Staked(stake, card, igloo, thaler)
             if self._is_fair(new, thaler) and (not careful or self._hides_nothing(new, thaler, troubles)):
-                kept = igloo.in_notch(stake.colour, chance) if "notch" in troubles else thaler
+                kept = igloo.in_notch(stake.colour, rng) if "notch" in troubles else thaler
                 self.staked.append(replace(new, thaler=None if "lonely" in troubles else kept))
                 return True
         return False
 
     def seat(self, colours: Sequence[str]) -> None:
         """Give each player a stock of thalers and perhaps won cards, well clear of the round."""
-        chance, start, width = self._chance, heading(self._chance), 2 * self.sizes.thaler_radius
+        rng, start, width = self._rng, heading(self._rng), 2 * self.sizes.thaler_radius
         taken = [card.place for card in self.cards] + [staked.igloo.place for staked in self.staked]
-        deck = [DECK[at] for at in chance.permutation(STANDARD)]
+        deck = [DECK[at] for at in rng.permutation(STANDARD)]
         deck = [numbers for numbers in deck if all(card.numbers != numbers for card in self.cards)]
         for seat, colour in enumerate(colours):
-            way = start * np.exp(2j * np.pi * (seat + chance.uniform(-0.2, 0.2)) / len(colours))
-            clear = abs(self.sizes.card) * 2 + chance.uniform(35, 70)
+            way = start * np.exp(2j * np.pi * (seat + rng.uniform(-0.2, 0.2)) / len(colours))
+            clear = abs(self.sizes.card) * 2 + rng.uniform(35, 70)
             places = (way * far for far in count(200, 5))
             home = next(place for place in places if all(abs(place - other) > clear for other in taken))
-            for _ in range(0 if self._easy else min(len(deck), int(chance.integers(3)))):
-                self.won.append(self.card(deck.pop(), home + 12 * heading(chance), heading(chance)))
-            for _ in range(chance.integers(3, 11)):
-                place = home + chance.uniform(5, 42) * heading(chance)
+            for _ in range(0 if self._easy else min(len(deck), int(rng.integers(3)))):
+                self.won.append(self.card(deck.pop(), home + 12 * heading(rng), heading(rng)))
+            for _ in range(rng.integers(3, 11)):
+                place = home + rng.uniform(5, 42) * heading(rng)
                 if all(abs(place - other.place) > width for other in self.stocks):
-                    levels = range(1, chance.choice([2, 2, 2, 3, 4]))
+                    levels = range(1, rng.choice([2, 2, 2, 3, 4]))
                     self.stocks += [Thaler.lying(colour, place + up / 2, self.sizes, up) for up in levels]
 
     def _igloo(self, number: int, place: complex) -> Igloo:
-        tilt = self._chance.uniform(1, 6 if self._easy else 15)
-        return Igloo(number, place, heading(self._chance), heading(self._chance), tilt, self.sizes)
+        tilt = self._rng.uniform(1, 6 if self._easy else 15)
+        return Igloo(number, place, heading(self._rng), heading(self._rng), tilt, self.sizes)
 
     def _igloos(self) -> list[Igloo]:
         return self.unstaked + [staked.igloo for staked in self.staked]

@@ -8,19 +8,19 @@ import numpy as np
 
 from firmware.emulated.tables import art
 from firmware.emulated.tables.art import clouds
-from firmware.emulated.tables.geometry import Array, Chance, Lens, Sheet, Solid, heading, leaning, share_seen
+from firmware.emulated.tables.geometry import Array, Lens, Rng, Sheet, Solid, heading, leaning, share_seen
 from firmware.emulated.tables.layout import Igloo, Layout, Staked, Thaler
 
 _COARSE = 4  # shadows are soft, so they are drawn this much smaller
 
 
 class Canvas:
-    def __init__(self, lens: Lens, table: Sheet, chance: Chance, easy: bool) -> None:
+    def __init__(self, lens: Lens, table: Sheet, rng: Rng, easy: bool) -> None:
         self._lens = lens
-        self._lamp = leaning(heading(chance), chance.uniform(5, 20 if easy else 48))[:, 2]
-        self._darkness = 0.2 if easy else chance.uniform(0.15, 0.55)
-        self._softness = chance.uniform(0.001, 0.004) * lens.size[0] / _COARSE
-        self._gloss = 15 if easy else chance.uniform(5, 70)
+        self._lamp = leaning(heading(rng), rng.uniform(5, 20 if easy else 48))[:, 2]
+        self._darkness = 0.2 if easy else rng.uniform(0.15, 0.55)
+        self._softness = rng.uniform(0.001, 0.004) * lens.size[0] / _COARSE
+        self._gloss = 15 if easy else rng.uniform(5, 70)
         self._depth = np.full(lens.size[::-1], np.inf, np.float32)
         view = lens.matrix @ table.plane(lens.eye)
         self.picture: Array = cv2.warpPerspective(
@@ -109,11 +109,11 @@ class Scene:
     upright: Collection[int]
     raised: Sequence[Sheet]  # a hand or a held card, the lowest first
 
-    def paint(self, colours: Collection[str], chance: Chance, easy: bool) -> Array:
-        canvas = Canvas(self.lens, art.table(chance, easy), chance, easy)
-        paints = {name: art.shade(name, chance) for name in sorted({*colours, "igloo"})}
+    def paint(self, colours: Collection[str], rng: Rng, easy: bool) -> Array:
+        canvas = Canvas(self.lens, art.table(rng, easy), rng, easy)
+        paints = {name: art.shade(name, rng) for name in sorted({*colours, "igloo"})}
         for card in self.layout.won + self.layout.cards:
-            canvas.lay(art.card_face(card, chance))
+            canvas.lay(art.card_face(card, rng))
         canvas.shadow(thaler.solid for thaler in self._thalers())
         for thaler in self._thalers():
             canvas.stand(thaler.solid, paints[thaler.colour])
@@ -156,45 +156,45 @@ class Scene:
 _SMALL = (192, 128)  # light changes slowly, so it is worked out this small
 
 
-def expose(picture: Array, chance: Chance, easy: bool, glare_at: Array | None, shaken: bool) -> bytes:
+def expose(picture: Array, rng: Rng, easy: bool, glare_at: Array | None, shaken: bool) -> bytes:
     """A JPEG. `glare_at` is a pixel."""
     height, width = picture.shape[:2]
     size, harsh = (width, height), 0.2 if easy else 1.0
     places = np.linspace(0, 1, _SMALL[0]) + 1j * np.linspace(0, height / width, _SMALL[1])[:, None]
     middle = places - places.mean()
 
-    light = 1 + harsh * chance.uniform(0, 0.7) * (middle * heading(chance)).real
-    light *= 1 - harsh * chance.uniform(0, 0.6) * abs(middle) ** 2
+    light = 1 + harsh * rng.uniform(0, 0.7) * (middle * heading(rng)).real
+    light *= 1 - harsh * rng.uniform(0, 0.6) * abs(middle) ** 2
     # People round the table cast large, soft shadows.
-    light *= 1 - harsh * chance.uniform(0, 0.45) * (clouds(chance, 4, 5, _SMALL) * 4 - 2).clip(0, 1)
-    warmth, green = harsh * chance.uniform(-0.12, 0.22), harsh * chance.uniform(-0.04, 0.04)
+    light *= 1 - harsh * rng.uniform(0, 0.45) * (clouds(rng, 4, 5, _SMALL) * 4 - 2).clip(0, 1)
+    warmth, green = harsh * rng.uniform(-0.12, 0.22), harsh * rng.uniform(-0.04, 0.04)
     cast = np.exp([-warmth, green, warmth])
-    gain = light[..., None] / light.max() * cast / cast.max() * (1 + harsh * chance.uniform(-0.2, 0.2))
+    gain = light[..., None] / light.max() * cast / cast.max() * (1 + harsh * rng.uniform(-0.2, 0.2))
     picture = cv2.multiply(picture, cv2.resize((gain * 200).astype(np.uint8), size), scale=1 / 200)
 
-    sheen = harsh * chance.uniform(0, 0.2) * np.exp(-((abs(middle - 0.25 * heading(chance)) / 0.2) ** 2))
+    sheen = harsh * rng.uniform(0, 0.2) * np.exp(-((abs(middle - 0.25 * heading(rng)) / 0.2) ** 2))
     if glare_at is not None:
-        streak = (places - complex(*glare_at) / width - 0.015 * heading(chance)) * heading(chance)
-        far = np.hypot(streak.real / chance.uniform(0.15, 0.3), streak.imag / chance.uniform(0.03, 0.07))
-        sheen += chance.uniform(0.65, 1.05) * np.exp(-(far**2))
+        streak = (places - complex(*glare_at) / width - 0.015 * heading(rng)) * heading(rng)
+        far = np.hypot(streak.real / rng.uniform(0.15, 0.3), streak.imag / rng.uniform(0.03, 0.07))
+        sheen += rng.uniform(0.65, 1.05) * np.exp(-(far**2))
     kept = cv2.cvtColor(cv2.resize((255 * (1 - sheen).clip(0)).astype(np.uint8), size), cv2.COLOR_GRAY2BGR)
     picture = cv2.bitwise_not(cv2.multiply(cv2.bitwise_not(picture), kept, scale=1 / 255))
 
     if shaken:
-        picture = cv2.filter2D(picture, -1, _shake(chance.uniform(0.003, 0.008) * width, chance))
-    picture = cv2.GaussianBlur(picture, (0, 0), (0.5 + harsh * chance.uniform(0, 0.8)) * width / 2304)
+        picture = cv2.filter2D(picture, -1, _shake(rng.uniform(0.003, 0.008) * width, rng))
+    picture = cv2.GaussianBlur(picture, (0, 0), (0.5 + harsh * rng.uniform(0, 0.8)) * width / 2304)
     # One tile of noise, repeated, as fresh noise for every pixel would be the slowest step.
-    grain = chance.normal(0, 1, (331, 331, 1)) + chance.normal(0, 0.6, (331, 331, 3))
-    tile = np.rint(grain * (1 + harsh * chance.uniform(0, 4))).astype(np.int8)
+    grain = rng.normal(0, 1, (331, 331, 1)) + rng.normal(0, 0.6, (331, 331, 3))
+    tile = np.rint(grain * (1 + harsh * rng.uniform(0, 4))).astype(np.int8)
     noise = np.tile(tile, (height // 331 + 1, width // 331 + 1, 1))[:height, :width]
     picture = cv2.add(picture, noise, dtype=cv2.CV_8U)
-    quality = 92 if easy else int(chance.integers(70, 94))
+    quality = 92 if easy else int(rng.integers(70, 94))
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
-def _shake(length: float, chance: Chance) -> Array:
+def _shake(length: float, rng: Rng) -> Array:
     """The trail of a point of light along a slightly bent path."""
     time, reach = np.linspace(-0.5, 0.5, 200), int(length) + 1
-    path = length * heading(chance) * (time + 1j * chance.uniform(-0.6, 0.6) * time**2)
+    path = length * heading(rng) * (time + 1j * rng.uniform(-0.6, 0.6) * time**2)
     trail = np.histogram2d(path.real, path.imag, np.arange(-reach, reach + 2) - 0.5)[0]
     return np.asarray(trail / trail.sum())

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image, ImageFile
 
@@ -17,7 +18,10 @@ END = b"\xff\xd9"
 
 def saved(picture, kind, **options):
     file = io.BytesIO()
-    picture.save(file, kind, **options)
+    if kind == "HEIF":  # the product's own library only reads it
+        pillow_heif.from_pillow(picture).save(file, enc_params={"preset": "ultrafast"}, **options)
+    else:
+        picture.save(file, kind, **options)
     return file.getvalue()
 
 

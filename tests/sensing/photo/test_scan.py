@@ -7,10 +7,13 @@ from click.testing import CliRunner
 from PIL import ExifTags, Image
 
 from companion.cli import main
+from companion.rules.header import COLOURS
 from companion.sensing.photo.decoding import decode_photo
+from companion.sensing.photo.findings import ALL_COLOURS
 from companion.sensing.photo.reader import read_table
 from companion.sensing.photo.stickers import card_of, sticker_of
 from firmware.emulated.tables import draw_table
+from tests.sensing.photo.test_decoding import saved
 
 PHOTO = draw_table([(4, 5), (7,), card_of(76)[0]], [], [], 0, overhead=True, easy=True).jpeg
 CARDS = [[7], [4, 5]]
@@ -22,12 +25,6 @@ def scan(tmp_path, *photos):
         file.write_bytes(photo)
     result = CliRunner().invoke(main, ["scan", *map(str, files), "--json"], catch_exceptions=False)
     return result.exit_code, [json.loads(line) for line in result.stdout.splitlines()]
-
-
-def saved(picture, kind, **options):
-    file = io.BytesIO()
-    picture.save(file, kind, **options)
-    return file.getvalue()
 
 
 def test_sticker_ids_are_those_that_were_promised():
@@ -64,7 +61,7 @@ def test_photos_as_people_save_them_read_the_same(tmp_path):
         saved(Image.fromarray(np.asarray(grey).astype(np.uint16) * 257), "PNG"),
         saved(ink, "PNG"),
         saved(Image.fromarray(np.asarray(grey).astype(np.uint16) * 4), "PNG"),
-        saved(grey.resize((960, 540)), "HEIF", enc_params={"preset": "ultrafast"}),
+        saved(grey.resize((960, 540)), "HEIF"),
         saved(grey.resize((4800, 2700)), "JPEG", progressive=True),
     ]
     status, results = scan(tmp_path, *photos)
@@ -81,3 +78,7 @@ def test_each_bad_photo_gets_its_reason_and_the_rest_are_still_read(tmp_path):
     status, results = scan(tmp_path, *bad.values(), saved(Image.new("L", (1, 1)), "PNG"))
     assert all(says in result["error"] for says, result in zip(bad, results, strict=False))
     assert (status, results[-1]["cards"]) == (1, [])
+
+
+def test_the_reader_knows_the_colours_of_a_record():
+    assert ALL_COLOURS == COLOURS

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from companion.cli import main
 from companion.rules.igloo_pop.cards import DEFAULT_DECK
 from companion.sensing.photo.decoding import decode_photo
-from companion.sensing.photo.stickers import card_of
-from companion.sensing.photo.tags import find_tags
+from companion.sensing.photo.stickers import card_of, tag_cells
+from companion.sensing.photo.tags import FAMILIES, find_tags
 from tests.server.app import App
 
 DOTS_A_MM = 6
@@ -110,3 +110,10 @@ with open_runtime(pathlib.Path(sys.argv[1]), "k" * 20) as runtime:
 assert not {"cv2", "numpy", "PIL"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, tmp_path / "data"], check=True)
+
+
+def test_every_tag_that_can_be_printed_is_the_one_that_the_reader_knows():
+    for kind, family in FAMILIES.items():
+        for sticker in range(len(family.bytesList)):
+            black = family.generateImageMarker(sticker, family.markerSize + 2) == 0
+            assert tag_cells(kind, sticker) == ["".join(map(str, row)) for row in black.astype(int)]

@@ -34,7 +34,7 @@ def test_left_out_readings_cannot_learn_labels_by_heart():
     # The windows of a take share a fingerprint that says nothing about its count.
     tables = chance.normal(size=(96, 1, 1, 100)) + 0.1 * chance.normal(size=(96, 1, 6, 100))
     trained = train(tables, counts)
-    assert np.corrcoef([trained.reader.read(table[0])[0] for table in tables], counts)[0, 1] > 0.9
+    assert np.corrcoef([trained.regression.read(table[0])[0] for table in tables], counts)[0, 1] > 0.9
     assert np.corrcoef(trained.readings, counts)[0, 1] < 0.3
 
 
@@ -53,7 +53,7 @@ def test_a_clipped_log_teaches_nothing(takes):
     logs = [dataclasses.replace(take, measurement=take.measurement.only(ACCELEROMETER)) for take in takes]
     model = fit([*logs, Take("clipped", 5, measure(Recording(None, log)))])
     assert (model.report.doubtful[0].name, "range" in model.report.doubtful[0].message) == ("clipped", True)
-    assert np.array_equal(model.views[0].quiet.weights, fit(logs).views[0].quiet.weights)
+    assert np.array_equal(model.regressors[0].quiet.weights, fit(logs).regressors[0].quiet.weights)
 
 
 @pytest.mark.parametrize("swap", [{6: 7, 7: 6}, {2: 9, 9: 2}])
@@ -112,7 +112,7 @@ def test_a_saved_model_hears_the_same(model, takes, tmp_path):
     ],
 )
 def test_a_newer_or_damaged_model_is_refused(model, tmp_path, damage, cause):
-    saved = json.loads(model.model_dump_json())
+    saved = json.loads(model.model_dump_json(by_alias=True))
     damage(saved)
     (tmp_path / "model.json").write_text(json.dumps(saved))
     with pytest.raises(SensingError, match=cause):

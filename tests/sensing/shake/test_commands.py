@@ -43,7 +43,6 @@ def test_calibrate_warns_about_a_broken_take_and_a_wrong_igloo_and_goes_on(tmp_p
     result = igloo("calibrate", tmp_path, "--model", tmp_path / "model.json")
     assert result.exit_code == 0
     assert "broken.wav: not a readable" in result.stderr
-    assert "100%" in result.stderr
     assert "Of 36 shakes" in result.stdout
     assert re.search(r"Warning: igloo 7 is [a-z ]+ filled wrongly: .* sounds like 4\.", result.stderr)
     (report,) = lines(igloo("calibrate", tmp_path, "--model", tmp_path / "model.json", "--json"))

@@ -12,6 +12,7 @@ import { t } from "../words.js";
 // It stands outside the part that is redrawn, so that it is still there when the camera comes back.
 const input = /** @type {HTMLInputElement} */ (h("input", { type: "file", accept: "image/*", capture: "environment", hidden: true }));
 document.body.append(input);
+let hasWarnedServer = false;
 
 /**
  * The bar's main step, as `[label, action]`.
@@ -19,6 +20,7 @@ document.body.append(input);
  * @returns {[string, (() => void) | null]}
  */
 export function photoStep(context) {
+  if (!hasWarnedServer && localStorage.getItem("knows-photos")) expectPhoto();
   const isSending = photosOf(context).some(({ refusal }) => !refusal);
   if (isSending) return [hasLink() ? t("Reading the photo…") : t("The photo is waiting"), null];
   return [t("Take a photo"), () => takePhoto(context, true)];
@@ -46,7 +48,13 @@ function takePhoto({ game, round }, isCheck) {
     const path = `/_table/${page.table}/photo?${new URLSearchParams(isCheck ? { id, round } : {})}`;
     post({ game: game.id, path, body: { id }, says: t("The photo"), photo: { isCheck, round: game.state.round } });
   };
+  expectPhoto(); // first, as a phone may suspend the page while its camera is open
   input.click();
+}
+
+/** Has the server start its photo reader, which takes a Pi some seconds. */
+function expectPhoto() {
+  hasWarnedServer = true;
   request("POST", `/_table/${page.table}/camera`);
 }
 
