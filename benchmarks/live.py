@@ -1,42 +1,62 @@
-"""Times an event's way to the last of 50 phones, beside boardgame.io."""
+"""Times an event's way to the last of 50 phones, and the server's start, beside boardgame.io."""
 
 import json
 import math
 import statistics
 import subprocess
 import tempfile
+import time
 from pathlib import Path
-from typing import Any
 
 import click
 
-from benchmarks.phones import GAMES, our_delays, their_delays
+from benchmarks.phones import GAMES, our_delays, records_of, their_delays
 from benchmarks.served import Served
 
 # As in boardgame.io's `bench.js`.
 PHONES, WARM_UP, TIMED = 50, 20, 200
 GAPS = [10.0] * (WARM_UP + TIMED)  # in milliseconds
-BARE = "it, bare readers"
-FIGURES = {"p50Ms": "p50, ms", "p95Ms": "p95, ms", "rssEndMiB": "memory, MiB", "startupMs": "start, ms"}
+
+MEDIAN, P95 = "Event to the last phone, median", "Event to the last phone, 95th percentile"
+ANSWER, PAGE, EVENT = "Start to first answer", "Start to a table's page", "Start to first stored event"
+MEMORY, STOCK_P95 = "Resident memory at the end", "The same, against its own clients"
+PEER = "boardgame.io"
+# Each of our figures, and the peer's that it is divided by.
+ROWS = {
+    MEDIAN: (MEDIAN, MEDIAN),
+    P95: (P95, P95),
+    STOCK_P95: (P95, STOCK_P95),
+    ANSWER: (ANSWER, ANSWER),
+    PAGE: (PAGE, ANSWER),
+    EVENT: (EVENT, ANSWER),
+    MEMORY: (MEMORY, MEMORY),
+}
 
 
 def percentiles(delays: list[float]) -> dict[str, float]:
     timed = sorted(delays[WARM_UP:])
-    return {f"p{share}Ms": timed[math.ceil(share / 100 * TIMED) - 1] for share in (50, 95)}
+    return {name: timed[math.ceil(share * TIMED) - 1] for name, share in ((MEDIAN, 0.5), (P95, 0.95))}
 
 
 def ours(game: str, folder: Path | None, whole_views: bool) -> dict[str, float]:
+    """The first requests follow each other at once, so nothing can be loaded unseen between them."""
+    header, event, *_ = records_of(game)[0]
     with tempfile.TemporaryDirectory(dir=folder) as data, Served(Path(data)) as server:
-        return {
-            **percentiles(our_delays(server, 1, game, PHONES, GAPS, whole_views)),
-            "rssEndMiB": server.resident_mib(),
-            "startupMs": server.startup_seconds * 1000,
-        }
+        figures = {ANSWER: server.startup_seconds * 1000}
+        server.join()
+        figures[PAGE] = (time.perf_counter() - server.spawned) * 1000
+        started = json.loads(server.ask("POST", "/api/games?table=1", header))
+        server.ask("POST", f"/api/games/{started['id']}/events", event)
+        figures[EVENT] = (time.perf_counter() - server.spawned) * 1000
+        figures |= percentiles(our_delays(server, 1, game, PHONES, GAPS, whole_views))
+        return figures | {MEMORY: server.resident_mib()}
 
 
-def theirs(peer: Path) -> Any:
+def theirs(peer: Path) -> dict[str, float]:
     printed = subprocess.run(["node", "bench.js", "1"], cwd=peer, capture_output=True, check=True).stdout
-    return next(run for run in map(json.loads, printed.splitlines()) if run["clients"] == PHONES)
+    stock = next(run for run in map(json.loads, printed.splitlines()) if run["clients"] == PHONES)
+    figures = {STOCK_P95: stock["p95Ms"], ANSWER: stock["startupMs"], MEMORY: stock["rssEndMiB"]}
+    return figures | percentiles(their_delays(peer, PHONES, GAPS))
 
 
 @click.command()
@@ -46,25 +66,19 @@ def theirs(peer: Path) -> Any:
 @click.option("--disk", type=click.Path(exists=True, path_type=Path), help="A folder to write in.")
 @click.option("--whole-views", is_flag=True, help="Send whole views, as the public stream does.")
 def main(peer: Path, rounds: int, games: tuple[str, ...], disk: Path | None, whole_views: bool) -> None:
-    """PEER is the folder of boardgame.io's `bench.js`, after `npm install`."""
+    """Prints the table of measurements.md. PEER is the folder of `bench.js`, after `npm install`."""
     runs = [
-        {
-            "boardgame.io": theirs(peer),
-            BARE: percentiles(their_delays(peer, PHONES, GAPS)),
-            **{game: ours(game, disk, whole_views) for game in games},
-        }
-        for _ in range(rounds)
+        {PEER: theirs(peer), **{game: ours(game, disk, whole_views) for game in games}} for _ in range(rounds)
     ]
-    for key, name in FIGURES.items():
-        click.echo(name)
-        values = {who: [run[who][key] for run in runs] for who in runs[0] if key in runs[0][who]}
-        medians = {who: statistics.median(each) for who, each in values.items()}
-        for who, median in medians.items():
-            spread = f"({min(values[who]):.1f} to {max(values[who]):.1f})"
-            ratios = f"ratio {median / medians['boardgame.io']:.2f}"
-            if BARE in medians:
-                ratios += f", and to bare readers {median / medians[BARE]:.2f}"
-            click.echo(f"  {who:18}{median:8.1f} {spread:20} {ratios}")
+    click.echo(f"| | {PEER} | {' | '.join(games)} |\n|---|---|{'---|' * len(games)}")
+    for row, (our_figure, their_figure) in ROWS.items():
+        values = [run[PEER][their_figure] for run in runs]
+        base, unit = statistics.median(values), "MiB" if row == MEMORY else "ms"
+        ratios = (statistics.median(run[game][our_figure] for run in runs) / base for game in games)
+        digits = 1 if base < 100 else 0
+        shown = f"{base:.{digits}f} {unit} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+        cells = [row, shown if row == their_figure else "", *(f"{ratio:.2f}" for ratio in ratios)]
+        click.echo(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def our_delays(
         table=table,
         stream=f"/_table/{table}/stream{'' if whole_views else '?page'}",
         cookies=[server.join(table) for _ in range(phones)],
-        records=[list(map(json.loads, record.read_bytes().splitlines())) for record in _records(game)],
+        records=records_of(game),
         gaps=gaps,
     )
 
@@ -38,7 +38,9 @@ def _delays(**plan: Any) -> list[float]:
     return list(json.loads(ran.stdout))
 
 
-def _records(game: str) -> list[Path]:
+def records_of(game: str) -> list[list[Any]]:
+    """Returns the tests' example games, each as its header and its events."""
+    paths = sorted((_TESTS / "rules" / "examples").glob(f"game-{game}-*"))
     if game == "igloo-igloo":  # its examples are one event each
-        return [_TESTS / "released" / "record-1-referee.jsonl"]
-    return sorted((_TESTS / "rules" / "examples").glob(f"game-{game}-*"))
+        paths = [_TESTS / "released" / "record-1-referee.jsonl"]
+    return [list(map(json.loads, path.read_bytes().splitlines())) for path in paths]

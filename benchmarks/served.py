@@ -19,25 +19,27 @@ OWNER = {"Authorization": f"Bearer {_KEY}"}
 
 
 class Served:
-    """Starts a server on a free port, and waits for its first page. Each thread has its own connection."""
+    """Starts a server on a free port, and waits for a first answer. Each thread has its own connection."""
 
     def __init__(self, data: Path) -> None:
         compileall.compile_dir(Path(companion.__file__).parent, quiet=1)  # as an install would have
         command = [sys.executable, "-m", "companion", "serve", "--host", "127.0.0.1", "--port", "0"]
-        spawned = time.perf_counter()
+        self.spawned = time.perf_counter()
         self.process = subprocess.Popen(
             [*command, "--data", str(data)],
             stdout=subprocess.PIPE,
             encoding="utf-8",
             env=os.environ | {"IGLOO_OWNER_KEY": _KEY},
         )
-        ports = (port for line in self.process.stdout or () for port in re.findall(r":(\d+)/join/", line))
-        self.port = int(next(ports, 0))
-        if not self.port:
+        links = (
+            link for line in self.process.stdout or () for link in re.findall(r":(\d+)(/join/\w+)", line)
+        )
+        port, self._first_join_path = next(links, (0, ""))
+        if not port:
             raise RuntimeError("The server did not start.")
-        self._thread = threading.local()
-        self.ask("GET", "/join")
-        self.startup_seconds = time.perf_counter() - spawned
+        self.port, self._thread = int(port), threading.local()
+        self.ask("GET", "/_owner/tables")
+        self.startup_seconds = time.perf_counter() - self.spawned
 
     def __enter__(self) -> Self:
         return self
@@ -67,15 +69,19 @@ class Served:
         return response
 
     def join_path(self, table: int = 1) -> str:
+        if table == 1:
+            return self._first_join_path
         paths = dict.fromkeys(re.findall(r"/join/\w+", self.ask("GET", "/owner").decode()))
         return str(list(paths)[table - 1])
 
     def join(self, table: int = 1) -> str:
-        """Joins the table as a new phone, and returns its cookie."""
+        """Joins the table as a new phone, fetches the table's page, and returns the phone's cookie."""
         self.send("GET", self.join_path(table), cookie="")
         with self.answer() as response:
             response.read()
-            return response.headers["Set-Cookie"].partition(";")[0]
+        cookie = response.headers["Set-Cookie"].partition(";")[0]
+        self.ask("GET", response.headers["Location"], cookie=cookie)
+        return cookie
 
     def resident_mib(self, figure: str = "VmRSS") -> float:
         """Now, or with `VmHWM` at its peak."""

@@ -1,4 +1,4 @@
-"""Who has the station. They keep it until they finish or agree, and the others are told and may ask."""
+"""Shares the station. Its holder keeps it until they finish or hand it over, and the others may ask."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -38,12 +38,12 @@ class Borrower(Protocol):
     def observe(self, seen: Sensed) -> Beep | None: ...
 
     def view(self) -> Json:
-        """For the owner's page."""
+        """What the owner's page shows of it."""
 
 
 @dataclass(frozen=True)
 class Loan:
-    """Granted, or still asked for. `wish` is the sentence that asks the holder."""
+    """A loan of the station, granted or still asked for. `wish` is the sentence that asks the holder."""
 
     user: str
     wish: str
@@ -68,7 +68,7 @@ class Lender:
 
     @property
     def loan(self) -> Loan | None:
-        self._catch_up()
+        self._update()
         return self._loan
 
     def loan_of(self, user: str) -> Loan | None:
@@ -80,8 +80,8 @@ class Lender:
             self._grant(loan)
 
     def must_wait(self, loan: Loan) -> bool:
-        """If someone else is using the station, they are asked for it."""
-        self._catch_up()
+        """Whether someone else is using the station. If so, this also asks them for it."""
+        self._update()
         if self._holder == loan.user or not self._is_in_use:
             return False
         self._requests[loan.user] = loan
@@ -90,7 +90,7 @@ class Lender:
 
     def answer(self, user: str, asker: str, agrees: bool) -> None:
         """Does nothing unless that user still has the station, and that request still stands."""
-        self._catch_up()
+        self._update()
         if user != self._holder or asker not in self._requests:
             return
         self.note_use()
@@ -114,7 +114,7 @@ class Lender:
         self._used_at = self._clock()
 
     def pass_on(self, borrower: Borrower, seen: Sensed, report_id: str | None = None) -> Beep | None:
-        """Drops a station's report that is sent again."""
+        """Gives an observation to the borrower, unless it is a station's report that was sent again."""
         if report_id == self._last_report:
             return None
         self._last_report = report_id or self._last_report
@@ -123,12 +123,12 @@ class Lender:
         return beep
 
     def view(self) -> Json | None:
-        """None while nobody holds the station."""
-        self._catch_up()
+        """Returns None while nobody holds the station."""
+        self._update()
         if (doing := self._doing) is None:
             return None
         return {
-            "holder": self._holder,
+            "holder": self._loan.user if self._loan else GAME,
             "says": retell(doing),
             "requests": [{"user": each.user, "says": retell(each.wish)} for each in self._requests.values()],
             "turned_down": list(self._turned_down),
@@ -157,9 +157,11 @@ class Lender:
         self._loan = loan
         self.note_use()
 
-    def _catch_up(self) -> None:
+    def _update(self) -> None:
         """Acts on what time, a closed page or a new game has changed since the last look."""
         is_new_game, self._game = self._table.game is not self._game, self._table.game
+        if not (self._loan or self._requests or self._turned_down):
+            return
         if borrower := self._loan and self._loan.borrower:
             is_forgotten = self._clock() - self._used_at > _FORGOTTEN_SECONDS
             if borrower.is_done or is_forgotten or (is_new_game and not self._is_in_use):

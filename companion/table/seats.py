@@ -31,9 +31,13 @@ class Seats:
     def reload(self) -> None:
         query = "SELECT seat, phone_id FROM seats WHERE game_id = ? ORDER BY seat"
         self.phones: dict[int, int] = dict(map(tuple, self._database.rows(query, self._game_id)))
+        self._held: dict[int | None, tuple[int, ...]] = {
+            phone: tuple(seat for seat in self.phones if self.phones[seat] == phone)
+            for phone in self.phones.values()
+        }
 
     def held_by(self, phone: int | None) -> tuple[int, ...]:
-        return tuple(seat for seat, holder in self.phones.items() if holder == phone)
+        return self._held.get(phone, ())
 
     def viewpoint(self, visitor: Visitor) -> Viewpoint:
         mine = self.held_by(visitor.phone)
@@ -108,7 +112,9 @@ class Seats:
 
     def opened_by(self, state: Game) -> set[int]:
         """The seats that have secrets now, and none in that state."""
-        return set() if state.has_secrets else self._log.seats_with_secrets()
+        return (
+            self._log.seats_with_secrets() if self._log.state.has_secrets and not state.has_secrets else set()
+        )
 
     def would_show(self, state: Game, visitor: Visitor) -> bool:
         """Whether a view of that state would give this visitor a look at another's secret."""
