@@ -34,10 +34,10 @@ class Served:
         links = (
             link for line in self.process.stdout or () for link in re.findall(r":(\d+)(/join/\w+)", line)
         )
-        port, self._first_join_path = next(links, (0, ""))
+        port, path = next(links, (0, ""))
         if not port:
             raise RuntimeError("The server did not start.")
-        self.port, self._thread = int(port), threading.local()
+        self.port, self._first_join_path, self._thread = int(port), str(path), threading.local()
         self.ask("GET", "/_owner/tables")
         self.startup_seconds = time.perf_counter() - self.spawned
 

@@ -1,4 +1,4 @@
-"""The work that no request brings: keeping the pages up to date, fitting models, and backing up."""
+"""Background work: keeping the pages up to date, fitting models, and backing up."""
 
 import contextlib
 import importlib
@@ -17,7 +17,7 @@ STALLED_SECONDS = 60.0
 
 
 class Jobs:
-    """A failure is logged once, and ends neither its job nor that job's work for other tables."""
+    """Repeats each job in a thread. A failure is logged once, and stops no job and no other table."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -29,7 +29,7 @@ class Jobs:
         return self._runtime.clock() - self._ticked_at < STALLED_SECONDS
 
     def tick(self) -> None:
-        """Tells the pages of what time alone brings, such as a station gone silent or a full disk."""
+        """Publishes what changes without a request, such as a station gone silent or a full disk."""
         application = self._runtime.application
         application.alerts.look_at_disk(application.database.writes)
         application.photos.end_if_idle()

@@ -27,24 +27,26 @@ from companion.storage.folder import (
     prepare_folder,
     upgrading,
 )
-from companion.table.keys import kept_owner_key
+from companion.table.keys import stored_owner_key
 
 _log = logging.getLogger(__name__)
 
 
 class Runtime:
+    """What outlasts a restore: the folder's lock, the backups and the photo reader."""
+
     def __init__(self, folder: Path, lock: FolderLock, owner_key: str, clock: Clock) -> None:
         self.folder, self.clock = folder, clock
         self._data, self._owner_key = DataFolder(folder), owner_key
         self._reopening = threading.Lock()
         self._lock, self._restorer = lock, Restorer(folder, open_every_box, self._closed)
         self.backups = BackupService(self._data, self._restorer, self._reopen, clock)
-        self.photos = PhotoQueue(clock)  # it holds no data, so it outlasts a restore
+        self.photos = PhotoQueue(clock)
         self._open()
 
     @property
     def application(self) -> Application:
-        """Waits while a restore replaces it. The one from before refuses all further use."""
+        """Waits while a restore replaces the application. The one from before refuses all further use."""
         with self._reopening:
             return self._application
 
@@ -87,7 +89,7 @@ class Runtime:
                 yield
             finally:
                 swap.finish(self._data.path)
-                version_of(self._data.path / DATABASE)  # or a missing one would be made anew, in silence
+                version_of(self._data.path / DATABASE)  # This raises if it is missing, so none is made anew.
                 self._open()
 
 
@@ -127,7 +129,7 @@ def open_runtime(
             restorer = Restorer(folder, open_every_box)
             is_new = is_new_folder(folder)
             prepare_folder(folder, restorer)
-            key = owner_key or kept_owner_key(folder)
+            key = owner_key or stored_owner_key(folder)
             try:
                 with upgrading(folder):
                     runtime = Runtime(folder, lock, key, clock)

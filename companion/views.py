@@ -25,25 +25,25 @@ class Viewpoint(NamedTuple):
 
 def state_view(log: Log, state: Game, viewpoint: Viewpoint) -> Json:
     """Shows any state of that game: the present one, an earlier one, or a preview."""
-    return open_view(log, state) | seen_view(state.seen_by(viewpoint.sees)) | {"mine": viewpoint.mine}
+    return public_view(log, state) | seen_view(state.seen_by(viewpoint.sees)) | {"mine": viewpoint.mine}
 
 
-def open_view(log: Log, state: Game) -> Json:
+def public_view(log: Log, state: Game) -> Json:
     """The part that is the same for everyone."""
-    header, in_the_open = log.header, state.seen_by(())
+    header, public = log.header, state.seen_by(())
     return {
         "revision": log.revision,
         "game": header.game,
         "players": [{"name": n, "colour": c} for n, c in zip(header.names, header.colours, strict=True)],
         "options": header.options,
         "scores_only": header.scores_only,
-        "headline": headline(header, in_the_open),
-        "open_scores": in_the_open.standing().scores,
+        "headline": headline(header, public),
+        "open_scores": public.standing().scores,
     }
 
 
 def seen_view(seen: Game) -> Json:
-    """Of a state in which the others' secrets are rubbed out."""
+    """The part that depends on the viewer, from a state in which the others' secrets are hidden."""
     return {**vars(seen.standing()), "state": seen.view()}
 
 
@@ -52,21 +52,21 @@ class PresentViews:
 
     def __init__(self, log: Log) -> None:
         self._log = log
-        self._open: dict[str, Json] = {}  # by language
+        self._public: dict[str, Json] = {}  # by language
         self._seen: list[tuple[Game, Json]] = []
         self._whole: dict[tuple[tuple[int, ...], str], Json] = {}
 
     def of(self, viewpoint: Viewpoint) -> Json:
         log, language = self._log, spoken.get()
-        if language not in self._open:
-            self._open[language] = open_view(log, log.state)
+        if language not in self._public:
+            self._public[language] = public_view(log, log.state)
         if (audience := (viewpoint.sees, language)) not in self._whole:
             seen = self._view_of(log.state.seen_by(viewpoint.sees))
-            self._whole[audience] = self._open[language] | seen | undo_view(log, viewpoint)
+            self._whole[audience] = self._public[language] | seen | undo_view(log, viewpoint)
         return self._whole[audience] | {"mine": viewpoint.mine}
 
     def _view_of(self, seen: Game) -> Json:
-        """A seat with no secret sees what a spectator does."""
+        """Reuses the view of an equal state, since a seat with no secret sees what a spectator does."""
         for state, view in self._seen:
             if state == seen:
                 return view
@@ -115,7 +115,7 @@ def _effect(log: Log, numbers: Sequence[int], is_undo: bool, viewpoint: Viewpoin
 
 
 def says(log: Log, revision: int, viewpoint: Viewpoint) -> str:
-    """That revision's event in a few words."""
+    """Describes that revision's event in a few words."""
     entry = log.entries[revision - 1]
     match entry.event:
         case Undo():

@@ -113,7 +113,7 @@ class Served(Running):
 class Stream:
     def __init__(self, response):
         self._response = response
-        self._chunks = response.read_chunked()
+        self._events = (event for chunk in response.read_chunked() for event in chunk.split(b"\n\n"))
 
     def __enter__(self):
         return self
@@ -126,8 +126,8 @@ class Stream:
 
     def until(self, condition, seconds=30):
         deadline, view = time.monotonic() + seconds, None
-        for chunk in self._chunks:
-            if chunk.startswith(b"data: ") and condition(view := json.loads(chunk[6:])):
+        for event in self._events:
+            if event.startswith(b"data: ") and condition(view := json.loads(event[6:])):
                 return view
             assert time.monotonic() < deadline, f"it never happened; the last view was {view}"
         raise AssertionError("the stream ended")

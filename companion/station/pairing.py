@@ -14,7 +14,7 @@ _MOST_WAITING = 20
 
 
 class Pairing:
-    """Open while there is no owner. Later, a station switched on with confirm held invites one phone."""
+    """It is open while there is no owner. Later, a station started with confirm held invites one phone."""
 
     def __init__(self, keys: Keys, clock: Clock) -> None:
         self._keys, self._clock = keys, clock
@@ -29,7 +29,7 @@ class Pairing:
         with self._lock:
             return not self._keys.has_owner or any(map(self._invites, self._invited_at))
 
-    def hear_station(self, station_id: int | None, invites: bool) -> bool:
+    def note_station(self, station_id: int | None, invites: bool) -> bool:
         """Returns whether a phone is waiting for a press on that station."""
         with self._lock:
             if invites:
@@ -52,7 +52,7 @@ class Pairing:
             return False
 
     def confirm(self, station_id: int | None) -> Beep:
-        """Refused if two phones are waiting, since nobody can tell which one the press was meant for."""
+        """Pairs the waiting phone. With two it refuses, since nobody can tell which the press was for."""
         with self._lock:
             if len(waiting := self._waiting()) != 1:
                 return "refused"

@@ -16,6 +16,8 @@ _Line = Annotated[str, Field(max_length=500)]
 
 
 class Plain(Strict):
+    """A button that carries no data, or a heartbeat."""
+
     kind: Literal["heartbeat", "confirm", "take-back", "cancel"]
 
 
@@ -80,10 +82,15 @@ def _retell(english: str, wording: _Wording | None) -> str:
     return retell(said)
 
 
-class StationReport(Strict):
+class _Report(Strict):
+    """`age` is how many seconds ago its observation began, and `round` the round that it was made in."""
+
     id: ShortText
     age: Annotated[float, Field(ge=0, le=1e6)]
     round: ShortText | None
+
+
+class StationReport(_Report):
     observation: Annotated[
         Plain | TagSeen | StickerShown | ColourTag | ShakeSeen | RingSeen | PictureTaken,
         Field(discriminator="kind"),
@@ -100,12 +107,9 @@ class StationReport(Strict):
 PROCESSED = sentence("this browser evens out the sound, so counts are less sure")
 
 
-class PhoneStationReport(Strict):
+class PhoneStationReport(_Report):
     """A phone has no buttons and no pad, so it can report less than a box."""
 
-    id: ShortText
-    age: Annotated[float, Field(ge=0, le=1e6)]
-    round: ShortText | None
     observation: Annotated[ShakeSeen | PictureTaken, Field(discriminator="kind")] | None
     devices: dict[Literal["microphone", "camera"], DeviceStatus]
     page: ShortText

@@ -24,6 +24,8 @@ _PUT_AWAY_SECONDS = 120.0
 
 
 class Presence:
+    """Which of a table's stations are there, and what they last said of themselves."""
+
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._latest: dict[Visitor, tuple[float, StationReport]] = {}
@@ -45,7 +47,7 @@ class Presence:
 
     @property
     def present(self) -> list[StationReport]:
-        """The phones come last, since their devices stand in for a box's."""
+        """Lists the phones last, since their devices take the place of a box's."""
         latest = sorted(self._latest.items(), key=lambda each: each[0].is_phone)
         return [report for _, (at, report) in latest if self._clock() - at < SILENT_SECONDS]
 
@@ -60,7 +62,7 @@ class Presence:
         return {name: trace for report in self.present for name, trace in report.traces.items() if trace}
 
     def view(self) -> Json | None:
-        """None where no station has shown up. Readings are left out, or the view would never be still."""
+        """It is None until a station reports. Readings are left out, or the view would always change."""
         now = self._clock()
         if all(
             station.is_phone and now - at > _PUT_AWAY_SECONDS for station, (at, _) in self._latest.items()
@@ -115,17 +117,14 @@ class Station:
 
     @property
     def microphone(self) -> str:
-        """Whose shakes count: a phone's while it is there, and else the box's own, whose id is empty."""
-        return (
-            ""
-            if self.presence.has_cradle and not self.phones.holder("microphone")
-            else self.phones.microphone
-        )
+        """The id of the microphone in use: a phone's while it is there, or else "" for the box's own."""
+        is_the_boxs = self.presence.has_cradle and not self.phones.holder("microphone")
+        return "" if is_the_boxs else self.phones.microphone
 
     def note_box(self, sent: StationReport, sender: Visitor) -> Pairing | None:
         """Notes that this station is there. Returns the pairing that waits for its confirm button, if any."""
         self.presence.note(sender, sent)
-        is_awaited = self._pairing and self._pairing.hear_station(sender.id, sent.pairing)
+        is_awaited = self._pairing and self._pairing.note_station(sender.id, sent.pairing)
         # A press that is meant for the round must not make an owner.
         return self._pairing if is_awaited and not self._table.assistant.signal().doing else None
 
@@ -193,7 +192,7 @@ class Station:
         return {**self.view(), "chore": borrower and borrower.view(), "health": health}
 
     def _would_take_microphone(self, page: str, user: str) -> bool:
-        """From under someone else who is calibrating or training with it."""
+        """Whether this page would take the microphone from someone who is calibrating or training."""
         loan, holder = self.lender.loan, self.phones.holder("microphone")
         is_in_use = bool(loan and loan.user != user and loan.borrower and loan.borrower.is_listening)
         return is_in_use and holder != page and (holder is not None or self.presence.has_cradle)

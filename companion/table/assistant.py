@@ -1,4 +1,4 @@
-"""What a game may add to its table: a say in each event, more for the view, and wishes for the station."""
+"""What a game may add to its table: checks of its events, more for the view, and orders for the station."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -24,13 +24,13 @@ class Signal:
 
 
 class Assistant:
-    """This base class serves a game that needs none of that. All calls come under the lock."""
+    """This base class serves a game that adds nothing. All calls come under the table's lock."""
 
     def before_event(self, event: Json) -> None:
         """May refuse the event, which the rules have not seen yet."""
 
     def after_event(self, event: Json) -> None:
-        """The event is stored."""
+        """Is called once the event is stored."""
 
     def view(self, viewpoint: Viewpoint) -> Json | None:
         return None

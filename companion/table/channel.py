@@ -60,7 +60,7 @@ class TableLock:
 
 
 class Message:
-    """It is made once for all who see the same, and so is each list of changes."""
+    """A view as it is sent, whole or as changes. Each form is encoded once for all who see the same."""
 
     def __init__(self, view: Json, encoded: _Encoded | None = None) -> None:
         self.parts = _split(view, _SPLIT_DEPTH, {} if encoded is None else encoded)
@@ -109,7 +109,7 @@ def _changes_within(old: bytes, new: bytes, path: _Path) -> bytes:
 
 
 def _differences(old: Any, new: Any, path: _Path) -> Iterator[tuple[_Path, Any]]:
-    """Values are compared as text, since to Python `True` is 1."""
+    """Yields each changed path with its new value. Values are compared as text, as to Python `True` is 1."""
     changed: list[Any] = []
     if type(old) is type(new) is dict and list(old) == list(new):
         changed = [key for key in new if to_json(old[key]) != to_json(new[key])]
@@ -156,12 +156,12 @@ class Channel:
 
     def listen(self, listener: Listener) -> None:
         with self._lock.reading():
-            self._tell([listener])
+            self._send_to([listener])
             self.listeners.add(listener)
             self._lock.channels.add(self)
 
     def publish(self) -> None:
-        self._tell(list(self.listeners))
+        self._send_to(list(self.listeners))
 
     def close(self) -> None:
         for listener in list(self.listeners):
@@ -170,7 +170,7 @@ class Channel:
     def _extras(self) -> Json:
         return dict(item for extra in self.extras for item in extra().items())
 
-    def _tell(self, listeners: list[Listener]) -> None:
+    def _send_to(self, listeners: list[Listener]) -> None:
         audiences = defaultdict(list)
         for listener in listeners:
             audiences[self._viewpoint(listener.visitor), listener.language].append(listener)

@@ -14,7 +14,7 @@ PAGE = 100
 
 
 def log_page(database: Database, game: LiveGame, reader: Visitor, before: int | None = None) -> list[Json]:
-    """Newest first. An entry that still stands has the `move` to edit, and that move's `round`."""
+    """Lists entries, newest first. One that still stands has the `move` to edit, and that move's `round`."""
     log, viewpoint = game.snapshot_for(reader)
     last = log.revision if before is None else max(0, min(before - 1, log.revision))
     query = """SELECT revision, sent_by FROM events WHERE game_id = ? AND revision <= ?
@@ -39,13 +39,13 @@ def log_page(database: Database, game: LiveGame, reader: Visitor, before: int | 
 
 
 def _current_move(log: Log, revision: int) -> Move | None:
-    """A move that is as this revision left it."""
+    """Finds a move that this revision entered, and that has not been changed since."""
     entered = log.entries[revision - 1].entered
     return next((move for number in entered if (move := log.move(number)) and move.version == number), None)
 
 
 def round_page(game: LiveGame, reader: Visitor, number: int | None) -> Json:
-    """By default the last round that has a move. `end` is the first move after the round."""
+    """Lists a round's moves, by default the last round's. `end` is the first move after that round."""
     log, viewpoint = game.snapshot_for(reader)
     rounds = [move.before.round for move in log.moves]
     shown = number or max(rounds, default=1)
@@ -62,7 +62,7 @@ def round_page(game: LiveGame, reader: Visitor, number: int | None) -> Json:
 
 
 def try_edit(game: LiveGame, edit: Json, sender: Visitor) -> Json:
-    """The game `after` it and the seats `to_ask` first, or else the first move that it leaves `broken`."""
+    """Returns the game `after` an edit and the seats `to_ask`, or else the first move left `broken`."""
     with game.lock.reading():
         log, viewpoint = game.log, game.seats.viewpoint(sender)
         try:

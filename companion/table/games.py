@@ -27,14 +27,14 @@ class Games:
         self._loaded: weakref.WeakValueDictionary[str, LiveGame] = weakref.WeakValueDictionary()
         self._recent: deque[LiveGame] = deque(maxlen=_KEPT_IN_MEMORY)
         self._loading: weakref.WeakValueDictionary[str, threading.Lock] = weakref.WeakValueDictionary()
-        self._guard = threading.Lock()  # of the two dictionaries
+        self._guard = threading.Lock()  # It guards the two dictionaries.
 
     def loaded(self) -> list[LiveGame]:
         with self._guard:
             return list(self._loaded.values())
 
     def start(self, header: Json, table: Table | None, after: str | None = None, now: float = 0) -> LiveGame:
-        """Refused unless `after`, if it is given, is the id of the table's game, or "" for none.
+        """Starts a game. If `after` is given, it must be the id of the table's game, or "" for none.
 
         `now` is the sender's time. A Pi with no clock is always behind, so the later of the two is the date.
         """
@@ -54,7 +54,7 @@ class Games:
             return game
 
     def get(self, game_id: str) -> LiveGame:
-        """A stored game is replayed, which holds up only those who want that same game."""
+        """Replays the game if it is not in memory, which holds up only those who want that same game."""
         with self._loading_lock(game_id):
             return self._loaded.get(game_id) or self._load(StoredGame.read(self._database, game_id))
 
@@ -74,7 +74,7 @@ class Games:
 
     @contextlib.contextmanager
     def set_aside(self, game_id: str) -> Iterator[None]:
-        """Nobody plays on a game while its rows are changed, and it is read afresh afterwards."""
+        """Keeps everyone from a game while its rows are changed, and has it read afresh afterwards."""
         with self._loading_lock(game_id):
             game = self._loaded.get(game_id)
             with game.lock.reading() if game else contextlib.nullcontext():
@@ -99,9 +99,6 @@ class Games:
         if table:
             game.follows_another = self.before(game) is not None
             table.assist(game, "earlier")
-        return self._keep(game)
-
-    def _keep(self, game: LiveGame) -> LiveGame:
         with self._guard:
             self._loaded[game.id] = game
             self._recent.append(game)

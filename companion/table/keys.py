@@ -13,11 +13,11 @@ from companion.storage.errors import NotFound
 from companion.storage.file_names import OWNER_KEY, STATION_KEY
 from companion.storage.folder import DataFolder
 
-# No letter or digit that looks like another. Eight of them are too many to guess over a network.
+# No two of these look alike. Eight of them are too many to guess over a network.
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 _CODE_LENGTH = 8
-# Put before the hash of a phone's key, so that the key opens nothing while the phone keeps its seats.
-_TURNED_OUT = "turned out "
+# This is put before the hash of a phone's key, so that the key opens nothing but the phone keeps its seats.
+_REVOKED = "turned out "
 
 
 @dataclass(frozen=True)
@@ -71,17 +71,17 @@ class Keys:
     def add_phone(self, table_id: int) -> str:
         return self._add("phones", table_id, new_key())
 
-    def let_back_in(self, key: str, table_id: int) -> bool:
-        """Whether that is the key of a phone that was turned out, which now works again."""
+    def reinstate_phone(self, key: str, table_id: int) -> bool:
+        """Makes a revoked phone's key work again. Returns False if it is no such key."""
         update = "UPDATE OR REPLACE phones SET key_hash = ?1, table_id = ?2 WHERE key_hash = ?3 || ?1"
-        return self._database.run(update, _hash(key), table_id, _TURNED_OUT).rowcount > 0
+        return self._database.run(update, _hash(key), table_id, _REVOKED).rowcount > 0
 
     def move_phone(self, phone_id: int, table_id: int) -> None:
-        """It stays the same phone, so its seats are waiting if it comes back."""
+        """Moves a phone to another table. It keeps its id, so its seats are waiting if it comes back."""
         self._database.run("UPDATE phones SET table_id = ? WHERE id = ?", table_id, phone_id)
 
     def add_station(self, table_id: int, request_id: str | None = None) -> str:
-        """A request that is sent again gets the same key."""
+        """Returns the new station's key. A request that is sent again gets the same one."""
         key = _hash(f"{self.owner_key} {table_id} {request_id}")[:32] if request_id else new_key()
         with self._database.transaction():
             return key if self.identify(key).role == "station" else self._add("stations", table_id, key)
@@ -93,7 +93,7 @@ class Keys:
         return holder.id if holder.role == "station" else None
 
     def admit_own_station(self, table_id: int) -> None:
-        """Keeps the key that it has, if any, since a running station does not read the file again."""
+        """Registers the key in the data folder. An old one is kept, as a running station reads it once."""
         if self.own_station is None:
             if not re.fullmatch(r"[0-9a-f]{32}", read_key(self._station_key)):
                 write_key(self._station_key, new_key())
@@ -112,16 +112,16 @@ class Keys:
         return key
 
 
-def turn_out_phones(database: Database, table_id: int) -> None:
-    """A phone with a seat in a game that is still open gets that seat back if it joins again."""
+def revoke_phones(database: Database, table_id: int) -> None:
+    """Revokes a table's phones. One with a seat in an open game gets that seat back if it joins again."""
     seated = "SELECT phone_id FROM seats JOIN games ON games.id = game_id WHERE NOT is_closed"
     database.run(f"DELETE FROM phones WHERE table_id = ? AND id NOT IN ({seated})", table_id)
     update = "UPDATE phones SET key_hash = ?1 || key_hash WHERE table_id = ?2 AND key_hash NOT LIKE ?1 || '%'"
-    database.run(update, _TURNED_OUT, table_id)
+    database.run(update, _REVOKED, table_id)
 
 
-def kept_owner_key(folder: Path) -> str:
-    """It is made on first use."""
+def stored_owner_key(folder: Path) -> str:
+    """Reads the key from the data folder, where it is made on first use."""
     if not read_key(folder / OWNER_KEY):
         write_key(folder / OWNER_KEY, new_key())
     return read_key(folder / OWNER_KEY)

@@ -37,7 +37,7 @@ class Services:
 class Receipt(NamedTuple):
     revision: int
     added: bool  # False if it was stored already
-    same_as: int | None = None  # then, what an undo or a correction calls the stored one
+    same_as: int | None = None  # in that case, the target by which to undo or correct the stored event
 
 
 class LiveGame:
@@ -90,7 +90,9 @@ class LiveGame:
         try:
             return self.log.check(event, partial(self.seats.require, sender))
         except Broken as broken:
-            if later := self.log.move(broken.facts.get("revision", 0)):  # players know it by its words
+            if later := self.log.move(
+                broken.facts.get("revision", 0)
+            ):  # Players know a move by its description.
                 viewpoint, seat = self.seats.viewpoint(sender), self.log.state.secret_of(later.event)
                 broken.facts["entry"] = says_move(self.log, later, viewpoint)
                 if seat is not None and viewpoint.hides(seat):
@@ -98,7 +100,7 @@ class LiveGame:
             raise
 
     def view(self, viewpoint: Viewpoint) -> Json:
-        """Call it under the lock."""
+        """Makes the view of the present revision. Call it under the lock."""
         return {
             "id": self.id,
             **self._views.of(viewpoint),
@@ -107,7 +109,7 @@ class LiveGame:
         }
 
     def preview(self, event: Json, sender: Visitor) -> Json:
-        """The game as it would be after that event, unless that would give a look at a secret."""
+        """Shows the game as it would be after that event, or refuses if that would show a secret."""
         with self.lock.reading():
             after = self.check(event, sender).after
             if self.seats.would_show(after, sender):
@@ -115,12 +117,12 @@ class LiveGame:
             return state_view(self.log, after, self.seats.viewpoint(sender))
 
     def snapshot_for(self, reader: Visitor) -> tuple[Log, Viewpoint]:
-        """A copy of the log, for slow work that must not hold the lock."""
+        """Copies the log, for slow work that must not hold the lock."""
         with self.lock.reading():
             return self.log.snapshot(), self.seats.viewpoint(reader)
 
     def events_for(self, reader: Visitor) -> list[Json]:
-        """All of them or, if that would give a look at a secret, none."""
+        """Returns all the events, or refuses if that would show the reader a secret."""
         log, viewpoint = self.snapshot_for(reader)
         if viewpoint.hides(*log.seats_with_secrets()):
             raise NotYours("record-has-secrets")

@@ -50,21 +50,21 @@ class Seats:
         return {"taken": list(self.phones), "asking": asking}
 
     def take(self, visitor: Visitor, seats: Collection[int], from_another: bool) -> None:
-        """Another phone's seat moves only if that is what was meant. One with secrets must be asked for."""
+        """Takes another phone's seat only with `from_another`. A seat with secrets must be asked for."""
         for seat in seats:
             self._require_seat(seat)
             if self._is_anothers(seat, visitor):
-                is_guarded = seat in self._log.seats_with_secrets()
-                if is_guarded or not from_another:
-                    raise NotYours("seat-has-secrets" if is_guarded else "seat-elsewhere", player=seat)
+                has_secrets = seat in self._log.seats_with_secrets()
+                if has_secrets or not from_another:
+                    raise NotYours("seat-has-secrets" if has_secrets else "seat-elsewhere", player=seat)
         if visitor.phone is not None:
             self._give((seat, visitor.phone) for seat in seats)
 
     def leave(self, visitor: Visitor, seats: Collection[int]) -> None:
-        """A seat with secrets stays until it is handed on."""
+        """Refuses to leave a seat with secrets, which must be handed on."""
         leaving = set(seats).intersection(self.held_by(visitor.phone))
-        if guarded := leaving & self._log.seats_with_secrets():
-            raise Illegal("hand-it-on", player=min(guarded))
+        if with_secrets := leaving & self._log.seats_with_secrets():
+            raise Illegal("hand-it-on", player=min(with_secrets))
         rows = [(self._game_id, seat) for seat in leaving]
         self._database.run_each("DELETE FROM seats WHERE game_id = ? AND seat = ?", rows)
         self.reload()
@@ -89,7 +89,7 @@ class Seats:
         self._asking.clear()
 
     def carry_over(self, last: "Seats") -> None:
-        """Whoever plays again keeps their phone."""
+        """Gives each player of the last game who plays again the same phone."""
         before, now = last._log.header.names, self._log.header.names
         if before == now:
             self._give(last.phones.items())
@@ -159,7 +159,10 @@ class _Request:
 
 
 class Consent:
-    """A game's one open request, in memory only. Call it under the table's lock."""
+    """Asks other phones to agree to an event that would show or remove their secrets.
+
+    A game has at most one open request, in memory only. Call it under the table's lock.
+    """
 
     def __init__(
         self,
@@ -232,5 +235,5 @@ class Consent:
             if request.agreed == request.asked:
                 self._submit(event, request.asker, request.agreed)
                 self._request = None
-        except Refusal as refusal:  # it is the asker's to see
+        except Refusal as refusal:  # The view shows it to whoever asked.
             request.refusal = refusal

@@ -26,7 +26,7 @@ class Table:
         self.lock = TableLock(data.database)
         self.channel = Channel(self.lock, self._view, self._viewpoint)
         self.channel.extras.append(self._shared_view)
-        self.players_channels: list[Channel] = []  # those that take the join code to listen to
+        self.players_channels: list[Channel] = []  # Only players listen to these, so a new code closes them.
         self.assistants: dict[str, Callable[[LiveGame, Occasion], Assistant]] = {}  # by game
         self._alerts, self._clock = data.alerts, clock
         self._countdown = float("-inf")
@@ -52,6 +52,7 @@ class Table:
             self._alerts.unreadable.pop(self.id, None)
 
     def assist(self, game: LiveGame, occasion: Occasion) -> None:
+        """Gives the game a new assistant, if its kind of game has one."""
         header = game.log.header
         if not header.scores_only and (make := self.assistants.get(header.game)):
             game.assistant = make(game, occasion)

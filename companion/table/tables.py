@@ -14,7 +14,7 @@ from companion.storage.file_names import DATABASE
 from companion.storage.folder import DataFolder
 from companion.storage.games import close_games
 from companion.table.games import Games
-from companion.table.keys import new_join_code, turn_out_phones
+from companion.table.keys import new_join_code, revoke_phones
 from companion.table.live_game import Services
 from companion.table.table import Table
 
@@ -25,7 +25,7 @@ class Tables:
     def __init__(self, data: DataFolder, services: Services, equip: Callable[[Table], None]) -> None:
         """`equip` is given each table before anyone can reach it."""
         self._by_id: dict[int, Table] = {}
-        self._removed: dict[int, Table] = {}  # in this run, so they are equipped already
+        self._removed: dict[int, Table] = {}  # since the start, so they are equipped already
         self._naming = threading.Lock()
         self.games = Games(services, self._by_id)
         self._data, self._database, self._clock, self._equip = data, data.database, services.clock, equip
@@ -36,7 +36,7 @@ class Tables:
 
     @property
     def first(self) -> Table:
-        """The server's own station reports for it."""
+        """The table that the server's own station reports for."""
         return self.all()[0]
 
     def all(self) -> list[Table]:
@@ -48,9 +48,9 @@ class Tables:
         return self._by_id[table_id]
 
     def add(self, name: str) -> Table:
-        """A removed table of that name comes back, with its box."""
+        """Adds a table. If one of that name was removed, it comes back with its box."""
         with self._naming:
-            name = self._checked(name)
+            name = self._valid_name(name)
             with self._database.transaction():
                 removed = self._database.rows("SELECT id, name FROM tables WHERE is_removed ORDER BY id DESC")
                 if table_id := next((row["id"] for row in removed if fold(row["name"]) == fold(name)), None):
@@ -67,12 +67,12 @@ class Tables:
 
     def rename(self, table: Table, name: str) -> None:
         with self._naming, table.lock.changing():
-            name = self._checked(name, table)
+            name = self._valid_name(name, table)
             self._database.run("UPDATE tables SET name = ? WHERE id = ?", name, table.id)
             table.name = name
 
     def remove(self, table: Table) -> None:
-        """Its phones and stations are turned out. Its games stay in the history."""
+        """Revokes the keys of its phones and stations. Its games stay in the history."""
         with self._naming:
             if table is self.first:
                 raise Illegal("first-table")
@@ -92,7 +92,7 @@ class Tables:
                 update = "UPDATE tables SET join_code = ?, renewals = renewals + 1 WHERE id = ?"
                 self._database.run(update, code, table.id)
                 close_games(self._database, table.id, but=kept.id if kept else None)
-                turn_out_phones(self._database, table.id)
+                revoke_phones(self._database, table.id)
             table.join_code, table.renewals = code, table.renewals + 1
             for channel in table.players_channels:
                 channel.close()
@@ -110,7 +110,7 @@ class Tables:
         for lock in {table.lock for table in self.all()} | {game.lock for game in self.games.loaded()}:
             lock.close_channels()
 
-    def _checked(self, name: str, own: Table | None = None) -> str:
+    def _valid_name(self, name: str, own: Table | None = None) -> str:
         if not is_readable(name):
             raise Malformed("bad-table-name")
         for other in self.all():

@@ -2,14 +2,14 @@
 
 import math
 import threading
-from typing import TypeVar, cast
+from typing import TypeVar, cast, get_args
 
 from flask import Response, abort, current_app, g, request
 from werkzeug.exceptions import TooManyRequests
 
 from companion.application import Application, EquippedTable
 from companion.clock import Clock
-from companion.rules.schema import Json, Strict, parse, read_object
+from companion.rules.schema import Json, Strict, parse, parse_event, read_object
 from companion.table.keys import Visitor
 from companion.table.live_game import LiveGame
 from companion.words.language import t
@@ -66,6 +66,12 @@ def body() -> Json:
 
 def body_as(model: type[_Model]) -> _Model:
     return parse(model, body())
+
+
+def body_by_type(*models: type[_Model]) -> _Model:
+    """Reads the body as the model whose `type` field allows the type that it has."""
+    types = {name: model for model in models for name in get_args(model.model_fields["type"].annotation)}
+    return parse_event(types, body())
 
 
 def visitor() -> Visitor:
@@ -144,7 +150,7 @@ def admit(response: Response, table_id: int) -> None:
     """Makes this phone a player at the table, unless it is one."""
     known, keys = phone(), application().keys
     if known.id is None:
-        if not keys.let_back_in(request.cookies.get(PHONE_COOKIE, ""), table_id):
+        if not keys.reinstate_phone(request.cookies.get(PHONE_COOKIE, ""), table_id):
             remember(response, PHONE_COOKIE, keys.add_phone(table_id))
     elif known.table_id != table_id:
         keys.move_phone(known.id, table_id)

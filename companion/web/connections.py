@@ -35,7 +35,7 @@ _IDLE_SECONDS = 120.0
 # Python runs one thread at a time, so more threads would only cost memory.
 _MOST_QUICK_REQUESTS = 2
 _QUICK_SECONDS = 0.02
-# Of all the uploads that are under way. A body is taken whole before the app can ask for a key.
+# This limits all uploads under way together. A body is taken whole before the app can ask for a key.
 _MOST_ARRIVING_BYTES = 150_000_000
 # The app refuses far less than this. A larger body is refused at once, without being read to its end.
 _LARGEST_BODY_BYTES = 2 * MAX_PHOTO_BYTES
@@ -91,12 +91,12 @@ class Connections:
         self.open.pop(socket, None)
 
     def _waiting_for_client(self) -> list[Connection]:
-        """Those that wait for a request, for the rest of one, or for an answer to be read."""
+        """Lists those that wait for a request, for the rest of one, or for an answer to be read."""
         return [each for each in self.open.values() if not each.is_being_answered or each.socket.writing()]
 
 
 def first_to_close(connections: list[Connection]) -> Connection:
-    """The one that has been quiet the longest, of the device that has the most."""
+    """Picks the connection that has been quiet the longest, of the device that has the most."""
     held = Counter(connection.address for connection in connections)
     return min(connections, key=lambda connection: (-held[connection.address], connection.last_activity))
 

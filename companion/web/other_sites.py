@@ -14,12 +14,12 @@ from companion.words.language import t
 
 # No stranger can own a name under these, and so none can point one at this server.
 _PRIVATE_ENDINGS = (
-    # Reserved, or withheld from the internet for good.
+    # These are reserved, or withheld from the internet for good.
     *(".local", ".localhost", ".test", ".internal", ".home.arpa", ".home", ".corp"),
-    # What routers give out under endings that the internet does not have.
+    # Routers give out these under endings that the internet does not have.
     *(".lan", ".localdomain", ".localnet", ".intranet", ".private", ".router", ".gateway", ".homestation"),
     *(".speedport.ip", ".vodafone.station"),
-    # What they give out under a domain of their maker's or their provider's.
+    # They give out these under a domain of their maker's or their provider's.
     *(".fritz.box", ".attlocal.net", ".mynetworksettings.com", ".homenet.telecomitalia.it", ".mshome.net"),
 )
 _RESOLVER = Path("/etc/resolv.conf")
@@ -29,7 +29,7 @@ blueprint = Blueprint("other_sites", __name__)
 
 @blueprint.before_app_request
 def refuse_other_sites() -> None:
-    # Both, since a rebound page may send any X-Forwarded-Host that it likes.
+    # Both names are checked, since a rebound page may send any X-Forwarded-Host that it likes.
     if strange := [host for host in (host_as_sent() or _host(), _host()) if not _is_ours(host)]:
         message = t(
             "This server does not answer to the name {name}. Use its address, or add the name to {setting}.",
@@ -45,7 +45,7 @@ def _is_our_page(origin: str) -> bool:
     host = origin.partition("://")[2]
     if host == _host() or origin == current_app.config["URL"]:
         return True
-    # Another site cannot read our answers, and a browser sends its PUT, DELETE or JSON only with our leave.
+    # Another site cannot read our answers, and a browser sends its PUT, DELETE or JSON only if we allow it.
     is_harmless = request.method != "POST" or request.is_json
     return is_harmless and _is_ours(host) and _may_be_hidden_by_proxy(host)
 
@@ -77,6 +77,7 @@ def _name_in(host: str) -> str:
 
 
 def _is_ours(host: str) -> bool:
+    """Whether no stranger could own this host name, and so point it at this server (DNS rebinding)."""
     name = _name_in(host)
     try:
         ipaddress.ip_address(name.strip("[]"))

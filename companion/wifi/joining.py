@@ -61,7 +61,8 @@ def _try(
     security = in_range.get(_hex(network.name))
     if security is not None and "WPA" in security and not network.password:
         return "wrong-password"
-    # One label a name, so that a new password replaces the old. One UUID a try, so that a wrong one does not.
+    # A name keeps its label, so that a new password replaces the old.
+    # Each try has a new UUID, so that a wrong password replaces nothing.
     label, identity = f"igloo-wifi-{hashlib.sha256(network.name.encode()).hexdigest()[:8]}", str(uuid.uuid4())
     profile = partial(network.profile, label, identity, wpa3_only=security == "WPA3")
     (root / _TRIAL).parent.mkdir(exist_ok=True)

@@ -38,7 +38,7 @@ class Network:
             raise BadNetwork(sentence("A Wi-Fi password has 8 to 63 letters. An open network has none."))
 
     def profile(self, label: str, uuid: str, *, wpa3_only: bool, autoconnect: bool) -> str:
-        """In NetworkManager's keyfile format."""
+        """Describes the network in NetworkManager's keyfile format."""
         lines = [
             "[connection]",
             f"id={label}",
@@ -62,13 +62,15 @@ class News(TypedDict):
 
 
 class Mailbox:
+    """The folder by which the server and the joining service talk. It is in memory, and in no backup."""
+
     def __init__(self, folder: Path) -> None:
         self._request = folder / "wifi-request"  # igloo-wifi.path watches for it
         self._outcome = folder / "wifi-outcome"
         self._unvisited = folder / "wifi-unvisited"
 
     def ask(self, network: Network) -> bool:
-        """False if another network is being tried. Asking twice for one is asking once."""
+        """Returns False if another network is being tried. Asking twice for one is asking once."""
         try:
             write_whole(self._request, json.dumps(asdict(network)), 0o640, place=os.link)
         except FileExistsError:
@@ -98,7 +100,7 @@ class Mailbox:
 
 
 def write_whole(path: Path, text: str, mode: int, place: Callable[[Path, Path], None] = os.replace) -> None:
-    """Neither a reader nor a power cut finds half of it, and a link at `path` is not followed."""
+    """Writes a file so that no reader or power cut finds half of it. A link at `path` is not followed."""
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=".")
     draft = Path(name)
     try:

@@ -2,6 +2,7 @@ import contextlib
 
 import pytest
 
+from companion.web.server import Ports, Server
 from tests.server.app import App
 
 
@@ -19,3 +20,12 @@ def app(open_app, tmp_path):
 @pytest.fixture
 def calibrated(open_app, calibrated_data):
     return open_app(calibrated_data)
+
+
+@pytest.fixture
+def server(app, monkeypatch):
+    """The app on real ports of loopback, where a reverse proxy may run too."""
+    monkeypatch.setattr("companion.web.server._HEARTBEAT_SECONDS", 0.2)
+    running = Server(app.runtime, Ports("127.0.0.1", 0, app.data / "https.pem"), proxy="127.0.0.1")
+    with running.running():
+        yield running

@@ -3,6 +3,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import urllib3
 
 from companion.rules import replay
 from companion.web.streams import MAX_STREAMS, MAX_WATCHING
@@ -121,4 +122,7 @@ def test_open_streams_starve_no_request_and_do_not_hold_up_the_end(serve):
     with streams.pop():
         pass
     eventually(lambda: server.http.request("HEAD", f"{server.url}{game}/stream").status == 200)
-    assert server.stop() == 0
+    printed_at_start = server.printed
+    assert (server.stop(), server.printed) == (0, printed_at_start)
+    with pytest.raises(urllib3.exceptions.ProtocolError):
+        streams[0].next()

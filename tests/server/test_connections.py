@@ -17,20 +17,12 @@ import urllib3
 from flask import Response, request
 
 from companion.web import connections, streams
-from companion.web.server import Ports, Server
 from tests.processes import Stream, eventually
 from tests.records import claim, header, resolve
 from tests.released.folders import entries
 
 HALF_SENT = b"PUT /_table/1/photo HTTP/1.1\r\nHost: igloo\r\nContent-Length: 5000000\r\n\r\n" + bytes(1000)
 LISTEN = b"GET /_table/1/stream HTTP/1.1\r\nHost: igloo\r\n\r\n"
-
-
-@pytest.fixture
-def server(app):
-    running = Server(app.runtime, Ports("127.0.0.1", 0, app.data / "https.pem"))
-    with running.running():
-        yield running
 
 
 @pytest.fixture
@@ -56,6 +48,14 @@ def ask(server, method, path, **how):
     return urllib3.request(method, server.local_address() + path, retries=False, timeout=10, **how)
 
 
+def https(server):
+    """The HTTPS port, and a context that trusts its certificate."""
+    port = server.app.config["HTTPS_PORT"]
+    tls = ssl.create_default_context(cadata=ssl.get_server_certificate(("127.0.0.1", port)))
+    tls.check_hostname = False
+    return port, tls
+
+
 def count_closed(links):
     poll = select.poll()
     for link in links:
@@ -78,9 +78,7 @@ def test_750_stalled_connections_make_way_for_a_new_one_and_close_no_stream(app,
 
 def test_so_do_those_of_https_whether_or_not_their_handshake_is_over(server, connect, monkeypatch):
     monkeypatch.setattr(connections, "_MOST_CONNECTIONS", 5)
-    port = server.app.config["HTTPS_PORT"]
-    tls = ssl.create_default_context(cadata=ssl.get_server_certificate(("127.0.0.1", port)))
-    tls.check_hostname = False
+    port, tls = https(server)
     stalled = connect(6, b"", port) + connect(6, HALF_SENT, port, tls)
     with urllib3.HTTPSConnectionPool("127.0.0.1", port, ssl_context=tls, assert_hostname=False) as secure:
         assert secure.request("GET", "/join", retries=False).status == 200
@@ -100,11 +98,44 @@ def test_the_device_with_the_most_connections_makes_way_first():
 
 
 def test_idle_connections_and_old_streams_are_ended(server, connect, monkeypatch):
-    monkeypatch.setattr(connections, "_IDLE_SECONDS", 0.5)
+    monkeypatch.setattr(connections, "_IDLE_SECONDS", 0.2)
     monkeypatch.setattr(streams, "_LIFETIME_SECONDS", 0)
     (idle,) = connect(1, b"")
     assert ask(server, "GET", "/_table/1/stream").data.endswith(b"}\n\n:\n\n")
-    assert (idle.recv(1), open_streams(server)) == (b"", set())
+    assert idle.recv(1) == b""
+    eventually(lambda: not open_streams(server))
+
+
+@pytest.mark.parametrize("is_secure", [False, True])
+def test_a_reader_that_falls_behind_a_little_misses_nothing(app, server, connect, is_secure):
+    filler, port, tls = {"filler": ""}, server.port, None
+    app.table.channel.extras.append(lambda: filler)
+    if is_secure:
+        port, tls = https(server)
+    (link,) = connect(1, LISTEN, port, tls)
+    with link.makefile("rb") as lines:
+        views = (json.loads(line[6:])["filler"] for line in lines if line.startswith(b"data: "))
+        assert next(views) == ""
+        (stream,) = open_streams(server)
+        stream._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+        for letter in "abc":
+            with app.table.lock.changing():
+                filler["filler"] = letter * 40_000
+        assert stream._unsent
+        assert [next(views) for _ in "abc"] == [letter * 40_000 for letter in "abc"]
+    link.close()
+    eventually(lambda: not open_streams(server))
+
+
+def test_a_crowd_of_slow_requests_holds_up_no_quick_one(server, connect):
+    waiting, may_end = [], threading.Event()
+    server.app.add_url_rule("/slow", view_func=lambda: waiting.append(1) or str(may_end.wait(20)))
+    try:
+        connect(12, b"GET /slow HTTP/1.1\r\nHost: igloo\r\n\r\n")
+        assert server.is_healthy()
+        eventually(lambda: len(waiting) == 12)
+    finally:
+        may_end.set()
 
 
 def test_of_200_streams_the_60_that_never_read_are_dropped_and_hold_nobody_up(app, server, connect):

@@ -1,9 +1,6 @@
 """The ticker, and what the health check makes of it."""
 
-import pytest
-
 from companion.jobs import STALLED_SECONDS
-from companion.web.server import Ports, Server
 from tests.processes import eventually
 
 
@@ -21,13 +18,6 @@ def test_a_failure_at_one_table_is_logged_once_and_the_others_tick_on(app, monke
     app.wait(1)
     assert ticked == [1001, 1002]
     assert [record.message for record in caplog.records] == ["Could not update table 1"]
-
-
-@pytest.fixture
-def server(app):
-    server = Server(app.runtime, Ports("127.0.0.1", 0, app.data / "https.pem"))
-    with server.running():
-        yield server
 
 
 def test_a_ticker_that_keeps_failing_makes_the_server_unhealthy_until_it_recovers(app, server, monkeypatch):

@@ -9,7 +9,6 @@ import urllib3
 
 from companion.web.access import MOST_GUESSES
 from companion.web.addresses import qr_svg
-from companion.web.server import Ports, Server
 from tests.nginx import SET_UPS, nginx
 from tests.processes import IGLOO, Running, Stream, free_port
 from tests.records import resolve
@@ -33,13 +32,6 @@ class Browser:
     def post(self, path, body, origin=None, kind="application/json"):
         headers = self.headers | {"Origin": origin or self.url, "Content-Type": kind}
         return self._http.request("POST", self.url + path, body=json.dumps(body), headers=headers).status
-
-
-@pytest.fixture
-def server(app):
-    server = Server(app.runtime, Ports("127.0.0.1", 0, app.data / "https.pem"), proxy="127.0.0.1")
-    with server.running():
-        yield server
 
 
 @pytest.mark.parametrize("set_up", SET_UPS)

@@ -86,7 +86,6 @@ def test_shakes_to_import_that_are_not_there(tmp_path):
     assert "no recordings" in one_line(serve_once(tmp_path, "--shakes", tmp_path))
 
 
-@pytest.mark.long
 def test_stopping_in_the_middle_of_a_fit_is_clean_and_leaves_no_model_of_half_the_takes(
     serve, calibrated_data
 ):

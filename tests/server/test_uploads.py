@@ -1,14 +1,12 @@
 """A station may send any sound or log that `igloo count` reads."""
 
 import numpy as np
-import pytest
 
 from companion.sensing.motion_log import format_log
 from companion.sensing.sound_file import encode
 from tests.shakes import shake
 
 
-@pytest.mark.long
 def test_a_browsers_webm_beside_a_slow_log_is_counted(calibrated):
     made = shake(2)
     webm = encode(made.sound[None].astype(np.float32), 48_000, 128_000, "libopus", "webm")

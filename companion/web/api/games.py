@@ -12,15 +12,7 @@ from companion.rules.header import COLOURS, LAST_DATE
 from companion.rules.schema import Json, Strict
 from companion.storage.errors import NotFound
 from companion.table.corrections import log_page, round_page, try_edit
-from companion.web.access import (
-    application,
-    body,
-    body_as,
-    game_by_id,
-    players_game,
-    require_player,
-    visitor,
-)
+from companion.web.access import application, body, body_as, game_by_id, players_game, require_player, visitor
 from companion.web.streams import stream
 from companion.words.language import t
 

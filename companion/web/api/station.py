@@ -10,13 +10,7 @@ from companion.igloo_pop.box.wizards import ShakeWizard
 from companion.rules.schema import Strict, parse, read_object
 from companion.station.loan import Lender, Loan, user_of
 from companion.station.reports import PhoneStationReport, Plain, ShortText, StationReport
-from companion.web.access import (
-    application,
-    body_as,
-    players_table,
-    require_station,
-    visitor,
-)
+from companion.web.access import application, body_as, players_table, require_station, visitor
 from companion.words.language import sentence, t
 
 blueprint = Blueprint("station", __name__)

@@ -15,14 +15,7 @@ from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
 from companion.sensing.photo.stickers import card_of
 from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
 from companion.station.reports import ShortText
-from companion.web.access import (
-    application,
-    body_as,
-    players_table,
-    require_owner,
-    require_player,
-    visitor,
-)
+from companion.web.access import application, body_as, players_table, require_owner, require_player, visitor
 from companion.web.addresses import join_link, on_lan, other_join_links, qr_svg
 from companion.web.streams import stream
 

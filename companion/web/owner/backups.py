@@ -7,10 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from companion.rules.schema import Strict
 from companion.storage.backups.service import MAX_UPLOAD_BYTES, PIECE_BYTES
-from companion.web.access import (
-    application,
-    body_as,
-)
+from companion.web.access import application, body_as
 
 blueprint = Blueprint("backups", __name__)
 

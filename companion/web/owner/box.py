@@ -1,8 +1,10 @@
 """The private routes of the owner's page for a box: its deck, tags, calibration and accuracy."""
 
-from typing import Annotated, Any, Literal
+import contextlib
+from collections.abc import Iterator
+from typing import Annotated, Literal
 
-from flask import Blueprint, Response, g, request
+from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
@@ -12,16 +14,12 @@ from companion.igloo_pop.box.ring_wizard import RingTrial, RingWizard
 from companion.igloo_pop.box.wizards import CradleTrial, Enrolment, ShakeWizard
 from companion.igloo_pop.dataset.contents import pack
 from companion.igloo_pop.observations import Count, Tag
-from companion.rules.schema import Strict, parse_event
+from companion.rules.schema import Strict
 from companion.station.loan import OWNER
 from companion.station.reports import Plain
 from companion.station.self_test import SelfTest
 from companion.storage.errors import NotFound
-from companion.web.access import (
-    application,
-    body,
-    body_as,
-)
+from companion.web.access import application, body_as, body_by_type
 from companion.web.streams import stream
 
 blueprint = Blueprint("box", __name__, url_prefix="/_owner/tables/<int:table_id>")
@@ -64,46 +62,28 @@ class _Label(Strict):
     count: Count
 
 
-_ORDERS: dict[str, type[_Calibrate | _Tags | _TakeBack | _RingStep | _Simple]] = {
-    "take-back": _TakeBack,
-    "wizard": _Calibrate,
-    **dict.fromkeys(("tags", "forget-tags"), _Tags),
-    **dict.fromkeys(("keep-ring", "redo-ring"), _RingStep),
-    **dict.fromkeys(("trial", "rings", "ring-trial", "self-test", "confirm", "stop"), _Simple),
-}
-
-
 class _KeepPhotos(Strict):
     on: bool
 
 
-@blueprint.url_value_preprocessor
-def take_table_id(_endpoint: str | None, values: dict[str, Any] | None) -> None:
-    g.table_id = (values or {}).pop("table_id")
-
-
-def _at() -> EquippedTable:
-    return application().at(g.table_id)
-
-
 @blueprint.get("/stream")
-def stream_box() -> ResponseReturnValue:
-    return stream(_at().station.owner_channel)
+def stream_box(table_id: int) -> ResponseReturnValue:
+    return stream(application().at(table_id).station.owner_channel)
 
 
 @blueprint.put("/deck")
-def edit_deck() -> ResponseReturnValue:
-    with _at().table.lock.changing():
-        _at().box.edit_deck(body_as(_Deck).cards)
+def edit_deck(table_id: int) -> ResponseReturnValue:
+    with _changing(table_id) as at:
+        at.box.edit_deck(body_as(_Deck).cards)
     return {}
 
 
 @blueprint.post("/chore")
-def direct_station() -> ResponseReturnValue:
+def direct_station(table_id: int) -> ResponseReturnValue:
     """Starts, steers or stops what the owner borrows the station for, such as a calibration."""
-    station, box, order = _at().station, _at().box, parse_event(_ORDERS, body())
-    with _at().table.lock.changing():
-        match order:
+    with _changing(table_id) as at:
+        station, box = at.station, at.box
+        match order := body_by_type(_Calibrate, _Tags, _TakeBack, _RingStep, _Simple):
             case _Calibrate():
                 station.lend_to_owner(ShakeWizard(box.microphones, order.goal, order.igloo))
             case _Tags(type="tags"):
@@ -115,9 +95,8 @@ def direct_station() -> ResponseReturnValue:
                     station.press_for_owner(Plain(kind="take-back"))
             case _RingStep():
                 if isinstance(rings := station.borrower, RingWizard) and rings.step == order.step:
-                    station.press_for_owner(
-                        Plain(kind="confirm" if order.type == "keep-ring" else "take-back")
-                    )
+                    keeps = order.type == "keep-ring"
+                    station.press_for_owner(Plain(kind="confirm" if keeps else "take-back"))
             case _Simple(type="rings"):
                 if not isinstance(station.borrower, RingWizard):
                     station.lend_to_owner(RingWizard(box.springboard, application().clock))
@@ -135,9 +114,9 @@ def direct_station() -> ResponseReturnValue:
 
 
 @blueprint.route("/takes/<int:count>/<name>", methods=["PUT", "DELETE"])
-def amend_take(count: int, name: str) -> ResponseReturnValue:
-    takes, take = _at().box.calibration.takes, TakeId(count, name)
-    with _at().table.lock.changing():
+def amend_take(table_id: int, count: int, name: str) -> ResponseReturnValue:
+    with _changing(table_id) as at:
+        takes, take = at.box.calibration.takes, TakeId(count, name)
         if take not in takes.all:
             raise NotFound("not-found", thing="take")
         if request.method == "PUT":
@@ -148,45 +127,51 @@ def amend_take(count: int, name: str) -> ResponseReturnValue:
 
 
 @blueprint.delete("/takes")
-def delete_takes() -> ResponseReturnValue:
-    takes = _at().box.calibration.takes
-    with _at().table.lock.changing():
-        for take in takes.all:
-            takes.remove(take)
+def delete_takes(table_id: int) -> ResponseReturnValue:
+    with _changing(table_id) as at:
+        for take in at.box.calibration.takes.all:
+            at.box.calibration.takes.remove(take)
     return {}
 
 
 @blueprint.delete("/microphones/<microphone>")
-def forget_microphone(microphone: str) -> ResponseReturnValue:
-    with _at().table.lock.changing():
-        if isinstance(_at().station.borrower, ShakeWizard):
-            _at().station.lender.return_to_game()
-        _at().box.microphones.remove(microphone)
+def forget_microphone(table_id: int, microphone: str) -> ResponseReturnValue:
+    with _changing(table_id) as at:
+        if isinstance(at.station.borrower, ShakeWizard):
+            at.station.lender.return_to_game()
+        at.box.microphones.remove(microphone)
     return {}
 
 
 @blueprint.post("/scores")
-def score() -> ResponseReturnValue:
-    with _at().table.lock.changing():
-        _at().dataset.ask_for_scores()
+def score(table_id: int) -> ResponseReturnValue:
+    with _changing(table_id) as at:
+        at.dataset.ask_for_scores()
     return {}
 
 
 @blueprint.get("/set.zip")
-def export_set() -> ResponseReturnValue:
+def export_set(table_id: int) -> ResponseReturnValue:
     headers = {"Content-Disposition": 'attachment; filename="igloo-set.zip"'}
-    return Response(pack(_at().dataset.contents()), mimetype="application/zip", headers=headers)
+    contents = application().at(table_id).dataset.contents()
+    return Response(pack(contents), mimetype="application/zip", headers=headers)
 
 
 @blueprint.put("/photos")
-def keep_photos() -> ResponseReturnValue:
-    with _at().table.lock.changing():
-        _at().dataset.keep_photos(body_as(_KeepPhotos).on)
+def keep_photos(table_id: int) -> ResponseReturnValue:
+    with _changing(table_id) as at:
+        at.dataset.keep_photos(body_as(_KeepPhotos).on)
     return {}
 
 
 @blueprint.delete("/photos")
-def delete_photos() -> ResponseReturnValue:
-    with _at().table.lock.changing():
-        _at().dataset.delete_photos()
+def delete_photos(table_id: int) -> ResponseReturnValue:
+    with _changing(table_id) as at:
+        at.dataset.delete_photos()
     return {}
+
+
+@contextlib.contextmanager
+def _changing(table_id: int) -> Iterator[EquippedTable]:
+    with (at := application().at(table_id)).table.lock.changing():
+        yield at

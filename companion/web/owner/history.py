@@ -9,9 +9,7 @@ from companion.history.exports import bg_stats_link
 from companion.history.past_games import LAST, Play
 from companion.rules.header import MAX_NAME
 from companion.rules.registry import GAMES
-from companion.web.access import (
-    application,
-)
+from companion.web.access import application
 from companion.web.owner.history_api import MAX_UPLOAD_MB, play_of, playback_of
 from companion.web.owner.history_chart import chart
 from companion.words import title

@@ -17,11 +17,7 @@ from companion.rules.header import MAX_NAME
 from companion.rules.record import read_records
 from companion.rules.refusals import Refusal
 from companion.rules.schema import Json, Strict
-from companion.web.access import (
-    application,
-    body_as,
-    visitor,
-)
+from companion.web.access import application, body_as, visitor
 from companion.words import explain, title
 from companion.words.language import speaking, spoken, t
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from companion.history.playback import Round
 
@@ -11,16 +11,14 @@ _LABEL_HEIGHT = 22
 _MOST_TICKS = 6
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     points: list[tuple[float, float]]
     marks: list[tuple[float, float]]  # where the player's shape sits on the line
     label_y: float
     score: int
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     lines: list[Line]  # by seat
     levels: list[tuple[int, float]]
     ticks: list[tuple[Round, float]]
@@ -29,7 +27,7 @@ class Chart:
 
 
 def chart(rounds: Sequence[Round]) -> Chart:
-    """For the start and at least one round."""
+    """Lays out the chart. It needs the start and at least one round."""
     scores = [score for each in rounds for score in each.scores]
     unit = _unit(max(scores) - min(0, *scores))
     low, high = min(0, *scores) // unit * unit, max(unit, math.ceil(max(scores) / unit) * unit)
@@ -41,7 +39,7 @@ def chart(rounds: Sequence[Round]) -> Chart:
     def y(score: int) -> float:
         return round(_BOTTOM - (_BOTTOM - _TOP) * (score - low) / (high - low), 1)
 
-    labels = _apart([y(score) for score in rounds[-1].scores])
+    labels = _spread_out([y(score) for score in rounds[-1].scores])
     # The players take turns to show their shapes, which would otherwise hide each other.
     turn = math.ceil(last / (3 * len(seats)))
     lines = []
@@ -63,8 +61,8 @@ def _unit(span: int) -> int:
     return int(next(unit for unit in units if span <= unit * _MOST_TICKS))
 
 
-def _apart(wanted: list[float]) -> list[float]:
-    """As near to those heights as labels can be without overlapping."""
+def _spread_out(wanted: list[float]) -> list[float]:
+    """Places labels as near to those heights as they can be without overlapping."""
     placed, order = list(wanted), sorted(range(len(wanted)), key=wanted.__getitem__)
     edge = -math.inf
     for seat in order:

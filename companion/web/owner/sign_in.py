@@ -8,14 +8,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import Field
 
 from companion.rules.schema import Strict
-from companion.web.access import (
-    OWNER_COOKIE,
-    application,
-    body_as,
-    remember,
-    require_owner,
-    visitor,
-)
+from companion.web.access import OWNER_COOKIE, application, body_as, remember, require_owner, visitor
 from companion.words.language import t
 
 blueprint = Blueprint("sign_in", __name__)

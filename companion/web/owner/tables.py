@@ -16,11 +16,7 @@ from companion.rules.schema import Json, Strict, parse
 from companion.station.reports import ShortText
 from companion.table.table import Table
 from companion.views import Viewpoint
-from companion.web.access import (
-    application,
-    body,
-    body_as,
-)
+from companion.web.access import application, body, body_as
 from companion.web.addresses import is_proxied, join_link, name_on_lan, qr_svg
 from companion.words import title
 from companion.words.language import t

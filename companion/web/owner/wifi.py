@@ -8,10 +8,7 @@ from flask import Blueprint, abort, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 
 from companion.rules.schema import Strict
-from companion.web.access import (
-    application,
-    body_as,
-)
+from companion.web.access import application, body_as
 from companion.web.addresses import name_on_lan
 from companion.wifi.mailbox import VISIT_MINUTES, BadNetwork, Mailbox, Network
 from companion.words.language import retell, t
@@ -26,7 +23,7 @@ class _Join(Strict):
 
 @blueprint.app_template_global("wifi_mailbox")
 def _mailbox() -> Mailbox | None:
-    """Only on an installed box, and only if it has a hotspot to fall back on."""
+    """Only an installed box has a mailbox, and only if it has a hotspot to fall back on."""
     folder = os.environ.get("IGLOO_WIFI_FOLDER")
     return Mailbox(Path(folder)) if folder and os.environ.get("IGLOO_HOTSPOT_NAME") else None
 

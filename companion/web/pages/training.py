@@ -1,11 +1,12 @@
 """Ear training: its page, and the private routes behind it."""
 
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
-from flask import Blueprint, Response, current_app, g, render_template, request, url_for
+from flask import Blueprint, Response, current_app, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
+from companion.application import EquippedTable
 from companion.igloo_pop.observations import Count
 from companion.igloo_pop.training.logbook import Attempt
 from companion.igloo_pop.training.progress import (
@@ -16,16 +17,11 @@ from companion.igloo_pop.training.progress import (
     progress,
     recorded_sound,
 )
-from companion.igloo_pop.training.trainer import NoSuchTurn, NotNow, Played, Trainer
+from companion.igloo_pop.training.trainer import NoSuchTurn, NotNow, Played
 from companion.rules.header import MAX_NAME
-from companion.rules.schema import Strict, parse, parse_event
+from companion.rules.schema import Strict, parse
 from companion.station.loan import user_of
-from companion.web.access import (
-    body,
-    players_table,
-    require_owner,
-    visitor,
-)
+from companion.web.access import application, body_by_type, players_table, require_owner, visitor
 from companion.web.streams import stream
 
 blueprint = Blueprint("training", __name__)
@@ -56,20 +52,6 @@ class _Stop(_Order):
     type: Literal["stop"]
 
 
-_ORDERS: dict[str, type[_Begin | _Answer | _Stop]] = {
-    "shake": _Begin,
-    "play": _Begin,
-    "guess": _Answer,
-    "truth": _Answer,
-    "stop": _Stop,
-}
-
-
-@blueprint.before_request
-def only_players() -> None:
-    g.at = players_table((request.view_args or {}).pop("table_id"))
-
-
 @blueprint.errorhandler(NotNow)
 def not_now(error: NotNow) -> ResponseReturnValue:
     code, status = ("not-found", 404) if isinstance(error, NoSuchTurn) else ("not-now", 409)
@@ -77,32 +59,34 @@ def not_now(error: NotNow) -> ResponseReturnValue:
 
 
 @blueprint.get("/tables/<int:table_id>/training")
-def page() -> ResponseReturnValue:
+def page(table_id: int) -> ResponseReturnValue:
+    at = players_table(table_id)
     facts = {
-        "base": url_for(".direct", table_id=g.at.table.id),
-        "table": g.at.table.id,
+        "base": url_for(".direct", table_id=table_id),
+        "table": table_id,
         "user": user_of(visitor()),
-        "names": _trainer().logbook.names(),
+        "names": at.trainer.logbook.names(),
         "max_name": MAX_NAME,
         "match_length": MATCH_LENGTH,
         "most_stars": MOST_STARS,
         "owner": visitor().role == "owner",
     }
-    return render_template("training.html", page=facts, table=g.at.table)
+    return render_template("training.html", page=facts, table=at.table)
 
 
 @blueprint.get(f"{_BASE}/stream")
-def stream_training() -> ResponseReturnValue:
-    return stream(_trainer().channel)
+def stream_training(table_id: int) -> ResponseReturnValue:
+    return stream(players_table(table_id).trainer.channel)
 
 
 @blueprint.post(_BASE)
-def direct() -> ResponseReturnValue:
-    trainer, order = _trainer(), parse_event(_ORDERS, body())
-    played = None
+def direct(table_id: int) -> ResponseReturnValue:
+    """Begins a turn, takes its guess or its true count, or stops it."""
+    at, order = players_table(table_id), body_by_type(_Begin, _Answer, _Stop)
+    trainer, played = at.trainer, None
     if isinstance(order, _Begin) and order.type == "play" and not trainer.knows(order.id):
-        played = _rattle(order.name)  # This is slow, so it comes before the lock.
-    with g.at.table.lock.changing():
+        played = _rattle(at, order.name)  # This is slow, so it comes before the lock.
+    with at.table.lock.changing():
         match order:
             case _Begin(type="shake"):
                 trainer.begin_at_cradle(order.id, order.name, user_of(visitor()))
@@ -114,14 +98,16 @@ def direct() -> ResponseReturnValue:
                 trainer.tell_truth(order.id, order.count)
             case _Stop():
                 trainer.stop(order.id, user_of(visitor()))
-        return {} if order.type == "stop" else trainer.look(order.id)
+                return {}
+        return trainer.look(order.id)
 
 
 @blueprint.get(f"{_BASE}/goes/<turn_id>")
-def look(turn_id: str) -> ResponseReturnValue:
+def show_turn(table_id: int, turn_id: str) -> ResponseReturnValue:
     """Adds the picture of the shake, which is too slow to make for a stream."""
-    with g.at.table.lock.reading():
-        view, turn = _trainer().look(turn_id), _trainer().turns.get(turn_id)
+    at = players_table(table_id)
+    with at.table.lock.reading():
+        view, turn = at.trainer.look(turn_id), at.trainer.turns.get(turn_id)
         heard = turn and turn.heard
     if heard:
         from companion.sensing.shake.picture import picture
@@ -131,8 +117,8 @@ def look(turn_id: str) -> ResponseReturnValue:
 
 
 @blueprint.get(f"{_BASE}/goes/<turn_id>/sound")
-def sound(turn_id: str) -> ResponseReturnValue:
-    turn = _trainer().turns.get(turn_id)
+def sound(table_id: int, turn_id: str) -> ResponseReturnValue:
+    turn = players_table(table_id).trainer.turns.get(turn_id)
     if turn is None or turn.played is None:
         raise NoSuchTurn
     # Safari plays nothing from a server that ignores ranges.
@@ -141,35 +127,31 @@ def sound(turn_id: str) -> ResponseReturnValue:
 
 
 @blueprint.get(f"{_BASE}/record")
-def record() -> ResponseReturnValue:
-    name = _named()
-    return {"name": _trainer().logbook.players.spelling(name), **progress(*_past_of(name))}
+def record(table_id: int) -> ResponseReturnValue:
+    at, name = players_table(table_id), _named()
+    return {"name": at.trainer.logbook.players.spelling(name), **progress(*_past_of(at, name))}
 
 
 @blueprint.delete(f"{_BASE}/record")
-def forget() -> ResponseReturnValue:
+def forget(table_id: int) -> ResponseReturnValue:
     require_owner()
-    _trainer().logbook.forget(_named())
+    application().at(table_id).trainer.logbook.forget(_named())
     return {}
-
-
-def _trainer() -> Trainer:
-    return cast(Trainer, g.at.trainer)
 
 
 def _named() -> str:
     return parse(_Player, {"name": request.args.get("name", "")}).name
 
 
-def _past_of(name: str) -> tuple[list[Attempt], WeakCounts]:
-    attempts = _trainer().logbook.of(name)
-    return attempts, g.at.last_games.weak(name, attempts)
+def _past_of(at: EquippedTable, name: str) -> tuple[list[Attempt], WeakCounts]:
+    attempts = at.trainer.logbook.of(name)
+    return attempts, at.last_games.weak(name, attempts)
 
 
-def _rattle(name: str) -> Played:
+def _rattle(at: EquippedTable, name: str) -> Played:
     from companion.igloo_pop.training.rattles import rattle
 
-    count = next_count(*_past_of(name))
+    count = next_count(*_past_of(at, name))
     # The demo's takes are simulated too, and must not pass for recordings.
-    recorded = None if current_app.config.get("SIMULATED") else recorded_sound(_trainer().calibration, count)
-    return rattle(count, recorded)
+    is_demo = current_app.config.get("SIMULATED")
+    return rattle(count, None if is_demo else recorded_sound(at.trainer.calibration, count))
