@@ -1,6 +1,6 @@
 """What the engine asks of a game."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
@@ -70,6 +70,22 @@ class NoSecrets:
 
     def needs_seat(self, move: Any) -> int | None:
         return None
+
+
+class InRound(Strict):
+    """An event that may name its round, which stops a delayed entry from landing in a later one."""
+
+    round: int | None = None
+
+    def check_round(self, current: int) -> None:
+        if self.round not in (None, current):
+            raise Illegal("other-round", round=self.round, current=current)
+
+
+def leaders(merits: Iterable[Any]) -> tuple[int, ...]:
+    """The seats with the highest merit, which is a score, or a tuple of a score and its tie-breakers."""
+    best = max(by_seat := list(merits))
+    return tuple(seat for seat, merit in enumerate(by_seat) if merit == best)
 
 
 def count_players(header: Header, least: int, most: int) -> int:

@@ -55,10 +55,6 @@ def _read(file: bytes, may_be_several: bool) -> Iterator[Log]:
     yield log
 
 
-def write_record(log: Log) -> bytes:
-    return write_lines([log.raw_header, *log.events])
-
-
 def write_lines(lines: Iterable[Json]) -> bytes:
     return "".join(_to_json(line) + "\n" for line in lines).encode()
 

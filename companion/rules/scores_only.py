@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from companion.rules.game import NoSecrets, Standing
+from companion.rules.game import NoSecrets, Standing, leaders
 from companion.rules.header import Header
 from companion.rules.refusals import Illegal
 from companion.rules.registry import rules_of
@@ -47,9 +47,9 @@ class ScoresOnly(NoSecrets):
             raise Illegal("game-over")
         if len(move.scores) != len(self.result.scores):
             raise Illegal("score-count", seats=len(self.result.scores))
-        leaders = {seat for seat, score in enumerate(move.scores) if score == max(move.scores)}
-        winners = leaders if move.winners is None else set(move.winners)
-        if not winners or not winners <= leaders:
+        highest = set(leaders(move.scores))
+        winners = highest if move.winners is None else set(move.winners)
+        if not winners or not winners <= highest:
             raise Illegal("winner-behind")
         return replace(self, result=Standing(True, tuple(move.scores), tuple(sorted(winners))), move=revision)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from companion.rules import Illegal, Refusal, replay
-from companion.rules.record import read_record, write_record
+from companion.rules.record import read_record, write_lines
 from tests.records import claim, correct, edit, lose_all_thalers, played, redo, rename, resolve, undo
 from tests.rules import icecool2_records as icecool2
 
@@ -144,7 +144,7 @@ def test_random_edits_do_to_the_moves_what_they_would_do_to_a_list_and_undo_and_
         lists.append([event for events in (*wanted, [last]) for event in events])
         assert standing() == lists[-1]
     assert len(lists) > 10
-    assert replay(write_record(log)) == played(*lists[-1]).state.standing()
+    assert replay(write_lines([log.raw_header, *log.events])) == played(*lists[-1]).state.standing()
     for event, expected in [
         *((undo(), each) for each in lists[-2::-1]),
         *((redo(), each) for each in lists[1:]),

@@ -10,7 +10,7 @@ from companion.rules import Standing, replay
 from companion.rules.igloo_igloo.events import MOVE_TYPES, tile_played
 from companion.rules.igloo_igloo.position import Hand
 from companion.rules.log import Log
-from companion.rules.record import write_record
+from companion.rules.record import write_lines
 from companion.words import describe, headline, tell
 from companion.words.language import speaking
 from tests.records import as_record
@@ -39,7 +39,11 @@ def test_every_game_ends_and_scores_as_a_tally_of_its_last_position(games):
     for log in games:
         last = tally_of(log.state.view())
         expected = Standing(True, *naive.result(last, log.header.options["expert"]))
-        assert replay(write_record(log)) == replay(as_record(log.raw_header, last)) == expected
+        assert (
+            replay(write_lines([log.raw_header, *log.events]))
+            == replay(as_record(log.raw_header, last))
+            == expected
+        )
 
 
 def test_the_games_use_every_move_and_every_harpoon(games):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from companion.rules import Refusal
 from companion.rules.log import Log
-from companion.rules.record import read_record, write_record
+from companion.rules.record import read_record, write_lines
 from companion.words import explain
 from tests.records import claim, correct, header, played, resolve, undo
 
@@ -83,7 +83,7 @@ def test_an_amended_game_equals_one_that_was_entered_right(random):
             log.play(random.choice([undo(target), correct(target, other)]))
     clean = played(*(move.event.model_dump() for move in log.moves), players=4, **log.raw_header["options"])
     assert clean.state.seats == log.state.seats
-    assert read_record(write_record(log)).state == log.state
+    assert read_record(write_lines([log.raw_header, *log.events])).state == log.state
 
 
 json_values = st.recursive(

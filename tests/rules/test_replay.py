@@ -8,7 +8,7 @@ from click.testing import CliRunner
 import companion
 from companion.cli import main
 from companion.rules import Malformed, Standing, replay
-from companion.rules.record import MAX_RECORD_BYTES, read_record, write_record
+from companion.rules.record import MAX_RECORD_BYTES, read_record, write_lines
 from companion.words import sentences
 from tests.records import as_record, claim, header, resolve
 
@@ -83,7 +83,8 @@ def test_a_person_is_told_why_the_game_ended():
 )
 def test_a_record_as_editors_save_it_reads_the_same(saved):
     assert replay(saved) == Standing(False, (12, 10), ())
-    assert write_record(read_record(saved)) == GOOD
+    log = read_record(saved)
+    assert write_lines([log.raw_header, *log.events]) == GOOD
 
 
 @pytest.mark.parametrize(

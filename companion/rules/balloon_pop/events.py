@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from companion.rules.balloon_pop.board import Direction, Kind
+from companion.rules.game import InRound
 from companion.rules.schema import Strict
 
 
@@ -12,10 +13,8 @@ class Options(Strict):
     bonus: bool = False
 
 
-class ByPlayer(Strict):
+class ByPlayer(InRound):
     player: int
-    # If given, stops a delayed entry from landing in a later round.
-    round: int | None = None
 
 
 class Bid(ByPlayer):

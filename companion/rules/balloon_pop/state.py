@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from companion.rules.balloon_pop.events import MOVE_TYPES, Bid, Options, Place, Pop
 from companion.rules.balloon_pop.seat import CARDS_VIEW, Seat, seat_view
-from companion.rules.game import NoSecrets, Standing, check_seat, count_players
+from companion.rules.game import NoSecrets, Standing, check_seat, count_players, leaders
 from companion.rules.header import Header
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json, Strict, parse
@@ -61,14 +61,13 @@ class BalloonPop(NoSecrets):
     def standing(self) -> Standing:
         if not self.finished:
             return Standing(False, self.scores, ())
-        ranks = [(score, -seat.board.balloons) for score, seat in zip(self.scores, self.seats, strict=True)]
-        return Standing(True, self.scores, tuple(at for at, rank in enumerate(ranks) if rank == max(ranks)))
+        fewest_balloons = (-seat.board.balloons for seat in self.seats)
+        return Standing(True, self.scores, leaders(zip(self.scores, fewest_balloons, strict=True)))
 
     def play(self, move: Bid | Place | Pop, revision: int) -> Self:
         if self.finished:
             raise Illegal("game-over")
-        if move.round not in (None, self.round):
-            raise Illegal("other-round", round=move.round, current=self.round)
+        move.check_round(self.round)
         check_seat(move.player, len(self.seats))
         seat = self.seats[move.player]
         if isinstance(move, Bid):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from companion.rules.game import Standing, check_seat
+from companion.rules.game import Standing, check_seat, leaders
 from companion.rules.icecool2.events import Ability, Catch, EndRound, Finish, Fish, Move, NameCard, Recount
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
@@ -223,8 +223,7 @@ class Chase:
         scores = tuple(hand.cards if self.tournament else hand.points for hand in self.hands)
         if not self.finished:
             return Standing(False, scores, ())
-        ranks = [(score, hand.cards) for score, hand in zip(scores, self.hands, strict=True)]
-        return Standing(True, scores, tuple(seat for seat, rank in enumerate(ranks) if rank == max(ranks)))
+        return Standing(True, scores, leaders(zip(scores, (hand.cards for hand in self.hands), strict=True)))
 
     def play(self, move: Move, revision: int) -> Self:
         if isinstance(move, Finish):

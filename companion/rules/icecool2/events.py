@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from companion.rules.game import InRound
 from companion.rules.schema import Strict
 
 Team = Annotated[list[int], Field(min_length=1, max_length=2)]
@@ -17,11 +18,6 @@ class RaceOptions(Strict):
 class Options(Strict):
     tournament: bool = False
     race: RaceOptions | None = None
-
-
-class InRound(Strict):
-    # If given, stops a delayed entry from landing in a later round.
-    round: int | None = None
 
 
 class Fish(InRound):

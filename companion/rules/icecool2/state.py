@@ -45,8 +45,8 @@ class IceCool2:
         is_recount = isinstance(move, Recount) and isinstance(self.mode, Chase) and self.mode.tournament
         if self.mode.finished and not is_recount:
             raise Illegal("game-over")
-        if not isinstance(move, NameCard) and move.round not in (None, self.round):
-            raise Illegal("other-round", round=move.round, current=self.round)
+        if not isinstance(move, NameCard):
+            move.check_round(self.round)
         if not isinstance(move, EndRound):
             check_seat(move.player, self.players)
         return replace(self, mode=self.mode.play(move, revision))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from companion.rules.game import check_seat
+from companion.rules.igloo_igloo import events
 from companion.rules.igloo_igloo.board import (
     BEAR,
     CENTRE,
@@ -19,33 +20,12 @@ from companion.rules.igloo_igloo.board import (
     inuit_each,
     without_one,
 )
-from companion.rules.igloo_igloo.events import (
-    AnimalMove,
-    Build,
-    Defend,
-    Drift,
-    EndTurn,
-    Endurance,
-    Event,
-    Flee,
-    Hunt,
-    Melt,
-    Move,
-    NameTile,
-    Place,
-    SetUp,
-    Step,
-    Tally,
-    Thaw,
-    Travel,
-    tile_played,
-)
 from companion.rules.igloo_igloo.position import Danger, Position, Stage, Turn
 from companion.rules.igloo_igloo.scoring import tallied
 from companion.rules.refusals import Illegal
 
 
-def melt(position: Position, move: Melt) -> Position:
+def melt(position: Position, move: events.Melt) -> Position:
     board, square = position.board, move.square
     if square not in board.meltable:
         raise Illegal("cannot-melt" if board.meltable & board.thawable else "melt-the-ring", square=square)
@@ -92,7 +72,7 @@ def drifts(board: Board) -> Iterator[tuple[str, str, str | None]]:
                 yield from ((square, to, aside) for aside in board.asides(line[-1]))
 
 
-def drift(position: Position, move: Drift) -> Position:
+def drift(position: Position, move: events.Drift) -> Position:
     board = position.board
     line = board.line(move.square, move.to)
     if not line:
@@ -103,7 +83,7 @@ def drift(position: Position, move: Drift) -> Position:
     return replace(position, board=board.shifted(moves), turn=replace(position.turn, drifting=False))
 
 
-def thaw(position: Position, move: Thaw) -> Position:
+def thaw(position: Position, move: events.Thaw) -> Position:
     board, square = position.board, move.square
     if square not in board.thawable:
         raise Illegal("cannot-thaw", square=square)
@@ -124,7 +104,7 @@ def begin_steps(position: Position) -> Position:
     return replace(position, turn=replace(position.turn, steps=STEPS))
 
 
-def step(position: Position, move: Step) -> Position:
+def step(position: Position, move: events.Step) -> Position:
     board, danger = position.board, None
     animal = board.animal(move.square, move.value)
     if move.to not in board.steps(animal):
@@ -135,7 +115,7 @@ def step(position: Position, move: Step) -> Position:
     return _continue_animal_move(position, board, danger, position.turn.steps - 1)
 
 
-def defend(position: Position, move: Defend) -> Position:
+def defend(position: Position, move: events.Defend) -> Position:
     board, danger, steps = position.board, cast(Danger, position.turn.danger), position.turn.steps
     if move.harpoon:
         return _continue_animal_move(
@@ -144,7 +124,7 @@ def defend(position: Position, move: Defend) -> Position:
     return _continue_animal_move(position, board, replace(danger, asked=danger.asked[1:]), steps)
 
 
-def flee(position: Position, move: Flee) -> Position:
+def flee(position: Position, move: events.Flee) -> Position:
     danger = cast(Danger, position.turn.danger)
     if move.tribe not in danger.fleeing:
         raise Illegal("not-fleeing")
@@ -179,13 +159,13 @@ def _can_step(board: Board) -> bool:
 COSTS = {"walk": 1, "kayak": 3, "build": 3}
 
 
-def cost(move: Travel | Hunt | Build) -> int:
-    if isinstance(move, Hunt):
+def cost(move: events.Travel | events.Hunt | events.Build) -> int:
+    if isinstance(move, events.Hunt):
         return 0 if move.harpoon else move.value
     return COSTS[move.type]
 
 
-def travel(position: Position, move: Travel) -> Position:
+def travel(position: Position, move: events.Travel) -> Position:
     board, seat = position.board, move.player
     _check_inuk(board, seat, move.square)
     if move.type == "walk" and not (move.to in board.ice and move.to in NEIGHBOURS[move.square]):
@@ -201,7 +181,7 @@ def travel(position: Position, move: Travel) -> Position:
     return _pay(position, board.with_inuk_moved(seat, move.square, move.to), cost(move))
 
 
-def hunt(position: Position, move: Hunt) -> Position:
+def hunt(position: Position, move: events.Hunt) -> Position:
     board = position.board
     animal = board.animal(move.square, move.value)
     # Nobody stands on water, which is what keeps a swimming bear safe.
@@ -213,7 +193,7 @@ def hunt(position: Position, move: Hunt) -> Position:
     return _pay(position, board.with_catch(move.player, animal), cost(move))
 
 
-def build(position: Position, move: Build) -> Position:
+def build(position: Position, move: events.Build) -> Position:
     board, seat, square = position.board, move.player, move.square
     tribe = board.tribes[seat]
     _check_inuk(board, seat, square)
@@ -228,7 +208,7 @@ def build(position: Position, move: Build) -> Position:
     return _pay(position, board.with_tribe(seat, replace(tribe, igloos=(*tribe.igloos, square))), cost(move))
 
 
-def endure(position: Position, move: Endurance) -> Position:
+def endure(position: Position, move: events.Endurance) -> Position:
     return _pay(position, position.board, -move.points)
 
 
@@ -245,28 +225,28 @@ def _pay(position: Position, board: Board, points: int) -> Position:
     return replace(position, board=board, turn=replace(turn, melted=True, points=turn.points - points))
 
 
-def play(position: Position, move: Event) -> Position:
+def play(position: Position, move: events.Event) -> Position:
     stage = position.stage
     if stage == "over":
         raise Illegal("game-over")
-    if isinstance(move, Tally):
+    if isinstance(move, events.Tally):
         return replace(position, board=tallied(move, position.players), phase="tallied", turn=Turn(0))
-    if isinstance(move, SetUp):
+    if isinstance(move, events.SetUp):
         return _set_up(position, move)
     check_seat(move.player, position.players)
-    if isinstance(move, NameTile):
+    if isinstance(move, events.NameTile):
         return position.with_hand(move.player, position.hands[move.player].named(move))
     rule, stages = _RULES[type(move)]
     if stage not in stages:
         raise Illegal(f"waiting-for-{stage}", player=position.actor)
     if move.player != position.actor:
         raise Illegal("other-tribes-move", player=position.actor)
-    if kind := tile_played(move):
+    if kind := events.tile_played(move):
         position = position.after_playing(move.player, kind)
     return rule(position, move)
 
 
-def _set_up(position: Position, move: SetUp) -> Position:
+def _set_up(position: Position, move: events.SetUp) -> Position:
     if position.stage != "start":
         raise Illegal("already-set-up")
     check_seat(move.first, position.players)
@@ -274,7 +254,7 @@ def _set_up(position: Position, move: SetUp) -> Position:
     return replace(take_from_supply(position, fish), phase="place", turn=Turn(move.first))
 
 
-def _place(position: Position, move: Place) -> Position:
+def _place(position: Position, move: events.Place) -> Position:
     if move.square not in RING:
         raise Illegal("place-on-ring")
     tribe = position.board.tribes[move.player]
@@ -283,7 +263,7 @@ def _place(position: Position, move: Place) -> Position:
     return replace(position, board=board, phase="turns" if placed else "place", turn=_next_turn(position))
 
 
-def _end_turn(position: Position, move: EndTurn) -> Position:
+def _end_turn(position: Position, move: events.EndTurn) -> Position:
     return replace(
         position,
         phase="turns" if position.board.meltable else "melted-out",
@@ -296,18 +276,18 @@ def _next_turn(position: Position) -> Turn:
     return Turn((position.turn.seat + 1) % position.players)
 
 
-_RULES: dict[type[Move], tuple[Callable[[Position, Any], Position], tuple[Stage, ...]]] = {
-    Place: (_place, ("place",)),
-    Melt: (melt, ("melt",)),
-    Drift: (drift, ("drift",)),
-    Thaw: (thaw, ("melt", "act")),
-    AnimalMove: (lambda position, _: begin_steps(position), ("melt", "act")),
-    Step: (step, ("step",)),
-    Defend: (defend, ("defend",)),
-    Flee: (flee, ("flee",)),
-    Endurance: (endure, ("act",)),
-    Travel: (travel, ("act",)),
-    Hunt: (hunt, ("act",)),
-    Build: (build, ("act",)),
-    EndTurn: (_end_turn, ("act",)),
+_RULES: dict[type[events.Move], tuple[Callable[[Position, Any], Position], tuple[Stage, ...]]] = {
+    events.Place: (_place, ("place",)),
+    events.Melt: (melt, ("melt",)),
+    events.Drift: (drift, ("drift",)),
+    events.Thaw: (thaw, ("melt", "act")),
+    events.AnimalMove: (lambda position, _: begin_steps(position), ("melt", "act")),
+    events.Step: (step, ("step",)),
+    events.Defend: (defend, ("defend",)),
+    events.Flee: (flee, ("flee",)),
+    events.Endurance: (endure, ("act",)),
+    events.Travel: (travel, ("act",)),
+    events.Hunt: (hunt, ("act",)),
+    events.Build: (build, ("act",)),
+    events.EndTurn: (_end_turn, ("act",)),
 }

@@ -6,6 +6,7 @@ from functools import lru_cache
 from string import ascii_uppercase
 from typing import Literal
 
+from companion.rules.game import leaders
 from companion.rules.igloo_igloo.board import (
     BEAR,
     CORNERS,
@@ -94,8 +95,7 @@ class Count:
 
     @property
     def winners(self) -> tuple[int, ...]:
-        merits = list(zip(self.scores, self.catches, strict=True))
-        return tuple(seat for seat, merit in enumerate(merits) if merit == max(merits))
+        return leaders(zip(self.scores, self.catches, strict=True))
 
     @property
     def decided_by(self) -> Literal["points", "catch", "shared"]:

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from companion.rules.game import InRound
 from companion.rules.igloo_pop.cards import DEFAULT_DECK, MAX_DECK
 from companion.rules.refusals import Malformed
 from companion.rules.schema import Strict
@@ -35,11 +36,6 @@ class Options(Strict):
                 raise Malformed("no-such-seat", seat=seat, seats=players)
             if seats.count(seat) > 1:
                 raise Malformed("seat-twice", seat=seat)
-
-
-class InRound(Strict):
-    # If given, stops a delayed entry from landing in a later round.
-    round: int | None = None
 
 
 class Deal(InRound):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from companion.rules.game import leaders
 from companion.rules.igloo_pop.cards import Card
 from companion.rules.schema import Json
 
@@ -129,21 +130,10 @@ class Holdings:
         }
 
 
-def leaders(values: Sequence[int], among: Sequence[int]) -> tuple[int, ...]:
-    best = max(values[seat] for seat in among)
-    return tuple(seat for seat in among if values[seat] == best)
-
-
 def winners_of_game(seats: Sequence[Holdings]) -> tuple[tuple[int, ...], str]:
     """The winning seats, and what set them apart: "points", "cards", "captured", or nothing ("shared")."""
-    tests = {
-        "points": [seat.score for seat in seats],
-        "cards": [len(seat.cards) for seat in seats],
-        "captured": [seat.captured for seat in seats],
-    }
-    winners = tuple(range(len(seats)))
-    for name, values in tests.items():
-        winners = leaders(values, winners)
-        if len(winners) == 1:
+    merits = [(seat.score, len(seat.cards), seat.captured) for seat in seats]
+    for tests, name in enumerate(("points", "cards", "captured"), start=1):
+        if len(winners := leaders(merit[:tests] for merit in merits)) == 1:
             return winners, name
     return winners, "shared"

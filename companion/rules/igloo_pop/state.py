@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from companion.rules.game import NoSecrets, Standing, check_seat, count_players
+from companion.rules.game import NoSecrets, Standing, check_seat, count_players, leaders
 from companion.rules.header import Header
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card, build_deck, numbered
 from companion.rules.igloo_pop.events import MOVE_TYPES, Claim, Deal, NextGame, Options, Resolve, TurnDown
@@ -13,7 +13,6 @@ from companion.rules.igloo_pop.resolution import (
     Holdings,
     Resolution,
     Stake,
-    leaders,
     resolve_cards,
     winners_of_game,
 )
@@ -74,14 +73,13 @@ class IglooPop(NoSecrets):
         if not self.finished:
             return Standing(False, self.scores, ())
         if self.options.long_game:
-            return Standing(True, self.scores, leaders(self.scores, range(len(self.seats))))
+            return Standing(True, self.scores, leaders(self.scores))
         return Standing(True, self.scores, winners_of_game(self.seats)[0])
 
     def play(self, move: Deal | TurnDown | Claim | Resolve | NextGame, revision: int) -> Self:
         if self.finished:
             raise Illegal("game-over")
-        if move.round not in (None, self.round):
-            raise Illegal("other-round", round=move.round, current=self.round)
+        move.check_round(self.round)
         if isinstance(move, NextGame):
             return self._next_game(move)
         if self.ending is not None:
