@@ -34,8 +34,13 @@ def takes(board):
 
 
 @functools.cache
+def usual_takes(twins=False):
+    return tuple(takes(springboard(twins)))
+
+
+@functools.cache
 def model(twins=False):
-    return fit_board(takes(springboard(twins)))
+    return fit_board(usual_takes(twins))
 
 
 @functools.cache

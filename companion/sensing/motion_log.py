@@ -27,6 +27,7 @@ _HEADER = "t,ax,ay,az"
 # The acceleration unit of this program's header and of Klipper's, in m/s².
 _KNOWN_HEADERS = {_HEADER: 1.0, "#time,accel_x,accel_y,accel_z": 0.001}
 _MAX_ACCELERATION = 2000
+_SERIAL_MONITOR = re.compile(r"^\d\d:\d\d:\d\d\.\d{3} -> ", re.MULTILINE)
 
 
 def format_log(samples: NDArray[np.floating], rate: float) -> bytes:
@@ -67,7 +68,7 @@ def has_header(data: bytes) -> bool:
 def _lines(data: bytes) -> list[str]:
     """Drops the zeros that a logger leaves as it loses power, and the Arduino serial monitor's timestamps."""
     text = data.decode("utf-8-sig", errors="replace").replace("\0", "")
-    return re.sub(r"(?m)^\d\d:\d\d:\d\d\.\d{3} -> ", "", text).splitlines()
+    return (_SERIAL_MONITOR.sub("", text) if " -> " in text else text).splitlines()
 
 
 # The header

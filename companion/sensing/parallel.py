@@ -10,6 +10,7 @@ _Result = TypeVar("_Result")
 
 _MOST_PROCESSES = 4  # as many as a Pi has cores
 _ITEMS_A_PROCESS = 12  # with fewer, a process costs more to start than it saves
+_LARGE_BLOCK = 16_000_000
 
 
 def use_one_thread() -> None:
@@ -25,10 +26,11 @@ def map_in_parallel(function: Callable[[_Item], _Result], items: Sequence[_Item]
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(processes, initializer=_ignore_interrupts) as pool:
+    with ProcessPoolExecutor(processes, initializer=_set_up_process) as pool:
         yield from pool.map(function, items)
 
 
-def _ignore_interrupts() -> None:
-    """Ctrl+C reaches every process, and only the command itself should answer it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _set_up_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the command itself
+    # Once a block this large has been freed, glibc keeps freed arrays and does not map each one afresh.
+    bytes(_LARGE_BLOCK)

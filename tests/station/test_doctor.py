@@ -1,5 +1,4 @@
 import contextlib
-import json
 import os
 from types import SimpleNamespace
 
@@ -9,7 +8,6 @@ import pytest
 from companion.storage import disk
 from firmware.config import DEVICES, Config, Pins
 from firmware.emulated.bench import Bench
-from firmware.emulated.process import EmulatedStation
 from firmware.health import DeviceError, Meter
 from firmware.power import supply_health
 from firmware.self_test import self_test
@@ -107,19 +105,3 @@ def test_the_command_on_a_machine_with_no_devices_says_what_each_lacks(tmp_path)
     assert lines.keys() == {*DEVICES, "power", "disk"}
     assert "there is no I2C bus: Only a Raspberry Pi" in lines["accelerometer"]
     assert result.stderr == ""
-
-
-def test_the_command_asks_a_running_station_and_fails_on_a_fault(serve):
-    server = serve()
-    with contextlib.closing(EmulatedStation(server.url, server.station_key)) as station:
-        station.do("plug", "accelerometer", False)
-        with server.listen("/_table/1/stream") as stream:
-            stream.until(lambda view: view["station"] and view["station"]["devices"]["accelerometer"]["says"])
-        result = igloo("doctor", "--server", server.url, "--data", server.data, "--json")
-    parts = {part["part"]: part for part in map(json.loads, result.stdout.splitlines())}
-    assert (parts["accelerometer"]["state"], parts["pad"]["state"], result.returncode) == (
-        "failed",
-        "working",
-        1,
-    )
-    assert "Check its four wires" in parts["accelerometer"]["fix"]

@@ -5,6 +5,7 @@ from firmware.emulated.bench import Bench
 from firmware.health import DeviceError
 from firmware.panel import LIGHTS, TUNES, Panel
 from tests.processes import eventually
+from tests.station.clock import Clock
 
 
 @pytest.fixture
@@ -46,14 +47,15 @@ def test_the_light_shows_the_state(rig):
     assert bench.outputs()["light"] == list(LIGHTS["staking"][0])
 
 
-@pytest.mark.parametrize("tune", TUNES)
-def test_a_tune_sounds_and_then_stops(rig, tune):
+def test_each_tune_sounds_and_then_stops(rig, monkeypatch):
     bench, panel, _ = rig
-    assert not bench.outputs()["buzzed"]
-    panel.beep(tune)
-    panel.play_queued(wait=0)
-    assert bench.outputs()["buzzed"]
-    assert bench.factory.pin(Pins().buzzer).state == 0
+    monkeypatch.setattr("firmware.panel.time", Clock())
+    for tune in TUNES:
+        assert not bench.outputs()["buzzed"]
+        panel.beep(tune)
+        panel.play_queued(wait=0)
+        assert bench.outputs()["buzzed"]
+        assert bench.factory.pin(Pins().buzzer).state == 0
 
 
 def test_pins_that_are_in_use_are_named(rig):

@@ -58,12 +58,7 @@ def told(systemd, messages):
     return [systemd.recv(100) for _ in range(messages)]
 
 
-def test_the_server_says_that_it_is_ready_and_then_that_it_is_alive(systemd, serve):
-    serve()
-    assert told(systemd, 3) == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
-
-
-def test_so_does_the_station_even_with_no_server(systemd, tmp_path):
+def test_the_station_says_that_it_is_ready_and_alive_even_with_no_server(systemd, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"http://127.0.0.1:{free.getsockname()[1]}"
     command = [*IGLOO, "station", "--server", address, "--key", "k", "--without", "microphone", *NO_CHIPS]
@@ -81,7 +76,8 @@ def test_an_unhealthy_service_falls_silent(systemd):
         systemd.recv(100)
 
 
-def test_a_station_whose_bus_hangs_is_not_healthy(open_station, monkeypatch):
+def test_the_server_is_alive_and_a_station_is_until_its_bus_hangs(systemd, open_station, monkeypatch):
+    assert told(systemd, 3) == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
     monkeypatch.setattr("firmware.station._HUNG_SECONDS", 2)
     with open_station[1]() as (bench, station):
         eventually(station.is_healthy)

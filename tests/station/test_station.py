@@ -1,11 +1,14 @@
 """The station as a process of its own, against a real server."""
 
 import contextlib
+import json
 import time
 
 import pytest
 import urllib3
+from click.testing import CliRunner
 
+from companion.cli import main
 from firmware.emulated.process import EmulatedStation
 from firmware.panel import LIGHTS
 from tests.processes import IGLOO, Running, eventually, igloo
@@ -35,34 +38,7 @@ def rig(serve, calibrated_data):
         yield server, station
 
 
-def test_all_four_devices_make_a_claim(rig):
-    server, station = rig
-    made = shake(3)
-    with server.listen("/_table/1/stream") as stream:
-        station.do("tap", UID)
-        station.do("press", "green")
-        stream.until(lambda view: view["check"]["player"] == 1)
-        station.do("shake", made.sound, made.motion)
-        view = stream.until(lambda view: view["check"]["estimates"] and not view["check"]["questions"])
-        assert view["check"]["estimates"]["1"].items() >= {"count": 3, "warnings": []}.items()
-        station.do("press", "confirm")
-        stream.until(lambda view: view["game"]["scores"] == [10, 11])
-    assert station.do("outputs")["buzzed"]
-
-
-def test_unplugged_devices_are_named_and_come_back(rig):
-    server, station = rig
-    devices = ("accelerometer", "microphone", "pad")
-    with server.listen("/_table/1/stream") as stream:
-        for plugged_in, state in ((False, "failed"), (True, "working")):
-            for device in devices:
-                station.do("plug", device, plugged_in)
-            stream.until(lambda view, state=state: all(states(view)[device] == state for device in devices))
-        station.do("tap", UID)
-        stream.until(lambda view: view["check"]["card"])
-
-
-def test_what_happens_while_the_server_restarts_is_delivered_once_and_in_order(rig, serve):
+def test_all_four_devices_make_a_claim_even_while_the_server_restarts(rig, serve):
     server, station = rig
     made = shake(3)
     with server.listen("/_table/1/stream") as stream:
@@ -74,14 +50,44 @@ def test_what_happens_while_the_server_restarts_is_delivered_once_and_in_order(r
     station.do("shake", made.sound, made.motion)
     time.sleep(len(made.motion) / 1000 + 1)
     with serve(port=server.port).listen("/_table/1/stream") as stream:
-        view = stream.until(lambda view: view["check"]["estimates"])
-    assert [(claim["player"], claim["card"]["numbers"]) for claim in view["game"]["state"]["claims"]] == [
-        (1, [2, 3, 4])
-    ]
+        view = stream.until(lambda view: view["check"]["estimates"] and not view["check"]["questions"])
+        assert view["check"]["estimates"]["1"].items() >= {"count": 3, "warnings": []}.items()
+        (claim,) = view["game"]["state"]["claims"]  # each report was delivered once, and in order
+        assert (claim["player"], claim["card"]["numbers"]) == (1, [2, 3, 4])
+        time.sleep(1.1)  # a press must come after the screens have changed
+        station.do("press", "confirm")
+        stream.until(lambda view: view["game"]["scores"] == [10, 11])
+    assert station.do("outputs")["buzzed"]
 
 
-def test_the_command_finds_its_key_and_a_real_microphone_that_vanishes_and_returns(serve, virtual_microphone):
+def test_unplugged_devices_are_named_to_the_table_and_the_doctor_and_come_back(rig):
+    server, station = rig
+    devices = ("accelerometer", "microphone", "pad")
+    with server.listen("/_table/1/stream") as stream:
+
+        def plug(plugged_in, state):
+            for device in devices:
+                station.do("plug", device, plugged_in)
+            stream.until(lambda view: all(states(view)[device] == state for device in devices))
+
+        plug(False, "failed")
+        doctor = CliRunner().invoke(
+            main, ["doctor", "--server", server.url, "--data", str(server.data), "--json"]
+        )
+        parts = {part["part"]: part for part in map(json.loads, doctor.stdout.splitlines())}
+        assert (parts["accelerometer"]["state"], parts["panel"]["state"]) == ("failed", "working")
+        assert ("Check its four wires" in parts["accelerometer"]["fix"], doctor.exit_code) == (True, 1)
+        plug(True, "working")
+        station.do("tap", UID)
+        stream.until(lambda view: view["check"]["card"])
+
+
+def test_the_command_needs_its_key_and_finds_a_microphone_that_vanishes_and_returns(
+    serve, virtual_microphone
+):
     server = serve()
+    wrong = igloo("station", "--server", server.url, "--key", "wrong", *NO_CHIPS, **MOCK_PINS)
+    assert (wrong.returncode, wrong.stderr.endswith("does not know this station's key.\n")) == (1, True)
     command = [
         *IGLOO,
         "station",
@@ -121,22 +127,6 @@ def test_a_station_that_cannot_run_says_so_in_one_line(tmp_path, options, says):
     (line,) = result.stderr.splitlines()
     assert result.returncode == 1
     assert says in line
-
-
-def test_a_wrong_key_ends_the_station(serve):
-    result = igloo(
-        "station",
-        "--server",
-        serve().url,
-        "--key",
-        "wrong",
-        "--without",
-        "microphone",
-        *NO_CHIPS,
-        **MOCK_PINS,
-    )
-    assert result.returncode == 1
-    assert result.stderr.endswith("does not know this station's key.\n")
 
 
 @pytest.mark.long

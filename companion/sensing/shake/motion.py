@@ -1,5 +1,6 @@
 """Measures a shake's motion: the hand's stroke, and the beads' jolts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,7 +87,7 @@ def measure_motion(motion: Motion) -> MotionFeatures | NotAShake:
     push = windows.log_mean(np.linalg.norm(hand[active], axis=1))
     columns = [np.full_like(push, np.log(hz)), push]
     columns += _landings(hand[active], jolts, windows)
-    for band in (jolts, *(_band(samples, *edges)[active] for edges in _JOLT_BANDS)):
+    for band in (jolts, *(each[active] for each in _jolt_bands(samples))):
         size = np.linalg.norm(band, axis=1) + 1e-3
         columns += [windows.log_mean(size**order) / order - push for order in (0.3, 1, 2)]
     columns += _texture(jolts, power, windows)
@@ -106,13 +107,14 @@ def _flaw(samples: Signal, active: NDArray[np.bool_], rate: float) -> str | None
     return NO_GRAVITY if gravity is not None and gravity < G / 3 else None
 
 
-def _band(samples: Signal, low: float, high: float) -> NDArray[np.complex128]:
-    """The analytic signal between two frequencies, with a soft lower edge so that the stroke cannot ring."""
+def _jolt_bands(samples: Signal) -> Iterator[Signal]:
+    """Yields each band's analytic signal. Its lower edge is soft, so that the stroke cannot ring in it."""
     margin = 100
-    padded = np.pad(samples, ((margin, margin), (0, 0)), "reflect", reflect_type="odd")
-    hz = fft.fftfreq(len(padded), 1 / _RATE)
-    passed = np.clip((hz / low - 0.7) / 0.3, 0, 1) * (hz <= high)
-    return np.asarray(fft.ifft(fft.fft(padded, axis=0) * passed[:, None], axis=0)[margin:-margin])
+    spectrum = fft.fft(np.pad(samples, ((margin, margin), (0, 0)), "reflect", reflect_type="odd"), axis=0)
+    hz = fft.fftfreq(len(spectrum), 1 / _RATE)
+    for low, high in _JOLT_BANDS:
+        passed = np.clip((hz / low - 0.7) / 0.3, 0, 1) * (hz <= high)
+        yield fft.ifft(spectrum * passed[:, None], axis=0)[margin:-margin]
 
 
 def _stroke_rate(swing: Signal, rate: float) -> tuple[float, float]:

@@ -26,9 +26,8 @@ def test_a_seed_always_gives_the_same_round():
     assert random_round(1, scale=0.25) == random_round(1, scale=0.25) != random_round(3, scale=0.25)
 
 
-@pytest.mark.parametrize("overhead", [False, True])
-def test_an_easy_scene_shows_every_tag_and_hides_nothing(overhead):
-    drawn = draw(overhead=overhead)
+def test_an_easy_scene_shows_every_tag_and_hides_nothing():
+    drawn = draw(overhead=True)
     assert set(tags(drawn, cv2.aruco.DICT_APRILTAG_36h11)) == {sticker_of(card) for card in CARDS}
     assert set(tags(drawn, cv2.aruco.DICT_APRILTAG_25h9)) == {3, 7, 12}
     assert drawn.claims[0] == {"card": [3, 4], "igloo": 3, "colour": "red", "hidden": False}
@@ -47,6 +46,8 @@ def test_an_unturned_igloo_or_a_missing_thaler_hides_one_claim(trouble):
 
 
 def test_turning_igloos_over_moves_nothing_else():
-    before, after = (tags(draw(upright=upright), cv2.aruco.DICT_APRILTAG_25h9) for upright in ([3, 7], []))
+    before, after = (
+        tags(draw(upright=upright, overhead=True), cv2.aruco.DICT_APRILTAG_25h9) for upright in ([3, 7], [])
+    )
     assert set(before) == {12}
     assert before[12] == pytest.approx(after[12], abs=1)

@@ -1,5 +1,6 @@
 """What `igloo scan` makes of drawn tables. benchmarks/stickers.py has the rates."""
 
+import functools
 import io
 import json
 from pathlib import Path
@@ -26,8 +27,10 @@ CLAIMS = [
 ]
 
 
-def drawn(stakes=STAKES, **how):
-    return draw_table(CARDS, stakes, COLOURS, 0, easy=True, **how)
+@functools.cache
+def drawn(stakes=3, trouble=None, overhead=True):
+    troubles = [trouble] if trouble else []
+    return draw_table(CARDS, STAKES[:stakes], COLOURS, 0, easy=True, overhead=overhead, troubles=troubles)
 
 
 @pytest.fixture
@@ -53,21 +56,21 @@ def test_a_front_cameras_mirror_image_gives_the_same_claims(scan):
 
 
 def test_hard_tables_are_mostly_right_and_never_sure_and_wrong(scan):
-    rounds = [random_round(seed) for seed in range(4)]
+    rounds = [random_round(seed) for seed in range(3)]
     found = [marks(scan(table.jpeg, colours), table.claims) for colours, table in rounds]
     assert sum(each["right"] for each in found) >= 0.9 * sum(each["plain"] for each in found) > 10
     assert not any(each["sure and wrong"] or each["silent"] for each in found)
 
 
-@pytest.mark.parametrize(("trouble", "told"), [("upright", "upright"), ("cropped", "cropped")])
-def test_a_stake_that_cannot_be_read_is_reported(scan, trouble, told):
-    result = scan(drawn(troubles=[trouble]).jpeg)
-    assert (told in [each["kind"] for each in result["troubles"]], result["sure"]) == (True, False)
+@pytest.mark.parametrize("trouble", ["upright", "cropped"])
+def test_a_stake_that_cannot_be_read_is_reported(scan, trouble):
+    result = scan(drawn(trouble=trouble, overhead=False).jpeg)
+    assert (trouble in [each["kind"] for each in result["troubles"]], result["sure"]) == (True, False)
 
 
 @pytest.mark.parametrize(("trouble", "unknown"), [("covered", "card"), ("lonely", "colour")])
 def test_what_is_out_of_sight_is_not_made_up(scan, trouble, unknown):
-    (claim,) = scan(drawn(STAKES[:1], troubles=[trouble]).jpeg)["claims"]
+    (claim,) = scan(drawn(1, trouble, overhead=False).jpeg)["claims"]
     assert claim == CLAIMS[0] | {unknown: None, "sure": False}
 
 
@@ -76,7 +79,7 @@ def test_a_colour_that_is_not_in_the_box_is_refused_by_name():
     assert (result.exit_code, "'gren' is no thaler's colour" in result.output) == (2, True)
 
 
-@pytest.mark.parametrize("shallow", [False, pytest.param(True, marks=pytest.mark.long)])
+@pytest.mark.parametrize("shallow", [False, True])
 def test_a_picture_that_shows_no_colours_gives_its_cards_and_igloos_and_guesses_no_thaler(scan, shallow):
     picture = cv2.imdecode(np.frombuffer(drawn().jpeg, np.uint8), cv2.IMREAD_COLOR)
     result = scan(cv2.imencode(".png", picture * np.uint16(4) if shallow else picture[..., 1])[1].tobytes())

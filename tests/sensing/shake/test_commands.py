@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -15,17 +16,17 @@ def igloo(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
+@pytest.fixture(scope="module")
+def saved(model, tmp_path_factory):
+    model.save((folder := tmp_path_factory.mktemp("count")) / "model.json")
+    for name, made in (("a", (3,)), ("b", (3, 0)), ("c", (2,)), ("empty", (0,))):
+        write_recording(folder / name, recording(*made))
+    return folder
+
+
 @pytest.fixture
-def count(model, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    model.save(tmp_path / "model.json")
-    for name, made in (
-        ("a", recording(3)),
-        ("b", recording(3, 0)),
-        ("c", recording(2)),
-        ("empty", recording(0)),
-    ):
-        write_recording(tmp_path / name, made)
+def count(saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(saved, tmp_path, dirs_exist_ok=True))
     return lambda *arguments: igloo("count", "--model", "model.json", *arguments)
 
 
@@ -71,6 +72,14 @@ def test_a_recording_that_is_no_shake_is_an_answer_not_an_error(count):
     assert list(shaken["probabilities"]) == [str(beads) for beads in range(2, 14)]
     assert sum(shaken["probabilities"].values()) == pytest.approx(1)
     assert (empty["count"], empty["sure"], empty["code"]) == (None, False, "no-rattle")
+
+
+def test_many_files_are_answered_in_the_order_given(count):
+    names = ["a.flac", "gone.wav", *["empty.csv"] * 21, "c.flac"]  # enough for a second process
+    found = lines(count(*names, "--json"))
+    assert [(line["file"], line["count"]) for line in found] == list(
+        zip(names, [3, *[None] * 22, 2], strict=True)
+    )
 
 
 def test_an_unreadable_file_keeps_its_line_and_fails_the_command(count):

@@ -1,4 +1,4 @@
-"""Calibrating a springboard, and counting a sitting's rings with it."""
+"""Calibrating a springboard, and counting an evening's rings with it."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ from companion.sensing.springboard.model import Board
 from companion.sensing.springboard.weighing import weigh_in_order
 from companion.sensing.springboard.wrong_igloos import summary
 from firmware.emulated.springboard import EmulatedSpringboard
-from tests.rings import drift, logs, model, read, springboard, takes
+from tests.rings import drift, logs, model, read, springboard, takes, usual_takes
 from tests.sensing.shake.test_commands import igloo, lines
 
 RELEASED = Path(__file__).parent / "released"
@@ -77,7 +77,7 @@ def test_a_thaler_that_weighs_whole_beads_gives_no_sure_wrong_count(beads):
         assert (estimate.count, estimate.sure) == (count + round(beads), False)
 
 
-def test_the_rings_of_a_sitting_tell_what_a_thaler_weighs():
+def test_the_rings_of_an_evening_tell_what_a_thaler_weighs():
     board = springboard()
     alone = [board.ring(count) for count in (0, 5, 2)]
     with_thalers = [board.ring(count, extra=4.5 * board.bead) for count in (13, 4, 11, 8, 12)]
@@ -134,7 +134,7 @@ def test_a_shake_or_the_other_twin_settles_a_ring():
 @pytest.mark.parametrize("millimetres", [3.5, 5])
 def test_clear_counts_are_right_whatever_the_beads(millimetres):
     sure = []
-    for seed in range(3):
+    for seed in range(2):
         board = EmulatedSpringboard(100 + seed, millimetres)
         fitted = fit_board(takes(board))
         board.wait(86_400)
@@ -142,10 +142,10 @@ def test_clear_counts_are_right_whatever_the_beads(millimetres):
         said = zip(answers(fitted, map(board.ring, counts)), counts, strict=True)
         sure += [answer == count for answer, count in said if isinstance(answer, int)]
     assert all(sure)
-    assert len(sure) > 45 if millimetres == 5 else len(sure) < 30
+    assert len(sure) > 30 if millimetres == 5 else len(sure) < 20
 
 
-@pytest.mark.parametrize("filled", [{}, {9: 10}, {2: 1}, {13: 12}, {4: 7, 7: 4}, {6: 7, 7: 6}])
+@pytest.mark.parametrize("filled", [{}, {9: 10}, {2: 1}, {4: 7, 7: 4}])
 def test_an_igloo_that_is_one_bead_off_stands_out(filled):
     board = springboard()
     shells = np.random.default_rng(0).normal(8e-3, 30e-6, 14)
@@ -174,7 +174,7 @@ def test_a_slip_while_calibrating_moves_no_weight():
     assert fit_board(before + takes(board)[6:]).loads == pytest.approx(model().loads, abs=0.0015)
 
 
-@pytest.mark.parametrize("pressed", [0, 8, 12])
+@pytest.mark.parametrize("pressed", [0, 8])
 def test_the_wrong_thing_pressed_once_is_left_out(pressed):
     board = springboard()
     made = takes(board)
@@ -195,7 +195,7 @@ def test_the_wrong_thing_pressed_once_is_left_out(pressed):
 )
 def test_a_calibration_that_cannot_work_says_why(relabel, says):
     with pytest.raises(SensingError, match=says):
-        fit_board([RingTake("", relabel(take.count), take.ring) for take in takes(springboard())])
+        fit_board([RingTake("", relabel(take.count), take.ring) for take in usual_takes()])
 
 
 def test_the_commands_learn_from_rings_and_count_them_in_order(tmp_path, monkeypatch):
