@@ -26,7 +26,7 @@ def _play(server: Served, game: str, events: int, gap: float, table: int) -> lis
 
 @click.command(help=__doc__)
 @click.option("--gap", default=1.0, show_default=True, help="Mean seconds between a table's events.")
-@click.option("--events", default=40, show_default=True, help="Of each table in each turn. There are eight.")
+@click.option("--events", default=20, show_default=True, help="Of each table in each turn. There are eight.")
 def main(gap: float, events: int) -> None:
     delays: dict[int, list[float]] = {1: [], TABLES: []}
     with tempfile.TemporaryDirectory() as data, Served(Path(data)) as server:
@@ -39,7 +39,7 @@ def main(gap: float, events: int) -> None:
                         timed += each
     for name, share in (("Median", 50), ("95th percentile", 95)):
         one, ten = (statistics.quantiles(timed, n=100)[share - 1] for timed in delays.values())
-        click.echo(f"{name:16}{one:7.1f} ms{ten:7.1f} ms   ratio {ten / one:.2f}")
+        click.echo(f"| {name} | {one:.1f} ms | {ten:.1f} ms | {ten / one:.2f} |")
     click.echo(f"Events: {len(delays[1])} and {len(delays[TABLES])}")
 
 

@@ -1,8 +1,9 @@
 """Ear training: its page, and the private routes behind it."""
 
+import importlib
 from typing import Annotated, Literal
 
-from flask import Blueprint, Response, current_app, render_template, request, url_for
+from flask import Blueprint, Response, current_app, make_response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
@@ -71,7 +72,10 @@ def page(table_id: int) -> ResponseReturnValue:
         "most_stars": MOST_STARS,
         "owner": visitor().role == "owner",
     }
-    return render_template("training.html", page=facts, table=at.table)
+    response = make_response(render_template("training.html", page=facts, table=at.table))
+    # SciPy takes a second to import, so that is done while the player reads the page, not at the first tap.
+    response.call_on_close(lambda: importlib.import_module("companion.igloo_pop.training.rattles"))
+    return response
 
 
 @blueprint.get(f"{_BASE}/stream")
