@@ -11,6 +11,7 @@ import uuid
 import pytest
 import urllib3
 
+from companion.sensing.photo.photo_queue import PhotoQueue
 from companion.web.certificate import make_certificate
 from firmware.emulated.tables import Stake, draw_table
 from firmware.link import _files
@@ -255,3 +256,15 @@ def test_an_owner_s_certificate_is_served_and_a_bad_one_named(serve, tmp_path):
         tmp_path / "keyless.pem",
     )
     assert (refused.returncode, "--certificate-key" in refused.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(("device", "starts"), [("microphone", 0), ("camera", 1)])
+def test_only_a_camera_starts_the_photo_reader_and_once_a_round(app, monkeypatch, device, starts):
+    started = []
+    monkeypatch.setattr(PhotoQueue, "warm_up", lambda queue: started.append(queue))
+    app.report("heartbeat", status={"devices": {device: WORKING}})
+    assert started == []  # no game of Igloo Pop is on
+    app.start_game()
+    app.report("heartbeat", status={"devices": {device: WORKING}})
+    PhoneStation(app, device).report()
+    assert len(started) == starts
