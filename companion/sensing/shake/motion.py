@@ -84,15 +84,20 @@ def measure_motion(motion: Motion) -> MotionFeatures | NotAShake:
         return NotAShake.because("clipped" if flaw == CLIPPED else "no-rattle")
     windows = Windows(int(frames.sum()))
     # The beads absorb the hand's whole push, so their jolts scale with it.
-    push = windows.log_mean(np.linalg.norm(hand[active], axis=1))
+    push = windows.log_mean(_lengths(hand[active]))
     columns = [np.full_like(push, np.log(hz)), push]
     columns += _landings(hand[active], jolts, windows)
     for band in (jolts, *(each[active] for each in _jolt_bands(samples))):
-        size = np.linalg.norm(band, axis=1) + 1e-3
+        size = _lengths(band) + 1e-3
         columns += [windows.log_mean(size**order) / order - push for order in (0.3, 1, 2)]
     columns += _texture(jolts, power, windows)
     features = np.column_stack(columns).astype(np.float32)
     return MotionFeatures(features, seconds, hz, strength, float(abs(samples).max()), flaw)
+
+
+def _lengths(vectors: Signal) -> Signal:
+    """This is several times quicker than `np.linalg.norm` on rows of three."""
+    return np.asarray(np.sqrt(abs(vectors) ** 2 @ np.ones(3)))
 
 
 def _flaw(samples: Signal, active: NDArray[np.bool_], rate: float) -> str | None:
@@ -129,8 +134,8 @@ def _stroke_rate(swing: Signal, rate: float) -> tuple[float, float]:
 
 def _landings(hand: Signal, jolts: Signal, windows: Windows) -> list[Signal]:
     """Measures when in the stroke and which way the beads land, however the sensor is mounted."""
-    push = np.linalg.norm(hand, axis=1) + 1e-3
-    size = np.linalg.norm(jolts, axis=1) + 1e-3
+    push = _lengths(hand) + 1e-3
+    size = _lengths(jolts) + 1e-3
     along = (jolts * hand).sum(axis=1) / push
     across = np.sqrt(np.maximum(size**2 - along**2, 0))
     rise = np.gradient(push)

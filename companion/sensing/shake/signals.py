@@ -21,16 +21,17 @@ _SMOOTHING_SECONDS = 0.35
 
 
 def block_means(signal: Signal, length: int) -> Signal:
+    """Averages blocks along the last axis. Like the functions below, it takes several signals as rows."""
     if length == 1:
         return signal
-    blocks = signal[: len(signal) // length * length].reshape(-1, length)
+    blocks = signal[..., : signal.shape[-1] // length * length].reshape(-1, length)
     # This is several times quicker than mean(axis=1) on short blocks.
-    return blocks @ np.full(length, 1 / length, signal.dtype)
+    return (blocks @ np.full(length, 1 / length, signal.dtype)).reshape(*signal.shape[:-1], -1)
 
 
 def rolled(signal: Signal, shift: int) -> Signal:
     """Does what `np.roll` does to a short shift, in a fifth of the time."""
-    return np.concatenate((signal[-shift:], signal[:-shift]))
+    return np.concatenate((signal[..., -shift:], signal[..., :-shift]), axis=-1)
 
 
 def sliding_means(signal: Signal, length: int) -> Signal:
@@ -67,7 +68,7 @@ class Windows:
         """One mean a window, of a signal that has a whole number of samples in each frame."""
         if weights is not None:
             return np.asarray(self.mean(values * weights) / self.mean(weights))
-        return np.asarray(self._shares @ block_means(values, len(values) // self._frames))
+        return np.asarray(block_means(values, values.shape[-1] // self._frames) @ self._shares.T)
 
     def log_mean(self, values: Signal) -> Signal:
         return np.asarray(np.log(self.mean(values) + 1e-12))

@@ -188,18 +188,19 @@ def _features(bands: dict[str, Band], active: NDArray[np.bool_]) -> tuple[dict[s
     }
     reference = np.log(strips["mid"][:, 2:]).mean(axis=1)
     loudness = np.sqrt(strips["mid"][:, 2:].sum(axis=1))
-    powers = {name: clicks(band, spectra[name], active) for name, band in bands.items()}
-    # Beads click higher on each other than on the shell, and such clicks grow as the square of the count.
-    columns = {
-        name: [windows.mean(np.log(strip) - reference, loudness) for strip in strips[name].T]
-        + _click_texture(powers[name], windows)
-        for name in bands
-    }
+    powers = [clicks(band, spectra[name], active) for name, band in bands.items()]
     if "treble" in bands:
         # Joined, the bands resolve clicks that are too close for either.
         whole = Band(np.concatenate([band.spectrum for band in bands.values()]), bands["mid"].seconds)
-        columns["treble"] += _click_texture(clicks(whole, whole.spectra(active), active), windows)
-        columns["treble"] += _band_correlation(*powers.values(), windows=windows)
+        powers.append(clicks(whole, whole.spectra(active), active))
+    textures = np.stack(_click_texture(np.array(powers), windows), axis=1)  # by band, feature and window
+    # Beads click higher on each other than on the shell, and such clicks grow as the square of the count.
+    columns = {
+        name: [*windows.mean(np.log(strips[name].T) - reference, loudness), *texture]
+        for name, texture in zip(bands, textures, strict=False)
+    }
+    if "treble" in bands:
+        columns["treble"] += [*textures[-1], *_band_correlation(np.array(powers[:2]), windows)]
     colour = np.average(np.log(np.hstack(list(strips.values()))), axis=0, weights=loudness**2)
     return {name: np.column_stack(columns[name]).astype(np.float32) for name in bands}, colour
 
@@ -227,7 +228,7 @@ def _deringing_filter(spectra: Signal, length: int) -> Complex:
 
 
 def _click_texture(power: Signal, windows: Windows) -> list[Signal]:
-    """Measures how spiky the band is. Few beads make separate clicks, and many make a hiss."""
+    """Measures how spiky each row is. Few beads make separate clicks, and many make a hiss."""
     columns = windows.modulation(np.sqrt(power), 7)
     for length in (8, 32, 128):
         columns += windows.flatness(power, length)
@@ -242,20 +243,21 @@ def _click_texture(power: Signal, windows: Windows) -> list[Signal]:
 def _peaks(power: Signal, windows: Windows) -> list[Signal]:
     """Counts sudden peaks, with soft thresholds on rise and height."""
     smooth = ndimage.uniform_filter1d(power, 2)
-    around = np.pad(smooth, 2)
-    peaks = smooth >= np.maximum(np.maximum(around[:-4], around[1:-3]), np.maximum(around[3:-1], around[4:]))
+    around = np.pad(smooth, ((0, 0), (2, 2)))
+    pairs = np.maximum(around[:, :-1], around[:, 1:])
+    peaks = smooth >= np.maximum(pairs[:, :-3], pairs[:, 3:])  # the two samples on either side
     rises = (smooth / (rolled(ndimage.uniform_filter1d(power, 6), 5) + 1e-4)) ** 2
     sudden = [peaks * rises / (rises + rise**2) for rise in (3, 10)]
     tall = [smooth / (smooth + height) for height in (0.1, 1, 8)]
     return [np.log(windows.mean(first * second) + 1e-4) for first in sudden for second in tall]
 
 
-def _band_correlation(*powers: Signal, windows: Windows) -> list[Signal]:
+def _band_correlation(powers: Signal, windows: Windows) -> list[Signal]:
     """How closely the two bands rise and fall together, as they do for separate clicks."""
     columns = []
     for length in (2, 8, 32):
-        levels = (np.log(sliding_means(power, length) + 0.05) for power in powers)
-        mid, treble = (level - rolled(level, min(length, 4)) for level in levels)
+        levels = np.log(sliding_means(powers, length) + 0.05)
+        mid, treble = levels - rolled(levels, min(length, 4))
         columns.append(windows.mean(mid * treble) / np.sqrt(windows.mean(mid**2) * windows.mean(treble**2)))
     return columns
 
@@ -276,17 +278,17 @@ def _add_room_noise(
     shake_level = np.sqrt(sum(power_of(band.spectrum).sum() for band in bands.values()) / active_share)
     syllables = np.repeat(rng.lognormal(-0.5, 0.7, 10 * seconds).astype(np.float32), RATE // 10)
     slope = rng.uniform(1.5, 3)
-    mixed = {}
-    for name, band in bands.items():
-        bins = len(band.spectrum)
-        echo = np.zeros(length, dtype=np.complex64)
+    waves = np.zeros((len(bands), 2, length), dtype=np.complex64)  # one transform of many rows is quickest
+    for echo, talk in waves:
         echo[delay : delay + len(tail)] = tail * _white_noise(len(tail), rng) / np.linalg.norm(tail)
         echo[delay] = direct
-        room = fft.fft(echo)[:bins] * (igloo_gain / math.hypot(1, direct))
-        pitches = STRIPS[name][0] + np.arange(bins, dtype=np.float32) / seconds
-        talk = fft.fft(syllables * _white_noise(length, rng), norm="forward")[:bins]
-        talk *= talk_gain * shake_level * (pitches / STRIPS["mid"][0]) ** -slope
-        mixed[name] = Band(band.spectrum * (1 + room) + talk, seconds)
+        talk[:] = syllables * _white_noise(length, rng)
+    mixed = {}
+    for (name, band), spectra in zip(bands.items(), fft.fft(waves, overwrite_x=True), strict=True):
+        echo, talk = spectra[:, : len(band.spectrum)]
+        pitches = STRIPS[name][0] + np.arange(len(talk), dtype=np.float32) / seconds
+        talk *= talk_gain * shake_level / length * (pitches / STRIPS["mid"][0]) ** -slope
+        mixed[name] = Band(band.spectrum * (1 + echo * (igloo_gain / math.hypot(1, direct))) + talk, seconds)
     return mixed
 
 
