@@ -48,7 +48,7 @@ class EquippedTable:
     def inputs(self) -> "Inputs":
         from companion.igloo_pop.inputs import Inputs
 
-        return Inputs(self.table, self.station, self._app.photos, self._app.clock)
+        return Inputs(self.table, self.station, self.box, self._app.photos, self._app.clock)
 
     def _igloo_pop_assistant(self, game: LiveGame, occasion: Occasion) -> Assistant:
         from companion.igloo_pop.assistant import assistant_for

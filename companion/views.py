@@ -122,6 +122,8 @@ def says(log: Log, revision: int, viewpoint: Viewpoint) -> str:
             return t("Taken back: {what}", what=_undone(log, revision, viewpoint))
         case Redo():
             return t("Put back: {what}", what=_undone(log, entry.targets[0], viewpoint))
+        case Rename(name=name, colour=str()):
+            return t("{name} has another colour", name=name)
         case Rename(player=seat, name=name):
             return t("Player {number} is now called {name}", number=seat + 1, name=name)
     return _says_versions(log, sorted([*entry.entered, *entry.removed]), viewpoint)

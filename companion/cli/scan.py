@@ -10,8 +10,8 @@ import click
 
 from companion.sensing.parallel import use_one_thread
 from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
-from companion.sensing.photo.findings import ALL_COLOURS, Findings, SeenIgloo, likeliest
-from companion.sensing.photo.stickers import STANDARD, Numbers, card_of
+from companion.sensing.photo.findings import ALL_COLOURS, SURE, Findings, Numbers, SeenIgloo, likeliest
+from companion.sensing.photo.stickers import STANDARD
 
 _ADVICE = {
     "no-igloo": "No overturned igloo is in sight.",
@@ -72,10 +72,14 @@ def _scan(photo: str, colours: Sequence[str]) -> dict[str, Any]:
 
 def summary(findings: Findings) -> dict[str, Any]:
     """What `--json` prints of a photo."""
-    claims = [_claim(igloo) for igloo in findings.igloos]
+    claims = [_claim(igloo, findings) for igloo in findings.igloos]
+    others = [card for card in findings.cards if (card.sticker or 0) >= STANDARD]
     return {
-        "cards": [card for sticker in findings.stickers if (card := _card(sticker))],
-        "other_stickers": [sticker for sticker in findings.stickers if not _card(sticker)],
+        "cards": [
+            list(name.numbers) for card in findings.cards if card not in others and (name := card.sure_name)
+        ],
+        # Without a deck to go by, an id past the standard deck is more likely someone else's tag than a card.
+        "other_stickers": [card.sticker for card in others],
         "claims": claims,
         "sure": not findings.troubles and all(claim["sure"] for claim in claims),
         "troubles": [
@@ -85,16 +89,14 @@ def summary(findings: Findings) -> dict[str, Any]:
     }
 
 
-def _claim(igloo: SeenIgloo) -> dict[str, Any]:
-    card = _card(likeliest(igloo.cards))
-    sure = igloo.is_sure and card is not None
-    return {"card": card, "igloo": igloo.count, "colour": likeliest(igloo.colours), "sure": sure}
-
-
-def _card(sticker: int | None) -> list[int] | None:
-    """Without a deck to go by, an id past the standard deck is more likely someone else's tag than a card."""
-    card = card_of(sticker) if sticker is not None and sticker < STANDARD else None
-    return list(card[0]) if card else None
+def _claim(igloo: SeenIgloo, findings: Findings) -> dict[str, Any]:
+    cards = findings.card_chances(igloo)
+    name = likeliest(cards)
+    is_other = any(name in card.names and (card.sticker or 0) >= STANDARD for card in findings.cards)
+    card = list(name.numbers) if name and not is_other else None
+    sure = all(max(chances.values(), default=0) >= SURE for chances in (igloo.counts, cards, igloo.colours))
+    count, colour = likeliest(igloo.counts), likeliest(igloo.colours)
+    return {"card": card, "igloo": count, "colour": colour, "sure": sure and card is not None}
 
 
 def _lines(result: dict[str, Any]) -> Iterator[str]:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from companion.clock import Clock
 from companion.igloo_pop.box.box import Box, ThalerColours
+from companion.igloo_pop.box.looks_from_play import LookKeeper
 from companion.igloo_pop.box.takes_from_play import TakeKeeper
 from companion.igloo_pop.check.check import Check
 from companion.igloo_pop.check.dealer import Dealer
 from companion.igloo_pop.check.evidence import RoundEvidence
 from companion.igloo_pop.check.picture_notes import PictureNotes
-from companion.igloo_pop.check.sightings import card_with, likely
+from companion.igloo_pop.check.sightings import likely_card
 from companion.igloo_pop.dataset.collector import Collector
 from companion.igloo_pop.dataset.dataset import Dataset
 from companion.igloo_pop.game import IglooPopGame, scored_rounds
@@ -21,6 +22,7 @@ from companion.igloo_pop.observations import (
     AboutStaking,
     CardsInView,
     CardTag,
+    DropPicture,
     Listen,
     NotStaked,
     Observation,
@@ -34,6 +36,7 @@ from companion.igloo_pop.staking import Staking
 from companion.rules.igloo_pop.cards import Card
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
+from companion.sensing.photo.findings import Photo
 from companion.sensing.readings import MeasuredRing, MeasuredShake
 from companion.station.reports import Beep, ColourTag, Plain, StickerShown, TagSeen
 from companion.storage.database import Notes
@@ -49,8 +52,23 @@ def assistant_for(
     box: Box, dataset: Dataset, notes: Notes, clock: Clock, game: LiveGame, occasion: Occasion
 ) -> Assistant:
     if occasion == "earlier":
-        return TakeKeeper(game, box.microphones, RoundEvidence(box.springboard))
+        return _Learner(game, box, RoundEvidence(box.springboard))
     return IglooPopAssistant(game, box, dataset, notes, clock, is_resumed=occasion == "resumed")
+
+
+class _Learner(Assistant):
+    """An earlier game needs no check. But correcting it still corrects what it has taught the box."""
+
+    def __init__(self, game: LiveGame, box: Box, evidence: RoundEvidence) -> None:
+        self._takes, self._looks = TakeKeeper(game, box.microphones, evidence), LookKeeper(game, box.looks)
+
+    def before_event(self, event: Json) -> None:
+        self._takes.before_event()
+        self._looks.before_event()
+
+    def after_event(self, event: Json) -> None:
+        self._takes.after_event()
+        self._looks.after_event()
 
 
 def _picture_notes_of(game: LiveGame, notes: Notes) -> PictureNotes:
@@ -77,7 +95,8 @@ class IglooPopAssistant(Assistant):
         self._box, self._clock = box, clock
         self._picture_notes = _picture_notes_of(game, notes)
         self._thaler_colours = ThalerColours(notes, box.id)
-        self._check = check = Check(self._game, box.microphones, box.springboard, self._picture_notes, clock)
+        self._look_keeper = keeper = LookKeeper(game, box.looks)
+        self._check = check = Check(self._game, box.microphones, box.springboard, self._picture_notes, clock, keeper)
         has_giant_or_aid = check.state.options.giant or check.state.options.aids
         self._staking = (
             Staking(game, self._game, check, box.microphones, notes, clock) if has_giant_or_aid else None
@@ -102,7 +121,7 @@ class IglooPopAssistant(Assistant):
         if isinstance(seen, CardsInView):
             self._check.cards_seen_at = self._clock()
             if not self._check.pictures.is_under_way:
-                self._dealer.see(seen.stickers, lambda event: self._live.submit(event, report.sender))
+                self._dealer.see(seen.cards, lambda event: self._live.submit(event, report.sender))
             return None
         seen = self._box.meaning(seen)
         if isinstance(seen, TagSeen | StickerShown):
@@ -136,11 +155,21 @@ class IglooPopAssistant(Assistant):
         return False
 
     def picture_hints(self) -> Json:
-        hints: Json = {"colours": self._game.log.header.colours, "hues": self._thaler_colours.hues}
-        return hints | {"to_keep": True} if self._dataset.keeps_photos else hints
+        """What the game knows that helps to read a picture, as arguments for `read_table`."""
+        return {
+            "colours": self._game.log.header.colours,
+            "hues": self._thaler_colours.hues,
+            "deck": [card.numbers for card in self._game.state.deck],
+            "earlier": self._check.naming.cards_lying(),
+        }
 
     def picture(self, name: str) -> bytes | None:
-        return self._picture_notes.pictures.get(name)
+        photo = self.latest_photo(name)
+        return photo.jpeg if photo else self._picture_notes.pictures.get(name)
+
+    def latest_photo(self, name: str) -> Photo | None:
+        latest = self._check.naming.latest
+        return latest.photo if latest and latest.id == name else None
 
     def before_event(self, event: Json) -> None:
         if event.get("type") == "resolve":
@@ -149,10 +178,11 @@ class IglooPopAssistant(Assistant):
                 self._staking.refuse_if_unchecked()
         elif self._check.draft.player is not None and self._changes_round(event):
             self._check.draft.refuse_if_half_entered()
-        self._take_keeper.before_event(event)
+        self._take_keeper.before_event()
+        self._look_keeper.before_event()
 
     def after_event(self, event: Json) -> None:
-        self._take_keeper.after_event(event)
+        self._take_keeper.after_event()
         self._used_at = self._clock()
         if self._round != self._round_name:
             self._round, self._round_began = self._round_name, self._clock()
@@ -161,6 +191,8 @@ class IglooPopAssistant(Assistant):
             self._thaler_colours.learn(self._check.pictures.corrected_hues(scored))
             self._collector.keep(scored)
         self._check.follow_game(event["type"])
+        scan = self._check.pictures.scan
+        self._look_keeper.after_event(scan.igloos.values() if scan else ())
         if self._staking:
             self._staking.follow_game()
         self._save()
@@ -216,13 +248,14 @@ class IglooPopAssistant(Assistant):
         stakes = {thaler.igloo: (each.card, thaler.player) for each in results for thaler in each.thalers}
         match seen:
             case Picture():
-                cards = {each.count: card_with(likely(each.cards)) for each in seen.photo.findings.igloos}
-                return all(count in stakes and cards[count] in (None, stakes[count][0]) for count in cards)
+                findings = seen.photo.findings
+                cards = {count: likely_card(igloo, findings) for count, igloo in findings.by_count.items()}
+                return len(cards) == len(findings.igloos) and all(count in stakes and cards[count] in (None, stakes[count][0]) for count in cards)
             case Place():
                 return stakes.get(seen.igloo) == (Card(tuple(sorted(seen.card)), seen.card_copy), seen.player)
             case NotStaked():
                 return seen.igloo not in stakes
-        return isinstance(seen, Plain | Watch | Overlook)
+        return isinstance(seen, Plain | Watch | Overlook | DropPicture)
 
     def _submit(self, event: Json) -> None:
         assert self._cause is not None

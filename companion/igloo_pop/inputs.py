@@ -5,18 +5,21 @@ wizard.
 """
 
 import contextlib
+import math
 from collections.abc import Mapping
 from typing import IO
 
 from companion.clock import Clock
 from companion.igloo_pop.assistant import IglooPopAssistant
+from companion.igloo_pop.box.box import Box
 from companion.igloo_pop.observations import CardsInView, Observation, PhoneReport, Picture, Report
 from companion.rules.refusals import Illegal, Refusal
 from companion.rules.schema import Json
 from companion.sensing.errors import SensingError
 from companion.sensing.photo import BadPhoto
-from companion.sensing.photo.findings import Photo
+from companion.sensing.photo.findings import Photo, Point
 from companion.sensing.photo.photo_queue import PhotoQueue, read_picture
+from companion.sensing.photo.stickers import card_of
 from companion.sensing.readings import measure_ring, measure_shake
 from companion.station.loan import FOR_THE_GAME, OWNER, Borrower
 from companion.station.reports import (
@@ -31,6 +34,7 @@ from companion.station.reports import (
 )
 from companion.station.self_test import SelfTest
 from companion.station.station import Station
+from companion.storage.errors import NotFound
 from companion.table.keys import Visitor
 from companion.table.table import Table
 
@@ -39,9 +43,9 @@ _DEVICES = {"shake": "microphone", "picture": "camera"}  # those that a phone ca
 
 
 class Inputs:
-    def __init__(self, table: Table, station: Station, photos: PhotoQueue, clock: Clock) -> None:
+    def __init__(self, table: Table, station: Station, box: Box, photos: PhotoQueue, clock: Clock) -> None:
         self._table, self._lock, self._station = table, table.lock, station
-        self._photos, self._clock = photos, clock
+        self._box, self._photos, self._clock = box, photos, clock
         self._warmed_for: str | None = None
 
     @property
@@ -50,12 +54,28 @@ class Inputs:
             raise Illegal("no-station-needed" if self._table.game else "no-game")
         return assistant
 
-    def read_photo(self, file: bytes | IO[bytes]) -> Photo:
+    def read_photo(self, file: bytes | IO[bytes], pointed: tuple[Point, ...] = ()) -> Photo:
         """This is slow, so hold no lock."""
-        hints: Json = {}
+        with self._lock.reading():
+            hints: Json = {"looks": self._box.looks.read(), "deck": [card.numbers for card in self._box.deck]}
+            with contextlib.suppress(Illegal):
+                hints |= self.assistant.picture_hints()
+        return self._photos.read(file, read_picture, pointed=pointed, **hints)
+
+    def photo_named(self, name: str) -> Photo:
+        """The game's latest photo, or one that was taken to show the box."""
         with self._lock.reading(), contextlib.suppress(Illegal):
-            hints = self.assistant.picture_hints()
-        return self._photos.read(file, read_picture, **hints)
+            if photo := self._box.looks.shown.get(name) or self.assistant.latest_photo(name):
+                return photo
+        raise NotFound("not-found", thing="picture")
+
+    def read_again(self, name: str, point: Point) -> Photo:
+        """Reads a photo once more, knowing that a piece was missed at that point."""
+        old = self.photo_named(name)
+        new = self.read_photo(old.whole, (*old.pointed, point))
+        if _pieces_at(point, new) <= _pieces_at(point, old):
+            raise Illegal("nothing-there")
+        return new
 
     def from_phone(self, sent: PhoneReport, sender: Visitor) -> None:
         """A player's tap, such as an answer to a question."""
@@ -75,8 +95,9 @@ class Inputs:
             if pairing and sent.observation == Plain(kind="confirm"):
                 return {"beep": pairing.confirm(sender.id), **station.signal(), "light": "pairing"}
             if sent.lying and not station.borrower:
+                cards = [(name, age) for sticker, age in sent.lying if (name := card_of(sticker))]
                 with contextlib.suppress(Refusal):  # nobody did anything, so nobody is told
-                    self.assistant.observe(CardsInView(sent.lying), report)
+                    self.assistant.observe(CardsInView(cards), report)
             is_replaced = station.phones.holder(_DEVICES.get(sent.observation.kind, "")) is not None
         if (camera := sent.devices.get("camera")) and camera.state == "working":
             self._expect_picture()
@@ -138,7 +159,7 @@ class Inputs:
                     photo = self.read_photo(files.get("picture", b""))
                     if wanted["watching"]:
                         return Picture(sent.id, photo, by_camera=True)
-                    return CardsInView([(sticker, 0.0) for sticker in photo.findings.stickers])
+                    return CardsInView([(name, 0.0) for name in photo.findings.card_names])
             case _ if isinstance(seen, Sensed) and seen.kind != "heartbeat":
                 return seen
         return None
@@ -168,3 +189,8 @@ class Inputs:
             if needs_station:
                 lender.return_to_game()
         return beep
+
+
+def _pieces_at(point: Point, photo: Photo) -> set[str]:
+    kinds = {"card": photo.findings.cards, "igloo": photo.findings.igloos}
+    return {kind for kind in kinds for it in kinds[kind] if math.dist(point, it.spot[:2]) < it.spot.radius}

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from companion.rules.header import Colour
 from companion.rules.igloo_pop.events import Face
 from companion.rules.schema import Strict
-from companion.sensing.photo.findings import Photo, TroubleKind
+from companion.sensing.photo.findings import CardName, Photo, TroubleKind
 from companion.station.reports import ColourTag, Plain, Sensed, ShortText
 from companion.table.keys import Visitor
 
@@ -71,7 +72,30 @@ class Overlook(Strict):
     spot: Annotated[tuple[float, float, float], Field(strict=False)] | None
 
 
+class PieceName(Strict):
+    kind: Literal["card", "igloo"]
+    place: int  # among the photo's cards, or its igloos
+    numbers: Face | None  # None if it is no card or igloo at all
+
+
+class Names(Strict):
+    """Names the pieces of a photo that the box did not know, and gives seats the colours that none had."""
+
+    kind: Literal["names"]
+    picture: ShortText
+    pieces: Annotated[list[PieceName], Field(max_length=200)]
+    seats: Annotated[dict[Colour, int], Field(default_factory=dict)]
+
+
+class DropPicture(Strict):
+    """Gives up a photo whose pieces have not been named."""
+
+    kind: Literal["drop-picture"]
+    picture: ShortText
+
+
 AboutPicture = Watch | Place | NotStaked | Overlook
+AboutNames = Names | DropPicture
 
 
 class Listen(Strict):
@@ -102,9 +126,9 @@ AboutStaking = Listen | Tell | Forget
 
 @dataclass(frozen=True)
 class CardsInView:
-    """The stickers that a camera sees lying on the table, each with the seconds since it last saw it."""
+    """The cards that a camera sees lying on the table, each with the seconds since it last saw it."""
 
-    stickers: list[tuple[int, float]]
+    cards: list[tuple[CardName, float]]
 
 
 @dataclass(frozen=True)
@@ -114,7 +138,7 @@ class Picture:
     by_camera: bool  # the station's, and not a phone's
 
 
-Tapped = Plain | CardTag | ColourTag | IglooTag | AboutClaim | CancelClaim | AboutPicture | AboutStaking
+Tapped = Plain | CardTag | ColourTag | IglooTag | AboutClaim | CancelClaim | AboutPicture | AboutNames | AboutStaking
 Observation = Sensed | Tapped | CardsInView | Picture
 
 

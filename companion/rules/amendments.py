@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from companion.rules.header import MAX_NAME
+from companion.rules.header import MAX_NAME, Colour
 from companion.rules.moves import MAX_REACH
 from companion.rules.schema import Json, Strict
 
@@ -56,6 +56,7 @@ class Rename(Strict):
     type: Literal["rename"]
     player: int
     name: Annotated[str, Field(max_length=MAX_NAME)]
+    colour: Colour | None = None  # whoever had it gets this seat's old one
 
 
 AMENDMENTS: dict[str, type[Strict]] = {

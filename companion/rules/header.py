@@ -59,6 +59,15 @@ class Header(Strict):
         ]
         return self.model_copy(update={"players": players})
 
+    def recoloured(self, seat: int, colour: Colour) -> Self:
+        """Whoever had that colour gets this seat's old one."""
+        swaps = {colour: self.colours[seat], self.colours[seat]: colour}
+        players = [
+            player.model_copy(update={"colour": swaps.get(old, old)})
+            for player, old in zip(self.players, self.colours, strict=True)
+        ]
+        return self.model_copy(update={"players": players})
+
 
 def parse_header(raw: Json) -> Header:
     if raw.get("format") != FORMAT:

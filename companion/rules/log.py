@@ -120,6 +120,7 @@ class Log:
             assert isinstance(event, Rename)
             check_seat(event.player, len(self.header.players))
             header = self.header.renamed(event.player, event.name)
+            header = header.recoloured(event.player, event.colour) if event.colour else header
             return Step(raw, Entry(event, {}, {}), header, self._moves.revise(()))
         return Step(raw, entry, self.header, revised)
 

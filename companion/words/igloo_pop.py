@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from companion.rules.igloo_pop.cards import Card
-from companion.rules.igloo_pop.events import Claim, Deal, NextGame, Resolve, TurnDown
+from companion.rules.igloo_pop.events import AddCard, Claim, Deal, IglooPopMove, NextGame, Resolve, TurnDown
 from companion.rules.igloo_pop.resolution import CardResult, Resolution, winners_of_game
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.log import Log
@@ -15,6 +15,9 @@ REFUSALS = {
     "bad-card": sentence("A card shows one to three different numbers from 2 to 13, so {card} is no card."),
     "no-such-card": sentence("There is no {card} card in the deck."),
     "no-more-copies": sentence("There are not that many {card} cards left."),
+    "card-in-deck": sentence("The deck has a {card} card already."),
+    "named-twice": sentence("Only one igloo holds {igloo} beads. Look again at the two that have that number."),
+    "nothing-there": sentence("No card or overturned igloo shows there. Tap its middle, or enter it by hand."),
     "card-won": sentence("The {card} card has already been won."),
     "card-staked": sentence("There is an igloo on the {card} card."),
     "too-many-cards": sentence("Only {limit} cards lie face up, and that would be one more."),
@@ -76,7 +79,7 @@ _DECIDED_BY = {
 
 
 def describe(
-    move: Deal | TurnDown | Claim | Resolve | NextGame, before: IglooPop, names: Sequence[str]
+    move: IglooPopMove, before: IglooPop, names: Sequence[str]
 ) -> str:
     match move:
         case Claim(igloo=None):
@@ -90,6 +93,8 @@ def describe(
             return t("face up: {cards}", cards=", ".join(map(_face, move.cards)))
         case TurnDown():
             return t("card {card} is not there", card=_face(move.card))
+        case AddCard():
+            return t("a new card, {card}", card=_face(move.card))
         case Resolve():
             return t("the result of round {round}", round=before.round)
         case NextGame():

@@ -9,6 +9,7 @@ TERMS = {
     "seat": sentence("There is no such seat."),
     "station": sentence("There is no such station."),
     "take": sentence("There is no such take."),
+    "picture": sentence("That picture is no longer there."),
     "button": sentence("There is no such button."),
     "igloo": sentence("There is no such igloo."),
     "red": sentence("red"),

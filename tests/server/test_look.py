@@ -2,12 +2,12 @@
 
 import json
 import uuid
+from dataclasses import replace
 
 import pytest
 
-from companion.sensing.photo.findings import Findings, Photo, SeenIgloo, Spot, Trouble
+from companion.sensing.photo.findings import CardName, Findings, Photo, SeenCard, SeenIgloo, Spot, Trouble
 from companion.sensing.photo.photo_queue import PhotoQueue
-from companion.sensing.photo.stickers import sticker_of
 from companion.storage.database import Notes
 from tests.records import claim, deal, redo, resolve, undo
 from tests.released.folders import RELEASED
@@ -20,7 +20,7 @@ def seen(count, cards, colours, hue=None, x=None):
     """A card or a colour alone is a sure one."""
     cards, colours = ({each: 1.0} if not isinstance(each, dict) else each for each in (cards, colours))
     spot = Spot(x or count / 20, 0.3, 0.02)
-    return SeenIgloo(count, spot, {sticker_of(card): p for card, p in cards.items()}, colours, spot, hue)
+    return SeenIgloo({count: 1.0}, spot, cards, colours, spot, hue)
 
 
 class Eye:
@@ -32,9 +32,11 @@ class Eye:
         return self.photo
 
     def shows(self, *igloos, cards=CARDS, troubles=(), whole=b""):
-        self.photo = Photo(
-            Findings(tuple(map(sticker_of, cards)), igloos, tuple(troubles)), b"jpeg", (1, 0.75), whole
-        )
+        """An igloo names its cards by their numbers, which become places among the photo's cards."""
+        cards = list(dict.fromkeys([*cards, *(card for igloo in igloos for card in igloo.cards)]))
+        igloos = [replace(each, cards={cards.index(c): p for c, p in each.cards.items()}) for each in igloos]
+        named = [SeenCard(Spot(0.5, 0.5, 0.05), {CardName(numbers): 1.0}) for numbers in cards]
+        self.photo = Photo(Findings(tuple(named), tuple(igloos), tuple(troubles)), b"jpeg", (1, 0.75), whole)
 
     def photograph(self, *igloos, named=None, **more):
         self.shows(*igloos, **more)

@@ -1,4 +1,4 @@
-"""A box: one copy of Igloo Pop, with its deck, its NFC tags, its thalers' colours and its calibrations."""
+"""A box: one copy of Igloo Pop, with its deck, its NFC tags, its looks and colours, and its calibrations."""
 
 import json
 import statistics
@@ -10,6 +10,7 @@ from pydantic import ConfigDict, TypeAdapter
 
 from companion.clock import Clock
 from companion.igloo_pop.box.calibration import Calibration
+from companion.igloo_pop.box.looks import Looks
 from companion.igloo_pop.box.microphones import OWN, Microphones
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.observations import CardTag, Observation, Tag
@@ -40,6 +41,7 @@ class Box:
     ) -> None:
         self.microphones = Microphones(data / BOXES / str(box_id), microphone)
         self.springboard = Springboard(data / BOXES / str(box_id) / "springboard", clock)
+        self.looks = Looks(data / BOXES / str(box_id) / "looks")
         self._database, self.id = database, box_id
         deck = database.value("SELECT deck FROM boxes WHERE id = ?", box_id)
         self.edited_deck: list[list[int]] | None = deck and json.loads(deck)

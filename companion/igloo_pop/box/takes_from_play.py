@@ -19,8 +19,8 @@ TRAINING_PREFIX = "training"
 _LEARNT_PREFIXES = ("game", TRAINING_PREFIX)
 
 
-class TakeKeeper(Assistant):
-    """Keeps a game's takes in step with its claims. It is all the assistant that an earlier game needs."""
+class TakeKeeper:
+    """Keeps a game's takes in step with its claims."""
 
     def __init__(self, game: LiveGame, microphones: Microphones, evidence: RoundEvidence) -> None:
         self._log, self._microphones, self._evidence = game.log, microphones, evidence
@@ -28,11 +28,11 @@ class TakeKeeper(Assistant):
         self._prefix = f"game{game.id}-"
         self._counts_before: dict[int, int | None] = {}
 
-    def before_event(self, event: Json) -> None:
+    def before_event(self) -> None:
         claims = (*self._kept().values(), *self._evidence.shakes())
         self._counts_before = {claim: self._true_count(claim) for claim in claims}
 
-    def after_event(self, event: Json) -> None:
+    def after_event(self) -> None:
         """Touches only the takes of a claim whose true count changed, so the owner's own edits last."""
         counts = {claim: self._true_count(claim) for claim in self._counts_before}
         changed = {claim: count for claim, count in counts.items() if count != self._counts_before[claim]}

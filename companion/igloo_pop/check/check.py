@@ -1,6 +1,8 @@
 """The check: pictures, or a card, a colour and a count from any source, become the round's claims."""
 
 from companion.clock import Clock
+from companion.igloo_pop.box.looks_from_play import LookKeeper
+from companion.igloo_pop.check.naming import Naming
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.counting import Counting, DraftClaim, correction
@@ -14,6 +16,8 @@ from companion.igloo_pop.observations import (
     AboutPicture,
     CancelClaim,
     CardTag,
+    DropPicture,
+    Names,
     IglooTag,
     Observation,
     Picture,
@@ -41,10 +45,12 @@ class Check:
         springboard: Springboard,
         picture_notes: PictureNotes,
         clock: Clock,
+        look_keeper: LookKeeper | None = None,
     ) -> None:
         self.draft = DraftClaim(game)
         self.evidence = RoundEvidence(springboard)
         self.pictures = Pictures(game, picture_notes)
+        self.naming = Naming(game, self.pictures, look_keeper)
         self._counting = Counting(game, self.draft, self.evidence, microphones, springboard)
         self._game, self._log, self._springboard, self._clock = game, game.log, springboard, clock
         self._round = game.state.round
@@ -57,7 +63,7 @@ class Check:
 
     @property
     def is_under_way(self) -> bool:
-        return self.is_listening or bool(self.state.claimed) or self.pictures.is_under_way
+        return self.is_listening or bool(self.state.claimed or self.naming.waiting) or self.pictures.is_under_way
 
     @property
     def is_listening(self) -> bool:
@@ -77,12 +83,13 @@ class Check:
         """All that must be answered before the round is scored, in the order in which it is asked."""
         stakes = {stake.revision: stake for stake in self.state.stakes}
         unsure = self.evidence.unsure_claims(self.state.stakes)
-        return [*self.pictures.questions(), *(CountQuestion(stakes[claim]) for claim in unsure)]
+        counts = (CountQuestion(stakes[claim]) for claim in unsure)
+        return [*self.naming.questions(), *self.pictures.questions(), *counts]
 
     def refuse_unless_settled(self) -> None:
         """Call it before a round is scored. The rules themselves refuse a claim that has no count."""
         self.draft.refuse_if_half_entered()
-        if self.pictures.questions():
+        if self.naming.waiting or self.pictures.questions():
             raise Illegal("look-unsure")
 
     def observe(self, seen: Observation, at: float) -> Beep | None:
@@ -97,6 +104,10 @@ class Check:
                 return self._counting.ring(seen, at, self.light != "checking")
             case Picture():
                 return self._enter_picture(seen)
+            case Names():
+                self.naming.answer(seen)
+            case DropPicture():
+                self.naming.drop(seen.picture)
             case _ if isinstance(seen, AboutPicture):
                 draft.refuse_if_over()
                 self.pictures.apply_answer(seen)
@@ -135,6 +146,7 @@ class Check:
     def follow_game(self, kind: str | None = None) -> None:
         """Drop whatever the latest event, of that kind, has made meaningless."""
         draft = self.draft
+        self.pictures.follow_claims()
         if self.state.round != self._round or (kind == "undo" and self.pictures.scan is None):
             self.pictures.watch(False)
         if kind == "claim" and (latest := self.state.claimed[-1]).card == draft.card:
@@ -154,7 +166,7 @@ class Check:
         return self.draft.view() | {
             "estimates": self.evidence.view(self.state.stakes),
             "questions": [each.stake.revision for each in questions if isinstance(each, CountQuestion)],
-            "look": self.pictures.view(questions),
+            "look": self.pictures.view(questions) | {"naming": self.naming.view()},
             "needs_zero": self.is_listening and self._springboard.needs_zero,
         }
 
@@ -162,7 +174,7 @@ class Check:
         self.draft.refuse_if_over()
         revision = self._log.revision
         if self.pictures.is_watching or not picture.by_camera:
-            self.pictures.enter(picture.photo, picture.id, picture.by_camera)
+            self.naming.enter(picture)
         if self._log.revision == revision:
             return None
         if picture.by_camera:
@@ -206,6 +218,8 @@ class Check:
             draft.player = None
         elif draft.card is not None and (draft.card_unused or not self.state.claimed):
             draft.card = None
+        elif self.naming.waiting:
+            self.naming.drop()
         elif whole_scan := self.pictures.undo():
             self._game.submit(whole_scan)
         elif self.pictures.is_watching and not self.state.claimed:

@@ -7,7 +7,7 @@ from companion.igloo_pop.game import as_igloo_pop
 from companion.rules.igloo_pop.cards import FACE_UP, Card
 from companion.rules.log import Log
 from companion.rules.schema import Json
-from companion.sensing.photo.stickers import card_of
+from companion.sensing.photo.findings import CardName
 
 _IN_VIEW_SECONDS = 2.0
 
@@ -23,8 +23,8 @@ class Dealer:
         self._began = clock()
         self._dealt: dict[int, list[int]] = {}  # by round, the revisions of its deal and corrections
 
-    def see(self, lying: Iterable[tuple[int, float]], submit: Callable[[Json], object]) -> None:
-        """`lying` has each sticker with the seconds since it was last in view."""
+    def see(self, lying: Iterable[tuple[CardName, float]], submit: Callable[[Json], object]) -> None:
+        """`lying` has each card with the seconds since it was last in view."""
         state = as_igloo_pop(self._log.state)
         self._dealt = {number: made for number, made in self._dealt.items() if number <= state.round}
         made = self._dealt.setdefault(state.round, [])
@@ -34,11 +34,9 @@ class Dealer:
         before = as_igloo_pop(dealt.before) if (dealt := self._log.move(revision or 0)) else state
         known = before.face_up | {stake.card for stake in state.claimed}
         since = self._clock() - self._began + _IN_VIEW_SECONDS
-        seen = sorted(
-            (age, Card(*card)) for sticker, age in lying if age < since and (card := card_of(sticker))
-        )
+        seen = sorted((age, Card(*name)) for name, age in lying if age < since)
         new = [(age, card) for age, card in seen if card in state.unwon and card not in known]
-        room = min(FACE_UP, len(state.unwon)) - len(known)
+        room = min(FACE_UP, state.cards_left) - len(known)
         if len(new) < room or sum(age < _IN_VIEW_SECONDS for age, _ in new) > room:
             return
         face_up = known | {card for _, card in new[:room]}

@@ -15,9 +15,9 @@ from companion.igloo_pop.check.questions import (
     about_unclaimed,
     trouble_view,
 )
-from companion.igloo_pop.check.sightings import Sighting, card_with, cards_in_play, likely, sightings
+from companion.igloo_pop.check.sightings import Sighting, cards_in_play, likely, likely_card, sightings
 from companion.igloo_pop.game import IglooPopGame, scored_rounds
-from companion.igloo_pop.observations import AboutPicture, NotStaked, Overlook, Place, Watch
+from companion.igloo_pop.observations import AboutPicture, NotStaked, Overlook, Picture, Place, Watch
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
 from companion.rules.igloo_pop.resolution import Resolution, Stake
 from companion.rules.igloo_pop.state import IglooPop
@@ -52,9 +52,10 @@ class Pictures:
             self._picture_notes.watching = round_number
             self._picture_notes.save()
 
-    def enter(self, photo: Photo, picture: str, by_camera: bool) -> None:
-        """Enters the picture's claims, if it shows an igloo. `picture` names it."""
-        if not photo.findings.igloos:
+    def enter(self, taken: Picture, in_sight: Collection[Card]) -> None:
+        """Enters the picture's claims, if it shows an igloo, and deals the cards that are `in_sight`."""
+        photo, picture, by_camera = taken.photo, taken.id, taken.by_camera
+        if not photo.findings.by_count:
             return
         state, earlier = self._game.state, self.scan
         if shows_won_card(photo.findings, self._game):
@@ -67,9 +68,7 @@ class Pictures:
         guesses = (
             self._claim_to_enter(igloo) for igloo in sorted(igloos, key=lambda igloo: -igloo.confidence)
         )
-        edit = ClaimsEdit(
-            self._game, list(filter(None, guesses)), cards_in_play(photo.findings.stickers, state)
-        )
+        edit = ClaimsEdit(self._game, list(filter(None, guesses)), in_sight)
         claimed = edit.placed | {claim.igloo for claim in state.claimed if claim.is_true}
         has_event = same_watch is None or bool(edit.changes)
         scan = Scan(
@@ -94,6 +93,25 @@ class Pictures:
         except Exception:
             self._picture_notes.scans = scans
             raise
+
+    def follow_claims(self) -> None:
+        """Ties each igloo of the picture to its claim. Without a sticker, it takes that claim's count too."""
+        if (scan := self.scan) is None:
+            return
+        state = self._game.state
+        counts = {claim.revision: claim.igloo for claim in state.claimed if claim.is_true}
+        followed = []
+        for igloo in scan.igloos.values():
+            if igloo.is_bare and (count := counts.get(igloo.claim or 0)):
+                followed.append(replace(igloo, count=count))
+            elif (claim := state.claim_of(igloo.count)):
+                followed.append(replace(igloo, claim=claim.revision))
+            else:
+                followed.append(igloo)
+        by_count = {igloo.count: igloo for igloo in followed}
+        if len(by_count) == len(followed) and by_count != scan.igloos:
+            scan.igloos = by_count
+            self._picture_notes.save()
 
     def apply_answer(self, said: AboutPicture) -> None:
         match said:
@@ -172,7 +190,7 @@ class Pictures:
         state, scan = self._game.state, self.scan
         view = {"watching": self.is_watching, "is_habit": self._prefers_photos()}
         if scan is None:
-            return view
+            return view | {"scored": self._scored_view()}
         shapes = {each.picture: each.shape for each in self._picture_notes.scans}
         return view | {
             "picture": scan.picture,
@@ -191,6 +209,15 @@ class Pictures:
         revisions = self._picture_notes.standing(scan) if (scan := self.scan) else []
         is_latest = next(self._log.standing_revisions(), None) in revisions
         return {"type": "undo", "target": revisions} if is_latest else None
+
+    def _scored_view(self) -> Json | None:
+        """The picture from which the last round was scored, for the TV to show with its result."""
+        last = self._game.state.resolution
+        scan = self._picture_notes.latest(last.round) if last else None
+        if scan is None or scan.picture not in self._picture_notes.pictures:
+            return None
+        spots = {count: igloo.spot for count, igloo in scan.igloos.items() if igloo.picture == scan.picture}
+        return {"name": scan.picture, "shape": scan.shape, "spots": spots}
 
     def _prefers_photos(self) -> bool:
         """Whether this table is likely to want a picture: unless it scored the last round without one."""
@@ -295,8 +322,8 @@ def shows_won_card(findings: Findings, game: IglooPopGame) -> bool:
     scored = {thaler.igloo: result for result in results for thaler in result.thalers}
     unmoved = [
         result
-        for igloo in findings.igloos
-        if (result := scored.get(igloo.count)) and card_with(likely(igloo.cards)) == result.card
+        for count, igloo in findings.by_count.items()
+        if (result := scored.get(count)) and likely_card(igloo, findings) == result.card
     ]
     return 2 * len(unmoved) > len(findings.igloos) and any(each.winner is not None for each in unmoved)
 

@@ -11,7 +11,7 @@ from companion.igloo_pop.check.sightings import Chances, Sighting, given_by_hand
 from companion.rules.igloo_pop.resolution import Stake, resolve_cards
 from companion.rules.igloo_pop.state import IglooPop
 from companion.rules.schema import Json
-from companion.sensing.photo.findings import SURE, Trouble
+from companion.sensing.photo.findings import SURE, Numbers, Spot, Trouble
 from companion.words.language import sentence, t
 
 _WORTH_ASKING = 0.02  # the chance of another result
@@ -19,7 +19,7 @@ _WORTH_OFFERING = 0.05
 
 _TROUBLES = {
     "upright": sentence("An igloo is still upright. If it was staked, turn it over."),
-    "unread": sentence("An igloo's sticker cannot be read. Set it straight, out of any glare."),
+    "unread": sentence("An igloo's underside cannot be read. Set it straight, out of any glare."),
     "lone-thaler": sentence("A thaler has no igloo. If it was staked, lay it against its igloo."),
     "cropped": sentence("The table runs out of the picture. Get all the cards and igloos in."),
     "igloo-missing": sentence("Not all twelve igloos can be seen. Is a staked one hidden?"),
@@ -28,6 +28,17 @@ _TROUBLES = {
 }
 
 Why = Literal["unsure", "differs", "no-card", "no-thaler", "too-many", "gone"]
+
+
+@dataclass(frozen=True)
+class NameQuestion:
+    """Which card this is, which number is under this igloo, or who plays this thaler's colour."""
+
+    kind: Literal["card", "igloo", "thaler"]
+    place: int  # among the photo's cards, or its igloos
+    spot: Spot
+    guesses: tuple[Numbers, ...]  # the likeliest first
+    colour: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +70,7 @@ class CountQuestion:
 
 
 # A trouble is a sign that a picture has missed an igloo.
-Question = Trouble | PlaceQuestion | CountQuestion
+Question = NameQuestion | Trouble | PlaceQuestion | CountQuestion
 
 
 def outcome(stakes: Sequence[Stake]) -> Hashable:

@@ -1,14 +1,13 @@
 """What a picture shows of each overturned igloo, weighed with what the game knows."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from companion.rules.igloo_pop.cards import FACE_UP, Card
 from companion.rules.igloo_pop.resolution import Stake
 from companion.rules.igloo_pop.state import IglooPop
-from companion.sensing.photo.findings import SURE, Findings, SeenIgloo, Spot
-from companion.sensing.photo.stickers import card_of
+from companion.sensing.photo.findings import SURE, CardName, Findings, SeenIgloo, Spot
 
 # By seat, or by a card's place in the deck. What they leave of 1 is the chance of something out of sight.
 Chances = dict[int, float]
@@ -32,6 +31,8 @@ class Sighting:
     since: int  # the game's revision when a picture first showed it
     is_settled: bool = False  # it has had a claim, or a person said that it was not staked
     is_gone: bool = False  # a later picture accounts for every igloo, and this one is not staked in it
+    is_bare: bool = False  # no sticker gave its count, which a correction may therefore change
+    claim: int | None = None  # the revision of the claim that it became
 
     @property
     def confidence(self) -> float:
@@ -52,7 +53,7 @@ class Sighting:
         """What the two pictures show together. Where they differ, the players have moved a piece."""
         # "Not staked", said of an igloo with no thaler or card, no longer holds once it has both.
         is_settled = earlier.is_settled and (earlier.is_whole or not self.is_whole)
-        later = replace(self, since=earlier.since, is_settled=is_settled)
+        later = replace(self, since=earlier.since, claim=earlier.claim, is_settled=is_settled)
         if same_camera and math.dist(self.spot[:2], earlier.spot[:2]) > self.spot.radius:
             return later
         return replace(
@@ -73,57 +74,55 @@ def given_by_hand(chances: Chances, choice: int) -> Chances:
     return {other: chance / total for other, chance in chances.items()} | {choice: odds / total}
 
 
-def cards_in_play(stickers: Iterable[int], state: IglooPop) -> set[Card]:
-    return {card for sticker in stickers if (card := _in_play(sticker, state))}
+def cards_in_play(findings: Findings, state: IglooPop) -> set[Card]:
+    return {Card(*name) for name in findings.card_names}.intersection(state.unwon)
+
+
+def likely_card(igloo: SeenIgloo, findings: Findings) -> Card | None:
+    return next((Card(*name) for name, odds in findings.card_chances(igloo).items() if odds > _LIKELY), None)
 
 
 def sightings(
     findings: Findings, picture: str, state: IglooPop, colours: Sequence[str], revision: int
 ) -> list[Sighting]:
-    without_card = sum(sum(igloo.cards.values()) < _LIKELY for igloo in findings.igloos)
+    cards = {count: findings.card_chances(igloo) for count, igloo in findings.by_count.items()}
+    without_card = sum(sum(chances.values()) < _LIKELY for chances in cards.values())
     belief = _UNDER_ONE if without_card <= 1 else _UNDER_SEVERAL
-    covered = _covered(cards_in_play(findings.stickers, state), state)
+    covered = {
+        card: belief * share for card, share in _covered(cards_in_play(findings, state), state).items()
+    }
     return [
         Sighting(
-            igloo.count,
+            count,
             picture,
             igloo.spot,
             igloo.thaler,
             igloo.hue,
-            _card_chances(igloo, {card: belief * share for card, share in covered.items()}, state),
+            _card_chances(cards[count], covered, state),
             {seat: igloo.colours.get(colour, 0.0) for seat, colour in enumerate(colours)},
             revision,
+            is_bare=igloo.is_bare,
         )
-        for igloo in findings.igloos
+        for count, igloo in findings.by_count.items()
     ]
 
 
 def _covered(in_sight: set[Card], state: IglooPop) -> dict[Card, float]:
-    """Which card it is, if it lies face up and its sticker does not show."""
+    """Which card it is, if it lies face up and the picture does not show which it is."""
     known = state.face_up - in_sight
-    unknown = max(0, min(FACE_UP, len(state.unwon)) - len(state.face_up | in_sight))
+    unknown = max(0, min(FACE_UP, state.cards_left) - len(state.face_up | in_sight))
     others = set(state.unwon) - known - in_sight if unknown else set()
     shares = {card: 1.0 if card in known else unknown / len(others) for card in known | others}
     return {card: share / (len(known) + unknown) for card, share in shares.items()}
 
 
-def _card_chances(igloo: SeenIgloo, covered: dict[Card, float], state: IglooPop) -> Chances:
-    unseen = 1 - sum(igloo.cards.values())
-    seen = {card: chance for sticker, chance in igloo.cards.items() if (card := _in_play(sticker, state))}
+def _card_chances(named: dict[CardName, float], covered: dict[Card, float], state: IglooPop) -> Chances:
+    unseen = 1 - sum(named.values())
+    seen = {Card(*name): chance for name, chance in named.items() if Card(*name) in state.unwon}
     total = unseen + sum(seen.values())
     total += _STILL_THERE * (1 - total)
     chances = {card: unseen * share for card, share in covered.items()} | seen
     return {state.deck.index(card): round(chance / total, 4) for card, chance in chances.items()}
-
-
-def _in_play(sticker: int, state: IglooPop) -> Card | None:
-    card = card_with(sticker)
-    return card if card in state.unwon else None
-
-
-def card_with(sticker: int | None) -> Card | None:
-    card = None if sticker is None else card_of(sticker)
-    return Card(*card) if card else None
 
 
 def _best(chances: Chances) -> float:

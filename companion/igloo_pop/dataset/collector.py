@@ -12,7 +12,6 @@ from companion.igloo_pop.dataset.kept import KeptPhoto, KeptRings, Press
 from companion.igloo_pop.observations import Observation, Picture
 from companion.rules.igloo_pop.state import IglooPop
 from companion.sensing.photo.findings import Photo, likeliest
-from companion.sensing.photo.stickers import card_of
 from companion.sensing.readings import MeasuredRing
 
 _log = logging.getLogger(__name__)
@@ -49,9 +48,9 @@ class Collector:
         if isinstance(seen, MeasuredRing) and board and weighing and weighing is not weighing_before:
             answer = weighing.weight.likeliest if weighing.weight else None
             self._rings.append(_Ring(round_number, board.stem, seen.log, weighing, answer))
-        elif isinstance(seen, Picture) and seen.photo.whole:
+        elif isinstance(seen, Picture) and self._dataset.keeps_photos:
             photos = self._photos | {seen.id: seen.photo}
-            shown = {scan.picture for scan in self._picture_notes.scans}
+            shown = {seen.id, *(scan.picture for scan in self._picture_notes.scans)}
             self._photos = {name: photo for name, photo in photos.items() if name in shown}
 
     def keep(self, scored: IglooPop) -> None:
@@ -90,14 +89,10 @@ class Collector:
         first = next(scans, None)
         if self._dataset.keeps_photos and first and (photo := self._photos.get(first.picture)):
             claims = [
-                (igloo.count, _numbers(likeliest(igloo.cards)), likeliest(igloo.colours))
-                for igloo in photo.findings.igloos
+                (count, name.numbers if name else None, likeliest(igloo.colours))
+                for count, igloo in photo.findings.by_count.items()
+                for name in [likeliest(photo.findings.card_chances(igloo))]
             ]
             self._dataset.photos.add(
                 self._game_id, scored.round, KeptPhoto(claims=claims), {"photo.jpg": photo.whole}
             )
-
-
-def _numbers(sticker: int | None) -> tuple[int, ...] | None:
-    card = None if sticker is None else card_of(sticker)
-    return tuple(card[0]) if card else None

@@ -124,7 +124,7 @@ def weigh(
         key=lambda each: (-_worth(each), round(each.rivals_points, _DIGITS), -each.right),
     )
     settled = _after_the_known_claims(state)
-    if len(state.unwon) < FACE_UP or any(held.own == 0 for held in settled):
+    if state.cards_left < FACE_UP or any(held.own == 0 for held in settled):
         peril = thrift = 0.0  # the game ends with this round, whatever the Giant does
     else:
         peril, thrift = _EARLY_END * _chance_that_a_miss_loses(state, settled, seat, placed), _THALERS_USE

@@ -45,7 +45,7 @@ class GiantSeat:
 
     @property
     def missing_cards(self) -> int:
-        return min(FACE_UP, len(self._state.unwon)) - len(self._state.face_up)
+        return min(FACE_UP, self._state.cards_left) - len(self._state.face_up)
 
     @property
     def this_round(self) -> list[NotedStake]:

@@ -44,6 +44,10 @@ def build_deck(faces: Sequence[Sequence[int]]) -> tuple[Card, ...]:
     if not FACE_UP <= len(faces) <= MAX_DECK:
         raise Malformed("deck-size", size=len(faces), least=FACE_UP, most=MAX_DECK)
     for face in faces:
-        if not 1 <= len(face) <= 3 or len(set(face)) < len(face) or not set(face) <= set(COUNTS):
-            raise Malformed("bad-card", card=list(face[:6]))
+        check_face(face)
     return tuple(sorted(numbered(faces), key=lambda card: (len(card.numbers), card)))
+
+
+def check_face(face: Sequence[int]) -> None:
+    if not 1 <= len(face) <= 3 or len(set(face)) < len(face) or not set(face) <= set(COUNTS):
+        raise Malformed("bad-card", card=list(face[:6]))

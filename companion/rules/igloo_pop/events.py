@@ -58,6 +58,13 @@ class TurnDown(InRound):
     card_copy: int | None = None
 
 
+class AddCard(InRound):
+    """A card turns up that the deck lacks. The deck keeps its size, so some other card in it is not real."""
+
+    type: Literal["add-card"]
+    card: Face
+
+
 class Resolve(InRound):
     type: Literal["resolve"]
 
@@ -67,9 +74,11 @@ class NextGame(InRound):
     early: bool = False  # the table began it although the last game, once corrected, was not over
 
 
+IglooPopMove = Deal | TurnDown | AddCard | Claim | Resolve | NextGame
 MOVE_TYPES: dict[str, type[Strict]] = {
     "deal": Deal,
     "turn-down": TurnDown,
+    "add-card": AddCard,
     "claim": Claim,
     "resolve": Resolve,
     "next-game": NextGame,

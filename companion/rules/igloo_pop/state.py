@@ -6,8 +6,8 @@ from typing import Literal, Self
 
 from companion.rules.game import NoSecrets, Standing, check_seat, count_players, leaders
 from companion.rules.header import Header
-from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card, build_deck, numbered
-from companion.rules.igloo_pop.events import MOVE_TYPES, Claim, Deal, NextGame, Options, Resolve, TurnDown
+from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, MAX_DECK, Card, build_deck, check_face, numbered
+from companion.rules.igloo_pop.events import MOVE_TYPES, AddCard, Claim, Deal, IglooPopMove, NextGame, Options, TurnDown
 from companion.rules.igloo_pop.resolution import (
     LONG_GAME_POINTS,
     Holdings,
@@ -60,6 +60,11 @@ class IglooPop(NoSecrets):
         )
 
     @property
+    def cards_left(self) -> int:
+        """How many are not yet won. That is fewer than `unwon` lists, once a card has been added."""
+        return len(self.options.deck) - (len(self.deck) - len(self.unwon))
+
+    @property
     def scores(self) -> tuple[int, ...]:
         return tuple(banked + seat.score for banked, seat in zip(self.banked, self.seats, strict=True))
 
@@ -76,7 +81,7 @@ class IglooPop(NoSecrets):
             return Standing(True, self.scores, leaders(self.scores))
         return Standing(True, self.scores, winners_of_game(self.seats)[0])
 
-    def play(self, move: Deal | TurnDown | Claim | Resolve | NextGame, revision: int) -> Self:
+    def play(self, move: IglooPopMove, revision: int) -> Self:
         if self.finished:
             raise Illegal("game-over")
         move.check_round(self.round)
@@ -88,6 +93,8 @@ class IglooPop(NoSecrets):
             return replace(self, face_up=self._face_up_with(map(self._dealt, numbered(move.cards))))
         if isinstance(move, TurnDown):
             return self._turn_down(self.find_card(move.card, move.card_copy))
+        if isinstance(move, AddCard):
+            return self._add_card(Card(tuple(sorted(move.card))))
         if isinstance(move, Claim):
             return self._claim(move, revision)
         return self._resolve()
@@ -118,6 +125,14 @@ class IglooPop(NoSecrets):
         if len(face_up) > FACE_UP:
             raise Illegal("too-many-cards", limit=FACE_UP)
         return face_up
+
+    def _add_card(self, card: Card) -> Self:
+        check_face(card.numbers)
+        if card in self.deck:
+            raise Illegal("card-in-deck", card=list(card.numbers))
+        if len(self.deck) >= MAX_DECK:
+            raise Illegal("deck-size", size=len(self.deck) + 1, least=FACE_UP, most=MAX_DECK)
+        return replace(self, deck=(*self.deck, card), unwon=(*self.unwon, card))
 
     def _turn_down(self, card: Card) -> Self:
         if any(stake.card == card for stake in self.claimed):
@@ -157,15 +172,15 @@ class IglooPop(NoSecrets):
             claimed=(),
             round=self.round + 1,
             resolution=Resolution(self.round, results, gains),
-            ending=self._ending(seats, cards_left=len(unwon)),
+            ending=self._ending(seats, cards_left=self.cards_left - len(won)),
         )
 
     def _ending(self, seats: Iterable[Holdings], cards_left: int) -> Ending | None:
         if any(seat.own == 0 for seat in seats):
             return "no-thalers"
-        if len(self.unwon) < FACE_UP:
+        if self.cards_left < FACE_UP:
             return "last-round"
-        if cards_left == 0:
+        if cards_left <= 0:
             return "no-cards"
         if cards_left < FACE_UP and self.options.ending == "stop":
             return "too-few-cards"
@@ -184,7 +199,7 @@ class IglooPop(NoSecrets):
             ending = {"why": self.ending, "winners": list(winners), "decided_by": decided_by}
         return {
             "round": self.round,
-            "last_round": len(self.unwon) < FACE_UP,
+            "last_round": self.cards_left < FACE_UP,
             "long_game": {"game": self.game, "banked": list(self.banked), "target": LONG_GAME_POINTS}
             if self.options.long_game
             else None,

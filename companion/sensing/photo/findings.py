@@ -18,6 +18,8 @@ USUAL_HUES = {
 TroubleKind = Literal[
     "no-igloo", "upright", "unread", "lone-thaler", "cropped", "igloo-missing", "blurred", "same-table"
 ]
+Numbers = tuple[int, ...]  # those on a card, in rising order
+Point = tuple[float, float]  # in fractions of the photo's longer side
 _Choice = TypeVar("_Choice")
 
 
@@ -32,23 +34,60 @@ class Spot(NamedTuple):
         return self._replace(x=round(width - self.x, 4))
 
 
+class CardName(NamedTuple):
+    numbers: Numbers
+    copy: int = 1  # only a sticker can tell identical cards apart
+
+
+class Look(NamedTuple):
+    """One showing of a card or of an igloo's underside, by which the box knows it again."""
+
+    kind: Literal["card", "igloo"]
+    numbers: Numbers  # an igloo has one, its count
+    image: bytes  # a PNG, cut out and straightened. It is transparent where something covered the piece
+
+
+@dataclass(frozen=True)
+class SeenCard:
+    """What `names` leaves of 1 is the chance that the box does not know this card."""
+
+    spot: Spot
+    names: dict[CardName, float]
+    corners: tuple[Point, ...] = ()  # clockwise
+    sticker: int | None = None
+    guesses: tuple[Numbers, ...] = ()  # from its printed digits, the likeliest first. They are never sure
+    image: bytes = b""  # for a `Look`. It is empty if a sticker names the card, or too little of it shows
+
+    @property
+    def sure_name(self) -> CardName | None:
+        return next((name for name, chance in self.names.items() if chance >= SURE), None)
+
+
 @dataclass(frozen=True)
 class SeenIgloo:
-    """An overturned igloo, with the chance of each card (by its sticker) and of each thaler's colour.
+    """An overturned igloo, with the chance of each count, each card and each thaler's colour.
 
-    The chances may add up to less than 1. The rest is the chance of a card or thaler that is not in sight.
+    The chances may add up to less than 1. The rest is the chance of a number that the box does not know, or
+    of a card or thaler that is not in sight.
     """
 
-    count: int
+    counts: dict[int, float]
     spot: Spot
-    cards: dict[int, float]
+    cards: dict[int, float]  # by place in `Findings.cards`
     colours: dict[str, float]
     thaler: Spot | None = None
     hue: float | None = None  # the thaler's
+    other_colour: str | None = None  # its thaler clearly has this colour, which is not among those in play
+    guesses: tuple[int, ...] = ()
+    image: bytes = b""  # for a `Look`. It is empty if a sticker gives the count
 
     @property
-    def is_sure(self) -> bool:
-        return all(max(chances.values(), default=0) >= SURE for chances in (self.cards, self.colours))
+    def is_bare(self) -> bool:
+        return bool(self.image)
+
+    @property
+    def sure_count(self) -> int | None:
+        return next((count for count, chance in self.counts.items() if chance >= SURE), None)
 
 
 @dataclass(frozen=True)
@@ -61,9 +100,27 @@ class Trouble:
 
 @dataclass(frozen=True)
 class Findings:
-    stickers: tuple[int, ...]  # of all the cards in the picture
+    cards: tuple[SeenCard, ...]  # all those in the picture, also won ones
     igloos: tuple[SeenIgloo, ...]
     troubles: tuple[Trouble, ...]
+
+    @property
+    def card_names(self) -> list[CardName]:
+        """The cards that are known for sure."""
+        return [name for card in self.cards if (name := card.sure_name)]
+
+    @property
+    def by_count(self) -> dict[int, SeenIgloo]:
+        """The igloos whose count is known for sure."""
+        return {count: igloo for igloo in self.igloos if (count := igloo.sure_count)}
+
+    def card_chances(self, igloo: SeenIgloo) -> dict[CardName, float]:
+        """The chance that the igloo is staked on each card, by that card's name."""
+        chances: dict[CardName, float] = {}
+        for place, staked in igloo.cards.items():
+            for name, named in self.cards[place].names.items():
+                chances[name] = chances.get(name, 0) + staked * named
+        return chances
 
     def mirrored(self, width: float) -> "Findings":
         """Flips every spot from left to right. `width` is a fraction of the photo's longer side."""
@@ -72,7 +129,13 @@ class Findings:
             for each in self.igloos
         )
         troubles = (replace(each, spot=each.spot and each.spot.mirrored(width)) for each in self.troubles)
-        return Findings(self.stickers, tuple(igloos), tuple(troubles))
+        cards = (
+            replace(
+                card, spot=card.spot.mirrored(width), corners=tuple((width - x, y) for x, y in card.corners)
+            )
+            for card in self.cards
+        )
+        return Findings(tuple(cards), tuple(igloos), tuple(troubles))
 
 
 @dataclass(frozen=True)
@@ -82,7 +145,8 @@ class Photo:
     findings: Findings
     jpeg: bytes
     shape: tuple[float, float]  # its width and height, as fractions of the longer
-    whole: bytes = b""  # a JPEG of all that was read, if it is to be kept
+    whole: bytes = b""  # a JPEG of all that was read, to read again or to keep
+    pointed: tuple[Point, ...] = ()  # where the players said that a piece was missed
 
 
 def likeliest(chances: dict[_Choice, float]) -> _Choice | None:

@@ -18,7 +18,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar, cast
 
 from companion.clock import Clock
 from companion.sensing.photo import BadPhoto
-from companion.sensing.photo.findings import Photo
+from companion.sensing.photo.findings import Photo, Point
 from companion.sentence import sentence
 
 if TYPE_CHECKING:
@@ -129,14 +129,14 @@ class PhotoQueue:
                 child.kill()
 
 
-def read_picture(picture: "Picture", to_keep: bool = False, **hints: Any) -> Photo:
+def read_picture(picture: "Picture", pointed: tuple[Point, ...] = (), **hints: Any) -> Photo:
     """Pass this to `PhotoQueue.read`. The late imports and plain result keep OpenCV out of the server."""
     from companion.sensing.photo.decoding import small_jpeg, whole_jpeg
     from companion.sensing.photo.reader import read_table
 
     height, width = (side / max(picture.shape) for side in picture.shape[:2])
-    whole = whole_jpeg(picture) if to_keep else b""
-    return Photo(read_table(picture, **hints), small_jpeg(picture), (width, height), whole)
+    findings = read_table(picture, pointed=pointed, **hints)
+    return Photo(findings, small_jpeg(picture), (width, height), whole_jpeg(picture), pointed)
 
 
 def _serve_photos() -> None:

@@ -19,8 +19,9 @@ from companion.sensing.photo import IGLOO_TAG_MM
 from companion.sensing.photo.cards import cards_in_play, find_cards
 from companion.sensing.photo.circles import blur_of, distances
 from companion.sensing.photo.decoding import Picture
-from companion.sensing.photo.findings import ALL_COLOURS, Findings, SeenIgloo, Spot, Trouble
+from companion.sensing.photo.findings import ALL_COLOURS, Findings, Look, Numbers, Point, SeenCard, SeenIgloo, Spot, Trouble
 from companion.sensing.photo.igloos import Igloo, overturned, without_stickers
+from companion.sensing.photo.stickers import card_of
 from companion.sensing.photo.tags import Floats, Tag, all_codes, find_tags
 from companion.sensing.photo.thalers import find_discs, likelihoods, paint_measures, paper_whites
 from companion.sensing.photo.top_view import TopView, circle, find_camera, sample, tag_plane
@@ -38,9 +39,21 @@ _AROUND_CARD_MM = 60.0  # from its centre. An igloo may stand anywhere in that
 
 
 def read_table(
-    picture: Picture, colours: Sequence[str] = ALL_COLOURS, hues: Mapping[str, float] | None = None
+    picture: Picture,
+    colours: Sequence[str] = ALL_COLOURS,
+    hues: Mapping[str, float] | None = None,
+    looks: Sequence[Look] = (),
+    deck: Sequence[Numbers] = (),
+    earlier: Sequence[SeenCard] = (),
+    pointed: Sequence[Point] = (),
 ) -> Findings:
-    """`colours` are the thalers in play, and `hues` what some of them were found to look like in this box."""
+    """All but the picture is what is known already, and may be left out.
+
+    `colours` are the thalers in play, and `hues` what some of them were found to look like in this box.
+    `looks` are its cards and igloos as they have been shown, and `deck` the cards to guess among.
+    `earlier` are cards in an earlier photo that have not moved since. `pointed` are places where a person
+    says that a card or an overturned igloo lies.
+    """
     if tags := find_tags(picture):
         return _read(picture, tags, colours, hues or {})
     # A front camera may save a mirror image without saying so, and no tag reads in a mirror.
@@ -57,17 +70,22 @@ def warm_up() -> None:
 
 def _read(picture: Picture, tags: list[Tag], colours: Sequence[str], hues: Mapping[str, float]) -> Findings:
     best = {(tag.kind, tag.id): tag for tag in reversed(tags)}
-    card_tags = [tag for tag in best.values() if tag.kind == "card"]
+    card_tags = sorted((tag for tag in best.values() if tag.kind == "card"), key=lambda tag: tag.id)
     igloo_tags = [tag for tag in best.values() if tag.kind == "igloo" and tag.id in COUNTS]
-    stickers = tuple(sorted(tag.id for tag in card_tags))
+    cards = tuple(_card_with_sticker(tag, max(picture.shape)) for tag in card_tags)
     if not igloo_tags:
-        return Findings(stickers, (), (Trouble("no-igloo"),))
+        return Findings(cards, (), (Trouble("no-igloo"),))
     igloo_tags.sort(key=lambda tag: tag.id)
     pieces = Pieces(picture, card_tags, igloo_tags)
     igloos, spare = _pair(pieces, colours, hues)
     if not _shows_colours(picture):
         igloos = [replace(igloo, colours={}, hue=None) for igloo in igloos]
-    return Findings(stickers, tuple(igloos), tuple(_find_troubles(pieces, spare)))
+    return Findings(cards, tuple(igloos), tuple(_find_troubles(pieces, spare)))
+
+
+def _card_with_sticker(tag: Tag, longer_side: int) -> SeenCard:
+    x, y, radius = (round(float(pixels) / longer_side, 4) for pixels in (*tag.centre, tag.size))
+    return SeenCard(Spot(x, y, radius), {name: 1.0} if (name := card_of(tag.id)) else {}, sticker=tag.id)
 
 
 def _shows_colours(picture: Picture) -> bool:
@@ -128,7 +146,7 @@ def _pair(
         colour_chances = by_colour * (_THROUGH_BLUR if is_doubtful else belief)
         igloos.append(
             SeenIgloo(
-                igloo.count or 0,
+                {igloo.count or 0: 1.0},
                 pieces.spot(igloo.at, radius, radius),
                 {card: round(belief * chance, 4) for card, chance in _card_chances(pieces, igloo.at).items()},
                 dict(zip(colours, colour_chances.round(4).tolist(), strict=True)),
@@ -153,13 +171,13 @@ def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:
     def odds(distance: Floats) -> Floats:
         return np.asarray(np.exp(-np.maximum(distance, -5) / _NEARER_CARD_MM))
 
-    named = {card.sticker: float(card.chances @ odds(card.distances(at))) for card in pieces.layout.cards}
+    named = [float(card.chances @ odds(card.distances(at))) for card in pieces.layout.cards]
     unnamed = min(
         pieces.layout.distance_to_unread(at),
         pieces.radius + _BY_CARD_MM * (2 if pieces.layout.is_whole else 0.7),
     )
-    total = sum(named.values()) + float(odds(np.array(unnamed)))
-    return {sticker: round(odd / total, 4) for sticker, odd in named.items() if odd / total > 0.001}
+    total = sum(named) + float(odds(np.array(unnamed)))
+    return {place: round(odd / total, 4) for place, odd in enumerate(named) if odd / total > 0.001}
 
 
 def _match(weights: Floats) -> Floats:

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from companion.sensing import COUNTS
 from companion.sensing.photo import CARD_TAG_MM, IGLOO_TAG_MM
+from companion.sensing.photo.findings import CardName, Numbers
 from companion.sensing.photo.pdf import Page, document
 from companion.sentence import sentence
-
-Numbers = tuple[int, ...]
 
 STANDARD = 33  # the number of cards in the standard deck
 _TAGS = 587  # in the family 36h11
@@ -20,16 +19,16 @@ _ALL = [face for size in (1, 2, 3) for face in combinations(range(2, 14), size)]
 # The standard deck comes first, then every other card that an edited deck can hold, then second copies.
 # Printed stickers outlive releases, so this order can never change.
 _FACES = sorted(_ALL, key=lambda face: face[-1] - face[0] != len(face) - 1)
-_CARDS = [(face, copy) for copy in (1, 2) for face in _FACES][:_TAGS]
+_CARDS = [CardName(face, copy) for copy in (1, 2) for face in _FACES][:_TAGS]
 
 
-def card_of(sticker: int) -> tuple[Numbers, int] | None:
-    """Returns the card's numbers, and which copy of it this is."""
+def card_of(sticker: int) -> CardName | None:
     return _CARDS[sticker] if 0 <= sticker < len(_CARDS) else None
 
 
 def sticker_of(numbers: Numbers, copy: int = 1) -> int | None:
-    return _CARDS.index((numbers, copy)) if (numbers, copy) in _CARDS else None
+    name = CardName(numbers, copy)
+    return _CARDS.index(name) if name in _CARDS else None
 
 
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}

@@ -34,6 +34,7 @@ _MAX_JSON_BYTES = 64_000
 _BLOCK_BYTES = 256_000
 _IN_A_BOX = re.compile(
     rf"{BOXES}/\d{{1,9}}/(springboard/\d{{1,9}}\.zip|"
+    r"looks/(looks\.json|(card|igloo)/[0-9-]{1,11}/[0-9a-z-]{1,80}\.png)|"
     r"rings/\d{1,9}-[0-9a-f]{1,32}-\d{1,9}\.zip|"
     r"microphones/[0-9a-f]{24}/microphone\.json|(microphones/[0-9a-f]{24}/)?"
     r"calibration/(format\.json|\d\d?/[^./\\\0][^/\\\0]{0,200}\.(flac|csv)))",
@@ -65,7 +66,7 @@ def pack(facts: Json, parts: Iterable[Part]) -> Iterator[bytes]:
     pipe = Pipe()
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, file in parts:
-            archive.compresslevel = 0 if name.endswith(".flac") else 1
+            archive.compresslevel = 0 if name.endswith((".flac", ".png")) else 1
             with file, archive.open(name, "w", force_zip64=name == DATABASE) as entry:
                 while block := file.read(_BLOCK_BYTES):
                     entry.write(block)

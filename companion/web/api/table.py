@@ -12,7 +12,6 @@ from companion.rules.header import MAX_NAME
 from companion.rules.refusals import Illegal, Malformed
 from companion.rules.schema import Json, Strict, parse
 from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
-from companion.sensing.photo.stickers import card_of
 from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
 from companion.station.reports import ShortText
 from companion.web.access import application, body_as, players_table, require_owner, require_player, visitor
@@ -91,8 +90,7 @@ def read_photo(table_id: int) -> ResponseReturnValue:
         photo = at.inputs.read_photo(cast(IO[bytes], body))
     except BadPhoto as error:
         raise Malformed("bad-photo", why=error.why) from None
-    cards = filter(None, map(card_of, photo.findings.stickers))
-    answer: Json = {"cards": [{"numbers": numbers, "copy": copy} for numbers, copy in cards]}
+    answer: Json = {"cards": [name._asdict() for name in photo.findings.card_names]}
     if check:
         report = Report(check.id, visitor(), application().clock(), check.round)
         with at.table.lock.changing():

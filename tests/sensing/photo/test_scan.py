@@ -37,7 +37,7 @@ def test_sticker_ids_are_those_that_were_promised():
 def test_tilted_blurred_and_shaded_cards_are_all_read_and_none_invented():
     stickers = list(range(0, 33, 3))
     photo = draw_table([card_of(sticker)[0] for sticker in stickers], [], [], 1).jpeg
-    assert list(read_table(decode_photo(photo)).stickers) == stickers
+    assert [card.sticker for card in read_table(decode_photo(photo)).cards] == stickers
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,69 @@
+"""What a box's cards and igloos look like, as its players have named them."""
+
+import contextlib
+import hashlib
+import json
+from pathlib import Path
+
+from companion.rules.schema import Json
+from companion.sensing.photo.findings import Look, Numbers, Photo
+from companion.sensing.photo.looks import FORMAT, FORMAT_FILE, look_at, path_of
+from companion.storage.disk import write_whole
+from companion.storage.errors import NotFound, StorageError
+
+# Of one card or igloo. Each more costs time with every photo, so the oldest makes way.
+MOST_LOOKS = 5
+_MOST_SHOWN = 3
+
+
+class Looks:
+    """The looks are files in a folder, and each is known by its path in it. Use it under the table's lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        if (about := folder / FORMAT_FILE).exists() and about.read_bytes() != json.dumps(FORMAT).encode():
+            raise StorageError(f"{about} is damaged, or needs a newer Igloo Companion.")
+        paths = (file.relative_to(folder).as_posix() for file in folder.glob("*/*/*.png"))
+        self.all = {path: look for path in sorted(paths) if (look := look_at(path))}  # without their images
+        self.shown: dict[str, Photo] = {}  # by id, the latest photos of "Show me your box"
+
+    def read(self) -> list[Look]:
+        return [look._replace(image=image) for path, look in self.all.items() if (image := self.image(path))]
+
+    def image(self, path: str) -> bytes | None:
+        with contextlib.suppress(OSError):
+            return (self._folder / path).read_bytes() if path in self.all else None
+        return None
+
+    def add(self, look: Look, origin: str | None = None) -> None:
+        """Without an `origin` it is named by its content, so that adding it twice changes nothing."""
+        if not (self._folder / FORMAT_FILE).exists():
+            write_whole(self._folder / FORMAT_FILE, json.dumps(FORMAT).encode())
+        path = path_of(look, origin or hashlib.sha256(look.image).hexdigest()[:16])
+        write_whole(self._folder / path, look.image)
+        self.all[path] = known = look._replace(image=b"")
+        others = [other for other in self.all if self.all[other] == known and other != path]
+        for oldest in sorted(others, key=self._written_at)[: 1 - MOST_LOOKS]:
+            self.forget(oldest)
+
+    def forget(self, path: str) -> None:
+        if self.all.pop(path, None):
+            (self._folder / path).unlink(missing_ok=True)
+
+    def rename(self, path: str, numbers: Numbers) -> None:
+        """The look no longer follows the claim that it came from, since a person has judged it."""
+        if (image := self.image(path)) is None:
+            raise NotFound("not-found", thing="picture")
+        if numbers != self.all[path].numbers:
+            self.add(Look(self.all[path].kind, numbers, image))
+            self.forget(path)
+
+    def show(self, photo_id: str, photo: Photo) -> None:
+        self.shown = dict([*self.shown.items(), (photo_id, photo)][-_MOST_SHOWN:])
+
+    def view(self) -> list[Json]:
+        return [{"path": path, "kind": look.kind, "numbers": look.numbers} for path, look in self.all.items()]
+
+    def _written_at(self, path: str) -> int:
+        file = self._folder / path
+        return file.stat().st_mtime_ns if file.exists() else 0
