@@ -96,7 +96,9 @@ class IglooPopAssistant(Assistant):
         self._picture_notes = _picture_notes_of(game, notes)
         self._thaler_colours = ThalerColours(notes, box.id)
         self._look_keeper = keeper = LookKeeper(game, box.looks)
-        self._check = check = Check(self._game, box.microphones, box.springboard, self._picture_notes, clock, keeper)
+        self._check = check = Check(
+            self._game, box.microphones, box.springboard, self._picture_notes, clock, keeper
+        )
         has_giant_or_aid = check.state.options.giant or check.state.options.aids
         self._staking = (
             Staking(game, self._game, check, box.microphones, notes, clock) if has_giant_or_aid else None
@@ -250,7 +252,9 @@ class IglooPopAssistant(Assistant):
             case Picture():
                 findings = seen.photo.findings
                 cards = {count: likely_card(igloo, findings) for count, igloo in findings.by_count.items()}
-                return len(cards) == len(findings.igloos) and all(count in stakes and cards[count] in (None, stakes[count][0]) for count in cards)
+                return len(cards) == len(findings.igloos) and all(
+                    count in stakes and cards[count] in (None, stakes[count][0]) for count in cards
+                )
             case Place():
                 return stakes.get(seen.igloo) == (Card(tuple(sorted(seen.card)), seen.card_copy), seen.player)
             case NotStaked():

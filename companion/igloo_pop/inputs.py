@@ -12,7 +12,8 @@ from typing import IO
 from companion.clock import Clock
 from companion.igloo_pop.assistant import IglooPopAssistant
 from companion.igloo_pop.box.box import Box
-from companion.igloo_pop.observations import CardsInView, Observation, PhoneReport, Picture, Report
+from companion.igloo_pop.check.naming import name_questions, named_looks, questions_view
+from companion.igloo_pop.observations import CardsInView, Names, Observation, PhoneReport, Picture, Report
 from companion.rules.refusals import Illegal, Refusal
 from companion.rules.schema import Json
 from companion.sensing.errors import SensingError
@@ -62,16 +63,33 @@ class Inputs:
                 hints |= self.assistant.picture_hints()
         return self._photos.read(file, read_picture, pointed=pointed, **hints)
 
-    def photo_named(self, name: str) -> Photo:
-        """The game's latest photo, or one that was taken to show the box."""
-        with self._lock.reading(), contextlib.suppress(Illegal):
-            if photo := self._box.looks.shown.get(name) or self.assistant.latest_photo(name):
-                return photo
+    def small_jpeg(self, name: str) -> bytes:
+        with self._lock.reading(), contextlib.suppress(Illegal):  # another game may have begun
+            shown = self._box.looks.shown.get(name)
+            if jpeg := shown.jpeg if shown else self.assistant.picture(name):
+                return jpeg
         raise NotFound("not-found", thing="picture")
+
+    def show(self, name: str, photo: Photo) -> Json | None:
+        """Holds a photo that was taken to teach the box, and returns its questions if it has any."""
+        with self._lock.changing():
+            self._box.looks.show(name, photo)
+        questions = name_questions(photo.findings, of_all=True)
+        return questions_view(name, photo, questions) if questions else None
+
+    def learn(self, said: Names) -> None:
+        with self._lock.changing():
+            if (photo := self._box.looks.shown.get(said.picture)) is None:
+                raise NotFound("not-found", thing="picture")
+            for look in named_looks(photo.findings, said.pieces):
+                self._box.looks.add(look)
 
     def read_again(self, name: str, point: Point) -> Photo:
         """Reads a photo once more, knowing that a piece was missed at that point."""
-        old = self.photo_named(name)
+        with self._lock.reading():
+            old = self._box.looks.shown.get(name) or self.assistant.latest_photo(name)
+        if old is None:
+            raise NotFound("not-found", thing="picture")
         new = self.read_photo(old.whole, (*old.pointed, point))
         if _pieces_at(point, new) <= _pieces_at(point, old):
             raise Illegal("nothing-there")
@@ -192,5 +210,5 @@ class Inputs:
 
 
 def _pieces_at(point: Point, photo: Photo) -> set[str]:
-    kinds = {"card": photo.findings.cards, "igloo": photo.findings.igloos}
-    return {kind for kind in kinds for it in kinds[kind] if math.dist(point, it.spot[:2]) < it.spot.radius}
+    spots = ((kind, piece.spot) for kind in ("card", "igloo") for piece in photo.findings.pieces(kind))
+    return {kind for kind, spot in spots if math.dist(point, spot[:2]) < spot.radius}

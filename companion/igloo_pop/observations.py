@@ -138,7 +138,17 @@ class Picture:
     by_camera: bool  # the station's, and not a phone's
 
 
-Tapped = Plain | CardTag | ColourTag | IglooTag | AboutClaim | CancelClaim | AboutPicture | AboutNames | AboutStaking
+Tapped = (
+    Plain
+    | CardTag
+    | ColourTag
+    | IglooTag
+    | AboutClaim
+    | CancelClaim
+    | AboutPicture
+    | AboutNames
+    | AboutStaking
+)
 Observation = Sensed | Tapped | CardsInView | Picture
 
 

@@ -16,8 +16,12 @@ REFUSALS = {
     "no-such-card": sentence("There is no {card} card in the deck."),
     "no-more-copies": sentence("There are not that many {card} cards left."),
     "card-in-deck": sentence("The deck has a {card} card already."),
-    "named-twice": sentence("Only one igloo holds {igloo} beads. Look again at the two that have that number."),
-    "nothing-there": sentence("No card or overturned igloo shows there. Tap its middle, or enter it by hand."),
+    "named-twice": sentence(
+        "Only one igloo holds {igloo} beads. Look again at the two that have that number."
+    ),
+    "nothing-there": sentence(
+        "No card or overturned igloo shows there. Tap its middle, or enter it by hand."
+    ),
     "card-won": sentence("The {card} card has already been won."),
     "card-staked": sentence("There is an igloo on the {card} card."),
     "too-many-cards": sentence("Only {limit} cards lie face up, and that would be one more."),
@@ -78,9 +82,7 @@ _DECIDED_BY = {
 }
 
 
-def describe(
-    move: IglooPopMove, before: IglooPop, names: Sequence[str]
-) -> str:
+def describe(move: IglooPopMove, before: IglooPop, names: Sequence[str]) -> str:
     match move:
         case Claim(igloo=None):
             return t("{name}'s igloo on {card}", name=names[move.player], card=_face(move.card))

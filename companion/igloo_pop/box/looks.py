@@ -3,8 +3,11 @@
 import contextlib
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
+from companion.rules.igloo_pop.cards import COUNTS, check_face
+from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
 from companion.sensing.photo.findings import Look, Numbers, Photo
 from companion.sensing.photo.looks import FORMAT, FORMAT_FILE, look_at, path_of
@@ -50,11 +53,11 @@ class Looks:
         if self.all.pop(path, None):
             (self._folder / path).unlink(missing_ok=True)
 
-    def rename(self, path: str, numbers: Numbers) -> None:
+    def rename(self, path: str, name: Sequence[int]) -> None:
         """The look no longer follows the claim that it came from, since a person has judged it."""
         if (image := self.image(path)) is None:
             raise NotFound("not-found", thing="picture")
-        if numbers != self.all[path].numbers:
+        if (numbers := checked_numbers(self.all[path].kind, name)) != self.all[path].numbers:
             self.add(Look(self.all[path].kind, numbers, image))
             self.forget(path)
 
@@ -67,3 +70,11 @@ class Looks:
     def _written_at(self, path: str) -> int:
         file = self._folder / path
         return file.stat().st_mtime_ns if file.exists() else 0
+
+
+def checked_numbers(kind: str, numbers: Sequence[int]) -> Numbers:
+    if kind == "card":
+        check_face(numbers)
+    elif len(numbers) != 1 or numbers[0] not in COUNTS:
+        raise Illegal("no-such-igloo", igloo="-".join(map(str, numbers)))
+    return tuple(sorted(numbers))

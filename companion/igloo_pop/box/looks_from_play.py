@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from companion.igloo_pop.box.looks import Looks
 from companion.igloo_pop.check.sightings import Sighting
 from companion.rules.igloo_pop.events import Claim
-from companion.table.live_game import LiveGame
 from companion.sensing.photo.findings import SURE, Findings, Look, Numbers, SeenIgloo, likeliest
+from companion.table.live_game import LiveGame
 
 _log = logging.getLogger(__name__)
 
@@ -41,12 +41,14 @@ class LookKeeper:
     def after_event(self, sightings: Iterable[Sighting] = ()) -> None:
         """Touches only the looks of a claim that has changed, so that fixes made on the box's page last."""
         for seen in sightings:
-            if seen.claim and (photo := self._photos.get(seen.picture)):
-                photo.claims.update({seen.claim: it for it in photo.named.igloos if it.spot == seen.spot})
+            if seen.claim and not seen.is_gone and (photo := self._photos.get(seen.picture)):
+                photo.claims[seen.claim] = next(each for each in photo.named.igloos if each.spot == seen.spot)
         lessons = {source: look for photo in self._photos.values() for source, look in self._lessons(photo)}
         try:
             for path, source in self._kept().items():
-                if self._claimed(*source) != self._claimed_before.get(path) or self._is_revoked(source, lessons):
+                if self._claimed(*source) != self._claimed_before.get(path) or self._is_revoked(
+                    source, lessons
+                ):
                     self._looks.forget(path)
             for (kind, claim), look in lessons.items():
                 if look and look != self._taught.get((kind, claim)):
@@ -68,7 +70,7 @@ class LookKeeper:
             yield ("card", claim), self._card_lesson(photo, claim)
 
     def _card_lesson(self, photo: _Photo, claim: int) -> Look | None:
-        """A claim that is moved to another card may have been on that one all along, and then teaches nothing."""
+        """A claim that is moved to a card lying elsewhere was on that one all along, and teaches nothing."""
         place = likeliest(photo.claims[claim].cards)
         on_it = {
             other: numbers

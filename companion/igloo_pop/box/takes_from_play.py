@@ -7,8 +7,6 @@ from companion.igloo_pop.box.calibration import TakeId, Takes
 from companion.igloo_pop.box.microphones import HeardShake, Microphones
 from companion.igloo_pop.check.evidence import RoundEvidence
 from companion.rules.igloo_pop.events import Claim
-from companion.rules.schema import Json
-from companion.table.assistant import Assistant
 from companion.table.live_game import LiveGame
 
 _log = logging.getLogger(__name__)

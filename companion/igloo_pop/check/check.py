@@ -2,11 +2,11 @@
 
 from companion.clock import Clock
 from companion.igloo_pop.box.looks_from_play import LookKeeper
-from companion.igloo_pop.check.naming import Naming
 from companion.igloo_pop.box.microphones import Microphones
 from companion.igloo_pop.box.springboard import Springboard
 from companion.igloo_pop.check.counting import Counting, DraftClaim, correction
 from companion.igloo_pop.check.evidence import RoundEvidence
+from companion.igloo_pop.check.naming import Naming
 from companion.igloo_pop.check.picture_notes import PictureNotes
 from companion.igloo_pop.check.pictures import Pictures
 from companion.igloo_pop.check.questions import CountQuestion, PlaceQuestion, Question
@@ -17,8 +17,8 @@ from companion.igloo_pop.observations import (
     CancelClaim,
     CardTag,
     DropPicture,
-    Names,
     IglooTag,
+    Names,
     Observation,
     Picture,
 )
@@ -63,7 +63,9 @@ class Check:
 
     @property
     def is_under_way(self) -> bool:
-        return self.is_listening or bool(self.state.claimed or self.naming.waiting) or self.pictures.is_under_way
+        return (
+            self.is_listening or bool(self.state.claimed or self.naming.waiting) or self.pictures.is_under_way
+        )
 
     @property
     def is_listening(self) -> bool:

@@ -1,9 +1,9 @@
 """Has the table name the cards, igloos and colours in a photo that the box does not know."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
+from companion.igloo_pop.box.looks import checked_numbers
 from companion.igloo_pop.box.looks_from_play import LookKeeper
 from companion.igloo_pop.check.pictures import Pictures
 from companion.igloo_pop.check.questions import NameQuestion
@@ -11,10 +11,19 @@ from companion.igloo_pop.check.sightings import cards_in_play
 from companion.igloo_pop.game import IglooPopGame
 from companion.igloo_pop.observations import Names, Picture, PieceName
 from companion.rules.game import check_seat
-from companion.rules.igloo_pop.cards import COUNTS, Card, check_face
+from companion.rules.igloo_pop.cards import Card
 from companion.rules.refusals import Illegal
 from companion.rules.schema import Json
-from companion.sensing.photo.findings import CardName, Findings, Numbers, SeenCard, SeenIgloo, Spot
+from companion.sensing.photo.findings import (
+    CardName,
+    Findings,
+    Look,
+    Numbers,
+    Photo,
+    SeenCard,
+    SeenIgloo,
+    Spot,
+)
 
 _MAY_BE_STAKED = 0.3  # the chance of an igloo on a card, from which that card's name is needed
 _WORTH_OFFERING = 0.05
@@ -61,17 +70,21 @@ class Naming:
         if (picture := self.waiting) is None:
             return []
         state, findings = self._game.state, picture.photo.findings
-        colours = [NameQuestion("thaler", 0, spot, (), colour) for colour, spot in other_colours(findings).items()]
+        colours = [
+            NameQuestion("thaler", 0, spot, (), colour) for colour, spot in other_colours(findings).items()
+        ]
         return colours + name_questions(findings, won=set(state.deck).difference(state.unwon))
 
     def cards_lying(self) -> list[SeenCard]:
         """Where the last picture showed the cards that are still face up, since cards stay where they lie."""
         cards = self.latest.photo.findings.cards if self.latest else ()
-        return [card for card in cards if card.sure_name and Card(*card.sure_name) in self._game.state.face_up]
+        return [
+            card for card in cards if card.sure_name and Card(*card.sure_name) in self._game.state.face_up
+        ]
 
     def view(self) -> Json | None:
-        picture, questions = self.waiting, [vars(question) for question in self.questions()]
-        return picture and {"picture": picture.id, "shape": picture.photo.shape, "questions": questions}
+        picture = self.waiting
+        return questions_view(picture.id, picture.photo, self.questions()) if picture else None
 
     def _pass_on(self, picture: Picture, named: Findings) -> None:
         read = picture.photo.findings
@@ -88,9 +101,13 @@ class Naming:
         self.latest, self._waiting_in = entered, None
 
 
-def name_questions(findings: Findings, won: Collection[Card] = (), of_all: bool = False) -> list[NameQuestion]:
+def name_questions(
+    findings: Findings, won: Collection[Card] = (), of_all: bool = False
+) -> list[NameQuestion]:
     """Asks about each unknown igloo, and each unknown card that is staked on or, with `of_all`, in sight."""
-    staked = {place for igloo in findings.igloos for place, odds in igloo.cards.items() if odds > _MAY_BE_STAKED}
+    staked = {
+        place for igloo in findings.igloos for place, odds in igloo.cards.items() if odds > _MAY_BE_STAKED
+    }
     igloos = [
         NameQuestion("igloo", place, igloo.spot, _igloo_guesses(igloo))
         for place, igloo in enumerate(findings.igloos)
@@ -103,6 +120,19 @@ def name_questions(findings: Findings, won: Collection[Card] = (), of_all: bool 
     ]
     gone = [*(name.numbers for name in findings.card_names), *(card.numbers for card in won)]
     return _without_repeats(igloos, [(count,) for count in findings.by_count]) + _without_repeats(cards, gone)
+
+
+def questions_view(name: str, photo: Photo, questions: Iterable[NameQuestion]) -> Json:
+    return {"picture": name, "shape": photo.shape, "questions": [vars(each) for each in questions]}
+
+
+def named_looks(findings: Findings, names: Sequence[PieceName]) -> list[Look]:
+    with_names(findings, names)  # which refuses what cannot be
+    looks = (
+        Look(name.kind, tuple(sorted(name.numbers or ())), findings.pieces(name.kind)[name.place].image)
+        for name in names
+    )
+    return [look for look in looks if look.numbers and look.image]
 
 
 def other_colours(findings: Findings) -> dict[str, Spot]:
@@ -133,22 +163,14 @@ def with_names(findings: Findings, names: Iterable[PieceName]) -> Findings:
 def with_colours(findings: Findings, colours: Collection[str]) -> Findings:
     """The findings once seats have been given some of the `other_colours`."""
     igloos = (
-        replace(igloo, colours={igloo.other_colour: 1.0}) if igloo.other_colour in colours else igloo
+        replace(igloo, colours={other: 1.0}) if (other := igloo.other_colour or "") in colours else igloo
         for igloo in findings.igloos
     )
     return replace(findings, igloos=tuple(igloos))
 
 
-def checked_numbers(kind: str, numbers: Sequence[int]) -> Numbers:
-    if kind == "card":
-        check_face(numbers)
-    elif len(numbers) != 1 or numbers[0] not in COUNTS:
-        raise Illegal("no-such-igloo", igloo="-".join(map(str, numbers)))
-    return tuple(sorted(numbers))
-
-
 def _igloo_guesses(igloo: SeenIgloo) -> tuple[Numbers, ...]:
-    known = {(count,): chance for count, chance in igloo.counts.items()}
+    known: dict[Numbers, float] = {(count,): chance for count, chance in igloo.counts.items()}
     return _guesses(known, [(count,) for count in igloo.guesses])
 
 

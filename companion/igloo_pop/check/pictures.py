@@ -15,7 +15,7 @@ from companion.igloo_pop.check.questions import (
     about_unclaimed,
     trouble_view,
 )
-from companion.igloo_pop.check.sightings import Sighting, cards_in_play, likely, likely_card, sightings
+from companion.igloo_pop.check.sightings import Sighting, likely, likely_card, sightings
 from companion.igloo_pop.game import IglooPopGame, scored_rounds
 from companion.igloo_pop.observations import AboutPicture, NotStaked, Overlook, Picture, Place, Watch
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, Card
@@ -104,7 +104,7 @@ class Pictures:
         for igloo in scan.igloos.values():
             if igloo.is_bare and (count := counts.get(igloo.claim or 0)):
                 followed.append(replace(igloo, count=count))
-            elif (claim := state.claim_of(igloo.count)):
+            elif claim := state.claim_of(igloo.count):
                 followed.append(replace(igloo, claim=claim.revision))
             else:
                 followed.append(igloo)

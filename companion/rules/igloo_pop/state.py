@@ -7,7 +7,16 @@ from typing import Literal, Self
 from companion.rules.game import NoSecrets, Standing, check_seat, count_players, leaders
 from companion.rules.header import Header
 from companion.rules.igloo_pop.cards import COUNTS, FACE_UP, MAX_DECK, Card, build_deck, check_face, numbered
-from companion.rules.igloo_pop.events import MOVE_TYPES, AddCard, Claim, Deal, IglooPopMove, NextGame, Options, TurnDown
+from companion.rules.igloo_pop.events import (
+    MOVE_TYPES,
+    AddCard,
+    Claim,
+    Deal,
+    IglooPopMove,
+    NextGame,
+    Options,
+    TurnDown,
+)
 from companion.rules.igloo_pop.resolution import (
     LONG_GAME_POINTS,
     Holdings,

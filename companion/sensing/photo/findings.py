@@ -114,6 +114,9 @@ class Findings:
         """The igloos whose count is known for sure."""
         return {count: igloo for igloo in self.igloos if (count := igloo.sure_count)}
 
+    def pieces(self, kind: str) -> tuple[SeenCard | SeenIgloo, ...]:
+        return self.cards if kind == "card" else self.igloos
+
     def card_chances(self, igloo: SeenIgloo) -> dict[CardName, float]:
         """The chance that the igloo is staked on each card, by that card's name."""
         chances: dict[CardName, float] = {}

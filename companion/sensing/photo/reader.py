@@ -19,7 +19,17 @@ from companion.sensing.photo import IGLOO_TAG_MM
 from companion.sensing.photo.cards import cards_in_play, find_cards
 from companion.sensing.photo.circles import blur_of, distances
 from companion.sensing.photo.decoding import Picture
-from companion.sensing.photo.findings import ALL_COLOURS, Findings, Look, Numbers, Point, SeenCard, SeenIgloo, Spot, Trouble
+from companion.sensing.photo.findings import (
+    ALL_COLOURS,
+    Findings,
+    Look,
+    Numbers,
+    Point,
+    SeenCard,
+    SeenIgloo,
+    Spot,
+    Trouble,
+)
 from companion.sensing.photo.igloos import Igloo, overturned, without_stickers
 from companion.sensing.photo.stickers import card_of
 from companion.sensing.photo.tags import Floats, Tag, all_codes, find_tags

@@ -1,17 +1,13 @@
 """The private routes of a table's page."""
 
-import contextlib
-from typing import IO, Literal, cast
+from typing import Literal
 
 from flask import Blueprint, Response, abort, g, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.wsgi import LimitedStream
 
-from companion.igloo_pop.observations import PhoneReport, Picture, Report
+from companion.igloo_pop.observations import PhoneReport
 from companion.rules.header import MAX_NAME
-from companion.rules.refusals import Illegal, Malformed
-from companion.rules.schema import Json, Strict, parse
-from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
+from companion.rules.schema import Strict
 from companion.station.loan import FOR_THE_GAME, GAME, OWNER, user_of
 from companion.station.reports import ShortText
 from companion.web.access import application, body_as, players_table, require_owner, require_player, visitor
@@ -27,11 +23,6 @@ class _LoanRequest(Strict):
     type: Literal["ask", "withdraw", "hand-over", "keep"]
     user: ShortText
     asker: str = ""
-
-
-class _PhotoOfRound(Strict):
-    id: ShortText
-    round: ShortText
 
 
 @blueprint.get("/stream")
@@ -68,46 +59,6 @@ def settle_loan(table_id: int) -> ResponseReturnValue:
 def count_down(table_id: int) -> ResponseReturnValue:
     players_table(table_id).table.count_down()
     return {}
-
-
-@blueprint.post("/camera")
-def expect_photo(table_id: int) -> ResponseReturnValue:
-    require_player(table_id)
-    application().photos.warm_up()
-    return {}
-
-
-@blueprint.put("/photo")
-def read_photo(table_id: int) -> ResponseReturnValue:
-    """Answers with the photo's cards. Given an `id` and a `round`, it also passes the photo to the check."""
-    at = players_table(table_id)
-    named = {name: request.args[name] for name in _PhotoOfRound.model_fields if name in request.args}
-    check = parse(_PhotoOfRound, named) if named else None
-    request.max_content_length = MAX_PHOTO_BYTES
-    # The request's own stream refuses the read that finds the end of a body of exactly the limit.
-    body = LimitedStream(request.stream, request.content_length or 0)
-    try:
-        photo = at.inputs.read_photo(cast(IO[bytes], body))
-    except BadPhoto as error:
-        raise Malformed("bad-photo", why=error.why) from None
-    answer: Json = {"cards": [name._asdict() for name in photo.findings.card_names]}
-    if check:
-        report = Report(check.id, visitor(), application().clock(), check.round)
-        with at.table.lock.changing():
-            at.inputs.assistant.observe(Picture(check.id, photo, by_camera=False), report)
-        answer["igloos"] = len(photo.findings.igloos)
-    return answer
-
-
-@blueprint.get("/pictures/<name>.jpg")
-def picture(table_id: int, name: str) -> ResponseReturnValue:
-    """Only players may see a photo, since it may show more of a home than its table."""
-    at, jpeg = players_table(table_id), None
-    with at.table.lock.reading(), contextlib.suppress(Illegal):  # another game has begun
-        jpeg = at.inputs.assistant.picture(name)
-    if jpeg is None:
-        abort(404)
-    return Response(jpeg, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})
 
 
 @blueprint.get("/invite.svg")

@@ -48,7 +48,7 @@ function inStore(use) {
 }
 
 /** A file that the browser cannot open goes as it is: the server reads it, or says why not. @param {Blob} photo */
-async function shrink(photo) {
+export async function shrink(photo) {
   const bitmap = await createImageBitmap(photo).catch(() => null);
   const scale = bitmap ? LONGER_SIDE / Math.max(bitmap.width, bitmap.height) : 1;
   if (!bitmap || scale >= 1) return photo;

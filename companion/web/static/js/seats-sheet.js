@@ -1,8 +1,8 @@
-// Who plays on this phone, and mending a name.
+// Who plays on this phone, and mending a name or a colour.
 
 import { h, page, toast } from "./dom.js";
 import { enterMovesOn, namesake } from "./names.js";
-import { thaler } from "./pieces.js";
+import { COLOUR_NAMES, thaler } from "./pieces.js";
 import { seats } from "./table.js";
 import { t } from "./words.js";
 
@@ -22,7 +22,7 @@ export function seatsSheet(context) {
 
   return [
     seats(context),
-    h("h2", {}, t("Mend a name")),
+    h("h2", {}, t("Mend a name or a colour")),
     h("ul", {}, game.players.map(({ name, colour }, seat) =>
       h("li.row", {}, thaler(colour), h("input", {
         "data-key": name,
@@ -32,6 +32,10 @@ export function seatsSheet(context) {
         autocomplete: "off",
         onkeydown: enterMovesOn,
         onchange: (/** @type {{target: HTMLInputElement}} */ { target }) => rename(seat, target),
-      })))),
+      }), h("select", {
+        "data-key": colour,
+        "aria-label": t("Colour of player {number}", { number: seat + 1 }),
+        onchange: (/** @type {{target: HTMLSelectElement}} */ { target }) => play({ type: "rename", player: seat, name, colour: target.value }, { says: name }),
+      }, Object.entries(COLOUR_NAMES).map(([value, label]) => h("option", { value, selected: value === colour }, label)))))),
   ];
 }

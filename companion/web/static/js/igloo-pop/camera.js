@@ -1,4 +1,4 @@
-// The one photo button: it opens the phone's camera, and sends the picture to be read.
+// The photo buttons: each opens the phone's camera or its pictures, and sends the picture to be read.
 
 import { h, page, toast } from "../dom.js";
 import { amend, entries, hasLink, post } from "../outbox.js";
@@ -10,7 +10,7 @@ import { t } from "../words.js";
 /** @typedef {import("../context.js").Context} Context */
 
 // It stands outside the part that is redrawn, so that it is still there when the camera comes back.
-const input = /** @type {HTMLInputElement} */ (h("input", { type: "file", accept: "image/*", capture: "environment", hidden: true }));
+const input = /** @type {HTMLInputElement} */ (h("input", { type: "file", accept: "image/*", hidden: true }));
 document.body.append(input);
 let hasWarnedServer = false;
 
@@ -33,23 +33,37 @@ export function photoButton(context, isCheck) {
   return h("button.camera", attributes, icon("camera"));
 }
 
+/** For a picture that was taken earlier, or by a camera that the browser cannot open. @param {Context} context */
+export function chooseButton(context) {
+  const attributes = { "aria-label": t("Choose a photo"), disabled: !photoStep(context)[1], onclick: () => takePhoto(context, true, false) };
+  return h("button.camera", attributes, icon("pictures"));
+}
+
+/** Opens the camera, or else the phone's pictures. @param {boolean} byCamera @param {(file: File) => void} use */
+export function pickPhoto(byCamera, use) {
+  input.onchange = () => {
+    const file = input.files?.[0];
+    input.value = "";
+    if (file) use(file);
+  };
+  if (byCamera) input.setAttribute("capture", "environment");
+  else input.removeAttribute("capture");
+  expectPhoto(); // first, as a phone may suspend the page while its camera is open
+  input.click();
+}
+
 /**
  * The photo belongs to the round in which the camera was opened.
  * @param {Context} context
  * @param {boolean} isCheck Otherwise the players are still staking, and only the cards are read.
  */
-function takePhoto({ game, round }, isCheck) {
-  input.onchange = async () => {
-    const file = input.files?.[0];
-    input.value = "";
-    if (!file) return;
+function takePhoto({ game, round }, isCheck, byCamera = true) {
+  pickPhoto(byCamera, async (file) => {
     const id = newId();
     await keepPhoto(id, file);
     const path = `/_table/${page.table}/photo?${new URLSearchParams(isCheck ? { id, round } : {})}`;
     post({ game: game.id, path, body: { id }, says: t("The photo"), photo: { isCheck, round: game.state.round } });
-  };
-  expectPhoto(); // first, as a phone may suspend the page while its camera is open
-  input.click();
+  });
 }
 
 /** Has the server start its photo reader, which takes a Pi some seconds. */
@@ -64,7 +78,7 @@ export function useReadPhotos(context) {
     if (!photo || !answer) continue;
     amend(body.id, null);
     if (answer.igloos) localStorage.setItem("knows-photos", "yes");
-    else useCards(context, answer.cards, photo);
+    else useCards(context, answer.cards, answer.unknown, photo);
     scrollTo(0, 0);
   }
 }
@@ -76,13 +90,13 @@ function photosOf({ game }) {
 
 /**
  * With no igloo to read, several cards are dealt, and a single one is chosen for the next claim.
- * @param {Context} context @param {object[]} seen @param {{isCheck: boolean, round: number}} photo
+ * @param {Context} context @param {object[]} seen @param {number} unknown @param {{isCheck: boolean, round: number}} photo
  */
-function useCards({ game, set, play }, seen, { isCheck, round }) {
+function useCards({ game, set, play }, seen, unknown, { isCheck, round }) {
   /** @type {{numbers: number[]}[]} */
   const cards = game.state.cards.filter((/** @type {object} */ card) => seen.some((other) => sameCard(other, card)));
-  if (!cards.length) return toast(t("No sticker of a card in play shows in that photo."));
-  if (isCheck && cards.length === 1) return set({ card: cards[0], read: true });
-  play({ type: "deal", cards: cards.map(({ numbers }) => numbers), round }, { says: t("The cards in the photo") });
-  if (isCheck) toast(t("That photo shows cards, but no igloo's sticker. Turn the staked igloos over."));
+  if (isCheck && cards.length === 1 && !unknown) return set({ card: cards[0], read: true });
+  if (cards.length) play({ type: "deal", cards: cards.map(({ numbers }) => numbers), round }, { says: t("The cards in the photo") });
+  if (isCheck) toast(t("No overturned igloo shows in that photo. Turn the staked igloos over, and take it from above."));
+  else if (unknown || !cards.length) toast(t("I do not know all of those cards yet. Tap the others below."));
 }

@@ -20,7 +20,7 @@ const REASONS = {
   unsure: t("The picture is not clear here."),
   differs: t("The picture shows something other than what was entered."),
   "no-card": t("The picture does not show which card it is on."),
-  "no-thaler": t("No thaler shows by it. It may be in the notch."),
+  "no-thaler": t("No thaler shows by it. It may be hidden under the igloo."),
   gone: t("The latest picture does not show it staked."),
   "too-many": t("That would be more stakes than this player has thalers."),
 };

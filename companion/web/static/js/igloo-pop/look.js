@@ -2,10 +2,11 @@
 
 import { h, page } from "../dom.js";
 import { cardName, thaler } from "../pieces.js";
-import { stickerLinks } from "../sticker-links.js";
+import { enter } from "../entering.js";
 import { t } from "../words.js";
 import { describe, repairs } from "./claims.js";
 import { doubt, placing } from "./doubts.js";
+import { missing, naming } from "./naming.js";
 import { wholePicture } from "./picture.js";
 
 /**
@@ -34,10 +35,47 @@ export function hint({ set }) {
   return !localStorage.getItem("knows-photos") && h("section.panel.layout", { "data-key": "hint", "aria-label": t("Hint") },
     h("div.row", {},
       h("img", { src: "/static/js/igloo-pop/layout.svg", alt: "", width: 340, height: 200 }),
-      h("p.small.grow", {}, h("b", {}, t("One photo scores the round")), " ", t("Turn each staked igloo over where it stands, and lay its thaler against it."))),
+      h("p.small.grow", {}, h("b", {}, t("One photo scores the round")), " ", t("Turn each staked igloo over where it stands, so that its thaler still shows."))),
     h("div.row", {},
-      h("details.grow", {}, h("summary", {}, t("Print the stickers")), stickerLinks(page.table)),
+      h("a.button.quiet.grow", { href: `/tables/${page.table}/box` }, t("Show me your box")),
       h("button", { onclick: understood }, t("Got it"))));
+}
+
+/** While a photo waits for its pieces' names: the panel that asks, the bar's step, and its undo. @param {Context} context */
+export function namingStep(context) {
+  const { check, game, local, set, supply, playing } = context;
+  const unnamed = check?.look.naming;
+  if (!unnamed) return null;
+  if (!playing || unnamed.isAnswered) return { panel: h("p.panel.centre", {}, t("Reading the photo…")), step: [t("Who wins?"), null], undo: null };
+  const { panel, accept } = naming(unnamed, {
+    draft: local.names,
+    keep: (names) => set({ names }),
+    cards: game.state.cards.map((/** @type {Card} */ { numbers }) => numbers),
+    players: game.players,
+    send: (answer) => supply(answer, { says: t("The photo") }),
+    point: (at) => pointAt(context, unnamed.picture, at),
+  });
+  const drop = () => supply({ kind: "drop-picture", picture: unnamed.picture }, { says: t("Take back: {what}", { what: t("the photo") }) });
+  return { panel, step: [t("Yes, all right"), accept], undo: { says: t("the photo"), target: unnamed.picture, action: drop } };
+}
+
+/** For a TV that has the join code: the last round's photo, with each claim as it was scored. @param {Context} context */
+export function scoredPicture({ check, game, playing }) {
+  const picture = check?.look.scored;
+  if (playing || !page.playing || !picture) return false;
+  /** @type {import("./moves.js").CardResult[]} */
+  const results = game.state.resolution.cards;
+  const markers = results.flatMap(({ card, thalers }) => thalers.filter(({ igloo }) => picture.spots[igloo]).map(({ igloo, player }) => {
+    const { colour } = game.players[player];
+    const button = h("span.marker", { "data-colour": colour }, h("span.row", {}, thaler(colour), h("b", {}, igloo)), h("small", {}, cardName(card)));
+    return { spot: picture.spots[igloo], button };
+  }));
+  return h("section.look", { "data-key": "scored", "aria-label": t("Photo") }, wholePicture(picture, markers, []));
+}
+
+/** @param {Context} context @param {string} picture @param {number[]} at */
+function pointAt({ game, round }, picture, at) {
+  enter(game, `/_table/${page.table}/pictures/${encodeURIComponent(picture)}`, { round, at }, { says: t("The photo") });
 }
 
 /** @param {Context} context */
@@ -47,18 +85,26 @@ export function look(context) {
   const { watching, picture, shapes, igloos, trouble, questions } = check.look;
   if (!picture) {
     return watching && h("section.panel.station", { "data-key": "watching" },
-      h("h2", {}, t("Turn each staked igloo over where it stands, and lay its thaler against it.")),
+      h("h2", {}, t("Turn each staked igloo over where it stands, so that its thaler still shows.")),
       playing && h("button.quiet", { onclick: () => supply({ kind: "cancel" }) }, t("Back to staking")));
   }
   const drawn = igloos.filter((seen) => seen.picture === picture);
   const asked = igloos.find(({ igloo }) => igloo === questions[0]?.igloo);
   const rings = [trouble ? trouble.spot : asked?.picture === picture ? asked.spot : null].filter((spot) => spot !== null);
+  if (playing && context.local.pointing === picture) {
+    return h("section.panel", { "data-key": "pointing" }, missing({ name: picture, shape: shapes[picture] }, drawn.map(({ spot }) => spot), (at) => {
+      context.set({ pointing: null });
+      if (at) pointAt(context, picture, at);
+    }));
+  }
   const chosen = drawn.find(({ igloo }) => igloo === context.local.marked);
   return [
     doubt(context),
     playing && shapes[picture] && h("section.panel.look", { "data-key": "look", "aria-label": t("Photo") },
       wholePicture({ name: picture, shape: shapes[picture] }, drawn.map((seen) => marker(seen, context)), rings),
-      chosen ? mending(chosen, context) : h("p.small.centre", {}, t("Tap one to change it, or add one below."))),
+      chosen ? mending(chosen, context) : h("div.row", {},
+        h("p.small.grow", {}, t("Tap one to change it, or add one below.")),
+        h("button.quiet", { onclick: () => context.set({ pointing: picture }) }, t("One is missing")))),
   ];
 }
 

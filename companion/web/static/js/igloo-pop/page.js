@@ -7,12 +7,12 @@ import { notices } from "../pieces.js";
 import { bar, scores } from "../table.js";
 import { t, tn } from "../words.js";
 import { agreed } from "./agreed.js";
-import { photoButton, photoStep, useReadPhotos } from "./camera.js";
+import { chooseButton, photoButton, photoStep, useReadPhotos } from "./camera.js";
 import { claimList } from "./claims.js";
 import { ears } from "./ears.js";
 import { ending } from "./ending.js";
 import { entry } from "./entry.js";
-import { hint, isDrawn, look } from "./look.js";
+import { hint, isDrawn, look, namingStep, scoredPicture } from "./look.js";
 import { lastResult } from "./last-result.js";
 import { moves } from "./moves.js";
 import { show } from "./show.js";
@@ -21,14 +21,14 @@ import { foreseen } from "./waiting.js";
 
 let extras = null; // staking.js, once a game needs it
 
-iglooPop.drafts = ["round", "card", "player", "entering", "done", "told", "read", "recalling"];
+iglooPop.drafts = ["round", "card", "player", "entering", "done", "told", "read", "recalling", "names"];
 iglooPop.showsWaiting = () => true;
 
 export default function iglooPop(shown) {
   const context = foreseen(shown);
   const { game, check, local, set, playing } = context;
   const { state } = game;
-  const checking = state.claims.length > 0 || Boolean(check?.card || check?.look.picture || check?.look.watching);
+  const checking = state.claims.length > 0 || Boolean(check?.card || check?.look.picture || check?.look.watching || check?.look.naming);
   if (playing) queueMicrotask(() => useReadPhotos(context));
   if (local.round !== state.round) {
     Object.assign(local, { recalling: local.round < state.round, round: state.round, card: null, player: null, entering: false, fixing: null, marked: null, read: false, unfolded: false, weeding: false, done: false, told: null });
@@ -45,12 +45,17 @@ export default function iglooPop(shown) {
   const begun = checking || staking?.asked != null || Boolean(giant?.latest);
   local.read ||= begun;
   const showing = show(shown, begun);
-  if (showing) return showing;
+  if (showing) return [showing, scoredPicture(context)];
   const telling = Boolean(state.resolution) && !begun && !(local.read && playing);
   const over = Boolean(state.ending);
   if (telling) local.recalling = false;
   if (local.telling !== (telling || over)) scrollTo(0, 0);
   local.telling = telling || over;
+  const asking = namingStep(context);
+  if (asking) {
+    const strip = scores(context, { detail: (seat) => thalersLeft(state.seats[seat]) });
+    return [strip, asking.panel, playing && foot(context, asking.step, asking.undo, photoButton(context, true))];
+  }
   const inRound = !over && !telling;
   const isStaking = inRound && !checking && !local.done;
   // The Giant's cards and the check's would look alike, so only one of them shows at a time.
@@ -63,11 +68,12 @@ export default function iglooPop(shown) {
     : wantsPhoto ? photoStep(context)
     : awaitsPicture ? [t("Check the igloos"), () => context.supply({ kind: "watch" })]
     : nextStep(context, over, telling);
-  const camera = check && inRound && !wantsPhoto && photoButton(context, !withGiant);
+  const camera = wantsPhoto ? chooseButton(context) : check && inRound && photoButton(context, !withGiant);
 
   return [
     scores(context, { detail: (seat) => thalersLeft(state.seats[seat]) }),
     over ? ending(context) : telling && moves(context),
+    telling && scoredPicture(context),
     playing && inRound && local.recalling && lastResult(context),
     playing && over && check?.ears && ears(context),
     agreed(game),

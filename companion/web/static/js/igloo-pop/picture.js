@@ -1,6 +1,7 @@
 // A picture of the table: whole, with a marker on each claim, or a crop of one place.
 
 import { h, page } from "../dom.js";
+import { t } from "../words.js";
 
 /**
  * @typedef {[x: number, y: number, radius: number]} Spot In parts of the picture's longer side.
@@ -13,6 +14,7 @@ const MARGINS_PX = 36;
 const WIDEST_PX = 524;
 const TALLEST = 0.6; // of the screen
 const CROP_RADII = 3.4;
+const CLOSE_UP_RADII = 1.1;
 
 /** @param {Picture} picture @param {Marker[]} markers @param {Spot[]} rings Places to circle in warning. */
 export function wholePicture(picture, markers, rings) {
@@ -31,12 +33,33 @@ export function wholePicture(picture, markers, rings) {
 
 /** @param {Picture} picture @param {Spot} spot @param {number} least The smallest radius to show the surroundings of. */
 export function crop(picture, spot, least = 0) {
-  const side = 2 * CROP_RADII * Math.max(spot[2], least);
-  const [left, top] = [spot[0] - side / 2, spot[1] - side / 2];
+  const { image, viewBox } = cutOut(picture, spot, CROP_RADII * Math.max(spot[2], least));
+  return h("div.picture.crop", {}, image, h("svg", { viewBox, "aria-hidden": true }, ring(spot, "doubt")));
+}
+
+/** One card or igloo, as large as it fits. @param {Picture} picture @param {Spot} spot */
+export function closeUp(picture, spot) {
+  return h("span.picture.crop.close-up", {}, cutOut(picture, spot, CLOSE_UP_RADII * spot[2]).image);
+}
+
+/** The whole picture as one button, with rings on what was found. @param {Picture} picture @param {Spot[]} found @param {(at: number[]) => void} point */
+export function pointable(picture, found, point) {
+  /** @param {MouseEvent & {currentTarget: Element}} event */
+  function onclick({ currentTarget, clientX, clientY }) {
+    const { left, top, width, height } = currentTarget.getBoundingClientRect();
+    point([clientX - left, clientY - top].map((pixels) => Math.min(1, Math.max(0, pixels / Math.max(width, height)))));
+  }
+  const [width, height] = picture.shape;
+  return h("button.picture.pointable", { style: `aspect-ratio: ${width / height}`, "aria-label": t("Photo"), onclick },
+    h("img", { src: address(picture), alt: "" }),
+    h("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": true }, found.map((spot) => ring(spot))));
+}
+
+/** @param {Picture} picture @param {Spot} spot @param {number} reach From the spot's centre to each side of the square. */
+function cutOut(picture, [x, y], reach) {
+  const [left, top, side] = [x - reach, y - reach, 2 * reach];
   const style = `width: ${(100 * picture.shape[0]) / side}%; left: ${(-100 * left) / side}%; top: ${(-100 * top) / side}%`;
-  return h("div.picture.crop", {},
-    h("img", { src: address(picture), alt: "", style }),
-    h("svg", { viewBox: `${left} ${top} ${side} ${side}`, "aria-hidden": true }, ring(spot, "doubt")));
+  return { image: h("img", { src: address(picture), alt: "", style }), viewBox: `${left} ${top} ${side} ${side}` };
 }
 
 /** @param {Picture} picture */

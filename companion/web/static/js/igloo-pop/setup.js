@@ -4,7 +4,6 @@ import { canHear } from "../cradle.js";
 import { h, page } from "../dom.js";
 import { choice, thaler } from "../pieces.js";
 import { stationLink } from "../station-link.js";
-import { stickerLinks } from "../sticker-links.js";
 import { t } from "../words.js";
 import { HINTS, LEVELS } from "./agreed.js";
 import { face } from "./face.js";
@@ -27,8 +26,6 @@ export default {
       choice(options.ending,
         [["last-round", t("One last round"), t("English rules")], ["stop", t("Stop at once"), t("French rules")]],
         (ending) => change({ ending }))),
-    h("details", {}, h("summary", {}, t("Print the stickers")),
-      h("div.stack", {}, h("p.small", {}, t("With stickers on the cards and igloos, one photo scores a round of Igloo Pop.")), stickerLinks(page.table))),
   ],
   header({ long_game, ending }, players, { deck }) {
     const seat = players.findIndex(({ level }) => level);
