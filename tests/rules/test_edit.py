@@ -68,6 +68,11 @@ def test_a_rename_changes_the_name_and_nothing_else():
     assert (log.header.names, counts(log)) == (["Red", "Zoë"], [])
 
 
+def test_a_seat_that_takes_anothers_colour_gives_it_its_own():
+    assert played(rename(1, "Zoë") | {"colour": "blue"}).header.colours == ["red", "blue"]
+    assert played(rename(1, "Zoë") | {"colour": "red"}).header.colours == ["green", "red"]
+
+
 def test_an_ability_that_names_its_cards_leaves_none_behind_when_it_is_undone():
     log = icecool2.played(*icecool2.fish(1, 2), icecool2.move("skates", 1, naming=True))
     assert log.state.standing().scores == (0, 2, 0)

@@ -40,6 +40,14 @@ def test_scores_change_only_at_resolve():
     assert played(claim(0, [7], 8)).state.scores == (10, 10)
 
 
+def test_an_added_card_can_be_won_and_does_not_put_off_the_last_round():
+    added, deck = {"type": "add-card", "card": [9, 2]}, [[count] for count in range(2, 11)]
+    state = played(added, claim(0, [2, 9], 9), resolve(), deck=deck).state
+    assert (state.scores, len(state.unwon), state.view()["last_round"]) == ((12, 10), 9, True)
+    with pytest.raises(Illegal, match="card-in-deck"):
+        played(added, added)
+
+
 def test_a_card_may_be_written_in_any_order():
     assert played(claim(0, [5, 4], 5), resolve()).state.scores == (12, 10)
 

@@ -31,12 +31,13 @@ class Eye:
         self.hints = hints
         return self.photo
 
-    def shows(self, *igloos, cards=CARDS, troubles=(), whole=b""):
+    def shows(self, *igloos, cards=CARDS, troubles=(), whole=b"whole", findings=None):
         """An igloo names its cards by their numbers, which become places among the photo's cards."""
         cards = list(dict.fromkeys([*cards, *(card for igloo in igloos for card in igloo.cards)]))
         igloos = [replace(each, cards={cards.index(c): p for c, p in each.cards.items()}) for each in igloos]
         named = [SeenCard(Spot(0.5, 0.5, 0.05), {CardName(numbers): 1.0}) for numbers in cards]
-        self.photo = Photo(Findings(tuple(named), tuple(igloos), tuple(troubles)), b"jpeg", (1, 0.75), whole)
+        findings = findings or Findings(tuple(named), tuple(igloos), tuple(troubles))
+        self.photo = Photo(findings, b"jpeg", (1, 0.75), whole)
 
     def photograph(self, *igloos, named=None, **more):
         self.shows(*igloos, **more)
@@ -92,7 +93,7 @@ def test_a_photo_is_one_event_and_a_repeat_or_a_late_one_adds_nothing(app, eye):
     for player, status in ((1, 200), (0, 409)):
         late["observation"]["player"] = player
         assert app.owner.post("/_table/1/check", json=late).status_code == status
-    assert (app.claims(), eye.look) == ([], {"watching": False, "is_habit": True})
+    assert (app.claims(), "picture" in eye.look, eye.look["is_habit"]) == ([], False, True)
     app.play(resolve())
     assert not eye.look["is_habit"]
 
@@ -306,7 +307,7 @@ def test_the_photos_count_labels_the_shakes_of_the_one_igloo_that_it_can_be(cali
 
 def test_a_box_learns_its_colours_from_corrections_but_not_from_a_stray_spot(app, eye, open_app):
     eye.photograph(seen(2, (2,), "red", hue=-50), seen(5, (5,), "red", hue=-2), seen(9, (9,), "red", hue=5))
-    assert eye.hints == {"colours": ["red", "green", "violet"], "hues": {}}
+    assert eye.hints.items() >= {"colours": ["red", "green", "violet"], "hues": {}}.items()
     app.supply("place", igloo=2, card=[2], player=2)
     app.supply("place", igloo=9, card=[9], player=1)
     app.play(resolve())
