@@ -20,6 +20,9 @@ TROUBLES = ("hand", "glare", "motion", "tipped", "notch", "upright", "covered", 
 class Drawn:
     jpeg: bytes
     claims: list[dict[str, Any]]
+    taps: list[
+        dict[str, Any]
+    ]  # a pixel on each card in play and each staked igloo, as `igloo learn` reads them
 
 
 def draw_table(
@@ -34,10 +37,12 @@ def draw_table(
     troubles: Collection[str] = (),
     easy: bool = False,
     held: tuple[int, ...] | None = None,
+    box: int | None = None,
 ) -> Drawn:
     """`upright` igloos are staked but not turned over yet, and `held` is a card held up to the lens.
 
-    A claim is hidden if any of either tag's black square, or over half of its thaler, is out of view.
+    With `box`, the pieces have no stickers, and that seed settles their sizes, art and type.
+    A claim is hidden if any of either tag or number, or over half of its thaler, is out of view.
     Glare and motion hide nothing in that sense, though they can leave a tag unreadable.
     """
     if unknown := set(troubles) - set(TROUBLES):
@@ -50,7 +55,7 @@ def draw_table(
     choosing, placing, painting, lighting = np.random.default_rng(seed).spawn(4)
     order = [stakes[at] for at in choosing.permutation(len(stakes))]
     troubled = {name: order[at % len(order)] for at, name in enumerate(sorted(troubles))}
-    layout = _lay_out(cards, order, troubled, placing, overhead, easy)
+    layout = _lay_out(cards, order, troubled, placing, overhead, easy, box)
     layout.seat(colours)
     hit = {name: layout.staked[order.index(stake)] for name, stake in troubled.items()}
 
@@ -64,7 +69,7 @@ def draw_table(
             art.hand(complex(*over[:2]), place / abs(place) * np.exp(1j * choosing.normal(0, 0.4)), choosing)
         )
     if held:
-        face = art.card_face(layout.card(held, 0, heading(choosing)), choosing)
+        face = art.card_face(layout.card(held, 0, heading(choosing)), choosing, box)
         raised.append(_held_up(face, layout))
     standing = {*upright, *([troubled["upright"].igloo] if "upright" in troubled else [])}
     scene = Scene(layout, lens, standing, raised)
@@ -80,7 +85,17 @@ def draw_table(
         }
         for s in sorted(layout.staked, key=lambda staked: staked.stake.igloo)
     ]
-    return Drawn(expose(picture, lighting, easy, glare_at, "motion" in troubles), claims)
+    taps = [
+        *(
+            {"card": list(card.numbers), "at": lens.pixels(point(card.sticker_place)).tolist()}
+            for card in layout.cards
+        ),
+        *(
+            {"igloo": s.stake.igloo, "at": lens.pixels(s.igloo.solid().centre).tolist()}
+            for s in layout.staked
+        ),
+    ]
+    return Drawn(expose(picture, lighting, easy, glare_at, "motion" in troubles), claims, taps)
 
 
 def random_round(seed: int, **how: Any) -> tuple[list[str], Drawn]:
@@ -106,11 +121,12 @@ def _lay_out(
     rng: Rng,
     overhead: bool,
     easy: bool,
+    box: int | None,
 ) -> Layout:
     """Widens the ring until every stake has a fair place."""
     unstaked = [number for number in COUNTS if all(stake.igloo != number for stake in stakes)]
     for spread in np.linspace(1, 2.5, 40).tolist():
-        layout = Layout(cards, unstaked, rng, spread, overhead, easy)
+        layout = Layout(cards, unstaked, rng, spread, overhead, easy, box)
         if all(
             layout.stake(stake, [name for name in troubled if troubled[name] == stake]) for stake in stakes
         ):

@@ -4,6 +4,7 @@ import colorsys
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from companion.sensing.photo.stickers import sticker_of
 from firmware.emulated.tables.geometry import Array, Rng, Sheet, heading, point
@@ -37,6 +38,11 @@ def shade(name: str, rng: Rng) -> Array:
     return 255 * np.array(colorsys.hsv_to_rgb(hue / 360 % 1, saturation, value)[::-1], np.float32)
 
 
+def paint(name: str, rng: Rng, box: int | None) -> Array:
+    """A box's pieces have the same shades in every picture."""
+    return shade(name, rng if box is None else np.random.default_rng([box, *name.encode()]))
+
+
 def clouds(rng: Rng, rows: int, columns: int, size: tuple[int, int]) -> Array:
     """Smooth noise, about 0 to 1."""
     return cv2.resize(rng.random((rows, columns), np.float32), size, interpolation=cv2.INTER_CUBIC)
@@ -67,7 +73,10 @@ def table(rng: Rng, easy: bool) -> Sheet:
     return Sheet(cv2.convertScaleAbs(picture), point(100 * heading(rng)), point(turn), point(1j * turn))
 
 
-def card_face(card: Card, rng: Rng) -> Sheet:
+def card_face(card: Card, rng: Rng, box: int | None) -> Sheet:
+    """In a box with an odd seed, all cards of one value share a picture, and differ only in their numbers."""
+    if box is not None:
+        rng = np.random.default_rng([box, len(card.numbers), *(() if box % 2 else card.numbers)])
     width, height = size = round(2 * card.half.real * _DOTS), round(2 * card.half.imag * _DOTS)
     sky = np.array([[shade("sky", rng)], [shade("white", rng)]], np.uint8)
     face = cv2.resize(sky, size)
@@ -79,21 +88,26 @@ def card_face(card: Card, rng: Rng) -> Sheet:
         else:
             axes = (across, across if rng.random() < 0.4 else along)
             cv2.ellipse(face, centre.tolist(), axes, rng.uniform(0, 180), 0, 360, colour, -1)
-    row = height * (0.88 if card.sticker.imag > 0 else 0.12)
-    _write(face, " ".join(map(str, card.numbers)), complex(width / 2, row), 5, (60, 30, 150))
-    cv2.rectangle(face, (0, 0), size, (225, 228, 230), 2 * _DOTS)
-
     middle = (card.half + card.sticker.conjugate()) * _DOTS
-    if (sticker := sticker_of(card.numbers, card.copy)) is not None:
+    if box is not None:
+        _print_numbers(face, card.numbers, middle, box, is_round=box % 4 == 0)
+    else:
+        row = height * (0.88 if card.sticker.imag > 0 else 0.12)
+        _write(face, " ".join(map(str, card.numbers)), complex(width / 2, row), 5, (60, 30, 150))
+    cv2.rectangle(face, (0, 0), size, (225, 228, 230), 2 * _DOTS)
+    if box is None and (sticker := sticker_of(card.numbers, card.copy)) is not None:
         tag = np.rot90(_tag(_CARD_TAGS, sticker, 8, CARD_TAG), card.quarter_turns)
         _paste(face, np.pad(tag, (CARD_STICKER - CARD_TAG) * _DOTS // 2, constant_values=_PAPER), middle)
     right, up = point(card.turn * card.half.real), point(1j * card.turn * card.half.imag)
     return Sheet(cv2.cvtColor(face, cv2.COLOR_BGR2BGRA), point(card.place), right, up)
 
 
-def igloo_base(count: int, radius: float, plastic: Array) -> Array:
+def igloo_base(count: int, radius: float, plastic: Array, box: int | None) -> Array:
     half = round(radius * _DOTS)
     base = np.full((2 * half, 2 * half, 3), plastic, np.uint8)
+    if box is not None:
+        _print_numbers(base, (count,), complex(half, half), box, is_round=True)
+        return base
     cv2.circle(base, (half, half), min(half - 4, 17 * _DOTS), (_PAPER,) * 3, -1, cv2.LINE_AA)
     _paste(base, _tag(_IGLOO_TAGS, count, 7, IGLOO_TAG), complex(half, half))
     _write(base, f"{count}.", complex(half, half + 13.6 * _DOTS), 3, (_INK,) * 3)
@@ -117,6 +131,29 @@ def hand(over: complex, outwards: complex, rng: Rng) -> Sheet:
     picture[..., :3] = (picture[..., :3] * lit[..., None]).clip(0, 255)
     centre = point(over + 215 * outwards, rng.uniform(50, 110))
     return Sheet(cv2.GaussianBlur(picture, (3, 3), 0), centre, point(350 * outwards), point(100j * outwards))
+
+
+def _print_numbers(
+    picture: Array, numbers: tuple[int, ...], centre: complex, box: int, is_round: bool
+) -> None:
+    """Prints them on a disc or a square, in one row or two. A 6 and a 9 are underlined."""
+    rng = np.random.default_rng([box, 0])
+    paper, ink = (shade("print", rng) / 4 + 190).astype(int), (shade("print", rng) / 3).astype(int)
+    middle, reach = np.array([round(centre.real), round(centre.imag)]), 13 * _DOTS
+    if is_round:
+        cv2.circle(picture, middle.tolist(), reach, paper.tolist(), -1, cv2.LINE_AA)
+    else:
+        cv2.rectangle(picture, (middle - reach).tolist(), (middle + reach).tolist(), paper.tolist(), -1)
+    size, bold = (15 if len(numbers) == 1 else 9.5) * _DOTS, int(rng.integers(3))
+    places = {1: [0j], 2: [-5j, 5j], 3: [-5.8 - 4j, 5.8 - 4j, 5.5j]}[len(numbers)]
+    image, font = Image.fromarray(picture), ImageFont.load_default(size)
+    pen, colour = ImageDraw.Draw(image), tuple(ink.tolist())
+    for number, place in zip(numbers, places, strict=True):
+        x, y = (at := centre + place * _DOTS).real, at.imag
+        pen.text((x, y), str(number), colour, font, "mm", stroke_width=bold)
+        if number in (6, 9):
+            pen.line([(x - size / 4, y + size / 2), (x + size / 4, y + size / 2)], colour, round(size / 12))
+    picture[:] = np.asarray(image)
 
 
 def _tag(family: cv2.aruco.Dictionary, number: int, cells: int, side: int) -> Array:

@@ -56,7 +56,7 @@ class Card:
     place: complex
     turn: complex
     half: complex
-    sticker: complex  # from the card's centre, in its own axes
+    sticker: complex  # or, with none, its numbers. It is measured from the card's centre, in its own axes
     quarter_turns: int
 
     @property
@@ -148,9 +148,11 @@ class Layout:
         spread: float,
         overhead: bool,
         easy: bool,
+        box: int | None,
     ) -> None:
         self._rng, self._easy, self._spread = rng, easy, spread
-        self.sizes = sizes = Sizes.guess(rng)
+        self.box = box
+        self.sizes = sizes = Sizes.guess(rng if box is None else np.random.default_rng(box))
         self._careful = easy or rng.random() < 0.5
         self._sticker_style = None if rng.random() < 0.4 else rng.integers(4, size=2)
         self.staked: list[Staked] = []
@@ -187,6 +189,7 @@ class Layout:
         )
         inset = self.sizes.card - (1 + 1j) * (CARD_STICKER / 2 + self._rng.uniform(0.5, 2.5))
         sticker = (inset, -inset, inset.conjugate(), -inset.conjugate())[corner]
+        sticker = sticker if self.box is None else 1j * (self.sizes.card.imag - CARD_STICKER / 2 - 3)
         return Card(numbers, copy, place, turn, self.sizes.card, sticker, int(quarters))
 
     def stake(self, stake: Stake, troubles: Collection[str]) -> bool:

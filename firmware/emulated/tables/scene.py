@@ -111,15 +111,16 @@ class Scene:
 
     def paint(self, colours: Collection[str], rng: Rng, easy: bool) -> Array:
         canvas = Canvas(self.lens, art.table(rng, easy), rng, easy)
-        paints = {name: art.shade(name, rng) for name in sorted({*colours, "igloo"})}
+        box = self.layout.box
+        paints = {name: art.paint(name, rng, box) for name in sorted({*colours, "igloo"})}
         for card in self.layout.won + self.layout.cards:
-            canvas.lay(art.card_face(card, rng))
+            canvas.lay(art.card_face(card, rng, box))
         canvas.shadow(thaler.solid for thaler in self._thalers())
         for thaler in self._thalers():
             canvas.stand(thaler.solid, paints[thaler.colour])
         canvas.shadow(solid for _, solid in self._igloos())
         for igloo, solid in sorted(self._igloos(), key=lambda pair: -self._distance(pair[1])):
-            base = art.igloo_base(igloo.count, self.layout.sizes.igloo_radius, paints["igloo"])
+            base = art.igloo_base(igloo.count, self.layout.sizes.igloo_radius, paints["igloo"], box)
             canvas.stand(solid, paints["igloo"], base)
         canvas.shadow(self.raised)
         for sheet in self.raised:
