@@ -82,6 +82,19 @@ def suppress_overlaps(circles: Floats, merit: Floats, radii: float) -> list[int]
     return kept
 
 
+def one_each(weights: Floats) -> Floats:
+    """The chance that each row has each column, given that no two rows have the same one.
+
+    `weights` are the odds against that row having none. This is belief propagation.
+    """
+    free = np.ones_like(weights)
+    for _ in range(30):
+        wanted = weights * free
+        claims = weights / (1 + wanted.sum(axis=1, keepdims=True) - wanted)
+        free = 1 / (1 + claims.sum(axis=0) - claims)
+    return np.asarray(weights * free / (1 + (weights * free).sum(axis=1, keepdims=True)))
+
+
 _STEP_MM = 0.5
 ACROSS_MM = np.arange(-9, 9.1, _STEP_MM)  # where a rim is sampled, outwards from it
 _NEAR_MM = 3.5  # a dome that is seen from the side strays this far from its circle

@@ -193,3 +193,8 @@ def tag_plane(tag: Tag, side: float, points: Floats) -> Floats:
     square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * side / 2
     # Affine, since a small tag says too little about perspective to carry it beyond its edge.
     return np.asarray(points @ (square.T @ tag.corners / side**2) + tag.centre)
+
+
+def on_ellipse(ellipse: Floats, points: Floats) -> Floats:
+    """The pixels of points that are given in radii from the ellipse's centre."""
+    return np.asarray(points @ ellipse[:, :2].T + ellipse[:, 2])
