@@ -17,6 +17,7 @@ _COMMANDS = (
     "replay",
     "calibrate",
     "count",
+    "learn",
     "scan",
     "giant",
     "stickers",

@@ -1,17 +1,32 @@
 """`igloo scan`: the cards and claims in photos of the table."""
 
+import io
 import json
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from companion.sensing.parallel import use_one_thread
 from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
-from companion.sensing.photo.findings import ALL_COLOURS, SURE, Findings, Numbers, SeenIgloo, likeliest
+from companion.sensing.photo.findings import (
+    ALL_COLOURS,
+    SURE,
+    Findings,
+    Look,
+    Numbers,
+    SeenCard,
+    SeenIgloo,
+    likeliest,
+)
+from companion.sensing.photo.looks import read_box_file
 from companion.sensing.photo.stickers import STANDARD
+
+if TYPE_CHECKING:
+    from companion.sensing.photo.decoding import Picture
 
 _ADVICE = {
     "no-igloo": "No overturned igloo is in sight.",
@@ -39,13 +54,17 @@ def _colours(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option(
     "--colours", callback=_colours, metavar="red,green", help="The thalers in play. Any, if not given."
 )
+@click.option(
+    "--box", type=click.Path(path_type=Path), help="A file from `igloo learn`, for pieces with no stickers."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each photo.")
-def scan(photos: tuple[str, ...], colours: Sequence[str], as_json: bool) -> None:
+def scan(photos: tuple[str, ...], colours: Sequence[str], box: Path | None, as_json: bool) -> None:
     """Read each photo of a table: its cards, and each overturned igloo's card, count and thaler."""
     use_one_thread()
+    looks = read_box_file(box) if box else None
     failed = False
     for photo in photos:
-        result = _scan(photo, colours)
+        result = _scan(photo, colours, looks)
         failed |= "error" in result
         if as_json:
             click.echo(json.dumps({"file": photo, **result}))
@@ -56,18 +75,41 @@ def scan(photos: tuple[str, ...], colours: Sequence[str], as_json: bool) -> None
     sys.exit(failed)
 
 
-def _scan(photo: str, colours: Sequence[str]) -> dict[str, Any]:
+def open_photo(path: Path) -> tuple["Picture", int]:
+    """The picture, and its longer side in the file. That is more than the picture's if it was shrunk."""
+    from PIL import Image
+
     from companion.sensing.photo.decoding import decode_photo
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_PHOTO_BYTES + 1)
+    except OSError as error:
+        raise BadPhoto(f"Cannot read the file: {error.strerror}.") from None
+    picture = decode_photo(data)
+    with warnings.catch_warnings(action="ignore"):  # of a size that `decode_photo` has accepted
+        return picture, max(Image.open(io.BytesIO(data)).size)
+
+
+def _scan(photo: str, colours: Sequence[str], looks: Sequence[Look] | None) -> dict[str, Any]:
     from companion.sensing.photo.reader import read_table
 
     try:
-        with Path(photo).open("rb") as file:
-            picture = decode_photo(file.read(MAX_PHOTO_BYTES + 1))
-    except OSError as error:
-        return {"error": f"Cannot read the file: {error.strerror}."}
+        picture, longer_side = open_photo(Path(photo))
     except BadPhoto as error:
         return {"error": str(error)}
-    return summary(read_table(picture, colours))
+    findings = read_table(picture, colours, looks=looks or ())
+    if looks is None:
+        return summary(findings)
+    return summary(findings) | {"seen": [seen(card, longer_side) for card in findings.cards]}
+
+
+def seen(card: SeenCard, longer_side: int) -> dict[str, Any]:
+    """What `--box` adds for each card. Its centre is in the pixels of the file."""
+    name = likeliest(card.names)
+    points = card.corners or [card.spot[:2]]
+    at = [round(sum(values) / len(points) * longer_side) for values in zip(*points, strict=True)]
+    return {"card": name and list(name.numbers), "at": at, "sure": card.sure_name is not None}
 
 
 def summary(findings: Findings) -> dict[str, Any]:

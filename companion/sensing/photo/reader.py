@@ -15,12 +15,13 @@ import cv2
 import numpy as np
 
 from companion.sensing import COUNTS
-from companion.sensing.photo import IGLOO_TAG_MM
+from companion.sensing.photo import IGLOO_TAG_MM, bare_cards
 from companion.sensing.photo.cards import cards_in_play, find_cards
 from companion.sensing.photo.circles import blur_of, distances
 from companion.sensing.photo.decoding import Picture
 from companion.sensing.photo.findings import (
     ALL_COLOURS,
+    CardName,
     Findings,
     Look,
     Numbers,
@@ -68,8 +69,20 @@ def read_table(
         return _read(picture, tags, colours, hues or {})
     # A front camera may save a mirror image without saying so, and no tag reads in a mirror.
     flipped = np.ascontiguousarray(picture[:, ::-1])
-    findings = _read(flipped, find_tags(flipped), colours, hues or {})
+    tags = find_tags(flipped)
+    findings = _read(flipped, tags, colours, hues or {})
+    if not tags and looks:
+        return replace(findings, cards=tuple(_bare_cards(picture, looks)))
     return findings.mirrored((picture.shape[1] - 1) / max(picture.shape[:2]))
+
+
+def _bare_cards(picture: Picture, looks: Sequence[Look]) -> Iterator[SeenCard]:
+    for card in bare_cards.find_cards(picture, looks):
+        corners = card.corners / max(picture.shape)
+        (x, y), radius = cv2.minEnclosingCircle(corners.astype(np.float32))
+        names = {CardName(numbers): chance for numbers, chance in card.chances.items()}
+        outline = tuple((x, y) for x, y in corners.tolist())
+        yield SeenCard(Spot(x, y, radius), names, outline, image=bare_cards.card_image(picture, card.corners))
 
 
 def warm_up() -> None:
