@@ -122,6 +122,7 @@ def looks_from(taps: Sequence[Tap]) -> list[Look]:
 def _images(taps: Sequence[Tap]) -> Iterator[tuple[Tap, bytes]]:
     """Cuts out the pieces that were tapped in one photo."""
     from companion.sensing.photo.bare_cards import card_image, cards_at
+    from companion.sensing.photo.bare_igloos import igloo_image_at
 
     try:
         picture, longer_side = open_photo(taps[0].photo)
@@ -138,3 +139,6 @@ def _images(taps: Sequence[Tap]) -> Iterator[tuple[Tap, bytes]]:
     if cards := [tap for tap in taps if tap.kind == "card"]:
         for tap, corners in zip(cards, cards_at(picture, [points[tap] for tap in cards]), strict=True):
             yield tap, b"" if corners is None else card_image(picture, corners)
+    for tap in taps:
+        if tap.kind == "igloo":
+            yield tap, igloo_image_at(picture, points[tap]) or b""
