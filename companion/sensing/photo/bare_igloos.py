@@ -26,16 +26,15 @@ from companion.sensing.photo.top_view import Field, circle, on_ellipse, sample
 IMAGE_SIDE = 96  # pixels across a straightened underside
 _SEARCHED_SIDE = 1400  # pixels, at most, along the picture in which marks are sought
 _MARK_PIXELS = (7, 44)  # across a mark. A larger one is found in a smaller copy of the picture
-_CONTRASTS = (0.045, 0.09)  # change of brightness a pixel. A number stands alone at one or the other
+_CONTRASTS = (0.03, 0.055, 0.1)  # change of brightness a pixel. A number stands alone at one of them
 _MOST_MARKS, _MOST_FITTED = 500, 70
-_RAYS, _STEP, _STEPS = 32, 0.05, 48  # each step along a ray is 5% further out than the last
+_RAYS, _STEP, _STEPS = 32, 0.05, 55  # each step along a ray is 5% further out than the last
 _NEAREST = 0.3  # where a ray starts, in widths of its mark
-_RIM_STEPS = range(13, 40)  # so a rim's radius is from 0.6 to 2.1 widths of the mark
+_RIM_STEPS = range(13, 47)  # so a rim's radius is from 0.6 to 3 widths of the mark
 _FAINT_EDGE = 0.035  # the share by which brightness changes across an edge that counts half
 _SPOKES = 48
 _ACROSS = np.linspace(0.76, 1.24, 33)  # where a rim is sampled, in radii
 _LEAST_RADIUS = 0.011  # of the picture's longer side, which would then span nearly two metres
-_SIZES = 1.7  # how much larger or smaller than the others perspective can make an igloo
 
 # What each sign adds to the log odds of an underside.
 _BIAS = -10.0
@@ -46,14 +45,14 @@ _WEIGHTS = {
     "tint": -25.0,  # it is not pale
     "slant": -40.0,  # it is narrower than a tilted igloo looks
 }
-_POINTED = 7.0  # and what a person's tap adds
+_NEAR_TAP = 1.25  # radii, since a tap may land on the bowl
+_POINTED = -5.0  # the log odds that are enough where a person has tapped
 
 
 @dataclass(frozen=True, eq=False)
 class Underside:
     ellipse: Floats
     evidence: float  # the log odds that it is one
-    is_pointed: bool = False
 
     @property
     def centre(self) -> Floats:
@@ -69,10 +68,11 @@ class Underside:
 
 
 def find_undersides(picture: Picture, pointed: Sequence[Floats] = ()) -> list[Underside]:
-    """Returns the clearest first. `pointed` are pixels where a person says that a piece lies."""
-    found = _undersides(picture, np.vstack([_marks(picture), *_marks_round(picture, pointed)]), pointed)
-    usual = np.median([each.radius for each in found if each.evidence > 0.7 * found[0].evidence] or [1])
-    return [each for each in found if 1 / _SIZES < each.radius / usual < _SIZES]
+    """Also returns round labels in a card's art, as only their size and place tell them from igloos.
+
+    `pointed` are pixels where a person says that a piece lies.
+    """
+    return _undersides(picture, np.vstack([_marks(picture), *_marks_round(picture, pointed)]), pointed)
 
 
 def igloo_image_at(picture: Picture, point: Sequence[float]) -> bytes | None:
@@ -80,7 +80,7 @@ def igloo_image_at(picture: Picture, point: Sequence[float]) -> bytes | None:
     pixel, marks = np.array(point, float), _marks(picture)
     near = marks[np.linalg.norm(marks[:, :2] - pixel, axis=1) < 3 * marks[:, 2]]
     found = _undersides(picture, np.vstack([near, *_marks_round(picture, [pixel])]), [pixel])
-    return next((igloo_image(picture, each) for each in found if each.is_pointed), None)
+    return next((igloo_image(picture, each) for each in found if each.holds(pixel, _NEAR_TAP)), None)
 
 
 def igloo_image(picture: Picture, underside: Underside) -> bytes:
@@ -100,12 +100,14 @@ def _undersides(picture: Picture, marks: Floats, pointed: Sequence[Floats]) -> l
     ellipses = _fitted(picture, _rough_rims(picture, marks))
     signs = _signs(picture, ellipses)
     evidence = _BIAS + np.sum([weight * signs[name] for name, weight in _WEIGHTS.items()], axis=0)
-    likely = []
-    for ellipse, odds in zip(ellipses, evidence.tolist(), strict=True):
-        is_pointed = any(Underside(ellipse, odds).holds(pixel, 1.15) for pixel in pointed)
-        likely.append(Underside(ellipse, odds + _POINTED * is_pointed, is_pointed))
-    least = _LEAST_RADIUS * max(picture.shape)
-    return _distinct([each for each in likely if each.evidence > 0 and each.radius > least])
+    tried = [Underside(*each) for each in zip(ellipses, evidence.tolist(), strict=True)]
+    tried = [each for each in tried if each.radius > _LEAST_RADIUS * max(picture.shape)]
+    found = _distinct([each for each in tried if each.evidence > 0])
+    for pixel in pointed:
+        there = [each for each in tried if each.evidence > _POINTED and each.holds(pixel, _NEAR_TAP)]
+        if there and not any(each.holds(pixel, _NEAR_TAP) for each in found):
+            found.append(max(there, key=lambda each: each.evidence))
+    return found
 
 
 def _distinct(likely: list[Underside]) -> list[Underside]:
@@ -114,7 +116,7 @@ def _distinct(likely: list[Underside]) -> list[Underside]:
         each
         for each in likely
         if not any(
-            other.holds(each.centre, 0.4) and 1.25 < other.radius / each.radius < 2.6 for other in likely
+            other.holds(each.centre, 0.25) and 1.25 < other.radius / each.radius < 2.6 for other in likely
         )
     ]
     kept: list[Underside] = []
@@ -125,7 +127,7 @@ def _distinct(likely: list[Underside]) -> list[Underside]:
 
 
 def _marks(picture: Picture) -> Floats:
-    """Returns rows of x, y and width in pixels, the boldest first."""
+    """Returns rows of x, y and width in pixels, the likeliest first."""
     shrink = -(-max(picture.shape) // _SEARCHED_SIDE)
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     marks, (least, most), factor = [np.zeros((0, 4))], _MARK_PIXELS, shrink
@@ -133,12 +135,18 @@ def _marks(picture: Picture) -> Floats:
         grey = cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
         levels = cv2.LUT(grey, np.log(np.arange(256, dtype=np.float32) + 30))
         slope = cv2.magnitude(*(cv2.Sobel(levels, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))))
+        sums = cv2.integral(slope)
         for contrast in _CONTRASTS:
             boxes = cv2.connectedComponentsWithStats((slope > contrast).view(np.uint8))[2][1:]
             width, area = boxes[:, 2:4].max(axis=1), boxes[:, 4]
             centres = (boxes[:, :2] + boxes[:, 2:4] / 2) * shrink - 0.5
             is_mark = (width >= least) & (width <= most) & (area > 0.2 * width**2)
-            marks.append(np.column_stack([centres, width * shrink, area])[is_mark])
+            # A number has edges in its middle, and a cloth's dot has none.
+            (left, top), (right, bottom) = (
+                np.rint(boxes[:, :2] + boxes[:, 2:4] * at).astype(int).T for at in (0.3, 0.7)
+            )
+            busy = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+            marks.append(np.column_stack([centres, width * shrink, busy])[is_mark])
         least, factor, shrink = most // 3, 2, 2 * shrink
     found = np.vstack(marks)
     found = found[np.argsort(-found[:, 3])[: 2 * _MOST_MARKS], :3].astype(np.float32)

@@ -1,4 +1,4 @@
-"""Finds where each card lies. Its sticker marks only one corner."""
+"""Lays the cards out in the top view. A bare card has its outline, but a sticker marks only a corner."""
 
 import itertools
 from collections.abc import Sequence
@@ -30,7 +30,6 @@ _EVIDENCE_MM = 8.0  # so much more outline makes one way of lying e times as lik
 
 @dataclass(frozen=True)
 class Card:
-    sticker: int
     outlines: Floats  # the corners of each way that it may lie, the likeliest first
     chances: Floats
 
@@ -51,7 +50,7 @@ class CardLayout:
     """The cards on the table, with maps of a cell to each `CELL_MM`."""
 
     cards: list[Card]
-    unread: Floats  # points that look like parts of cards whose stickers were not read
+    unread: Floats  # points that look like parts of cards that were not found
     covered: Picture  # 1 where a card lies
     usual: Floats  # how much of the bare table has the colour that is here
 
@@ -72,24 +71,13 @@ class CardLayout:
         return nearest + (14 if self.is_whole else -8)
 
 
-def find_cards(view: TopView, tags: Sequence[Tag]) -> CardLayout:
-    """Finds the cards with these stickers.
-
-    A sticker may be in any corner, any way up, though most people stick them all alike. The cards settle
-    their size together by their edges, and then what their faces look like against this table.
-    """
-    if not tags:
-        none = np.zeros((0, 4, 2))
-        return CardLayout([], np.zeros((0, 2)), _filled(view, none), _likeness(view, none)[1])
-    outlines, fits = _by_edges(view, tags)
-    likeness, usual = _likeness(view, outlines[np.arange(len(tags)), fits.argmax(axis=1)])
-    inner = np.mgrid[0.1:1:0.1, 0.1:1:0.1].reshape(2, -1).T
-    points = outlines[:, :, :1] + inner @ (outlines[:, :, [1, 3]] - outlines[:, :, :1])
-    faces = sample((likeness - 0.5) * view.clear[::CELL_MM, ::CELL_MM], points / CELL_MM).mean(axis=2)
-    own = _chances(fits / _EVIDENCE_MM + _FACE_EVIDENCE * faces)
-    chances = _chances(np.log(own + 1e-9) + np.log(own.sum(axis=0) - own + 0.25))
-    order = np.argsort(-chances)
-    cards = [Card(tag.id, outlines[n, order[n]], chances[n, order[n]]) for n, tag in enumerate(tags)]
+def lay_out(view: TopView, tags: Sequence[Tag], bare: Sequence[Floats]) -> CardLayout:
+    """The cards with these stickers, and then those with these corners in the photo."""
+    known = view.locate(np.reshape(bare, (-1, 4, 2)), 0)
+    cards, (likeness, usual) = _with_stickers(view, tags, known) if tags else ([], _likeness(view, known))
+    cards += [Card(outline[None], np.ones(1)) for outline in known]
+    if not cards:
+        return CardLayout([], np.zeros((0, 2)), _filled(view, known), usual)
     likeliest = np.array([card.outlines[0] for card in cards])
     weight = _outside(view, likeliest).astype(np.float32)
     is_card = cv2.blur(likeness * weight, (9, 9)) / np.maximum(cv2.blur(weight, (9, 9)), 0.7) > _CARD_LIKE
@@ -97,6 +85,25 @@ def find_cards(view: TopView, tags: Sequence[Tag]) -> CardLayout:
     return CardLayout(
         cards, np.argwhere(is_card)[:, ::-1] * float(CELL_MM), np.asarray(covered, np.uint8), usual
     )
+
+
+def _with_stickers(
+    view: TopView, tags: Sequence[Tag], bare: Floats
+) -> tuple[list[Card], tuple[Floats, Floats]]:
+    """Finds the cards with these stickers, and returns them with the maps of `_likeness`.
+
+    A sticker may be in any corner, any way up, though most people stick them all alike. The cards settle
+    their size together by their edges, and then what their faces look like against this table.
+    """
+    outlines, fits = _by_edges(view, tags)
+    likeness, usual = _likeness(view, np.vstack([outlines[np.arange(len(tags)), fits.argmax(axis=1)], bare]))
+    inner = np.mgrid[0.1:1:0.1, 0.1:1:0.1].reshape(2, -1).T
+    points = outlines[:, :, :1] + inner @ (outlines[:, :, [1, 3]] - outlines[:, :, :1])
+    faces = sample((likeness - 0.5) * view.clear[::CELL_MM, ::CELL_MM], points / CELL_MM).mean(axis=2)
+    own = _chances(fits / _EVIDENCE_MM + _FACE_EVIDENCE * faces)
+    chances = _chances(np.log(own + 1e-9) + np.log(own.sum(axis=0) - own + 0.25))
+    order = np.argsort(-chances)
+    return [Card(outlines[n, each], chances[n, each]) for n, each in enumerate(order)], (likeness, usual)
 
 
 def cards_in_play(cards: Sequence[Card]) -> list[Card]:

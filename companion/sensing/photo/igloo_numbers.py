@@ -25,9 +25,11 @@ _RADII = np.linalg.norm(np.indices((_SIDE, _SIDE)).T - _MIDDLE, axis=2) / (_SIDE
 _TURNS = 90
 _RINGS = np.arange(1.5, 22, 1.5)  # in pixels from the middle of the ink
 _LEAST_LABEL = 0.4  # in square radii. A solid patch so large is a label, and no digit
-_MOST_TRIED, _WORTH_TRYING = 5, 0.2  # fits for each igloo, and how far behind the best a correlation may be
+_MOST_TRIED = 12  # fits for each igloo
+_WORTH_TRYING, _RIVAL = 0.2, 0.06  # how far a correlation may be behind the best, and behind a close fit's
 _BLURS = (0.7, 1.2, 1.8)  # in pixels. The sharper of two inks is blurred to match the other
 # A misfit is the largest local difference between two inks, as a share of full ink.
+_CLOSE = 0.12
 _UNKNOWN = 0.21  # at this misfit, a number that the box does not know is as likely
 _NO_IGLOO = 0.3  # and at this, a thing that is no igloo. It is the only rival once all are known
 _MISFIT = 0.02  # so much less misfit makes a number e times as likely
@@ -82,12 +84,15 @@ def _misfits(ink: _Ink, known: list[tuple[int, _Ink]]) -> dict[int, float]:
     by_turn = np.fft.irfft((ink.spectrum * spectra.conj()).sum(axis=1), _TURNS)
     is_peak = (by_turn >= np.roll(by_turn, 1, axis=1)) & (by_turn >= np.roll(by_turn, -1, axis=1))
     places, turns = np.nonzero(is_peak & (by_turn > by_turn.max() - _WORTH_TRYING))
-    misfits: dict[int, list[float]] = {}
-    for at in np.argsort(-by_turn[places, turns]):
-        count, look = known[places[at]]
-        if len(misfits.get(count, ())) < 3 and (count in misfits or len(misfits) < _MOST_TRIED):
-            misfits.setdefault(count, []).append(_misfit(ink, look, 360 * turns[at] / _TURNS))
-    return {count: min(each) for count, each in misfits.items()}
+    misfits: dict[int, float] = {}
+    least = -1.0
+    for at in np.argsort(-by_turn[places, turns])[:_MOST_TRIED]:
+        (count, look), correlation = known[places[at]], by_turn[places[at], turns[at]]
+        if correlation > least and misfits.get(count, 1) > _CLOSE:
+            misfits[count] = min(misfits.get(count, 1), _misfit(ink, look, 360 * turns[at] / _TURNS))
+            if misfits[count] <= _CLOSE:
+                least = max(least, correlation - _RIVAL)
+    return misfits
 
 
 def _misfit(ink: _Ink, look: _Ink, degrees: float) -> float:

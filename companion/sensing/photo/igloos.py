@@ -1,11 +1,10 @@
-"""The igloos on the table: those that show their sticker, and those that do not."""
+"""The igloos on the table: where the overturned ones stand, and which others there are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from companion.sensing.photo import IGLOO_TAG_MM
 from companion.sensing.photo.circles import (
     ACROSS_MM,
     SPOKES,
@@ -18,8 +17,9 @@ from companion.sensing.photo.circles import (
     suppress_overlaps,
     worst_arc,
 )
+from companion.sensing.photo.decoding import Picture
 from companion.sensing.photo.tags import Floats, Tag
-from companion.sensing.photo.top_view import Field, TopView, circle, sample, tag_plane
+from companion.sensing.photo.top_view import Field, TopView, circle, on_ellipse, sample, tag_ellipse
 
 _RADII_MM = np.arange(14.0, 30.0, 0.5)
 _OFFSETS_MM = np.mgrid[-3:3.1:1.5, -3:3.1:1.5].reshape(2, -1).T
@@ -45,40 +45,44 @@ _DOME_WEIGHTS = {
 @dataclass(frozen=True)
 class Igloo:
     at: Floats
-    count: int | None = None
     is_upright: bool = False
     is_blurred: bool = False  # on any side
 
 
-def overturned(view: TopView, tags: Sequence[Tag]) -> tuple[list[Igloo], float]:
-    """Returns the igloos with these stickers, and their radius. It also marks what they cover as hidden."""
-    edges = np.array([_rims(view, tag) for tag in tags])
+def sticker_rims(picture: Picture, tags: Sequence[Tag]) -> tuple[list[Floats], float]:
+    """Returns the ellipse of the rim round each of these stickers, and the igloos' radius."""
+    edges = np.array([_rims(picture, tag) for tag in tags])
     size = edges.max(axis=1).sum(axis=0).argmax()
     radius, offsets = float(_RADII_MM[size]), _OFFSETS_MM[edges[..., size].argmax(axis=1)]
-    return [_placed(view, *each, radius) for each in zip(tags, offsets, strict=True)], radius
+    return [tag_ellipse(*each, radius) for each in zip(tags, offsets, strict=True)], radius
 
 
-def _rims(view: TopView, tag: Tag) -> Field:
+def _rims(picture: Picture, tag: Tag) -> Field:
     """The edge on each circle round the sticker: by offset, since it is stuck by hand, and by radius."""
     rings = circle(np.zeros(2), np.arange(_RADII_MM[0] - 1, _RADII_MM[-1] + 1.5, 0.5), 24)
-    points = tag_plane(tag, IGLOO_TAG_MM, (rings + _OFFSETS_MM[:, None, None]).reshape(-1, 24, 2))
-    colours = sample(view.picture, points).reshape(len(_OFFSETS_MM), -1, 24, 3)
+    points = on_ellipse(
+        tag_ellipse(tag, np.zeros(2), 1), (rings + _OFFSETS_MM[:, None, None]).reshape(-1, 24, 2)
+    )
+    colours = sample(picture, points).reshape(len(_OFFSETS_MM), -1, 24, 3)
     return np.asarray(np.sqrt(np.abs(colours[:, 4:] - colours[:, :-4]) @ np.ones(3, np.float32)).mean(axis=2))
 
 
-def _placed(view: TopView, tag: Tag, offset: Floats, radius: float) -> Igloo:
-    """An igloo is taken for half a ball, as high as its radius."""
-    at = view.locate(tag_plane(tag, IGLOO_TAG_MM, offset), radius)
-    rim = tag_plane(tag, IGLOO_TAG_MM, circle(offset, radius + 1.5))
+def overturned(view: TopView, ellipse: Floats, radius: float) -> Igloo:
+    """Returns the igloo with this rim, and marks what it covers as hidden.
+
+    An igloo is taken for half a ball, as high as its radius.
+    """
+    at = view.locate(ellipse[:, 2], radius)
+    rim = on_ellipse(ellipse, circle(np.zeros(2), 1 + 1.5 / radius))
     bowl = [
         view.in_picture(circle(at, radius * np.sin(a) + 1), radius * (1 - np.cos(a))) for a in (0.5, 0.9, 1.2)
     ]
     view.hide(view.locate(np.vstack([rim, *bowl])))
-    rings = view.locate(tag_plane(tag, IGLOO_TAG_MM, circle(offset, radius + ACROSS_MM, SPOKES)))
-    return Igloo(at, tag.id, is_blurred=worst_arc(view, rings) > _BLURRED_ARC_MM)
+    rings = view.locate(on_ellipse(ellipse, circle(np.zeros(2), 1 + ACROSS_MM / radius, SPOKES)))
+    return Igloo(at, is_blurred=worst_arc(view, rings) > _BLURRED_ARC_MM)
 
 
-def without_stickers(view: TopView, radius: float, white: Floats) -> list[Igloo]:
+def other_igloos(view: TopView, radius: float, white: Floats) -> list[Igloo]:
     """Finds pale, smooth and round things of an igloo's size, the likeliest first.
 
     One with a pattern or a dark patch in its middle is overturned.

@@ -2,8 +2,8 @@
 
 `read_table` takes these steps:
 
-1. `find_tags` finds the stickers.
-2. `Pieces` redraws the table from above, and finds the igloos, the cards and the discs that may be thalers.
+1. `find_named` finds the cards and the overturned igloos, and names each by its sticker or its looks.
+2. `Pieces` redraws the table from above, and finds the other igloos and the discs that may be thalers.
 3. `_pair` gives each overturned igloo the chance of each card and colour.
 4. `_find_troubles` looks for signs that a staked igloo was missed.
 """
@@ -15,13 +15,12 @@ import cv2
 import numpy as np
 
 from companion.sensing import COUNTS
-from companion.sensing.photo import IGLOO_TAG_MM, bare_cards
-from companion.sensing.photo.cards import cards_in_play, find_cards
-from companion.sensing.photo.circles import blur_of, distances
+from companion.sensing.photo.card_art import unlike_art
+from companion.sensing.photo.cards import cards_in_play, lay_out
+from companion.sensing.photo.circles import blur_of, distances, one_each
 from companion.sensing.photo.decoding import Picture
 from companion.sensing.photo.findings import (
     ALL_COLOURS,
-    CardName,
     Findings,
     Look,
     Numbers,
@@ -31,11 +30,17 @@ from companion.sensing.photo.findings import (
     Spot,
     Trouble,
 )
-from companion.sensing.photo.igloos import Igloo, overturned, without_stickers
-from companion.sensing.photo.stickers import card_of
+from companion.sensing.photo.igloos import Igloo, other_igloos, overturned
+from companion.sensing.photo.named import Named, bare_igloos, find_named
 from companion.sensing.photo.tags import Floats, Tag, all_codes, find_tags
-from companion.sensing.photo.thalers import find_discs, likelihoods, paint_measures, paper_whites
-from companion.sensing.photo.top_view import TopView, circle, find_camera, sample, tag_plane
+from companion.sensing.photo.thalers import (
+    find_discs,
+    likelihoods,
+    paint_measures,
+    paper_whites,
+    stray_colours,
+)
+from companion.sensing.photo.top_view import TopView, circle, sample
 
 _FEWEST_LEVELS = 12
 _BY_CARD_MM = 20.0  # between an igloo's rim and its card's edge, at most
@@ -44,6 +49,7 @@ _NO_DOUBT = 9.0  # more evidence than this makes a disc no likelier than another
 _SURELY_A_THALER = 6.0
 _BLURRED_THALER_MM = 1.35  # at this blur the cloth's colour runs into a thaler
 _THROUGH_BLUR = 0.8  # how far a reading is believed where the photo is blurred, which is less than sure
+_CLEARLY_STRAY = 0.7  # the chance of a colour not in play from which the table is asked who has it
 _TOUCHING_MM = 5.0
 _PILE_MM = 50.0  # a player's unstaked thalers lie within this of one another
 _AROUND_CARD_MM = 60.0  # from its centre. An igloo may stand anywhere in that
@@ -65,24 +71,21 @@ def read_table(
     `earlier` are cards in an earlier photo that have not moved since. `pointed` are places where a person
     says that a card or an overturned igloo lies.
     """
-    if tags := find_tags(picture):
-        return _read(picture, tags, colours, hues or {})
+    tags, width = _stickers(picture, are_likely=not looks), (picture.shape[1] - 1) / max(picture.shape[:2])
     # A front camera may save a mirror image without saying so, and no tag reads in a mirror.
-    flipped = np.ascontiguousarray(picture[:, ::-1])
-    tags = find_tags(flipped)
-    findings = _read(flipped, tags, colours, hues or {})
-    if not tags and looks:
-        return replace(findings, cards=tuple(_bare_cards(picture, looks)))
-    return findings.mirrored((picture.shape[1] - 1) / max(picture.shape[:2]))
+    flipped = picture if tags else np.asarray(cv2.flip(picture, 1), np.uint8)
+    if is_mirrored := bool(not tags and (tags := _stickers(flipped, are_likely=False))):
+        picture, earlier, pointed = flipped, (), [(width - x, y) for x, y in pointed]
 
-
-def _bare_cards(picture: Picture, looks: Sequence[Look]) -> Iterator[SeenCard]:
-    for card in bare_cards.find_cards(picture, looks):
-        corners = card.corners / max(picture.shape)
-        (x, y), radius = cv2.minEnclosingCircle(corners.astype(np.float32))
-        names = {CardName(numbers): chance for numbers, chance in card.chances.items()}
-        outline = tuple((x, y) for x, y in corners.tolist())
-        yield SeenCard(Spot(x, y, radius), names, outline, image=bare_cards.card_image(picture, card.corners))
+    # The search for bare igloos is left out if the stickers account for everything.
+    is_stickered = not (looks or pointed) and any(tag.kind == "igloo" for tag in tags)
+    bare = [] if is_stickered else bare_igloos(picture, tags, looks, pointed)
+    findings = _read(picture, find_named(picture, tags, bare, looks, earlier, pointed), colours, hues or {})
+    if is_stickered and findings.troubles and (bare := bare_igloos(picture, tags, looks, pointed)):
+        findings = _read(
+            picture, find_named(picture, tags, bare, looks, earlier, pointed), colours, hues or {}
+        )
+    return findings.mirrored(width) if is_mirrored else findings
 
 
 def warm_up() -> None:
@@ -91,24 +94,23 @@ def warm_up() -> None:
     cv2.cvtColor(np.zeros((1, 1, 3), np.uint8), cv2.COLOR_RGB2Lab)
 
 
-def _read(picture: Picture, tags: list[Tag], colours: Sequence[str], hues: Mapping[str, float]) -> Findings:
-    best = {(tag.kind, tag.id): tag for tag in reversed(tags)}
-    card_tags = sorted((tag for tag in best.values() if tag.kind == "card"), key=lambda tag: tag.id)
-    igloo_tags = [tag for tag in best.values() if tag.kind == "igloo" and tag.id in COUNTS]
-    cards = tuple(_card_with_sticker(tag, max(picture.shape)) for tag in card_tags)
-    if not igloo_tags:
-        return Findings(cards, (), (Trouble("no-igloo"),))
-    igloo_tags.sort(key=lambda tag: tag.id)
-    pieces = Pieces(picture, card_tags, igloo_tags)
+def _stickers(picture: Picture, are_likely: bool) -> list[Tag]:
+    """The thorough search is slow, so it needs a reason."""
+    return find_tags(picture) if are_likely or find_tags(picture, thorough=False) else []
+
+
+def _read(picture: Picture, named: Named, colours: Sequence[str], hues: Mapping[str, float]) -> Findings:
+    if not named.igloos:
+        return Findings(tuple(named.cards), (), (Trouble("no-igloo"),))
+    pieces = Pieces(picture, named)
     igloos, spare = _pair(pieces, colours, hues)
     if not _shows_colours(picture):
-        igloos = [replace(igloo, colours={}, hue=None) for igloo in igloos]
-    return Findings(cards, tuple(igloos), tuple(_find_troubles(pieces, spare)))
-
-
-def _card_with_sticker(tag: Tag, longer_side: int) -> SeenCard:
-    x, y, radius = (round(float(pixels) / longer_side, 4) for pixels in (*tag.centre, tag.size))
-    return SeenCard(Spot(x, y, radius), {name: 1.0} if (name := card_of(tag.id)) else {}, sticker=tag.id)
+        igloos = [replace(igloo, colours={}, hue=None, other_colour=None) for igloo in igloos]
+    cards = (
+        replace(seen, corners=seen.corners or pieces.corners(card.outlines[0]))
+        for seen, card in zip(named.cards, pieces.layout.cards, strict=True)
+    )
+    return Findings(tuple(cards), tuple(igloos), tuple(_find_troubles(pieces, spare)))
 
 
 def _shows_colours(picture: Picture) -> bool:
@@ -118,30 +120,41 @@ def _shows_colours(picture: Picture) -> bool:
 
 
 class Pieces:
-    """Everything on the table, located in the top view but not yet paired. It needs one igloo's tag."""
+    """Everything on the table, located in the top view but not yet paired. It needs one overturned igloo."""
 
-    def __init__(self, picture: Picture, card_tags: Sequence[Tag], igloo_tags: Sequence[Tag]) -> None:
-        camera = find_camera(card_tags or igloo_tags, picture.shape)
-        self.view = view = TopView(picture, camera, [*card_tags, *igloo_tags])
-        self.igloos, self.radius = overturned(view, igloo_tags)
+    def __init__(self, picture: Picture, named: Named) -> None:
+        self.named, self.radius = named.igloos, named.radius
+        self.view = view = TopView(picture, named.camera, named.places)
+        self.igloos = [overturned(view, igloo.rim, self.radius) for igloo in named.igloos]
         self.circles = np.array([(*igloo.at, self.radius) for igloo in self.igloos])
-        rings = circle(np.zeros(2), np.arange(3.0, 13.0))
-        stickers = [sample(picture, tag_plane(tag, IGLOO_TAG_MM, rings)) for tag in igloo_tags]
-        self.whites = paper_whites(np.reshape(stickers, (len(stickers), -1, 3)))
-        others = without_stickers(view, self.radius, np.median(self.whites, axis=0))
+        self.whites = paper_whites(np.array([igloo.white for igloo in named.igloos]))
+        others = other_igloos(view, self.radius, np.median(self.whites, axis=0))
         # What is blurred may be a square of cloth, or an igloo whose sticker has faded.
-        self.others = [other for other in others if not other.is_blurred][: len(COUNTS) - len(self.igloos)]
+        self.others = [other for other in others if not other.is_blurred][
+            : max(len(COUNTS) - len(self.igloos), 0)
+        ]
         self.is_blurred = any(igloo.is_blurred for igloo in (*self.igloos, *others))
         for other in self.others:
             view.hide(circle(other.at, self.radius + 2))
-        self.layout = find_cards(view, card_tags)
+        self.layout = lay_out(view, named.card_tags, named.outlines)
         self.in_play = cards_in_play(self.layout.cards)
-        self.discs = find_discs(view, self.layout, self.circles)
+        staked = [
+            (card.outlines[0], images)
+            for card, images in zip(self.layout.cards, named.card_looks, strict=True)
+            if images and min(card.distances(igloo.at)[0] for igloo in self.igloos) < 2 * self.radius
+        ]
+        self.discs = find_discs(view, self.layout, unlike_art(view, staked), self.circles)
 
     def spot(self, at: Floats, radius: float, height: float = 2.0) -> Spot:
         rim = self.view.in_picture(circle(at, radius, 8), height) / max(self.view.picture.shape)
         x, y = rim.mean(axis=0).round(4).tolist()
         return Spot(x, y, round(float(np.ptp(rim, axis=0).max() / 2), 4))
+
+    def corners(self, outline: Floats) -> tuple[Point, ...]:
+        """In the photo, clockwise."""
+        corners = self.view.in_picture(outline, 0) / max(self.view.picture.shape)
+        is_clockwise = cv2.contourArea(corners.astype(np.float32), oriented=True) > 0
+        return tuple((x, y) for x, y in corners[:: 1 if is_clockwise else -1].round(4).tolist())
 
 
 def _pair(
@@ -151,30 +164,35 @@ def _pair(
     discs, radius = pieces.discs, pieces.radius
     apart = distances(pieces.circles, discs.circles)
     paints = paint_measures(discs.rgb, pieces.whites[apart.argmin(axis=0)])
-    fits = likelihoods(paints, 1 / (1 + np.exp(2 - discs.evidence)), colours, hues)
+    trust = 1 / (1 + np.exp(2 - discs.evidence))
+    fits, strays = (each(paints, trust, colours, hues) for each in (likelihoods, stray_colours))
+    in_play = 1 - strays.sum(axis=1, keepdims=True)
     # On a card the colour counts for more, as it is often all that tells a thaler from round art.
-    by_paint = (0.6 + 0.5 * discs.on_card) * np.log(fits.sum(axis=1) / 10)
+    by_paint = (0.6 + 0.5 * discs.on_card) * np.log((fits / in_play).sum(axis=1) / 10)
     evidence = np.minimum(discs.evidence + by_paint, _NO_DOUBT)
     gaps = apart - radius - discs.circles[:, 2]
     astray = np.maximum(gaps - 4, 0) / _NEARER_THALER_MM + (np.maximum(gaps - 14, 0) / 3) ** 2
     beneath = np.maximum(-gaps - 5, 0) / 4
-    has = _match(np.exp(evidence - astray - beneath))
-    chances = has @ (fits / fits.sum(axis=1, keepdims=True))
+    has = one_each(np.exp(evidence - astray - beneath))
+    chances = has @ (in_play * fits / fits.sum(axis=1, keepdims=True))
     igloos = []
-    for igloo, shares, by_colour in zip(pieces.igloos, has, chances, strict=True):
+    for named, igloo, shares, by_colour in zip(pieces.named, pieces.igloos, has, chances, strict=True):
         own = int(shares.argmax()) if shares.sum() > 0.5 else None
         # Blur beside an igloo may hide its true card or thaler, and leave another as the nearest.
         belief = _THROUGH_BLUR if igloo.is_blurred else 1.0
         is_doubtful = own is not None and _is_doubtful(pieces, own)
         colour_chances = by_colour * (_THROUGH_BLUR if is_doubtful else belief)
+        stray = shares @ strays * (_THROUGH_BLUR if is_doubtful else belief)
         igloos.append(
             SeenIgloo(
-                {igloo.count or 0: 1.0},
+                named.counts,
                 pieces.spot(igloo.at, radius, radius),
                 {card: round(belief * chance, 4) for card, chance in _card_chances(pieces, igloo.at).items()},
                 dict(zip(colours, colour_chances.round(4).tolist(), strict=True)),
                 None if own is None else pieces.spot(discs.circles[own, :2], discs.circles[own, 2]),
                 None if own is None else float(paints[own, 0]),
+                ALL_COLOURS[stray.argmax()] if stray.max() > _CLEARLY_STRAY else None,
+                image=named.image,
             )
         )
     is_spare = (evidence > _SURELY_A_THALER) & (has.sum(axis=0) < 0.2)
@@ -189,7 +207,7 @@ def _is_doubtful(pieces: Pieces, disc: int) -> bool:
 
 
 def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:
-    """What is left of 1 is the chance of a card whose sticker was not read, or of none."""
+    """What is left of 1 is the chance of a card that was not found, or of none."""
 
     def odds(distance: Floats) -> Floats:
         return np.asarray(np.exp(-np.maximum(distance, -5) / _NEARER_CARD_MM))
@@ -201,19 +219,6 @@ def _card_chances(pieces: Pieces, at: Floats) -> dict[int, float]:
     )
     total = sum(named) + float(odds(np.array(unnamed)))
     return {place: round(odd / total, 4) for place, odd in enumerate(named) if odd / total > 0.001}
-
-
-def _match(weights: Floats) -> Floats:
-    """The chance that each igloo has each disc, given that no two have the same one.
-
-    `weights` are the odds against that igloo having no thaler in sight. This is belief propagation.
-    """
-    free = np.ones_like(weights)
-    for _ in range(30):
-        wanted = weights * free
-        claims = weights / (1 + wanted.sum(axis=1, keepdims=True) - wanted)
-        free = 1 / (1 + claims.sum(axis=0) - claims)
-    return np.asarray(weights * free / (1 + (weights * free).sum(axis=1, keepdims=True)))
 
 
 def _find_troubles(pieces: Pieces, spare: Floats) -> Iterator[Trouble]:
@@ -229,7 +234,7 @@ def _find_troubles(pieces: Pieces, spare: Floats) -> Iterator[Trouble]:
                 yield Trouble("upright" if other.is_upright else "unread", spot)
             lone = lone[~is_beside]
 
-    missing = len(COUNTS) - len(pieces.igloos) - len(pieces.others)
+    missing = max(len(COUNTS) - len(pieces.igloos) - len(pieces.others), 0)
     # With every igloo in sight, a disc on a card is likely art, and a distant one is a player's last thaler.
     least, most = (-np.inf, 2 * pieces.radius + _BY_CARD_MM) if missing else (-3, _BY_CARD_MM)
     staked = [thaler for thaler in lone if least < _to_card(pieces, thaler[:2]) < most]

@@ -15,7 +15,7 @@ from companion.sensing.photo.circles import (
     spokes,
     suppress_overlaps,
 )
-from companion.sensing.photo.findings import USUAL_HUES
+from companion.sensing.photo.findings import ALL_COLOURS, USUAL_HUES
 from companion.sensing.photo.tags import Floats
 from companion.sensing.photo.top_view import Field, Mask, TopView, sample
 
@@ -38,6 +38,7 @@ _WEIGHTS = {
     "lines": -4.0,  # edges cross its face
     "groove": 8.0,  # its side and its shadow make a dark line, which print lacks
     "on card": -3.6,  # where there is art
+    "unlike art": 9.0,  # but the card's looks do not show it there
     "usual": -1.0,  # much of the table has its colour
     "dots": -6.0,  # similar discs lie all over the table
 }
@@ -53,16 +54,16 @@ class Discs:
     on_card: Floats  # how much of it
 
 
-def find_discs(view: TopView, layout: CardLayout, igloos: Floats) -> Discs:
+def find_discs(view: TopView, layout: CardLayout, unlike_art: Field, igloos: Floats) -> Discs:
     """Looks at circles of any size first, to settle the thalers' size and to learn the cloth's dots."""
     circles = fitted(view, _chosen(likely_circles(view, _RADII_MM), igloos), _LEAST_IN_VIEW, growth=0.6)
     rim = roundness(view, circles, 1.0)
     is_far = distances(circles, igloos).min(axis=1) > igloos[0, 2] + _BESIDE_MM
     (far,) = np.nonzero(is_far & (rim > 0.45) & (sample(layout.covered, circles[:, :2] / CELL_MM) == 0))
     dots = circles[far]
-    radius = _radius(_measured(view, layout, circles[~is_far], dots), igloos)
+    radius = _radius(_measured(view, layout, unlike_art, circles[~is_far], dots), igloos)
     circles = fitted(view, _chosen(likely_circles(view, np.array([radius])), igloos), _LEAST_IN_VIEW)
-    discs = _measured(view, layout, circles, dots)
+    discs = _measured(view, layout, unlike_art, circles, dots)
     kept = suppress_overlaps(circles, discs.evidence, 1.0)
     return Discs(circles[kept], discs.rgb[kept], discs.evidence[kept], discs.on_card[kept])
 
@@ -84,7 +85,7 @@ def _radius(discs: Discs, igloos: Floats) -> float:
     return float(radii[np.log1p(odds @ alike).sum(axis=0).argmax()])
 
 
-def _measured(view: TopView, layout: CardLayout, circles: Floats, dots: Floats) -> Discs:
+def _measured(view: TopView, layout: CardLayout, unlike_art: Field, circles: Floats, dots: Floats) -> Discs:
     radii = circles[:, 2]
     face = np.hstack(list(spokes(circles, np.outer([0.35, 0.7, 1], radii - 2.2))))
     in_view, lab = sample(view.clear, face) > 0.5, sample(view.lab, face)
@@ -105,6 +106,7 @@ def _measured(view: TopView, layout: CardLayout, circles: Floats, dots: Floats) 
         "lines": _mean(sample(view.edges, face[:, :48])[..., 2], in_view[:, :48]),
         "groove": np.clip(grooved, 0.2 * is_black, 0.35),
         "on card": on_card,
+        "unlike art": _mean(sample(unlike_art, face), in_view),
         "usual": np.log1p(_mean(sample(layout.usual, face / CELL_MM), in_view) / 0.005),
         "dots": _dottedness(view, circles, colour, dots) * (on_card < 0.9),
     }
@@ -143,10 +145,11 @@ def _median(colours: Field, in_view: Mask) -> Field:
 _FAMILIES = ((("red", "orange", "yellow"), 0.11), (("green",), 0.012), (("blue", "violet"), 0.03))
 _DISTINCT = 7  # degrees between two paints, or players could not tell them apart
 _ODD = 0.01  # how often a thaler's hue is far off
+_NOT_IN_PLAY = 0.02  # the odds that a player has taken a colour that nobody chose
 
 
 def paper_whites(stickers: Floats) -> Floats:
-    """The colour of white paper at each of these stickers, given as rows of pixels.
+    """The colour of white paper at each of these stickers or undersides, given as rows of pixels.
 
     The paper itself may be too bright for the camera, so the light's colour is taken from the greys.
     """
@@ -157,7 +160,7 @@ def paper_whites(stickers: Floats) -> Floats:
 
 
 def paint_measures(rgb: Floats, white: Floats) -> Floats:
-    """For each row: hue, saturation and brightness against the stickers' white.
+    """For each row: hue, saturation and brightness against the igloos' white.
 
     Shade multiplies the light and sheen adds white to it. In linear light, neither changes the hue.
     """
@@ -183,6 +186,18 @@ def likelihoods(paints: Floats, trust: Floats, colours: Sequence[str], learnt: M
             fits = _fits(hue, trust * may_be, list((usual | known).values()))
             odds |= {name: may_be * fit for name, fit in zip(usual, fits, strict=True)}
     return np.stack([odds[name] + _ODD for name in colours], axis=1)
+
+
+def stray_colours(
+    paints: Floats, trust: Floats, colours: Sequence[str], learnt: Mapping[str, float]
+) -> Floats:
+    """For each disc, the chance of each of `ALL_COLOURS` that is not in play."""
+    is_stray = np.array([name not in colours for name in ALL_COLOURS])
+    if not is_stray.any():
+        return np.zeros((len(paints), len(ALL_COLOURS)))
+    fits = likelihoods(paints, trust, ALL_COLOURS, learnt)
+    odds = np.where(is_stray, _NOT_IN_PLAY * (fits - _ODD), fits)
+    return np.asarray(is_stray * odds / odds.sum(axis=1, keepdims=True))
 
 
 def _fits(hues: Floats, trust: Floats, usual: list[tuple[float, float]]) -> Floats:

@@ -14,6 +14,8 @@ from companion.sensing.photo.decoding import Picture
 from companion.sensing.photo.tags import Floats, Tag
 
 _USUAL_FOCAL = 0.78  # of the longer side: a phone's main lens, and the Pi's camera
+USUAL_IGLOO_MM = 20.0  # its radius, which sets the scale where no sticker does
+_USUAL_CARD_MM = 60.0  # its width
 _FROM, _TO = [0, 1, 2, 3, 0, 1], [1, 2, 3, 0, 2, 3]  # a square's sides and diagonals, by their corners
 _LENGTHS = np.sqrt([1, 1, 1, 1, 2, 2])
 
@@ -44,29 +46,56 @@ class Camera:
     def in_picture(self, points: Floats, height: float = 0.0) -> Floats:
         return mapped(np.linalg.inv(self.from_picture(height)), points)
 
+    def radius_by_drop(self, ellipse: Floats) -> float:
+        """The radius of a disc that looks like this ellipse, for each millimetre below the camera.
+
+        However a disc tilts, its longest diameter is seen at full length.
+        """
+        rays = np.column_stack([ellipse[:, 2] + [np.zeros(2), *ellipse[:, :2].T], np.ones(3)]) @ self._rays.T
+        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+        return float(np.linalg.norm(rays[1:] - rays[0], 2) / max(rays[0, 2], 0.1))
+
 
 def mapped(homography: Floats, points: Floats) -> Floats:
     lifted = np.asarray(points, float) @ homography[:, :2].T + homography[:, 2]
     return np.asarray(lifted[..., :2] / lifted[..., 2:])
 
 
-def find_camera(tags: Sequence[Tag], shape: tuple[int, ...]) -> Camera:
-    """The camera for which these tags, all of one kind, are squares of their printed size on one plane."""
-    corners, side = np.array([tag.corners for tag in tags]), _side_of(tags[0])
+def find_camera(
+    shape: tuple[int, ...], tags: Sequence[Tag], cards: Sequence[Floats], rims: Sequence[Floats]
+) -> Camera:
+    """The camera for which the cards' stickers are squares, and bare cards equal rectangles, on one plane.
+
+    `cards` are their corners, and `rims` are the ellipses of bare igloos. It needs one tag or one rim.
+    """
+    on_cards, on_igloos = ([tag for tag in tags if tag.kind == kind] for kind in ("card", "igloo"))
+    flat = on_cards if on_cards or cards else on_igloos
     usual = _USUAL_FOCAL * max(shape[:2])
-    start = Camera(
-        np.array(shape[1::-1]) / 2, usual, np.zeros(2), usual * side / np.median([t.size for t in tags])
-    )
+    height = usual * _side_of(flat[0]) / float(np.median([tag.size for tag in flat])) if flat else 1.0
+    camera = _fitted(Camera(np.array(shape[1::-1]) / 2, usual, np.zeros(2), height), flat, cards)
+    if flat:
+        return camera
+    discs = [tag_ellipse(tag, np.zeros(2), USUAL_IGLOO_MM) for tag in on_igloos] or rims
+    drop = USUAL_IGLOO_MM / float(np.median([camera.radius_by_drop(disc) for disc in discs]))
+    return replace(camera, height=USUAL_IGLOO_MM + drop)
+
+
+def _fitted(start: Camera, tags: Sequence[Tag], cards: Sequence[Floats]) -> Camera:
+    squares, rectangles = np.reshape([tag.corners for tag in tags], (-1, 4, 2)), np.reshape(cards, (-1, 4, 2))
+    sides = np.outer([_side_of(tag) for tag in tags], _LENGTHS)
 
     def camera(values: Floats) -> Camera:
         longer, higher = np.exp(values[2:])
-        return replace(start, lean=values[:2], focal=usual * longer, height=start.height * longer * higher)
+        return replace(
+            start, lean=values[:2], focal=start.focal * longer, height=start.height * longer * higher
+        )
 
     def errors(values: Floats) -> Floats:
-        flat = camera(values).on_table(corners)
-        off = (np.linalg.norm(flat[:, _FROM] - flat[:, _TO], axis=2) - side * _LENGTHS).ravel()
-        # A curled card counts for less. Seen from straight above, the stickers say nothing of the lens.
-        return np.array([*(off / np.sqrt(1 + np.abs(off) / 0.3)), values[2], *(values[:2] * 0.3)])
+        tried = camera(values)
+        off = np.append(_lengths(tried.on_table(squares)) - sides, _unequal(tried.on_table(rectangles)))
+        # A curled card counts for less. Seen from straight above, the table says nothing of the lens.
+        priors = [values[2], *(values[:2] * 0.3), 0 if tags else values[3]]
+        return np.array([*(off / np.sqrt(1 + np.abs(off) / 0.3)), *priors])
 
     values = np.zeros(4)
     for _ in range(12):
@@ -79,6 +108,22 @@ def find_camera(tags: Sequence[Tag], shape: tuple[int, ...]) -> Camera:
     return camera(values)
 
 
+def _lengths(quads: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(quads[:, _FROM] - quads[:, _TO], axis=2))
+
+
+def _unequal(quads: Floats) -> Floats:
+    """How far each side and diagonal is from those of one rectangle, in millimetres of a usual card."""
+    if not len(quads):
+        return np.zeros(0)
+    lengths = _lengths(quads)
+    is_long_first = lengths[:, :1] + lengths[:, 2:3] > lengths[:, 1:2] + lengths[:, 3:4]
+    lengths = np.where(is_long_first, lengths[:, [1, 0, 3, 2, 4, 5]], lengths)
+    width, length = np.median(lengths[:, [0, 2]]), np.median(lengths[:, [1, 3]])
+    usual = np.array([width, length, width, length, *[np.hypot(width, length)] * 2])
+    return np.asarray(_USUAL_CARD_MM * np.log(lengths / usual + 1e-6))
+
+
 def _side_of(tag: Tag) -> float:
     return CARD_TAG_MM if tag.kind == "card" else IGLOO_TAG_MM
 
@@ -87,15 +132,16 @@ Field = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 _LEVEL_MM = 2.0  # half way up a thaler, so that its outline is centred on it
-_AROUND_MM = 110  # beyond the outermost sticker
+_AROUND_MM = 110  # beyond the outermost card or igloo
 _MOST_MM = 600  # from the middle
 _FAINT_EDGE, _CLEAR_EDGE = 1.2, 3.0  # levels a millimetre that count half, on a calm table and a busy one
 
 
 class TopView:
-    def __init__(self, picture: Picture, camera: Camera, tags: Sequence[Tag]) -> None:
+    def __init__(self, picture: Picture, camera: Camera, pieces: Sequence[Floats]) -> None:
+        """`pieces` has a pixel on each thing that the view must show."""
         self.picture, self._camera = picture, camera
-        spots = camera.on_table(np.array([tag.centre for tag in tags]))
+        spots = camera.on_table(np.array(pieces))
         middle = np.median(spots, axis=0)
         self._origin = np.maximum(spots.min(axis=0) - _AROUND_MM, middle - _MOST_MM)
         far = np.minimum(spots.max(axis=0) + _AROUND_MM, middle + _MOST_MM)
@@ -188,11 +234,12 @@ def sample(image: NDArray[Any], points: Floats) -> Field:
     )
 
 
-def tag_plane(tag: Tag, side: float, points: Floats) -> Floats:
-    """The pixels of points that are given in millimetres from the tag's centre, in its own plane."""
-    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * side / 2
+def tag_ellipse(tag: Tag, offset: Floats, radius: float) -> Floats:
+    """A circle in the plane of an igloo's sticker, as a matrix that maps the unit circle to pixels."""
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
     # Affine, since a small tag says too little about perspective to carry it beyond its edge.
-    return np.asarray(points @ (square.T @ tag.corners / side**2) + tag.centre)
+    axes = tag.corners.T @ square / IGLOO_TAG_MM
+    return np.column_stack([axes * radius, tag.centre + axes @ offset])
 
 
 def on_ellipse(ellipse: Floats, points: Floats) -> Floats:

@@ -1,0 +1,232 @@
+"""Finds the cards and the overturned igloos in a photo, and names each by its sticker or by the box's looks.
+
+From here on, the reader treats a bare piece and a stickered one alike.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from companion.sensing import COUNTS
+from companion.sensing.photo.bare_cards import card_image, find_cards
+from companion.sensing.photo.bare_igloos import find_undersides, igloo_image
+from companion.sensing.photo.decoding import Picture
+from companion.sensing.photo.earlier import spot_round, with_earlier_names
+from companion.sensing.photo.findings import SURE, CardName, Look, Point, SeenCard, Spot, likeliest
+from companion.sensing.photo.igloo_numbers import count_chances
+from companion.sensing.photo.igloos import sticker_rims
+from companion.sensing.photo.stickers import card_of
+from companion.sensing.photo.tags import Floats, Tag
+from companion.sensing.photo.top_view import Camera, circle, find_camera, on_ellipse, sample
+
+_ALL_STICKERED = 7  # with so many card stickers in sight and no card ever shown bare, no bare one is sought
+_FEWEST_CARDS = 3  # by which to judge an igloo's size
+_IGLOO_BY_CARD = (0.27, 0.6)  # its radius against a card's width. A printed label is smaller, a saucer larger
+_SAME_SIZE = 0.13  # how far an igloo's radius may seem to differ from the others'
+_CLEAR = 4.0  # the log odds of an underside that leave no doubt that it is a disc with a number
+_SMALLER = 0.78  # perspective does not make an igloo so much smaller than its neighbour
+_NARROWEST = (
+    0.55  # a tilted underside's width against its length, from above. A card's oval panel is narrower
+)
+_BAND = np.linspace(0.78, 0.9, 10)  # radii at which an underside is plain
+_COVERS = 1.08  # radii of its rim, with its blur
+
+
+@dataclass(frozen=True, eq=False)
+class NamedIgloo:
+    rim: Floats  # an ellipse
+    counts: dict[int, float]
+    white: Floats  # pixels of its sticker or its plastic, which show the light there
+    image: bytes = b""
+    evidence: float = np.inf  # the log odds that a bare one is an igloo, by its looks alone
+
+    @property
+    def pixels(self) -> float:
+        """Its radius in the photo."""
+        return float(np.linalg.norm(self.rim[:, :2], 2))
+
+
+@dataclass(frozen=True)
+class Named:
+    shape: tuple[int, ...]  # the picture's
+    card_tags: list[Tag]
+    igloo_tags: list[Tag]
+    cards: list[SeenCard]  # those with stickers come first
+    igloos: list[NamedIgloo]
+    measured_radius: float | None  # an igloo's, against its sticker
+    looks: Sequence[Look]
+
+    @property
+    def card_looks(self) -> list[list[bytes]]:
+        """For each card, the images of the bare card that it most likely is."""
+        names = (likeliest(card.names) if card.sticker is None else None for card in self.cards)
+        return [
+            [look.image for look in self.looks if name and look[:2] == ("card", name.numbers)]
+            for name in names
+        ]
+
+    @property
+    def outlines(self) -> list[Floats]:
+        """The bare cards' corners in pixels."""
+        return [np.array(card.corners) * max(self.shape) for card in self.cards[len(self.card_tags) :]]
+
+    @property
+    def places(self) -> list[Floats]:
+        """A pixel on each piece."""
+        cards = (np.array(card.spot[:2]) * max(self.shape) for card in self.cards)
+        return [*cards, *(igloo.rim[:, 2] for igloo in self.igloos)]
+
+    @cached_property
+    def camera(self) -> Camera:
+        rims = [igloo.rim for igloo in self.igloos]
+        return find_camera(self.shape, [*self.card_tags, *self.igloo_tags], self.outlines, rims)
+
+    @cached_property
+    def cards_from_above(self) -> Floats:
+        """The bare cards' corners in millimetres."""
+        return self.camera.on_table(np.reshape(self.outlines, (-1, 4, 2)))
+
+    def radius_of(self, rim: Floats) -> float:
+        """In millimetres. An igloo's rim is as high as its radius."""
+        share = self.camera.radius_by_drop(rim)
+        return self.camera.height * share / (1 + share)
+
+    @cached_property
+    def radius(self) -> float:
+        return self.measured_radius or float(np.median([self.radius_of(igloo.rim) for igloo in self.igloos]))
+
+
+def find_named(
+    picture: Picture,
+    tags: Sequence[Tag],
+    bare: list[NamedIgloo],
+    looks: Sequence[Look],
+    earlier: Sequence[SeenCard],
+    pointed: Sequence[Point],
+) -> Named:
+    """`bare` is what `bare_igloos` found, of which some may turn out to be no igloos."""
+    side = max(picture.shape)
+    best = sorted({(tag.kind, tag.id): tag for tag in reversed(tags)}.values(), key=lambda tag: tag.id)
+    card_tags = [tag for tag in best if tag.kind == "card"]
+    igloo_tags = [tag for tag in best if tag.kind == "igloo" and tag.id in COUNTS]
+    rims, radius = sticker_rims(picture, igloo_tags) if igloo_tags else ([], None)
+    stickered = [
+        NamedIgloo(rim, {tag.id: 1.0}, _pixels(picture, rim, np.arange(3.0, 13.0) / (radius or 1)))
+        for tag, rim in zip(igloo_tags, rims, strict=True)
+    ]
+    taps = [np.array(point) * side for point in pointed]
+    may_be_bare = len(card_tags) < _ALL_STICKERED or taps or any(look.kind == "card" for look in looks)
+
+    def with_cards(igloos: list[NamedIgloo]) -> Named:
+        cards = [_card_with_sticker(tag, side) for tag in card_tags]
+        if may_be_bare:
+            cards += _bare_cards(picture, card_tags, looks, igloos, taps)
+            spots = [spot_round(on_ellipse(igloo.rim, circle(np.zeros(2), 1.0)) / side) for igloo in igloos]
+            cards = with_earlier_names(cards, earlier, spots, looks)
+        return Named(picture.shape, card_tags, igloo_tags, cards, igloos, radius, looks)
+
+    likely = stickered + [igloo for igloo in bare if _is_likely(igloo, stickered + bare)]
+    named = with_cards(likely)
+    if not bare:
+        return named
+    real = stickered + _real_igloos(replace(named, igloos=stickered + bare), likely)
+    # The cards are read again if their numbers may have been masked, or an igloo may not have been.
+    return named if real == likely else with_cards(real)
+
+
+def _card_with_sticker(tag: Tag, longer_side: int) -> SeenCard:
+    x, y, radius = (round(float(pixels) / longer_side, 4) for pixels in (*tag.centre, tag.size))
+    return SeenCard(Spot(x, y, radius), {name: 1.0} if (name := card_of(tag.id)) else {}, sticker=tag.id)
+
+
+def _pixels(picture: Picture, rim: Floats, radii: Floats) -> Floats:
+    return sample(picture, on_ellipse(rim, circle(np.zeros(2), radii))).reshape(-1, 3)
+
+
+def bare_igloos(
+    picture: Picture, tags: Sequence[Tag], looks: Sequence[Look], pointed: Sequence[Point]
+) -> list[NamedIgloo]:
+    """In the order of their counts, and the unknown ones last."""
+    taps = [np.array(point) * max(picture.shape) for point in pointed]
+    found = [each for each in find_undersides(picture, taps) if not any(each.holds(t.centre) for t in tags)]
+    images = [igloo_image(picture, each) for each in found]
+    chances = count_chances(images, looks, [tag.id for tag in tags if tag.kind == "igloo"])
+    igloos = [
+        NamedIgloo(each.ellipse, counts, _pixels(picture, each.ellipse, _BAND), image, each.evidence)
+        for each, counts, image in zip(found, chances, images, strict=True)
+    ]
+    return sorted(igloos, key=lambda igloo: max(igloo.counts, key=igloo.counts.__getitem__, default=99))
+
+
+def _is_likely(igloo: NamedIgloo, all_found: Sequence[NamedIgloo]) -> bool:
+    """A first guess, before the cards are known. What is much smaller than an igloo nearby is printed."""
+    known = [each for each in all_found if sum(each.counts.values()) >= SURE]
+    if igloo in known:
+        return True
+    clear = known or [each for each in all_found if each.evidence > _CLEAR] or [igloo]
+    nearest = sorted(clear, key=lambda each: float(np.linalg.norm(each.rim[:, 2] - igloo.rim[:, 2])))[:4]
+    return igloo.evidence > 0 and igloo.pixels > _SMALLER * max(each.pixels for each in nearest)
+
+
+def _real_igloos(named: Named, likely: Sequence[NamedIgloo]) -> list[NamedIgloo]:
+    """The bare igloos that have an igloo's size and tilt, rather than being art or crockery."""
+    bare, cards = [igloo for igloo in named.igloos if igloo.image], named.cards_from_above
+    if max(len(cards), len(named.card_tags)) < _FEWEST_CARDS:
+        return [igloo for igloo in bare if igloo in likely or igloo.evidence <= 0]
+    radii = {igloo: named.radius_of(igloo.rim) for igloo in bare}
+    if len(cards) >= _FEWEST_CARDS:
+        width = np.median(np.linalg.norm(cards - np.roll(cards, 1, axis=1), axis=2).min(axis=1))
+        bare = [igloo for igloo in bare if _IGLOO_BY_CARD[0] < radii[igloo] / width < _IGLOO_BY_CARD[1]]
+    rims = {igloo: named.camera.on_table(on_ellipse(igloo.rim, circle(np.zeros(2), 1.0))) for igloo in bare}
+    known = [igloo for igloo in bare if sum(igloo.counts.values()) >= SURE]
+    bare = [igloo for igloo in bare if igloo in known or _narrowness(rims[igloo]) > _NARROWEST]
+    # Only what lies wholly within a card can be printed on it, so the others give the size.
+    free = [igloo for igloo in bare if not any(_is_within(rims[igloo], card) for card in cards)]
+    models = [igloo for igloo in free if igloo in known] or [
+        igloo for igloo in free if igloo.evidence > _CLEAR
+    ]
+    usual = named.measured_radius or np.median([radii[igloo] for igloo in models or known or bare] or [1])
+    return [
+        igloo
+        for igloo in bare
+        if abs(radii[igloo] / usual - 1) < _SAME_SIZE * (1 + (igloo in known))
+        and (igloo.evidence > 0 or igloo in free or igloo in known)
+    ]
+
+
+def _narrowness(outline: Floats) -> float:
+    long, short = np.linalg.svd(outline - outline.mean(axis=0), compute_uv=False)
+    return float(short / long)
+
+
+def _is_within(points: Floats, outline: Floats) -> bool:
+    return all(
+        cv2.pointPolygonTest(outline.astype(np.float32), point, False) > 0 for point in points.tolist()
+    )
+
+
+def _bare_cards(
+    picture: Picture,
+    tags: Sequence[Tag],
+    looks: Sequence[Look],
+    igloos: Sequence[NamedIgloo],
+    taps: Sequence[Floats],
+) -> list[SeenCard]:
+    covered = np.zeros(picture.shape[:2], bool)
+    for igloo in igloos:
+        outline = on_ellipse(igloo.rim, circle(np.zeros(2), _COVERS))
+        cv2.fillConvexPoly(covered.view(np.uint8), outline.round().astype(np.int32), 1)
+    on_cards = [(x, y) for x, y in taps if not sample(covered, np.array([[x, y]]))[0]]
+    cards = []
+    for card in find_cards(picture, looks, covered, on_cards):
+        outline = np.asarray(card.corners, np.float32)
+        if all(cv2.pointPolygonTest(outline, tag.centre.tolist(), False) < 0 for tag in tags):
+            corners = np.asarray(card.corners, float) / max(picture.shape)
+            names = {CardName(numbers): chance for numbers, chance in card.chances.items()}
+            points = tuple((x, y) for x, y in corners.round(5).tolist())
+            image = card_image(picture, card.corners, covered)
+            cards.append(SeenCard(spot_round(corners), names, points, image=image or b""))
+    return cards
