@@ -23,8 +23,9 @@ from companion.sensing.photo.tags import Floats, Tag
 from companion.sensing.photo.top_view import Camera, circle, find_camera, on_ellipse, sample
 
 _ALL_STICKERED = 7  # with so many card stickers in sight and no card ever shown bare, no bare one is sought
-_FEWEST_CARDS = 3  # by which to judge an igloo's size
-_IGLOO_BY_CARD = (0.27, 0.6)  # its radius against a card's width. A printed label is smaller, a saucer larger
+_FEWEST_CARDS = 3  # that settle where the camera was
+_LABEL_BY_CARD = 0.27  # the radius of a printed label against its card's width, at most. An igloo is larger
+_LEAST_CARD = 1.15  # half a card's diagonal against an igloo's radius. A smaller rectangle is art or cloth
 _SAME_SIZE = 0.13  # how far an igloo's radius may seem to differ from the others'
 _CLEAR = 4.0  # the log odds of an underside that leave no doubt that it is a disc with a number
 _SMALLER = 0.78  # perspective does not make an igloo so much smaller than its neighbour
@@ -42,6 +43,10 @@ class NamedIgloo:
     white: Floats  # pixels of its sticker or its plastic, which show the light there
     image: bytes = b""
     evidence: float = np.inf  # the log odds that a bare one is an igloo, by its looks alone
+
+    @property
+    def is_known(self) -> bool:
+        return sum(self.counts.values()) >= SURE
 
     @property
     def pixels(self) -> float:
@@ -82,7 +87,11 @@ class Named:
     @cached_property
     def camera(self) -> Camera:
         rims = [igloo.rim for igloo in self.igloos]
-        return find_camera(self.shape, [*self.card_tags, *self.igloo_tags], self.outlines, rims)
+        # An outline that matches no look may be a part of the cloth, or be fitted badly.
+        bare = zip(self.cards[len(self.card_tags) :], self.outlines, strict=True)
+        known = [outline for card, outline in bare if likeliest(card.names)]
+        cards = known if len(known) + len(self.card_tags) > _FEWEST_CARDS else self.outlines
+        return find_camera(self.shape, [*self.card_tags, *self.igloo_tags], cards, rims)
 
     @cached_property
     def cards_from_above(self) -> Floats:
@@ -163,7 +172,7 @@ def bare_igloos(
 
 def _is_likely(igloo: NamedIgloo, all_found: Sequence[NamedIgloo]) -> bool:
     """A first guess, before the cards are known. What is much smaller than an igloo nearby is printed."""
-    known = [each for each in all_found if sum(each.counts.values()) >= SURE]
+    known = [each for each in all_found if each.is_known]
     if igloo in known:
         return True
     clear = known or [each for each in all_found if each.evidence > _CLEAR] or [igloo]
@@ -177,23 +186,27 @@ def _real_igloos(named: Named, likely: Sequence[NamedIgloo]) -> list[NamedIgloo]
     if max(len(cards), len(named.card_tags)) < _FEWEST_CARDS:
         return [igloo for igloo in bare if igloo in likely or igloo.evidence <= 0]
     radii = {igloo: named.radius_of(igloo.rim) for igloo in bare}
-    if len(cards) >= _FEWEST_CARDS:
-        width = np.median(np.linalg.norm(cards - np.roll(cards, 1, axis=1), axis=2).min(axis=1))
-        bare = [igloo for igloo in bare if _IGLOO_BY_CARD[0] < radii[igloo] / width < _IGLOO_BY_CARD[1]]
     rims = {igloo: named.camera.on_table(on_ellipse(igloo.rim, circle(np.zeros(2), 1.0))) for igloo in bare}
-    known = [igloo for igloo in bare if sum(igloo.counts.values()) >= SURE]
-    bare = [igloo for igloo in bare if igloo in known or _narrowness(rims[igloo]) > _NARROWEST]
     # Only what lies wholly within a card can be printed on it, so the others give the size.
-    free = [igloo for igloo in bare if not any(_is_within(rims[igloo], card) for card in cards)]
-    models = [igloo for igloo in free if igloo in known] or [
+    widths = {igloo: _width_round(rims[igloo], cards) for igloo in bare}
+    bare = [
+        igloo
+        for igloo in bare
+        if radii[igloo] > _LABEL_BY_CARD * widths[igloo]
+        and (
+            igloo.is_known
+            or (_narrowness(rims[igloo]) > _NARROWEST and (igloo.evidence > 0 or not widths[igloo]))
+        )
+    ]
+    free = [igloo for igloo in bare if not widths[igloo]]
+    models = [igloo for igloo in free if igloo.is_known] or [
         igloo for igloo in free if igloo.evidence > _CLEAR
     ]
-    usual = named.measured_radius or np.median([radii[igloo] for igloo in models or known or bare] or [1])
+    usual = named.measured_radius or np.median([radii[igloo] for igloo in models or bare] or [1])
     return [
         igloo
         for igloo in bare
-        if abs(radii[igloo] / usual - 1) < _SAME_SIZE * (1 + (igloo in known))
-        and (igloo.evidence > 0 or igloo in free or igloo in known)
+        if (igloo.is_known and igloo in free) or abs(radii[igloo] / usual - 1) < _SAME_SIZE
     ]
 
 
@@ -202,10 +215,18 @@ def _narrowness(outline: Floats) -> float:
     return float(short / long)
 
 
-def _is_within(points: Floats, outline: Floats) -> bool:
-    return all(
-        cv2.pointPolygonTest(outline.astype(np.float32), point, False) > 0 for point in points.tolist()
-    )
+def _width_round(points: Floats, cards: Floats) -> float:
+    """The width of the card that all these points lie within, or 0 if there is none."""
+    for card in cards.astype(np.float32):
+        if all(cv2.pointPolygonTest(card, point, False) > 0 for point in points.tolist()):
+            return float(min(cv2.minAreaRect(card)[1]))
+    return 0.0
+
+
+def _silhouette(rim: Floats) -> Floats:
+    """Points round an igloo in the photo. Seen from the side, half a ball shows below its rim."""
+    ball = circle(rim[:, 2], _COVERS * float(np.linalg.norm(rim[:, :2], 2)))
+    return np.vstack([on_ellipse(rim, circle(np.zeros(2), _COVERS)), ball[ball[:, 1] > rim[1, 2]]])
 
 
 def _bare_cards(
@@ -217,13 +238,15 @@ def _bare_cards(
 ) -> list[SeenCard]:
     covered = np.zeros(picture.shape[:2], bool)
     for igloo in igloos:
-        outline = on_ellipse(igloo.rim, circle(np.zeros(2), _COVERS))
-        cv2.fillConvexPoly(covered.view(np.uint8), outline.round().astype(np.int32), 1)
+        hull = cv2.convexHull(_silhouette(igloo.rim).round().astype(np.int32))
+        cv2.fillConvexPoly(covered.view(np.uint8), hull, 1)
+    least = _LEAST_CARD * min((igloo.pixels for igloo in igloos if igloo.evidence > _CLEAR), default=0)
     on_cards = [(x, y) for x, y in taps if not sample(covered, np.array([[x, y]]))[0]]
     cards = []
     for card in find_cards(picture, looks, covered, on_cards):
         outline = np.asarray(card.corners, np.float32)
-        if all(cv2.pointPolygonTest(outline, tag.centre.tolist(), False) < 0 for tag in tags):
+        has_sticker = any(cv2.pointPolygonTest(outline, tag.centre.tolist(), False) > 0 for tag in tags)
+        if not has_sticker and cv2.minEnclosingCircle(outline)[1] > least:
             corners = np.asarray(card.corners, float) / max(picture.shape)
             names = {CardName(numbers): chance for numbers, chance in card.chances.items()}
             points = tuple((x, y) for x, y in corners.round(5).tolist())
