@@ -41,12 +41,12 @@ _BIAS = -10.0
 _WEIGHTS = {
     "rim": 22.0,  # an edge runs round it
     "uneven": -100.0,  # the band inside the rim has more than one colour
-    "blank": -600.0,  # its middle has too little contrast for a number, like a dome or a thaler
+    "blank": -900.0,  # its middle has too little contrast for a number, like a dome or a thaler
     "tint": -25.0,  # it is not pale
     "slant": -40.0,  # it is narrower than a tilted igloo looks
 }
 _NEAR_TAP = 1.25  # radii, since a tap may land on the bowl
-_POINTED = -5.0  # the log odds that are enough where a person has tapped
+_POINTED = -4.0  # the log odds that are enough where a person has tapped
 
 
 @dataclass(frozen=True, eq=False)
@@ -256,13 +256,18 @@ def _signs(picture: Picture, ellipses: Floats) -> dict[str, Floats]:
     colour = np.median(band, axis=(0, 2))
     uneven = np.abs(band - colour[:, None]).mean(axis=(0, 2, 3)) / (colour.mean(axis=1) + 30)
     middle = _rings(picture, ellipses, np.linspace(0.06, 0.5, 9)).mean(axis=3)
-    # Strokes make the brightness rise and fall along each circle. A dome's shading is smooth.
-    ripple = np.abs(2 * middle - np.roll(middle, 3, axis=2) - np.roll(middle, -3, axis=2)).mean(axis=(0, 2))
+    ripple = _ripple(middle) - _ripple(band.mean(axis=3))  # the band shows how much of it is noise
     long, short = np.linalg.svd(ellipses[..., :2], compute_uv=False).T
     return {
         "rim": is_on_rim.mean(axis=1),
         "uneven": np.maximum(uneven - 0.02, 0),
-        "blank": np.maximum(0.035 - ripple / (colour.mean(axis=1) + 30), 0),
+        "blank": np.maximum(0.03 - ripple / (colour.mean(axis=1) + 30), 0),
         "tint": np.maximum(np.ptp(colour, axis=1) / (colour.max(axis=1) + 1) - 0.3, 0),
         "slant": np.maximum(0.6 - short / long, 0),
     }
+
+
+def _ripple(rings: Field) -> Field:
+    """Strokes make the brightness rise and fall along each ring. A dome's shading is smooth."""
+    bends = 2 * rings - np.roll(rings, 3, axis=2) - np.roll(rings, -3, axis=2)
+    return np.asarray(np.abs(bends).mean(axis=(0, 2)))

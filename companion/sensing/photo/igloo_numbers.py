@@ -29,10 +29,13 @@ _MOST_TRIED = 12  # fits for each igloo
 _WORTH_TRYING, _RIVAL = 0.2, 0.06  # how far a correlation may be behind the best, and behind a close fit's
 _BLURS = (0.7, 1.2, 1.8)  # in pixels. The sharper of two inks is blurred to match the other
 # A misfit is the largest local difference between two inks, as a share of full ink.
-_CLOSE = 0.12
+_CLOSE = 0.12  # with so little, no further look of that number is tried
 _UNKNOWN = 0.21  # at this misfit, a number that the box does not know is as likely
-_NO_IGLOO = 0.3  # and at this, a thing that is no igloo. It is the only rival once all are known
+_NO_IGLOO = 0.28  # and at this, a thing that is no igloo. It is the only rival once all are known
 _MISFIT = 0.02  # so much less misfit makes a number e times as likely
+_SHARP = 0.36  # the slope of a sharp stroke's edge, in levels a pixel
+_BY_BLUR = 8.0  # blur makes all numbers more alike, so a misfit then counts for more
+_MOST_STRETCH = 0.15
 _TWINS = {6: 9, 9: 6}
 _UNSURE = 0.8
 
@@ -49,6 +52,12 @@ class _Ink:
         soft = cv2.GaussianBlur(self.levels, (0, 0), 1.2)
         rings = sample(soft, circle(_MIDDLE, _RINGS, _TURNS)) * np.sqrt(_RINGS)[:, None]
         return np.asarray(np.fft.rfft(rings / (np.linalg.norm(rings) + 1e-6)))
+
+    @cached_property
+    def blur(self) -> float:
+        """How much less steep its strokes' edges are than sharp ones."""
+        slopes = np.hypot(*np.gradient(self.levels))
+        return max(_SHARP - float(np.percentile(slopes[self.levels > 0.2 * self.levels.max()], 85)), 0)
 
     @cached_property
     def parts(self) -> int:
@@ -111,7 +120,8 @@ def _misfit(ink: _Ink, look: _Ink, degrees: float) -> float:
     closest = min(differences, key=lambda each: float(np.vdot(each, each)))
     # The rims gave the size and the tilt nearly, so a fit that stretches far has bent one digit into another.
     stretch = np.abs(np.log(np.linalg.svd(move[:, :2], compute_uv=False) + 1e-6)).max()
-    return float(np.abs(cv2.GaussianBlur(closest, (0, 0), 0.8)).max() + max(stretch - 0.15, 0))
+    worst = float(np.abs(cv2.GaussianBlur(closest, (0, 0), 0.8)).max())
+    return worst * (1 + _BY_BLUR * max(ink.blur, look.blur)) + max(float(stretch) - _MOST_STRETCH, 0)
 
 
 def _difference(one: Field, other: Field) -> Field:

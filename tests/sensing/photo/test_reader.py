@@ -15,6 +15,7 @@ from benchmarks.stickers import marks
 from companion.cli import main
 from companion.sensing.photo.decoding import decode_photo
 from companion.sensing.photo.reader import read_table
+from companion.sensing.photo.thalers import stray_colours
 from firmware.emulated.tables import Stake, draw_table, random_round
 
 CARDS = [(2,), (5,), (9,), (13,), (3, 4), (7, 8), (11, 12), (4, 5, 6), (8, 9, 10)]
@@ -115,3 +116,17 @@ def test_a_blurred_igloo_or_thaler_vouches_for_nothing(scan, piece, troubles):
 def test_a_blurred_background_costs_no_question(scan):
     result = scan(blurred(drawn().jpeg, lambda x, y: (y < 0.08) | (x < 0.08), 10))
     assert (result["claims"], result["sure"]) == (CLAIMS, True)
+
+
+def test_a_thaler_of_a_colour_that_nobody_chose_goes_to_nobody():
+    stakes = [Stake((3, 4), 3, "red"), Stake((9,), 7, "orange"), Stake((13,), 12, "blue")]
+    jpeg = draw_table(CARDS, stakes, ["red", "orange", "blue"], 0, easy=True, overhead=True).jpeg
+    igloos = read_table(decode_photo(jpeg), ["red", "green"]).igloos
+    assert [igloo.other_colour for igloo in igloos] == [None, "orange", "blue"]
+    assert [max(igloo.colours.values()) > 0.5 for igloo in igloos] == [True, False, False]
+
+
+@pytest.mark.parametrize("hue", [-9, 7])
+def test_an_odd_shade_of_red_is_still_red(hue):
+    thalers = np.tile([hue, 0.9, 0.5], (5, 1))
+    assert stray_colours(thalers, np.ones(5), ["red", "green"], {}).max() < 0.1

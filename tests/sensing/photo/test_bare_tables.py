@@ -1,0 +1,113 @@
+"""Whole rounds of a drawn box that has no stickers, or only a few."""
+
+import functools
+
+import cv2
+import numpy as np
+import pytest
+
+from companion.cli.scan import summary
+from companion.sensing.photo import bare_igloos
+from companion.sensing.photo.decoding import decode_photo
+from companion.sensing.photo.findings import SURE, Look, likeliest
+from companion.sensing.photo.reader import read_table
+from companion.sensing.photo.tags import FAMILIES
+from firmware.emulated.tables import Stake, draw_table
+
+BOX = 4  # its cards have their numbers on round labels, which look much like igloos
+CARDS = [(2,), (5,), (9,), (13,), (3, 4), (7, 8), (11, 12), (4, 5, 6), (8, 9, 10)]
+STAKES = [Stake((3, 4), 6, "red"), Stake((3, 4), 9, "green"), Stake((9,), 12, "blue")]
+COLOURS = ["red", "green", "blue"]
+CLAIMS = [{"card": list(s.card), "igloo": s.igloo, "colour": s.colour, "sure": True} for s in STAKES]
+
+
+@functools.cache
+def photo(seed=0, stakes=3, trouble=None):
+    """The picture, and a point on each card and igloo by its name."""
+    troubles = [trouble] if trouble else []
+    drawn = draw_table(
+        CARDS, STAKES[:stakes], COLOURS, seed, easy=True, overhead=seed != 1, troubles=troubles, box=BOX
+    )
+    picture = decode_photo(drawn.jpeg)
+    side = max(picture.shape)
+    return picture, {tap.get("igloo") or tuple(tap["card"]): np.divide(tap["at"], side) for tap in drawn.taps}
+
+
+@functools.cache
+def first_sight(*how):
+    return read_table(photo(*how)[0], COLOURS)
+
+
+def piece_at(pieces, point):
+    return min(pieces, key=lambda piece: np.hypot(*(point - piece.spot[:2])))
+
+
+@functools.cache
+def looks():
+    cards, igloos = first_sight(0, 0).cards, first_sight().igloos
+    return [Look("card", card, piece_at(cards, photo(0, 0)[1][card]).image) for card in CARDS] + [
+        Look("igloo", (s.igloo,), piece_at(igloos, photo()[1][s.igloo]).image) for s in STAKES
+    ]
+
+
+def test_with_nothing_known_each_igloo_is_found_with_its_card_and_thaler():
+    findings, places = first_sight(), photo()[1]
+    assert (len(findings.igloos), findings.troubles) == (len(STAKES), ())
+    for stake in STAKES:
+        igloo = piece_at(findings.igloos, places[stake.igloo])
+        assert (igloo.counts, igloo.is_bare, igloo.colours[stake.colour] > SURE) == ({}, True, True)
+        assert findings.cards[likeliest(igloo.cards)] == piece_at(findings.cards, places[stake.card])
+
+
+def test_a_photo_with_no_overturned_igloo_still_gives_its_cards():
+    findings = first_sight(0, 0)
+    assert (findings.igloos, [trouble.kind for trouble in findings.troubles]) == ((), ["no-igloo"])
+    assert len({piece_at(findings.cards, photo(0, 0)[1][card]).image for card in CARDS}) == len(CARDS)
+
+
+def test_after_one_showing_a_round_from_another_angle_needs_no_question():
+    result = summary(read_table(photo(1)[0], COLOURS, looks=looks()))
+    assert (result["claims"], result["sure"]) == (CLAIMS, True)
+
+
+def stick(picture, kind, number, point, pixels):
+    tag = np.pad(FAMILIES[kind].generateImageMarker(number, pixels), pixels // 7, constant_values=255)
+    x, y = (point * max(picture.shape) - len(tag) / 2).astype(int)
+    picture[y : y + len(tag), x : x + len(tag)] = cv2.GaussianBlur(tag, (0, 0), 0.7)[..., None] * 0.8
+
+
+def test_stickers_name_some_pieces_and_looks_name_the_rest():
+    picture, places = photo()[0].copy(), photo()[1]
+    igloo = piece_at(first_sight().igloos, places[12]).spot
+    millimetre = igloo.radius * max(picture.shape) / 20
+    stick(picture, "igloo", 12, np.array(igloo[:2]), round(18 * millimetre))
+    stick(picture, "card", 7, places[9,], round(19 * millimetre))
+    findings = read_table(
+        picture, COLOURS, looks=[look for look in looks() if look.numbers not in [(9,), (12,)]]
+    )
+    by_count = {claim["igloo"]: claim for claim in summary(findings)["claims"]}
+    assert (by_count[6], by_count[12]) == (CLAIMS[0], CLAIMS[2])
+    assert [findings.by_count[count].is_bare for count in (6, 12)] == [True, False]
+
+
+@pytest.mark.parametrize("trouble", ["upright", "cropped"])
+def test_a_stake_that_cannot_be_read_is_reported(trouble):
+    assert read_table(photo(1, 3, trouble)[0], COLOURS, looks=looks()).troubles
+
+
+def test_a_card_whose_numbers_are_covered_is_known_from_the_earlier_photo():
+    known = [look for look in looks() if look.numbers != (3, 4)]
+    earlier = read_table(photo(0, 0)[0], COLOURS, looks=looks()).cards
+    picture = photo(0, 1, "covered")[0]
+    claims = [
+        summary(read_table(picture, COLOURS, looks=known, earlier=each))["claims"] for each in ((), earlier)
+    ]
+    assert claims == [[CLAIMS[0] | {"card": None, "sure": False}], [CLAIMS[0]]]
+
+
+def test_a_tap_finds_an_igloo_that_was_missed(monkeypatch):
+    monkeypatch.setattr(bare_igloos, "_marks", lambda picture: np.zeros((0, 3)))
+    picture, places = photo()
+    findings = read_table(picture, COLOURS, looks=looks(), pointed=[tuple(places[12] + 0.004)])
+    assert summary(findings)["claims"] == [CLAIMS[2]]
+    assert findings.troubles
