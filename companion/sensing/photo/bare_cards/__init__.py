@@ -36,7 +36,7 @@ Pixel = tuple[float, float]
 
 _LOOK_PIXELS = 22_000  # in a look's image, which makes a PNG of about 30 kB
 _LEAST_SHOWN = 0.4  # of a card, for it to be worth remembering
-_ENOUGH_WHOLE = 4  # so many outlines of one size settle what a card is
+_ENOUGH_KNOWN = 3  # so many known cards with whole outlines settle the size of the rest
 
 
 @dataclass(frozen=True)
@@ -107,12 +107,13 @@ class _Search:
     def run(self) -> None:
         edges, whole = self.edges, self.whole
         self._fit_plane(whole[:40])
-        if self.gallery.looks and len(self._of_card_size(whole)) < _ENOUGH_WHOLE:
-            self._add_known(whole)
+        if self.gallery.looks:
+            self._add_known(self._of_card_size(whole))
+        if self.gallery.looks and len(self.cards) < _ENOUGH_KNOWN:
             by_print = self.gallery.outlines_by_print(edges.small)
-            self._add_known(np.concatenate([by_print, edges.outlines_of_shape(self.gallery.aspect)]))
-            if self.cards:
-                self._fit_plane(np.array([card.corners for card in self.cards]))
+            self._add_known(np.concatenate([whole, by_print, edges.outlines_of_shape(self.gallery.aspect)]))
+            others = [outline for outline in whole[:40] if self._overlap(outline) < 0.5]
+            self._fit_plane(np.array([*(card.corners for card in self.cards), *others]), len(self.cards))
         if self.plane is None:
             return
         for outline in self._of_card_size(whole):
@@ -148,10 +149,11 @@ class _Search:
                 self._add(around[merits.argmax()])
                 return
 
-    def _fit_plane(self, outlines: Array) -> None:
+    def _fit_plane(self, outlines: Array, known: int = 0) -> None:
         if len(outlines):
             # Among as many outlines, the larger are likelier to be cards than things printed on them.
             weights = np.array([area_of(outline) ** 0.5 for outline in outlines])
+            weights[:known] *= 5
             self.plane = fit_plane(outlines, weights / weights.mean(), self.edges.small.shape)
 
     def _of_card_size(self, outlines: Array) -> Array:
@@ -174,34 +176,49 @@ class _Search:
         flat = self.plane.flatten(outline) if self.plane else outline
         lengths = np.linalg.norm(sides_of(flat), axis=1)
         outline = np.roll(outline, int(lengths[::2].sum() > lengths[1::2].sum()), axis=0)
-        card = FoundCard(outline)
-        if self.gallery.looks:
-            named, _ = self._name(self.gallery.glance(self.edges.small, outline[None])[1][0])
-            card = FoundCard(outline, named.chances)
-        self.cards.append(card)
+        chances = self._name(self._glance(outline[None])[1][0])[0].chances if self.gallery.looks else {}
+        self.cards.append(FoundCard(outline, chances))
 
     def _add_known(self, outlines: Array) -> None:
-        """Adds those outlines in which a known card's print shows."""
-        outlines = outlines[is_plausible(outlines)]
-        outlines = outlines[[self._overlap(outline) < 0.8 for outline in outlines]]
-        scores, outlines = self.gallery.glance(self.edges.small, outlines)
-        failures = 0
-        for at in np.argsort(-scores)[: (scores > 0.3).sum()]:
-            if self._overlap(outlines[at]) < 0.8 and failures < 8:
-                card, agreement = self._name(outlines[at], 0.45)
-                if agreement > 0.25 and self._overlap(card.corners) < 0.85:
-                    self.cards.append(card)
-                else:
-                    failures += 1
+        """Adds those outlines in which a known card's print shows, the clearest first."""
+        outlines, failures = outlines[is_plausible(outlines)], 0
+        outlines = outlines[[self._overlap(outline) < 0.85 for outline in outlines]]
+        if not len(outlines):
+            return
+        scores, outlines = self._glance(outlines)
+        while failures < 6 and scores.max() > 0.16:
+            at = scores.argmax()
+            card, agreement = self._name(outlines[at], 0.2)
+            is_near = np.abs(outlines.mean(axis=1) - outlines[at].mean(axis=0)).max(axis=1) < 3
+            scores[
+                is_near
+                & (np.abs(np.sort(outlines, axis=1) - np.sort(outlines[at], axis=0)).max(axis=(1, 2)) < 6)
+            ] = 0
+            if agreement < 0.15 or self._overlap(card.corners) > 0.85:
+                failures += 1
+                continue
+            self.cards.append(card)
+            # What lies partly under that card is judged again by the part that shows.
+            shares = np.array(
+                [score and overlap(each, card.corners) for each, score in zip(outlines, scores, strict=True)]
+            )
+            scores[shares > 0.8] = 0
+            if (again := (shares > 0.1) & (scores > 0)).any():
+                scores[again], outlines[again] = self._glance(outlines[again])
+
+    def _hidden(self) -> Array:
+        hidden = self.edges.covered.copy()
+        for card in self.cards:
+            cv2.fillConvexPoly(hidden, card.corners.round().astype(np.int32), (1,))
+        return hidden
+
+    def _glance(self, outlines: Array) -> tuple[Array, Array]:
+        return self.gallery.glance(self.edges.small, 1 - self._hidden(), outlines)
 
     def _face(self, outline: Array) -> Face:
-        homography = to_face(outline)
         hidden = cv2.warpPerspective(
-            self.edges.covered, homography, (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST, borderValue=(1,)
+            self._hidden(), to_face(outline), (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST, borderValue=(1,)
         )
-        for card in self.cards:
-            if overlap(outline, card.corners):
-                cv2.fillConvexPoly(hidden, transform(card.corners, homography).round().astype(np.int32), (1,))
         return Face(
             straighten(self.picture, self.in_picture(outline)),
             cv2.dilate(hidden, np.ones((5, 5), np.uint8)) == 0,
@@ -210,12 +227,12 @@ class _Search:
     def _name(self, outline: Array, least: float = -1) -> tuple[FoundCard, float]:
         """Fits the outline to the likeliest look, and then tells that look from its rivals."""
         seen = self._face(outline)
-        score, at = self.gallery.ranked(seen, seen.shows)[0]
-        warp = align(seen, self.gallery.looks[at].face, 15)
+        first = self.gallery.ranked(seen)[0]
+        score, warp = first.likeness, align(seen, first.face, 15)
         fitted = transform(frame(), np.linalg.inv(to_face(outline)) @ warp)
-        if is_plausible(fitted):
+        if np.abs(transform(frame(), warp) - frame()).max() > 1 and is_plausible(fitted):
             other = self._face(fitted)
-            if (new := self.gallery.ranked(other, other.shows)[0][0]) > score:
+            if (new := self.gallery.ranked(other)[0].likeness) > score:
                 score, seen, outline = new, other, fitted
         if score < least:
             return FoundCard(outline), 0.0

@@ -15,6 +15,7 @@ WIDTH, HEIGHT = 80, 112  # of every face, whatever the card's shape. Six digits 
 _RIVALS = 4  # how many of the likeliest cards are compared closely
 # From red, green and blue to lightness and two opposed colours.
 _OPPONENTS = np.array([[0.33, 0.42, 0.25], [0.6, -0.6, 0], [0.25, 0.25, -0.5]], np.float32)
+_LOG = np.log(np.arange(256, dtype=np.float32) + 30)
 _SUM = np.ones((1, 3), np.float32)
 _FAINT = 0.06  # of the paper's brightness. Print with less contrast than this may be lost in a photo
 
@@ -71,11 +72,12 @@ class Face:
 
     def __init__(self, rgb: Array, shows: Array) -> None:
         self.rgb, self.shows = rgb, shows & _INSIDE
+        self.is_overexposed = bool(((rgb[..., 1] > 248) & self.shows).sum() > 0.2 * self.shows.sum())
         levels = rgb.astype(np.float32) + 4
         lightness = cv2.transform(levels, _SUM / 3) * self.shows
         # A closing follows the edge of a shadow, and bridges any print that is narrower than itself.
         paper = cv2.morphologyEx(_blur(lightness, 0.7), cv2.MORPH_CLOSE, np.ones((31, 31), np.uint8))
-        lit = levels / _thrice(np.maximum(paper, 0.2 * paper.max() + 1))
+        lit = levels / _thrice(_blur(np.maximum(paper, 0.2 * paper.max() + 1), 1.5))
         brightness = (lightness / np.maximum(paper, 1))[::2, ::2]
         white = lit[::2, ::2][brightness >= np.percentile(brightness, 85)].mean(axis=0)
         ink = cv2.transform(1 - np.minimum(lit / white, 1.2), _OPPONENTS)
@@ -89,13 +91,22 @@ class Face:
         """The print at half size and an even contrast, for aligning and for a first comparison."""
         half = _shrink(self.ink, 2)
         fine = _blur(half, 0.7) - _blur(half, 2.9)
-        return np.asarray(fine / _thrice(np.sqrt(_blur(_dot(fine, fine), 4) + _FAINT**2)))
+        gain = _shrink(self.shows.astype(np.float32), 2) / np.sqrt(_blur(_dot(fine, fine), 4) + _FAINT**2)
+        return np.asarray(fine * _thrice(gain))
+
+    @cached_property
+    def turned(self) -> "Face":
+        """The same face upside down."""
+        return Face(cv2.flip(self.rgb, -1), self.shows[::-1, ::-1])
+
+    @cached_property
+    def fine(self) -> Array:
+        return np.asarray(self.ink - _blur(self.ink, 4))
 
     @cached_property
     def energy(self) -> Array:
         """How much print there is around each pixel, as a squared contrast."""
-        fine = self.ink - _blur(self.ink, 4)
-        return _blur(_dot(fine, fine), 3)
+        return _blur(_dot(self.fine, self.fine), 3)
 
     @cached_property
     def slopes(self) -> Array:
@@ -155,25 +166,65 @@ class Comparison:
             actual = min(
                 (actual, _blur(actual, 0.9)), key=lambda option: abs(_sharpness(option, weight) - own)
             )
+        if seen.is_overexposed:
+            ink = _burnt_out(ink, actual, weight)
+        elif look.is_overexposed:
+            actual = _burnt_out(actual, ink, weight)
+        self.seen, self.look = seen, look
         self.expected, self.actual = _relight(ink, actual, weight), actual
-        self.error = _dot(self.expected - actual, self.expected - actual)
-        self.energy = _warp(look.energy, self.warp)
-        # An edge may be a little out of place, so a pixel may take any level that its neighbours have.
+        self.residual = _without_shade(self.expected - actual, 0.5)
+        self.error = _dot(soft := _blur(self.residual, 1), soft)
+
+    @cached_property
+    def printed(self) -> Array:
+        """From 0 where the look is blank to 1 where it has print."""
+        energy = _warp(self.look.energy, self.warp)
+        return np.asarray(energy / (energy + 2 * _FAINT**2) * self.look_shows)
+
+    @cached_property
+    def fault(self) -> Array:
+        """The squared error, where an edge may be a little out of place."""
+        actual = self.expected - _without_shade(self.expected - self.actual, 0.75)
         beyond = np.maximum(_beyond(self.expected, actual), _beyond(actual, self.expected))
-        self.fault = _dot(beyond, beyond)
+        return np.asarray(_dot(beyond, beyond) * self.shows)
+
+    @cached_property
+    def contrast(self) -> Array:
         fine = self.expected - _blur(self.expected, 4)
-        self.contrast = (_blur(_dot(fine, fine), 3) + seen.energy) / 2 + _FAINT**2
+        return np.asarray((_blur(_dot(fine, fine), 3) + self.seen.energy) / 2 + _FAINT**2)
 
     def mismatch(self, shows: Array) -> Array:
         """The error around each pixel, in a patch the size of a digit, as a share of the contrast there."""
-        return np.asarray(np.sqrt(_blur(self.fault / self.contrast * (shows & self.shows), 2.5)))
+        return np.asarray(np.sqrt(_blur(self.fault / self.contrast * shows, 2.5)))
+
+    @cached_property
+    def fits(self) -> Array:
+        """From 0 to 1, how well the two patterns correlate around each pixel."""
+        own, other = (each - _blur(each, 3) for each in (self.expected, self.actual))
+        joint, alone = _dot(own, other) * self.shows, (_dot(own, own) + _dot(other, other)) * self.shows
+        correlation = 2 * _blur(joint, 3) / (_blur(alone, 3) + 0.02**2)
+        return np.asarray(np.clip((correlation - 0.55) / 0.3, 0, 1) * self.shows)
 
     @cached_property
     def agreement(self) -> float:
         """The share of the look's print that is seen in the photo."""
-        printed = self.energy / (self.energy + _FAINT**2) * self.look_shows
-        fits = np.exp(-_blur(self.error / self.contrast, 2.5) / 0.5) * self.shows
-        return float((printed * fits).sum() / (printed.sum() + 1))
+        return float(np.vdot(self.printed, self.fits) / (self.printed.sum() + 1))
+
+
+def _burnt_out(ink: Array, other: Array, weight: Array) -> Array:
+    """Overexposes the ink by as much as makes it most like the other."""
+    levels, target = 1 - cv2.transform(ink, np.linalg.inv(_OPPONENTS)), other * _thrice(weight)
+    options = [cv2.transform(1 - np.minimum(levels * gain, 1), _OPPONENTS) for gain in (1, 1.2, 1.5, 1.9)]
+    return max(
+        options,
+        key=lambda each: float(np.vdot(each, target) / (np.linalg.norm(each * _thrice(weight)) + 1e-6)),
+    )
+
+
+def _without_shade(residual: Array, share: float) -> Array:
+    """Takes out that share of any broad difference in lightness, which may be a shadow or a gleam."""
+    lightness = cv2.extractChannel(residual, 0)
+    return cv2.insertChannel(lightness - share * _blur(lightness, 3), residual, 0)
 
 
 def _sharpness(ink: Array, weight: Array) -> float:
@@ -193,8 +244,10 @@ def _beyond(ink: Array, other: Array) -> Array:
 def _relight(ink: Array, actual: Array, weight: Array) -> Array:
     """Fits a contrast and a tint that vary slowly over the card, and one saturation. No hue can change."""
     source, target, usable = _shrink(ink, 2), _shrink(actual, 2), _shrink(weight, 2)
-    trust = usable
-    for _ in range(3):
+    fine = source - _blur(source, 2)
+    # The tint is judged mostly where there is no print, or it would stand in for a figure's shading.
+    trust, blank = usable, 0.03 + 1 / (1 + _blur(_dot(fine, fine), 2) / 0.04**2) ** 2
+    for _ in range(2):
         total = _thrice(_blur(trust, 7) + 1e-3)
         share = _thrice(trust)
         source_mean, target_mean = _blur(source * share, 7) / total, _blur(target * share, 7) / total
@@ -206,7 +259,8 @@ def _relight(ink: Array, actual: Array, weight: Array) -> Array:
         local = (_blur(joint[..., 0].copy(), 7) + 0.002 * usual) / (_blur(alone[..., 0].copy(), 7) + 0.002)
         local = local.clip(0.7 * usual, 1.4 * usual).astype(np.float32)
         gain = cv2.merge([local, local * float(saturation), local * float(saturation)])
-        tint = (target_mean - gain * source_mean).clip(-0.25, 0.25)
+        paper = _thrice(trust * blank)
+        tint = (_blur((target - gain * source) * paper, 7) / (_blur(paper, 7) + 1e-5)).clip(-0.25, 0.25)
         error = gain * source + tint - target
         trust = usable / (1 + cv2.blur(_dot(error, error), (3, 3)) / 0.15**2) ** 2
     return np.asarray(cv2.resize(gain, (WIDTH, HEIGHT)) * ink + cv2.resize(tint, (WIDTH, HEIGHT)))
@@ -218,6 +272,10 @@ class Known:
 
     rgb: Array
     face: Face
+
+    @cached_property
+    def thumbnail(self) -> Array:
+        return _thumbnail(self.face.rgb, self.face.shows.astype(np.uint8))
 
     @cached_property
     def features(self) -> tuple[Array, Array]:
@@ -245,6 +303,45 @@ def _known(image: bytes) -> Known | None:
     return Known(rgba[..., :3].copy(), Face(small[..., :3], small[..., 3] > 250))
 
 
+class Candidate(NamedTuple):
+    numbers: Numbers
+    likeness: float
+    upright: Face
+    is_turned: bool
+
+    @property
+    def face(self) -> Face:
+        return self.upright.turned if self.is_turned else self.upright
+
+
+class _Blocks:
+    """Correlates images in 16 blocks, so that a block which is covered cannot cancel one which matches."""
+
+    def __init__(self, images: Sequence[Array]) -> None:
+        self._blocks = self._split(np.array(images)).swapaxes(1, 2) if images else np.zeros((16, 0, 0))
+        self._energies = (self._blocks**2).sum(axis=1)[:, None]
+
+    def likeness(self, images: Sequence[Array]) -> Array:
+        """From 0 to 1, by way up, by image given and by image held."""
+        both = np.array(images)
+        blocks = self._split(np.concatenate([both, both[:, ::-1, ::-1]]))
+        energies = (blocks**2).sum(axis=2)[..., None]
+        joint = np.maximum(blocks @ self._blocks, 0)
+        matched = (joint**2 / np.sqrt(energies * self._energies + 1)).sum(axis=0)
+        return np.asarray(matched / np.sqrt(energies.sum(axis=0) * self._energies.sum(axis=0) + 1)).reshape(
+            2, len(both), -1
+        )
+
+    @staticmethod
+    def _split(images: Array) -> Array:
+        count, height, width, _ = images.shape
+        return (
+            images.reshape(count, 4, height // 4, 4, width // 4 * 3)
+            .transpose(1, 3, 0, 2, 4)
+            .reshape(16, count, -1)
+        )
+
+
 class Gallery:
     """The looks of a box's cards."""
 
@@ -253,44 +350,40 @@ class Gallery:
             (look.numbers, known) for look in looks if look.kind == "card" and (known := _known(look.image))
         ]
         self.names, self.looks = [name for name, _ in usable], [known for _, known in usable]
-        self._details = np.array([known.face.detail.ravel() for known in self.looks])
-        self._squares = np.array([_dot(known.face.detail, known.face.detail).ravel() for known in self.looks])
-        self._thumbnails = np.array([_thumbnail(known.face.rgb) for known in self.looks])
+        self.faces = [known.face for known in self.looks]
+        self._details = _Blocks([face.detail for face in self.faces])
+        self._thumbnails = _Blocks([known.thumbnail for known in self.looks])
 
     @property
     def aspect(self) -> float:
         return float(np.median([known.rgb.shape[0] / known.rgb.shape[1] for known in self.looks]))
 
-    def glance(self, picture: Array, outlines: Array) -> tuple[Array, Array]:
-        """Each outline's best rough correlation with a look, and the outline turned to match it."""
-        scores = np.zeros((len(outlines), 4))
-        for at, outline in enumerate(outlines):
-            for turn in (0, 1):
-                seen = _thumbnail(
-                    straighten(picture, np.roll(outline, -turn, axis=0), WIDTH // 2, HEIGHT // 2)
+    def glance(self, picture: Array, shows: Array, outlines: Array) -> tuple[Array, Array]:
+        """Each outline's best rough likeness to a look, and the outline turned to match it."""
+        thumbnails = []
+        for outline in outlines:
+            for turned in (outline, np.roll(outline, -1, axis=0)):
+                size = (WIDTH // 2, HEIGHT // 2)
+                homography = to_face(turned, *size)
+                rgb = cv2.warpPerspective(picture, homography, size, borderMode=cv2.BORDER_REPLICATE)
+                thumbnails.append(
+                    _thumbnail(rgb, cv2.warpPerspective(shows, homography, size, flags=cv2.INTER_NEAREST))
                 )
-                scores[at, turn::2] = [
-                    np.tensordot(self._thumbnails, each, 3).max() for each in (seen, seen[::-1, ::-1])
-                ]
-        upright = [
-            np.roll(outline, -turn, axis=0)
-            for outline, turn in zip(outlines, scores.argmax(axis=1), strict=True)
-        ]
-        return scores.max(axis=1), np.reshape(upright, (-1, 4, 2))
+        scores = self._thumbnails.likeness(thumbnails).max(axis=(0, 2)).reshape(-1, 2)
+        return scores.max(axis=1), np.where(
+            scores.argmax(axis=1)[:, None, None], np.roll(outlines, -1, axis=1), outlines
+        )
 
-    def ranked(self, seen: Face, shows: Array) -> list[tuple[float, int]]:
-        """Each card's likeliest look with its correlation, the best first."""
-        weight = _shrink(shows.astype(np.float32), 2)
-        detail = seen.detail * weight[..., None]
-        norms = np.sqrt((self._squares @ weight.ravel()) * np.vdot(detail, seen.detail) + 1)
-        scores = self._details @ detail.ravel() / norms
-        best: dict[Numbers, tuple[float, int]] = {}
-        for at in np.argsort(-scores):
-            best.setdefault(self.names[at], (float(scores[at]), int(at)))
+    def ranked(self, seen: Face) -> list["Candidate"]:
+        """Each card's likeliest look, either way up, with the best first."""
+        scores = self._details.likeness([seen.detail])[:, 0]
+        best: dict[Numbers, Candidate] = {}
+        for at in np.argsort(-scores.max(axis=0)):
+            if (name := self.names[at]) not in best:
+                best[name] = Candidate(
+                    name, float(scores[:, at].max()), self.faces[at], bool(scores[:, at].argmax())
+                )
         return list(best.values())
-
-    def compare(self, seen: Face, at: int) -> Comparison:
-        return Comparison(seen, self.looks[at].face, self.names[at])
 
     def outlines_by_print(self, picture: Array) -> Array:
         """Where several of a look's features agree that it lies. This needs no edge."""
@@ -327,12 +420,14 @@ class Gallery:
         return np.reshape([corners for votes, corners in found[:40] if votes >= 3], (-1, 4, 2))
 
 
-def _thumbnail(rgb: Array) -> Array:
-    small = cv2.resize(rgb, (WIDTH // 4, HEIGHT // 4), interpolation=cv2.INTER_AREA)[1:-1, 1:-1]
-    levels = cv2.transform(np.log(small.astype(np.float32) + 30), _OPPONENTS)
-    fine = _blur(levels, 0.5) - _blur(levels, 2)
-    fine /= _thrice(np.sqrt(_blur(_dot(fine, fine), 2) + _FAINT**2))
-    return np.asarray(fine / (np.linalg.norm(fine) + 1e-3))
+def _thumbnail(rgb: Array, shows: Array) -> Array:
+    size = (WIDTH // 4, HEIGHT // 4)
+    levels = cv2.transform(cv2.LUT(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), _LOG), _OPPONENTS)
+    usable = cv2.resize(shows, size, interpolation=cv2.INTER_AREA).astype(np.float32) * _INSIDE[2::4, 2::4]
+    weight = _thrice(usable)
+    fine = (levels - cv2.blur(levels * weight, (7, 7)) / (cv2.blur(weight, (7, 7)) + 1e-4)) * weight
+    fine = cv2.GaussianBlur(fine, (3, 3), 0.6)
+    return np.asarray(fine / _thrice(np.sqrt(cv2.blur(_dot(fine, fine), (7, 7)) + _FAINT**2)))
 
 
 def find_cover(best: Comparison, seen: Face, broken: Array) -> Array:
@@ -342,18 +437,19 @@ def find_cover(best: Comparison, seen: Face, broken: Array) -> Array:
     other difference is taken for print, and counts against the look.
     """
     hidden = ~seen.shows & _INSIDE
-    mismatched = best.mismatch(seen.shows) > 0.55
-    wide = _opened((best.fault > 0.1**2) & best.shows | hidden, 4) & seen.shows
+    mismatched = best.mismatch(seen.shows) > 0.5
+    gap = best.expected - best.actual
+    wide = _opened((_dot(gap, gap) > 0.13**2) & best.shows | hidden, 4) & seen.shows
     _, labels = cv2.connectedComponents((mismatched | wide).astype(np.uint8))
-    from_outside = np.isin(labels, labels[_grow(hidden, 2) | broken | (wide & _grow(~_INSIDE, 1))]) & (
-        labels > 0
-    )
-    core = (
-        from_outside & (wide | broken | _opened(mismatched | hidden, 9))
-        | _opened(mismatched, 14)
-        | _opened(wide, 10)
-    )
-    return _grow(_grow(core | hidden, 6) & (mismatched | wide), 3)
+    entries = _grow(hidden, 2) | broken | (wide & _grow(~_INSIDE, 1))
+    from_outside = np.isin(labels, labels[entries]) & (labels > 0)
+    core = from_outside & (wide | broken | _opened(mismatched | hidden, 8))
+    core |= _opened(mismatched, 14) | _opened(wide, 10)
+    return _grow(_near(core | hidden, 10) & (mismatched | wide & (best.fits < 1)), 2)
+
+
+def _near(mask: Array, reach: float) -> Array:
+    return np.asarray(cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3) <= reach)
 
 
 def _opened(mask: Array, radius: int) -> Array:
@@ -362,58 +458,123 @@ def _opened(mask: Array, radius: int) -> Array:
     return np.asarray(cv2.distanceTransform((depth <= radius).astype(np.uint8), cv2.DIST_L2, 3) <= radius)
 
 
-class Lead(NamedTuple):
-    """How one look compares with another where the two differ."""
+def _margin(first: Comparison, second: Comparison, shows: Array) -> float:
+    """The log of how much smaller the first look's error is, where the two looks differ."""
+    weight = _difference(first, second) * shows
+    own, other = (np.vdot(weight, each.error) / (weight.sum() + 1e-9) + 0.012**2 for each in (first, second))
+    margin = float(np.log(other / own))
+    # A look that lacks the telling part fits all its lookalikes, so in a tie the fuller look has the lead.
+    fuller = float((shows & first.look_shows).mean() - (shows & second.look_shows).mean())
+    return float(np.copysign(2, fuller)) if abs(margin) < 0.7 and abs(fuller) > 0.04 else margin
 
-    margin: float  # the log of how much smaller its error is there
-    shown: float  # the share of that difference which is in sight
-    spread: float  # the share of the card over which they differ
+
+def _difference(first: Comparison, second: Comparison) -> Array:
+    gap = _blur(first.residual - second.residual, 1)
+    return np.asarray(_dot(gap, gap) * (first.look_shows & second.look_shows))
 
 
-def lead_of(first: Comparison, second: Comparison, shows: Array) -> Lead:
-    gap = first.expected - second.expected
-    differ = _blur(_dot(gap, gap), 1.0) * (first.look_shows & second.look_shows)
-    weight = differ * differ
-    shown, whole = weight * shows, weight.sum() + 1e-9
-    own, other = (np.vdot(shown, each.error) / (shown.sum() + 1e-9) + 0.03**2 for each in (first, second))
-    return Lead(
-        float(np.log(other / own)), float(shown.sum() / whole), float(differ.sum() ** 2 / whole / weight.size)
-    )
+@lru_cache(maxsize=512)
+def _telling_parts(look: Face, rival: Face) -> Array:
+    """Where a look differs from another. A faint digit tells them apart as well as a bold picture does."""
+    mismatch = Comparison(look, rival, ()).mismatch(look.shows)
+    parts = mismatch > np.clip(0.5 * mismatch.max(), 0.45, 0.6)
+    # A number may go on under whatever covered the look.
+    return np.asarray(parts | _near(parts, 14) & _INSIDE & ~look.shows, np.uint8)
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """How well the likeliest look fits a card, and how that compares with its rivals."""
+
     best: Comparison
+    rivals: list[Comparison]
     shows: Array
-    leads: dict[Numbers, Lead]
-    known: int
+    open: Array
+    gallery: Gallery
+
+    @cached_property
+    def margins(self) -> list[float]:
+        return [_margin(self.best, rival, self.shows) for rival in self.rivals]
+
+    @cached_property
+    def lead(self) -> float:
+        return max(min(self.margins, default=0.0), 0.0) * (1 - 0.7 ** (len(set(self.gallery.names)) - 1))
+
+    @cached_property
+    def worst(self) -> float:
+        """The worst mismatch. It counts for less where the rivals are alike, as a stray mark is likelier."""
+        zones = [_blur(_difference(self.best, rival), 3) for rival in self.rivals]
+        zone = np.max([each / (each.max() + 1e-9) for each in zones], axis=0) if zones else 1
+        return float((self.best.mismatch(self.shows) * np.clip(0.4 + 2 * zone, 0, 1)).max())
+
+    @cached_property
+    def tone(self) -> float:
+        """The worst difference in the shading of a figure, which `worst` would take for a shadow."""
+        best = self.best
+        gap = _blur(
+            (best.expected - best.actual) * _thrice((self.shows & best.shows).astype(np.float32)), 2.5
+        )
+        edges = cv2.morphologyEx(best.expected, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+        return float(
+            np.sqrt(
+                (_dot(gap, gap) / (best.contrast + 4 * _blur(_dot(edges, edges), 2)) * best.printed).max()
+            )
+        )
+
+    @cached_property
+    def visible(self) -> float:
+        """The share of the look's print that is in sight. What the look itself lacks may be print too."""
+        lacking = (_INSIDE & ~self.best.look.shows).sum()
+        return float(np.vdot(self.best.printed, self.shows) / (self.best.printed.sum() + lacking + 1e-9))
+
+    @cached_property
+    def hidden_odds(self) -> float:
+        """The odds that this is an unknown card which differs from the look only where it is covered."""
+        if self.visible > 0.97:
+            return 0.0
+        best, telling = self.best, []
+        for other in [each for each in self.gallery.ranked(best.look) if each.numbers != best.numbers][:2]:
+            parts = _warp(_telling_parts(best.look, other.face), best.warp) > 0
+            if parts.any() or other.face.shows.sum() >= best.look.shows.sum():
+                telling.append(parts)
+        parts = min(telling, key=np.count_nonzero, default=best.printed > 0.5)
+        is_lookalike = bool(telling) and parts.mean() < 0.12
+        shown = (parts & self.shows & best.shows).sum()
+        share = shown / (parts.sum() + 1)
+        unexplained = shown / ((parts & self.open).sum() + 1)
+        if is_lookalike:
+            doubt = 0.6 / (share + 1e-3)
+        else:
+            doubt = min(0.38 / (share + 1e-3), max(0.08 / (share + 1e-3), 0.55 / (unexplained + 1e-3)))
+        unmet = 0 if is_lookalike else 0.7 ** (len(set(self.gallery.names)) - 1)
+        self.__dict__.update(part=float(share), Area=float(parts.mean()))
+        return float(0.11 * doubt**6 + unmet)
 
     @cached_property
     def chances(self) -> dict[Numbers, float]:
-        worst = float(self.best.mismatch(self.shows).max())
-        lead = min((each.margin for each in self.leads.values()), default=0)
         odds = {
-            name: float(np.exp(-4 * max(each.margin, 0) * min(1, each.shown / 0.3)))
-            for name, each in self.leads.items()
+            rival.numbers: float(np.exp(-4 * max(margin, 0)))
+            for rival, margin in zip(self.rivals, self.margins, strict=True)
         }
         odds[self.best.numbers] = 1.0
-        unknown = min((worst / (0.45 + 0.2 * max(lead, 0))) ** 8, 1.0 if self.best.agreement > 0.25 else 100)
+        misfit = max(self.worst / (0.27 + 0.085 * self.lead), self.tone / max(0.25, 0.15 * self.lead - 0.08))
+        unknown = min(0.11 * misfit**10 + self.hidden_odds, 1.0) if self.best.agreement > 0.07 else 100
         total = sum(odds.values()) + unknown
         return {name: round(odd / total, 4) for name, odd in odds.items() if odd / total > 0.001}
 
 
 def weigh(gallery: Gallery, seen: Face, broken: Array) -> Evidence:
-    ranked = gallery.ranked(seen, seen.shows)
-    best = gallery.compare(seen, ranked[0][1])
+    uncovered, ranked = seen.shows, gallery.ranked(seen)
+    best = Comparison(seen, ranked[0].face, ranked[0].numbers)
     cover = find_cover(best, seen, broken)
-    if (cover & seen.shows).sum() > 0.02 * cover.size:
+    if (cover & seen.shows).mean() > 0.04:
         seen = Face(seen.rgb, seen.shows & ~cover)
-        ranked = gallery.ranked(seen, seen.shows)
-        best = gallery.compare(seen, ranked[0][1])
+        ranked = gallery.ranked(seen)
+        best = Comparison(seen, ranked[0].face, ranked[0].numbers)
+        cover |= find_cover(best, seen, broken)
     shows = seen.shows & ~cover
-    rivals = [best, *(gallery.compare(seen, at) for _, at in ranked[1:_RIVALS])]
-    for rival in rivals[1:]:
-        if lead_of(rival, best, shows).margin > 0:
+    compared = [best, *(Comparison(seen, each.face, each.numbers) for each in ranked[1:_RIVALS])]
+    for rival in compared[1:]:
+        if _margin(rival, best, shows) > 0:
             best = rival
-    leads = {rival.numbers: lead_of(best, rival, shows) for rival in rivals if rival is not best}
-    return Evidence(best, shows, leads, len(ranked))
+    return Evidence(best, [each for each in compared if each is not best], shows, uncovered, gallery)
