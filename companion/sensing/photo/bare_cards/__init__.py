@@ -1,6 +1,14 @@
-"""Finds and names the cards that have no sticker, assuming nothing of their art."""
+"""Finds and names the cards that have no sticker, assuming nothing of their art.
 
-from collections.abc import Sequence
+`find_cards` takes these steps:
+
+1. `outlines.py` finds the outlines whose four sides show. Those that agree give the table's tilt and a card's size.
+2. Each is straightened and compared with the box's looks (`faces.py`), which gives its chances (`naming.py`).
+3. If that names few cards, or their edges are faint, the looks' print is sought without the help of edges.
+4. Any two edges at a right angle then suggest a card of that size which is partly covered.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import cv2
@@ -26,7 +34,12 @@ from companion.sensing.photo.bare_cards.outlines import (
     contains,
     fit_plane,
     is_plausible,
-    overlap,
+    distinct,
+    grid_in,
+    paleness,
+    rim_of,
+    sample,
+    unlikeness,
     sides_of,
 )
 from companion.sensing.photo.decoding import Picture
@@ -34,16 +47,19 @@ from companion.sensing.photo.findings import Look, Numbers
 
 Pixel = tuple[float, float]
 
+_LONGER_SIDE = 1300  # pixels. Cards are sought at this size, at which a thin white border still shows
 _LOOK_PIXELS = 22_000  # in a look's image, which makes a PNG of about 30 kB
 _LEAST_SHOWN = 0.4  # of a card, for it to be worth remembering
-_ENOUGH_KNOWN = 3  # so many known cards with whole outlines settle the size of the rest
+_USUAL_ASPECT = 1.4  # a card's length over its width, where nothing else tells it
+_ENOUGH = 3  # so many cards settle the size of the rest
+_MOST_FAILURES = 6  # outlines that are compared closely to no avail, before the rest are given up
 
 
 @dataclass(frozen=True)
 class FoundCard:
     """What `chances` leave of 1 is the chance of a card that the box does not know."""
 
-    corners: Array  # four, clockwise, in pixels. The first two are the ends of a short side
+    corners: Array  # four, clockwise, in pixels
     chances: dict[Numbers, float] = field(default_factory=dict)
 
     @property
@@ -54,11 +70,14 @@ class FoundCard:
 def find_cards(
     picture: Picture, looks: Sequence[Look], covered: Array | None = None, pointed: Sequence[Pixel] = ()
 ) -> list[FoundCard]:
-    """Every card in the photo. `covered` masks what is known to be hidden, and a person has `pointed`."""
+    """Every card in the photo. Where two overlap, the one that shows more comes first.
+
+    `covered` masks what is known to be hidden, and `pointed` are pixels where a person says that a piece lies.
+    """
     search = _Search(picture, Gallery(looks), covered)
     search.run()
     for point in pointed:
-        search.look_at(np.array(point) * search.edges.scale)
+        search.look_at(np.array(point) * search.scale)
     return [FoundCard(search.in_picture(card.corners), card.chances) for card in search.cards]
 
 
@@ -73,177 +92,218 @@ def cards_at(picture: Picture, points: Sequence[Pixel]) -> list[Array | None]:
 
 def card_image(picture: Picture, corners: Array, covered: Array | None = None) -> bytes:
     """The straightened PNG for a `Look`, transparent where covered. It is empty if too little shows."""
-    plane = fit_plane(corners[None], np.ones(1), picture.shape)
-    aspect = float(np.clip(plane.size[1] / plane.size[0], 1, 2))
+    short, long = fit_plane(corners[None], np.ones(1), picture.shape).size
+    aspect = min(long / short, 2)
     width = round((_LOOK_PIXELS / aspect) ** 0.5)
     size = (width, round(width * aspect))
-    hidden = np.zeros(picture.shape[:2], np.uint8) if covered is None else covered.astype(np.uint8)
-    shows = (
-        cv2.warpPerspective(hidden, to_face(corners, *size), size, flags=cv2.INTER_NEAREST, borderValue=(1,))
-        == 0
+    hidden = (
+        np.zeros(picture.shape[:2], np.uint8) if covered is None else np.asarray(covered, bool).view(np.uint8)
     )
+    shows = _straighten_mask(hidden, corners, *size) == 0
     if shows.mean() < _LEAST_SHOWN:
         return b""
-    # The two lowest bits are noise, and would take a third of the file.
-    image = (
-        cv2.cvtColor(straighten(picture, corners, *size) & 0xFC | 2, cv2.COLOR_RGB2BGRA) * shows[..., None]
-    )
+    rgb = straighten(picture, corners, *size) & 0xFC | 2  # the two lowest bits are noise, which packs badly
+    image = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGRA) * shows[..., None]
     return cv2.imencode(".png", image, [cv2.IMWRITE_PNG_COMPRESSION, 4])[1].tobytes()
 
 
+def _straighten_mask(hidden: Array, corners: Array, width: int = WIDTH, height: int = HEIGHT) -> Array:
+    """What lies outside the photo is hidden too."""
+    homography = to_face(corners, width, height)
+    return cv2.warpPerspective(hidden, homography, (width, height), flags=cv2.INTER_NEAREST, borderValue=(1,))
+
+
 class _Search:
-    """The cards found so far, in the coordinates of `edges`."""
+    """The cards found so far, in the coordinates of `small`, which is `scale` times the picture's size."""
 
     def __init__(self, picture: Picture, gallery: Gallery, covered: Array | None) -> None:
-        self.picture, self.gallery, self.edges = picture, gallery, Edges(picture, covered)
+        self.picture, self.gallery, self.scale = picture, gallery, min(1, _LONGER_SIDE / max(picture.shape))
+        size = tuple(max(2, round(side * self.scale)) for side in picture.shape[1::-1])
+        self.small: Array = cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR_EXACT)
+        self.taken = np.zeros(size[::-1], np.uint8)  # by the cards found
+        self.hidden: Array = self.taken.copy()  # by those, or by what was known to cover the table
+        if covered is not None:
+            self.hidden = cv2.resize(
+                np.asarray(covered, bool).view(np.uint8), size, interpolation=cv2.INTER_NEAREST
+            )
         self.cards: list[FoundCard] = []
-        self.whole = self.edges.whole_outlines()
         self.partial = np.zeros((0, 4, 2))
         self.plane: Plane | None = None
 
     def in_picture(self, corners: Array) -> Array:
-        return np.asarray((corners + 0.5) / self.edges.scale - 0.5)
+        return np.asarray((corners + 0.5) / self.scale - 0.5)
 
     def run(self) -> None:
-        edges, whole = self.edges, self.whole
-        self._fit_plane(whole[:40])
+        clarity = self._find_whole(paleness)
+        if clarity.sum() < _ENOUGH:
+            by_paleness = (self.edges, self.whole, self.clarity, self.plane)
+            if (other := self._find_whole(unlikeness)).sum() > clarity.sum() + 1:
+                clarity = other
+            else:
+                self.edges, self.whole, self.clarity, self.plane = by_paleness
         if self.gallery.looks:
-            self._add_known(self._of_card_size(whole))
-        if self.gallery.looks and len(self.cards) < _ENOUGH_KNOWN:
-            by_print = self.gallery.outlines_by_print(edges.small)
-            self._add_known(np.concatenate([whole, by_print, edges.outlines_of_shape(self.gallery.aspect)]))
-            others = [outline for outline in whole[:40] if self._overlap(outline) < 0.5]
-            self._fit_plane(np.array([*(card.corners for card in self.cards), *others]), len(self.cards))
-        if self.plane is None:
-            return
-        for outline in self._of_card_size(whole):
-            if self._overlap(outline) < 0.5:
-                self._add(outline)
-        self.partial = edges.outlines_on(self.plane)
-        self.partial = self.partial[self.plane.misfit(self.partial) < 1.3]
-        alike = self.partial[edges.may_be_card(self.partial)]
-        if self.cards:
-            typical = edges.border_level(np.array([card.corners for card in self.cards]))
-            level = edges.border_level(alike)
-            alike = alike[(level > 0.8 * typical.min()) & (level < 1.25 * typical.max())]
-        # One or two cards say less about the size of the others, so more of an edge must show.
-        least = 0.45 if len(self.cards) > 2 else 0.65
-        while len(alike) and (merits := self._merits(alike)).max() > least:
-            if self._overlap(best := alike[merits.argmax()]) < 0.6:
-                self._add(best)
-            alike = alike[(merits > least) & (np.arange(len(merits)) != merits.argmax())]
-        if self.gallery.looks:
-            self._add_known(self.partial)
+            self._add_known(self._of_card_size())
+            if (clarity > 0.8).sum() < (_ENOUGH if self.cards else 2 * _ENOUGH):
+                by_shape = self.edges.outlines_of_shape(self.gallery.aspect)
+                self._add_known(
+                    np.concatenate([self.whole, self.gallery.outlines_by_print(self.small), by_shape])
+                )
+                self._fit_plane()
+        if not self.cards and clarity.sum() < _ENOUGH:
+            self._try_sizes()
+        for outline in self._of_card_size():
+            if self._taken(outline[None])[0] < 0.35:
+                self._add_any(outline)
+        if self.plane:
+            self.partial = self.edges.outlines_on(self.plane)
+            if self.gallery.looks:
+                merits = self._merits(self.partial)
+                self._add_known(self.partial[np.argsort(-merits)[: min((merits > 0.2).sum(), 60)]])
+            self._add_partial()
 
     def look_at(self, point: Array) -> None:
         """Adds the likeliest outline around the point, on less evidence than is otherwise needed."""
         if any(contains(card.corners, point) for card in self.cards):
             return
-        for outlines, least in (
-            (self.whole, 0.5),
-            (self.partial, 0.25),
-            (self.edges.outlines_of_shape(1.4), 0.5),
-        ):
+        any_size = self.edges.outlines_of_shape(_USUAL_ASPECT)
+        for outlines, least in ((self.partial, 0.3), (self.whole, 0.5), (any_size, 0.5)):
             around = outlines[[bool(contains(outline, point)) for outline in outlines]]
+            around = around[is_plausible(around) & self.edges.may_be_card(around, self.hidden)]
             if len(around) and (merits := self._merits(around)).max() > least:
-                self._add(around[merits.argmax()])
+                self._add_any(around[merits.argmax()])
                 return
 
-    def _fit_plane(self, outlines: Array, known: int = 0) -> None:
-        if len(outlines):
-            # Among as many outlines, the larger are likelier to be cards than things printed on them.
-            weights = np.array([area_of(outline) ** 0.5 for outline in outlines])
-            weights[:known] *= 5
-            self.plane = fit_plane(outlines, weights / weights.mean(), self.edges.small.shape)
+    def _find_whole(self, channel: Callable[[Picture], Array]) -> Array:
+        """Returns the clarity of each whole outline that has a card's size."""
+        self.edges = Edges(self.small, channel(self.small))
+        self.whole, self.clarity = self.edges.whole_outlines(self.hidden)
+        self._fit_plane()
+        return np.asarray(self.clarity[self.plane.fits(self.whole)] if self.plane else self.clarity)
 
-    def _of_card_size(self, outlines: Array) -> Array:
-        return outlines[self.plane.misfit(outlines) < 1.3] if self.plane else outlines
+    def _fit_plane(self) -> None:
+        """A card that has been named counts for several. A large outline is likelier a card than its art is."""
+        others = np.flatnonzero(self._taken(self.whole) < 0.35)[:40]
+        outlines = np.array([*(card.corners for card in self.cards), *self.whole[others]])
+        weights = np.r_[[5] * len(self.cards), self.clarity[others]] * np.sqrt([*map(area_of, outlines)])
+        self.plane = (
+            fit_plane(outlines, weights / weights.mean(), self.small.shape) if len(outlines) else None
+        )
 
-    def _overlap(self, outline: Array) -> float:
-        return sum(overlap(outline, card.corners) for card in self.cards)
+    def _try_sizes(self) -> None:
+        """Where few outlines agree, tries the size of each of the clearest, and keeps what finds most cards."""
+        seeds, sides, most = self.whole, np.sqrt([*map(area_of, self.whole)]), 0.0
+        for seed in np.argsort(-self.clarity * sides)[:4]:
+            if most and self.plane and self.plane.fits(seeds[seed]):
+                continue
+            is_alike = np.abs(np.log(sides / sides[seed])) < 0.15
+            outlines, clarity = seeds[is_alike][:20], self.clarity[is_alike][:20]
+            for _ in range(3):  # each card found tells more about the tilt
+                plane = fit_plane(outlines, clarity, self.small.shape, within=0.16)
+                found, found_clarity = self.edges.clear_ones(
+                    np.concatenate([outlines[plane.fits(outlines)], self.edges.outlines_on(plane)]),
+                    self.hidden,
+                )
+                if len(found) <= plane.fits(outlines).sum():
+                    break
+                outlines, clarity = found[:20], found_clarity[:20]
+            if (total := float(clarity * plane.fits(outlines) @ np.sqrt([*map(area_of, outlines)]))) > most:
+                most, self.plane, self.whole = total, plane, np.concatenate([outlines, seeds])
+
+    def _of_card_size(self) -> Array:
+        return np.asarray(self.whole[self.plane.fits(self.whole)] if self.plane else self.whole)
+
+    def _taken(self, outlines: Array) -> Array:
+        """The share of each outline that lies on the cards found."""
+        return np.asarray(
+            sample(self.taken, grid_in(outlines, np.linspace(0.05, 0.95, 10))).mean(axis=(1, 2))
+        )
 
     def _merits(self, outlines: Array) -> Array:
-        """The share of each outline along which there is an edge that no other card accounts for."""
-        rim = self.edges.rim(outlines)
-        hidden = self.edges.is_hidden(rim)
-        for card in self.cards:
-            hidden |= contains(card.corners, rim, margin=3)
+        """The share of each outline that has an edge of its own. A covered stretch counts half against it."""
+        hidden = sample(cv2.dilate(self.hidden, np.ones((7, 7), np.uint8)), rim_of(outlines), outside=1) > 0
         shown = (self.edges.support(outlines) & ~hidden).mean(axis=(1, 2))
         return np.asarray(shown / (1 - 0.5 * hidden.mean(axis=(1, 2))))
 
-    def _add(self, outline: Array) -> None:
-        """Adds what is certainly a card."""
+    def _add(self, card: FoundCard) -> None:
+        self.cards.append(card)
+        for mask in (self.taken, self.hidden):
+            cv2.fillConvexPoly(mask, card.corners.round().astype(np.int32), (1,))
+
+    def _add_any(self, outline: Array) -> None:
+        """Adds a card, whether or not the box knows it."""
         flat = self.plane.flatten(outline) if self.plane else outline
         lengths = np.linalg.norm(sides_of(flat), axis=1)
-        outline = np.roll(outline, int(lengths[::2].sum() > lengths[1::2].sum()), axis=0)
-        chances = self._name(self._glance(outline[None])[1][0])[0].chances if self.gallery.looks else {}
-        self.cards.append(FoundCard(outline, chances))
+        card = FoundCard(np.roll(outline, int(lengths[::2].sum() > lengths[1::2].sum()), axis=0))
+        if self.gallery.looks:
+            card = self._named(self.gallery.glance(self.small, self.hidden, outline[None])[1][0]) or card
+        self._add(card)
+
+    def _add_partial(self) -> None:
+        """Adds the outlines that show enough of an edge, with a border like that of the cards found."""
+        if not self.cards:
+            return
+        levels, evenness = self.edges.border(np.array([card.corners for card in self.cards]), 0 * self.hidden)
+        # One or two cards say less about the size of the others, so more of an edge must show.
+        outlines, least = self.partial, 0.42 if len(self.cards) >= _ENOUGH else 0.6
+        while True:
+            outlines = outlines[(self._merits(outlines) > least) & (self._taken(outlines) < 0.6)]
+            level, even = self.edges.border(outlines, self.hidden)
+            is_alike = (
+                (level > 0.8 * levels.min())
+                & (level < 1.25 * levels.max())
+                & (even > np.median(evenness) - 0.22)
+            )
+            outlines = outlines[is_alike & self.edges.may_be_card(outlines, self.hidden)]
+            if not len(outlines):
+                return
+            best = self._merits(outlines).argmax()
+            self._add_any(outlines[best])
+            outlines = np.delete(outlines, best, axis=0)
 
     def _add_known(self, outlines: Array) -> None:
         """Adds those outlines in which a known card's print shows, the clearest first."""
-        outlines, failures = outlines[is_plausible(outlines)], 0
-        outlines = outlines[[self._overlap(outline) < 0.85 for outline in outlines]]
+        outlines, failures = outlines[is_plausible(outlines) & (self._taken(outlines) < 0.85)], 0
         if not len(outlines):
             return
-        scores, outlines = self._glance(outlines)
-        while failures < 6 and scores.max() > 0.16:
-            at = scores.argmax()
-            card, agreement = self._name(outlines[at], 0.2)
-            is_near = np.abs(outlines.mean(axis=1) - outlines[at].mean(axis=0)).max(axis=1) < 3
-            scores[
-                is_near
-                & (np.abs(np.sort(outlines, axis=1) - np.sort(outlines[at], axis=0)).max(axis=(1, 2)) < 6)
-            ] = 0
-            if agreement < 0.15 or self._overlap(card.corners) > 0.85:
+        scores, outlines = self.gallery.glance(self.small, self.hidden, outlines[distinct(outlines, 4)])
+        while failures < _MOST_FAILURES and scores.max() > 0.16:
+            card = self._named(outlines[best := scores.argmax()])
+            scores[best] = 0
+            if card is None or self._taken(card.corners[None])[0] > 0.85:
                 failures += 1
                 continue
-            self.cards.append(card)
+            before = self._taken(outlines)
+            self._add(card)
             # What lies partly under that card is judged again by the part that shows.
-            shares = np.array(
-                [score and overlap(each, card.corners) for each, score in zip(outlines, scores, strict=True)]
-            )
-            scores[shares > 0.8] = 0
-            if (again := (shares > 0.1) & (scores > 0)).any():
-                scores[again], outlines[again] = self._glance(outlines[again])
-
-    def _hidden(self) -> Array:
-        hidden = self.edges.covered.copy()
-        for card in self.cards:
-            cv2.fillConvexPoly(hidden, card.corners.round().astype(np.int32), (1,))
-        return hidden
-
-    def _glance(self, outlines: Array) -> tuple[Array, Array]:
-        return self.gallery.glance(self.edges.small, 1 - self._hidden(), outlines)
+            taken = self._taken(outlines)
+            scores[taken > 0.8] = 0
+            if (again := (taken > before + 0.1) & (scores > 0)).any():
+                scores[again], outlines[again] = self.gallery.glance(self.small, self.hidden, outlines[again])
 
     def _face(self, outline: Array) -> Face:
-        hidden = cv2.warpPerspective(
-            self._hidden(), to_face(outline), (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST, borderValue=(1,)
-        )
-        return Face(
-            straighten(self.picture, self.in_picture(outline)),
-            cv2.dilate(hidden, np.ones((5, 5), np.uint8)) == 0,
-        )
+        hidden = cv2.dilate(_straighten_mask(self.hidden, outline), np.ones((5, 5), np.uint8))
+        return Face(straighten(self.picture, self.in_picture(outline)), hidden == 0)
 
-    def _name(self, outline: Array, least: float = -1) -> tuple[FoundCard, float]:
-        """Fits the outline to the likeliest look, and then tells that look from its rivals."""
+    def _named(self, outline: Array) -> FoundCard | None:
+        """Fits the outline to the likeliest look and weighs its rivals. Returns None if no look is like it."""
         seen = self._face(outline)
         first = self.gallery.ranked(seen)[0]
-        score, warp = first.likeness, align(seen, first.face, 15)
-        fitted = transform(frame(), np.linalg.inv(to_face(outline)) @ warp)
-        if np.abs(transform(frame(), warp) - frame()).max() > 1 and is_plausible(fitted):
+        likeness, moved = first.likeness, transform(frame(), align(seen, first.face, 15))
+        fitted = transform(moved, np.linalg.inv(to_face(outline)))
+        if np.abs(moved - frame()).max() > 1.5 and is_plausible(fitted):
             other = self._face(fitted)
-            if (new := self.gallery.ranked(other)[0].likeness) > score:
-                score, seen, outline = new, other, fitted
-        if score < least:
-            return FoundCard(outline), 0.0
+            if (better := self.gallery.ranked(other)[0].likeness) > likeness:
+                likeness, seen, outline = better, other, fitted
+        if likeness < 0.2:
+            return None
         evidence = weigh(self.gallery, seen, self._broken(outline))
-        return FoundCard(outline, evidence.chances), evidence.best.agreement
+        return FoundCard(outline, evidence.chances) if evidence.best.agreement > 0.14 else None
 
     def _broken(self, outline: Array) -> Array:
         """The parts of the face that the gaps in its outline enclose."""
         gaps = ~self.edges.support(self.edges.snap(outline[None], 3)).ravel()
         start = int(gaps.argmin())
-        rim, gaps = np.roll(self.edges.rim(frame()).reshape(-1, 2), -start, axis=0), np.roll(gaps, -start)
+        rim, gaps = np.roll(rim_of(frame()).reshape(-1, 2), -start, axis=0), np.roll(gaps, -start)
         broken = np.zeros((HEIGHT, WIDTH), np.uint8)
         for run in np.split(np.arange(len(gaps)), np.flatnonzero(np.diff(gaps)) + 1):
             if gaps[run[0]] and len(run) >= 3:

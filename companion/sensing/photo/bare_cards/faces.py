@@ -168,8 +168,6 @@ class Comparison:
             )
         if seen.is_overexposed:
             ink = _burnt_out(ink, actual, weight)
-        elif look.is_overexposed:
-            actual = _burnt_out(actual, ink, weight)
         self.seen, self.look = seen, look
         self.expected, self.actual = _relight(ink, actual, weight), actual
         self.residual = _without_shade(self.expected - actual, 0.5)
@@ -308,6 +306,7 @@ class Candidate(NamedTuple):
     likeness: float
     upright: Face
     is_turned: bool
+    is_symmetric: bool  # it is nearly as alike the other way up
 
     @property
     def face(self) -> Face:
@@ -358,9 +357,9 @@ class Gallery:
     def aspect(self) -> float:
         return float(np.median([known.rgb.shape[0] / known.rgb.shape[1] for known in self.looks]))
 
-    def glance(self, picture: Array, shows: Array, outlines: Array) -> tuple[Array, Array]:
+    def glance(self, picture: Array, hidden: Array, outlines: Array) -> tuple[Array, Array]:
         """Each outline's best rough likeness to a look, and the outline turned to match it."""
-        thumbnails = []
+        shows, thumbnails = 1 - hidden, []
         for outline in outlines:
             for turned in (outline, np.roll(outline, -1, axis=0)):
                 size = (WIDTH // 2, HEIGHT // 2)
@@ -381,7 +380,11 @@ class Gallery:
         for at in np.argsort(-scores.max(axis=0)):
             if (name := self.names[at]) not in best:
                 best[name] = Candidate(
-                    name, float(scores[:, at].max()), self.faces[at], bool(scores[:, at].argmax())
+                    name,
+                    float(scores[:, at].max()),
+                    self.faces[at],
+                    bool(scores[:, at].argmax()),
+                    bool(np.ptp(scores[:, at]) < 0.08),
                 )
         return list(best.values())
 
@@ -537,8 +540,13 @@ class Evidence:
             parts = _warp(_telling_parts(best.look, other.face), best.warp) > 0
             if parts.any() or other.face.shows.sum() >= best.look.shows.sum():
                 telling.append(parts)
-        parts = min(telling, key=np.count_nonzero, default=best.printed > 0.5)
-        is_lookalike = bool(telling) and parts.mean() < 0.12
+        small = [parts for parts in telling if parts.mean() < 0.12]
+        is_lookalike = bool(small)
+        parts = (
+            np.any(small, axis=0) if small else min(telling, key=np.count_nonzero, default=best.printed > 0.5)
+        )
+        if is_lookalike:  # a digit more than the look has would stand beside them, and be taken for cover
+            parts |= _near(parts, 8) & self.open & ~self.shows & (best.mismatch(self.open) > 0.5)
         shown = (parts & self.shows & best.shows).sum()
         share = shown / (parts.sum() + 1)
         unexplained = shown / ((parts & self.open).sum() + 1)
@@ -557,24 +565,42 @@ class Evidence:
             for rival, margin in zip(self.rivals, self.margins, strict=True)
         }
         odds[self.best.numbers] = 1.0
-        misfit = max(self.worst / (0.27 + 0.085 * self.lead), self.tone / max(0.25, 0.15 * self.lead - 0.08))
+        is_unique = (
+            self.best.agreement > 0.85
+            and all(each.agreement < 0.45 for each in self.rivals)
+            and len(set(self.gallery.names)) > 12
+        )
+        misfit = max(
+            self.worst / (0.27 + 0.085 * self.lead) / (2 if is_unique else 1),
+            self.tone / max(0.25, 0.15 * self.lead - 0.08) / (1.3 if is_unique else 1),
+        )
         unknown = min(0.11 * misfit**10 + self.hidden_odds, 1.0) if self.best.agreement > 0.07 else 100
         total = sum(odds.values()) + unknown
         return {name: round(odd / total, 4) for name, odd in odds.items() if odd / total > 0.001}
 
 
 def weigh(gallery: Gallery, seen: Face, broken: Array) -> Evidence:
-    uncovered, ranked = seen.shows, gallery.ranked(seen)
-    best = Comparison(seen, ranked[0].face, ranked[0].numbers)
-    cover = find_cover(best, seen, broken)
-    if (cover & seen.shows).mean() > 0.04:
+    """`broken` is the part of the face that the gaps in its outline enclose."""
+    unmasked, compared = seen.shows, _compare_likeliest(gallery, seen)
+    cover = find_cover(max(compared, key=_explained), seen, broken)
+    if (cover & seen.shows).mean() > 0.1:  # so much cover spoils the ranking and the fit
         seen = Face(seen.rgb, seen.shows & ~cover)
-        ranked = gallery.ranked(seen)
-        best = Comparison(seen, ranked[0].face, ranked[0].numbers)
-        cover |= find_cover(best, seen, broken)
-    shows = seen.shows & ~cover
-    compared = [best, *(Comparison(seen, each.face, each.numbers) for each in ranked[1:_RIVALS])]
+        compared = _compare_likeliest(gallery, seen)
+        cover |= find_cover(max(compared, key=_explained), seen, broken)
+    shows, best = seen.shows & ~cover, compared[0]
     for rival in compared[1:]:
         if _margin(rival, best, shows) > 0:
             best = rival
-    return Evidence(best, [each for each in compared if each is not best], shows, uncovered, gallery)
+    rivals = {each.numbers: each for each in sorted(compared, key=_explained) if each.numbers != best.numbers}
+    return Evidence(best, list(rivals.values()), shows, unmasked, gallery)
+
+
+def _explained(comparison: Comparison) -> float:
+    return float(np.exp(-comparison.error / 0.06**2)[comparison.shows].sum())
+
+
+def _compare_likeliest(gallery: Gallery, seen: Face) -> list[Comparison]:
+    ranked = gallery.ranked(seen)[:_RIVALS]
+    if ranked[0].is_symmetric:
+        ranked.append(ranked[0]._replace(is_turned=not ranked[0].is_turned))
+    return [Comparison(seen, each.face, each.numbers) for each in ranked]

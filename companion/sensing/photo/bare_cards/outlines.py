@@ -5,7 +5,7 @@ An outline is four corners, clockwise. Most functions take an array of many outl
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -15,13 +15,13 @@ from companion.sensing.photo.decoding import Picture
 
 Array = NDArray[Any]
 
-_LONGER_SIDE = 1300  # pixels. Edges are sought at this size, at which a card's white border still shows
-_SHORTEST_SIDE = 26  # pixels at that size. No number could be read on a smaller card
-_MOST_SEGMENTS, _MOST_FITTED = 500, 150  # these bound the time that a busy cloth can take
+_SHORTEST_SIDE = 26  # pixels. No number could be read on a smaller card
+_MOST_SEGMENTS, _MOST_FITTED = 600, 240  # these bound the time that a busy cloth can take
 _FAINTEST_EDGE = 1.5  # levels a pixel, which is above a JPEG's noise
 _ALONG = np.linspace(0.08, 0.92, 20)  # where a side is sampled. Its ends may be rounded
 _FOCAL_LENGTH = 0.8  # of a phone's main camera, in longer sides of the photo
-_SAME_SIZE = 0.07  # how far the sides of two cards may differ, as a share of their length
+_WIDEST_GAP = 60  # pixels. So much of an edge may be lost beside a corner, under an igloo or on a pale cloth
+_SAME_SIZE = 0.09  # how far the sides of two cards may differ, as a share of their length
 
 
 def sides_of(outlines: Array) -> Array:
@@ -34,14 +34,17 @@ def area_of(outline: Array) -> float:
 
 def overlap(outline: Array, other: Array) -> float:
     """The share of the first outline that lies within the other."""
-    if (outline.min(axis=0) > other.max(axis=0)).any() or (outline.max(axis=0) < other.min(axis=0)).any():
-        return 0.0
     shared, _ = cv2.intersectConvexConvex(outline.astype(np.float32), other.astype(np.float32))
     return shared / max(area_of(outline), 1)
 
 
-def _is_same_place(outline: Array, other: Array) -> bool:
-    return min(overlap(outline, other), overlap(other, outline)) > 0.45
+def distinct(outlines: Array, apart: float) -> Array:
+    """The places of those outlines that have a corner at least that far from each earlier one's."""
+    ordered = np.sort(outlines, axis=1).reshape(-1, 8).astype(np.float32)
+    is_same = np.ones((len(outlines),) * 2, bool)
+    for values in ordered.T:
+        is_same &= np.abs(values[:, None] - values) < apart
+    return np.flatnonzero(~np.tril(is_same, -1).any(axis=1))
 
 
 def contains(outline: Array, points: Array, margin: float = 0) -> Array:
@@ -68,8 +71,28 @@ def _unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(np.hypot(vectors[..., :1], vectors[..., 1:]), 1e-9))
 
 
-def _along_sides(outlines: Array, along: Array = _ALONG) -> Array:
+def _inward(outlines: Array) -> Array:
+    return np.asarray(_unit(sides_of(outlines))[..., ::-1] * (-1, 1))
+
+
+def rim_of(outlines: Array, along: Array = _ALONG) -> Array:
+    """Points along each side."""
     return np.asarray(outlines[..., None, :] + along[:, None] * sides_of(outlines)[..., None, :])
+
+
+def grid_in(outlines: Array, steps: Array) -> Array:
+    rim = rim_of(outlines, steps)
+    return np.asarray(rim[:, 0, None] + steps[:, None, None] * (rim[:, 2, ::-1] - rim[:, 0])[:, None])
+
+
+def sample(image: Array, points: Array, outside: float = 0) -> Array:
+    shape = (*points.shape[:-1], *image.shape[2:])
+    if not points.size:
+        return np.zeros(shape, image.dtype)
+    rows = points.reshape(len(points), -1, 2).astype(np.float32)
+    return cv2.remap(image, rows[..., 0], rows[..., 1], cv2.INTER_LINEAR, borderValue=(outside,)).reshape(
+        shape
+    )
 
 
 def _parallelograms(corner: Array, first: Array, second: Array) -> Array:
@@ -77,27 +100,53 @@ def _parallelograms(corner: Array, first: Array, second: Array) -> Array:
     return np.where((_cross(first, second) > 0)[:, None, None], outlines, outlines[:, ::-1])
 
 
-def _corners(segments: Array, most_cosine: float, reach: float) -> tuple[Array, Array, Array]:
-    """Pairs the segments that meet at an angle.
+class _Corners(NamedTuple):
+    """Where one segment, if prolonged, turns into another that has its paler side on the same hand."""
 
-    Returns where each pair meets, the two arms from there to the far ends, and the gaps to the near ends.
-    """
-    middles, directions = segments.mean(axis=1), _unit(segments[:, 1] - segments[:, 0])
-    is_near = np.hypot(*(middles[:, None] - middles).T) < reach
-    pairs = np.argwhere(np.triu(is_near & (np.abs(directions @ directions.T) < most_cosine)))
-    first, second = pairs.T
-    run = _cross(middles[second] - middles[first], directions[second])
-    corner = (
-        middles[first] + directions[first] * (run / _cross(directions[first], directions[second]))[:, None]
+    pairs: Array  # the two segments
+    at: Array
+    arms: Array  # from the corner to the far end of each
+    gaps: Array  # and the distance to the near end
+
+
+def _corners(segments: Array, least_sine: float, widest_gap: float) -> _Corners:
+    starts, runs = segments[:, 0], segments[:, 1] - segments[:, 0]
+    forward, lengths = _unit(runs), np.linalg.norm(runs, axis=1)
+    normals = forward[:, ::-1] * (1, -1)
+    sines = forward @ normals.T
+    # How far along each segment it meets the line of each other one.
+    run = ((starts * normals).sum(axis=1) - starts @ normals.T) / np.where(sines == 0, 1e-9, sines)
+    after, before = run - lengths[:, None], -run.T
+    is_near = (
+        (after > -0.1 * lengths[:, None])
+        & (before > -0.1 * lengths)
+        & (np.maximum(after, before) < widest_gap)
     )
-    ends = segments[pairs] - corner[:, None, None]
-    lengths = np.hypot(ends[..., 0], ends[..., 1])
-    arms = np.where((lengths[..., 0] > lengths[..., 1])[..., None], ends[:, :, 0], ends[:, :, 1])
-    is_crossing = ((ends[:, :, 0] * ends[:, :, 1]).sum(axis=-1) < 0) & (
-        lengths.min(axis=-1) > 0.1 * lengths.max(axis=-1)
+    first, second = np.nonzero(is_near & (np.abs(sines) > least_sine))
+    at = starts[first] + forward[first] * run[first, second, None]
+    arms = np.stack([starts[first] - at, segments[second, 1] - at], axis=1)
+    return _Corners(np.c_[first, second], at, arms, np.c_[after[first, second], before[first, second]])
+
+
+def _loops(corners: _Corners) -> Array:
+    """The outlines that four corners make, where each leads along a segment to the next."""
+    first, second = corners.pairs.T
+    is_clockwise = _cross(corners.arms[:, 1], corners.arms[:, 0]) > 0
+
+    def joined(ends: Array, starts: Array) -> tuple[Array, Array]:
+        order = np.argsort(starts)
+        low, high = (np.searchsorted(starts[order], ends, side) for side in ("left", "right"))
+        left = np.repeat(np.arange(len(ends)), high - low)
+        return left, order[np.arange(len(left)) - np.repeat(np.cumsum(high - low) - high, high - low)]
+
+    one, two = joined(2 * second + is_clockwise, 2 * first + is_clockwise)
+    start, end = first[one], second[two]
+    half, rest = joined(
+        *((a * _MOST_SEGMENTS + b) * 2 + is_clockwise[one] for a, b in ((start, end), (end, start)))
     )
-    keep = ~is_crossing.any(axis=1)
-    return corner[keep], arms[keep], lengths.min(axis=-1)[keep]
+    loops = np.c_[one[half], two[half], one[rest], two[rest]]
+    loops = loops[loops.argmin(axis=1) == 0]  # each was found once from every corner
+    return np.asarray(corners.at[np.where(is_clockwise[loops[:, :1]], loops, loops[:, ::-1])])
 
 
 @dataclass(frozen=True)
@@ -110,9 +159,9 @@ class Plane:
     def flatten(self, points: Array) -> Array:
         return _project(self.to_table, points)
 
-    def misfit(self, outlines: Array) -> Array:
-        """How far each outline is from a card's shape and size, where 1 is the most that a card can be."""
-        return np.asarray(np.abs(_shape_errors(self.flatten(outlines), self.size)).max(axis=-1) / _SAME_SIZE)
+    def fits(self, outlines: Array) -> Array:
+        """Whether each outline has a card's shape and size."""
+        return np.asarray(np.abs(_shape_errors(self.flatten(outlines), self.size)).max(axis=-1) < _SAME_SIZE)
 
 
 def _project(homography: Array, points: Array) -> Array:
@@ -145,13 +194,18 @@ def _shape_errors(flat: Array, size: Array) -> Array:
     return np.concatenate([np.log(sizes / size), faults], axis=-1)
 
 
-def fit_plane(outlines: Array, weights: Array, shape: tuple[int, ...]) -> Plane:
+def fit_plane(outlines: Array, weights: Array, shape: tuple[int, ...], within: float = _SAME_SIZE) -> Plane:
     """Finds the tilt of the camera at which the most outlines, by weight, are rectangles of one size."""
     steps = np.arange(-0.96, 1, 0.12)
     cameras = np.array([(x, y, 0) for x in steps for y in steps if np.hypot(x, y) < 1])
     sizes, faults = _measure(_project(np.array([_to_table(each, shape) for each in cameras]), outlines))
-    apart = (np.log(sizes[:, :, None] / sizes[:, None]) ** 2).sum(axis=-1) + (faults**2).sum(axis=-1)[:, None]
-    agreement = np.exp(-apart / (2 * _SAME_SIZE**2))
+    short, long = np.log(sizes.astype(np.float32)).transpose(2, 0, 1)[:, :, None]
+    apart = (
+        (short - short.swapaxes(1, 2)) ** 2
+        + (long - long.swapaxes(1, 2)) ** 2
+        + (faults**2).sum(axis=-1)[:, None]
+    )
+    agreement = np.exp(-apart / within**2)
     votes = agreement @ weights - 0.1 * (cameras**2).sum(axis=1)[:, None]
     tilt, typical = np.unravel_index(votes.argmax(), votes.shape)
     members = outlines[agreement[tilt, typical] >= min(0.2, agreement[tilt, typical].max())]
@@ -180,187 +234,195 @@ def _lines(reach: int) -> tuple[Array, Array]:
     return ends, through.reshape(len(ends), -1).T.astype(np.float32)
 
 
+def paleness(picture: Picture) -> Array:
+    """The weakest channel tells pale card from a bright cloth, and the curve lifts what is in shadow."""
+    red, green, blue = cv2.split(picture)
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    pale = cv2.addWeighted(cv2.min(cv2.min(red, green), blue), 0.6, grey, 0.4, 0)
+    return cv2.LUT(pale, (255 * np.linspace(0, 1, 256) ** 0.7).astype(np.uint8))
+
+
+def unlikeness(picture: Picture) -> Array:
+    """How far each pixel is from the table's colour, for cards that are neither paler nor darker than it."""
+    table = np.median(picture[::16, ::16], axis=(0, 1))
+    return cv2.transform(cv2.absdiff(picture, (*table.tolist(), 0)), np.full((1, 3), 0.6))
+
+
 class Edges:
-    """The straight edges in a photo. Coordinates are those of `small`, which is `scale` times its size."""
+    """The straight edges in one channel of a photo, such as its `paleness`."""
 
-    def __init__(self, picture: Picture, covered: Array | None = None) -> None:
-        self.scale = min(1, _LONGER_SIDE / max(picture.shape))
-        size = tuple(max(2, round(side * self.scale)) for side in picture.shape[1::-1])
-        self.small = cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR_EXACT)
-        self.covered = np.zeros(size[::-1], np.uint8)
-        if covered is not None:
-            self.covered = cv2.resize(covered.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-        # The weakest channel tells pale card from a bright cloth, and the curve lifts what is in shadow.
-        red, green, blue = cv2.split(self.small)
-        grey = cv2.cvtColor(self.small, cv2.COLOR_RGB2GRAY)
-        pale = cv2.addWeighted(cv2.min(cv2.min(red, green), blue), 0.6, grey, 0.4, 0)
-        self.pale = cv2.LUT(pale, (255 * np.linspace(0, 1, 256) ** 0.7).astype(np.uint8))
-        smooth = cv2.GaussianBlur(self.pale.astype(np.float32), (3, 3), 0)
+    def __init__(self, picture: Picture, channel: Array) -> None:
+        self._picture, self._channel = picture, channel
+        smooth = cv2.GaussianBlur(channel.astype(np.float32), (3, 3), 0)
         self._slopes = cv2.merge([cv2.Sobel(smooth, -1, x, 1 - x, scale=1 / 8) for x in (1, 0)])
-        found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD, 0.7, quant=1.5).detect(self.pale)[0]
-        self._segments = self._most_telling(
-            np.reshape(() if found is None else found, (-1, 2, 2)).astype(float)
-        )
+        found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD, 0.7, quant=1.5).detect(channel)[0]
+        self._segments = self._rarest(np.reshape(() if found is None else found, (-1, 2, 2)).astype(float))
+        self._corners = _corners(self._segments, 0.75, _WIDEST_GAP)
 
-    def whole_outlines(self) -> Array:
-        """The outlines of printed things whose edge shows nearly all round, the clearest first."""
-        corner, arms = self._sharp_corners()
-        outlines = _parallelograms(corner, arms[:, 0], arms[:, 1])
+    def whole_outlines(self, hidden: Array) -> tuple[Array, Array]:
+        """The outlines of printed things, of any size, and how clear each is from 0 to 1."""
+        at, arms = self._sharp_corners()
+        guessed = self._clearest(_parallelograms(at, arms[:, 0], arms[:, 1]), _MOST_FITTED // 2)
+        # Perspective moves the far sides of a parallelogram, and a short segment points only roughly.
+        outlines = np.concatenate(
+            [self.snap(guessed, 9), self.snap(self._clearest(_loops(self._corners), _MOST_FITTED), 5)]
+        )
+        return self.clear_ones(self.snap(outlines[is_plausible(outlines)], 2), hidden)
+
+    def clear_ones(self, outlines: Array, hidden: Array) -> tuple[Array, Array]:
+        """Those outlines whose four sides all show, with the clearest first, and how clear each is."""
         outlines = outlines[is_plausible(outlines)]
-        # Perspective moves the far sides of a parallelogram, so these are sought widely at first.
-        outlines = outlines[np.argsort(-self.support(outlines).mean(axis=(1, 2)))[: 2 * _MOST_FITTED]]
-        outlines = self.snap(self.snap(outlines, 10), 2)
-        support = self.support(outlines).mean(axis=2)
-        is_whole = (support.mean(axis=1) > 0.68) & (support.min(axis=1) > 0.35) & is_plausible(outlines)
-        outlines, shown = outlines[is_whole], support[is_whole].mean(axis=1)
-        is_card = self.may_be_card(outlines)
-        outlines, shown = outlines[is_card], shown[is_card]
-        kept: list[int] = []
-        for at in np.argsort(-shown - 0.1 * (self.contrast(outlines) > 0)):
-            outline = outlines[at]
-            same = next((k for k in kept if _is_same_place(outline, outlines[k])), None)
-            if same is None:
-                kept.append(at)
-            elif shown[at] > shown[same] - 0.2 and contains(outline, outlines[same], margin=-1).all():
-                kept[kept.index(same)] = at  # that was a frame in the art, or the inside of a border
-        return np.asarray(outlines[kept])
+        sides, (_, evenness) = self.support(outlines).mean(axis=2), self.border(outlines, hidden)
+        # A pale cloth hides much of an edge, but the card's border still has one level all round.
+        shown = sides.mean(axis=1)
+        is_whole = (shown > np.where(evenness > 0.8, 0.5, 0.68)) & (sides.min(axis=1) > 0.3)
+        is_whole[is_whole] = self.may_be_card(outlines[is_whole], hidden)
+        # Art is often darker than its card's border, and a card is seldom darker than its table.
+        clarity = shown * (0.4 + 0.6 * evenness**3) * np.where(self._contrast(outlines) > 0, 1, 0.75)
+        order = np.argsort(-clarity * is_whole)[: is_whole.sum()]
+        order = order[distinct(outlines[order], 1.5)]
+        outlines, clarity, shown = outlines[order], clarity[order], shown[order]
+        areas = np.array([*map(area_of, outlines)])
+        is_near = (
+            np.linalg.norm(outlines.mean(axis=1) - outlines.mean(axis=1)[:, None], axis=-1)
+            < np.sqrt(areas) / 2
+        )
+        is_kept = np.ones(len(outlines), bool)
+        for first, second in np.argwhere(np.triu(is_near, 1)):
+            if not (is_kept[first] and is_kept[second]):
+                continue
+            inside = overlap(outlines[first], outlines[second])
+            likeness = inside * min(1, areas[first] / areas[second])
+            if (
+                likeness > 0.45
+                and shown[second] > shown[first] - 0.2
+                and contains(outlines[second], outlines[first], -1).all()
+            ):
+                is_kept[first] = False  # it is a frame in the art, or the inside of a border
+            elif likeness > 0.8 or inside * areas[first] > 0.92 * areas[second]:
+                is_kept[second] = False  # it is the same thing less well fitted, or a part of it
+        return outlines[is_kept], clarity[is_kept]
 
     def outlines_on(self, plane: Plane) -> Array:
         """Outlines of a card's size that fit two edges at a right angle. The corner itself may be covered."""
         flat = plane.flatten(self._segments)
         lengths = np.linalg.norm(flat[:, 1] - flat[:, 0], axis=1)
-        flat = flat[(lengths > 0.15 * plane.size[0]) & (lengths < 1.1 * plane.size[1])]
-        corner, arms, _ = _corners(flat, 0.12, 1.1 * plane.size[1])
-        outlines = []
+        _, at, arms, _ = _corners(flat[lengths > 0.13 * plane.size[0]], 0.99, plane.size[1])
+        on_table = []
         for size in (plane.size, plane.size[::-1]):
             fits = (np.linalg.norm(arms, axis=-1) < 1.08 * size).all(axis=1)
             sides = _unit(arms[fits]) * size[:, None]
-            outlines.append(_parallelograms(corner[fits], sides[:, 0], sides[:, 1]))
-        return self._clearest(_project(np.linalg.inv(plane.to_table), np.concatenate(outlines)))
+            on_table.append(_parallelograms(at[fits], sides[:, 0], sides[:, 1]))
+        outlines = _project(np.linalg.inv(plane.to_table), np.concatenate(on_table))
+        outlines = self.snap(self._clearest(outlines, 2 * _MOST_FITTED), 3)
+        return np.asarray(outlines[plane.fits(outlines)])
 
     def outlines_of_shape(self, aspect: float) -> Array:
         """Outlines of any size that have one whole side in view. `aspect` is length over width."""
-        corner, arms = self._sharp_corners()
+        at, arms = self._sharp_corners()
         outlines = [
-            _parallelograms(corner, side, _unit(other) * np.linalg.norm(side, axis=1, keepdims=True) * ratio)
+            _parallelograms(at, side, _unit(other) * np.linalg.norm(side, axis=1, keepdims=True) * ratio)
             for side, other in ((arms[:, 0], arms[:, 1]), (arms[:, 1], arms[:, 0]))
             for ratio in (aspect, 1 / aspect)
         ]
-        return self._clearest(np.concatenate(outlines))
+        return self.snap(self._clearest(np.concatenate(outlines), _MOST_FITTED), 3)
 
     def snap(self, outlines: Array, reach: int) -> Array:
         """Moves each side onto the edge within `reach` pixels of it, if there is one."""
-        offsets = np.arange(-reach, reach + 1)
-        slopes = self._across(outlines, offsets)
+        slopes = self._across(outlines, np.arange(-reach, reach + 1))
         is_paler = np.sign(slopes[..., reach]).sum(axis=(1, 2), keepdims=True)[..., None] >= 0
         # An edge of the opposite sense is probably the inside of the card's border.
-        strength = np.sqrt(np.abs(slopes)) * np.where((slopes > 0) == is_paler, 1, 0.5).astype(np.float32)
+        strength = np.sqrt(np.abs(slopes)) * np.where((slopes > 0) == is_paler, 1, 0.3).astype(np.float32)
         ends, through = _lines(reach)
-        scores = strength.reshape(-1, len(through)) @ through
+        strength = strength.reshape(-1, len(through))
+        scores = strength @ through
         best = scores.argmax(axis=1)
-        on_edge = ((strength > 0).reshape(-1, len(through)) * through.T[best]).sum(axis=1) / len(_ALONG)
+        has_edge = ((strength > 0) * through.T[best]).sum(axis=1, keepdims=True) > 0.35 * len(_ALONG)
         # Averaging the lines that are nearly the best places the side to a fraction of a pixel.
         nearly = np.maximum(scores - 0.85 * scores.max(axis=1, keepdims=True), 0) + 1e-9
-        nearly *= (np.abs(ends[:, None] - ends).max(axis=-1) <= 1)[best]
-        moves = (nearly @ ends / nearly.sum(axis=1, keepdims=True) * (on_edge > 0.4)[:, None]).reshape(
-            -1, 4, 2
-        )
-        inward = _unit(sides_of(outlines))[..., ::-1] * (-1, 1)
-        starts = outlines + moves[..., :1] * inward
-        runs = np.roll(outlines, -1, axis=1) + moves[..., 1:] * inward - starts
+        for end in ends.T:
+            nearly *= np.abs(end[best, None] - end) <= 1
+        moves = (has_edge * nearly @ ends / nearly.sum(axis=1, keepdims=True)).reshape(-1, 4, 2)
+        starts = outlines + moves[..., :1] * _inward(outlines)
+        runs = np.roll(outlines, -1, axis=1) + moves[..., 1:] * _inward(outlines) - starts
         before = np.roll(runs, 1, axis=1)
         to_corner = _cross(np.roll(starts, 1, axis=1) - starts, before) / np.minimum(_cross(runs, before), -1)
         return np.asarray(starts + to_corner[..., None] * runs)
 
     def support(self, outlines: Array) -> Array:
-        """Whether an edge runs along each outline, at each of the points of `rim` on each side."""
-        slopes = self._across(outlines, np.array([-0.5, 0.5])).mean(axis=-1)
+        """Whether an edge of one sense runs along each outline, at each point of `rim_of`."""
+        slopes = self._across(outlines, np.zeros(1))[..., 0]
         slopes *= np.where(np.sign(slopes).sum(axis=(1, 2), keepdims=True) < 0, -1, 1)
         strong = np.sort(slopes.reshape(-1, 4 * len(_ALONG)), axis=1)[:, -len(_ALONG) // 2, None, None]
         return np.asarray(slopes > np.maximum(_FAINTEST_EDGE, 0.15 * strong))
 
-    def rim(self, outlines: Array) -> Array:
-        return _along_sides(outlines)
+    def border(self, outlines: Array, hidden: Array) -> tuple[Array, Array]:
+        """The level just inside each outline's edge, and the share of its uncovered rim that has that level."""
+        points = rim_of(outlines)[..., None, :] + np.c_[[1, 1.7, 2.4]] * _inward(outlines)[:, :, None, None]
+        levels = sample(self._channel, points).max(axis=-1)  # a border may be only two pixels wide
+        shows = sample(hidden, points[..., 1, :], outside=1) == 0
+        on_edge = self.support(outlines) & shows
+        level = (levels * on_edge).sum(axis=(1, 2)) / np.maximum(on_edge.sum(axis=(1, 2)), 1)
+        is_even = np.abs(levels - level[:, None, None]) < 0.1 * level[:, None, None] + 3
+        return level, (is_even & shows).sum(axis=(1, 2)) / np.maximum(shows.sum(axis=(1, 2)), 1)
 
-    def is_hidden(self, points: Array) -> Array:
-        """Whether each point is known to be covered, or lies outside the photo."""
-        return np.asarray(self._sample(self.covered, points, outside=1) > 0)
+    def may_be_card(self, outlines: Array, hidden: Array) -> Array:
+        """A card has print, unlike a napkin, and colours of its own, unlike a part of a checked cloth."""
+        inside = grid_in(outlines, np.linspace(0.16, 0.84, 24)).reshape(-1, 24 * 24, 2)
+        shows = sample(cv2.dilate(hidden, np.ones((7, 7), np.uint8)), inside, outside=1) == 0
+        steepest = np.sort(np.linalg.norm(sample(self._slopes, inside), axis=-1) * shows)[:, -6]
+        is_printed = steepest > np.maximum(2 * _FAINTEST_EDGE, 0.12 * np.abs(self._contrast(outlines)))
+        centres = outlines.mean(axis=1, keepdims=True)
+        rings = [rim_of(centres + (outlines - centres) * times) for times in (1.15, 1.3, 1.45, 1.6)]
+        around = np.hstack(rings).reshape(-1, 16 * len(_ALONG), 2)
+        shared = np.minimum(
+            self._colours(inside, shows), self._colours(around, sample(hidden, around, outside=1) == 0)
+        )
+        return np.asarray(is_printed & (shared.sum(axis=1) < 0.6))
 
-    def contrast(self, outlines: Array) -> Array:
+    def _contrast(self, outlines: Array) -> Array:
         """How much paler than its surroundings each outline is, in levels a pixel across its edge."""
         slopes = self._across(outlines, np.zeros(1))
         return np.asarray(slopes.sum(axis=(1, 2, 3)) / np.maximum((slopes != 0).sum(axis=(1, 2, 3)), 1))
 
-    def border_level(self, outlines: Array) -> Array:
-        """How pale each outline is just inside those parts of its edge that show."""
-        inward = _unit(sides_of(outlines))[..., None, ::-1] * (-1, 1)
-        levels, shows = self._sample(self.pale, _along_sides(outlines) + 2 * inward), self.support(outlines)
-        return np.asarray((levels * shows).sum(axis=(1, 2)) / np.maximum(shows.sum(axis=(1, 2)), 1))
+    def _colours(self, points: Array, shows: Array) -> Array:
+        """A histogram for each row of points, with six levels of each channel."""
+        bins = (sample(self._picture, points) // 43) @ (36, 6, 1) + 216 * np.arange(len(points))[:, None]
+        counts = np.bincount(bins[shows], minlength=216 * len(points)).reshape(-1, 216)
+        return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
 
-    def may_be_card(self, outlines: Array) -> Array:
-        """A card has print, unlike a napkin, and colours of its own, unlike a part of a checked cloth."""
-        steps = np.linspace(0.16, 0.84, 24)
-        rim = _along_sides(outlines, steps)
-        inside = rim[:, 0, None] + steps[:, None, None] * (rim[:, 2, ::-1] - rim[:, 0])[:, None]
-        slopes = np.linalg.norm(self._sample(self._slopes, inside), axis=-1).reshape(-1, len(steps) ** 2)
-        is_printed = np.sort(slopes)[:, -6] > np.maximum(
-            2 * _FAINTEST_EDGE, 0.12 * np.abs(self.contrast(outlines))
-        )
-        centres = outlines.mean(axis=1, keepdims=True)
-        around = np.stack(
-            [_along_sides(centres + (outlines - centres) * k) for k in (1.15, 1.3, 1.45, 1.6)], axis=1
-        )
-        shared = np.minimum(self._colours(inside), self._colours(around)).sum(axis=1)
-        return np.asarray(is_printed & (shared < 0.55))
-
-    def _colours(self, points: Array) -> Array:
-        """A histogram for each set of points, with six levels of each channel."""
-        bins = (self._sample(self.small, points) // 43) @ np.array([36, 6, 1])
-        bins = bins.reshape(len(points), np.prod(points.shape[1:-1])) + 216 * np.arange(len(points))[:, None]
-        counts = np.bincount(bins.ravel(), minlength=216 * len(points)).reshape(-1, 216)
-        return np.asarray(counts / bins.shape[1])
-
-    def _most_telling(self, segments: Array) -> Array:
+    def _rarest(self, segments: Array) -> Array:
         """Prefers long, clear segments that are unlike the others, since cloth and grain repeat."""
         runs = segments[:, 1] - segments[:, 0]
-        is_long = np.linalg.norm(runs, axis=1) > 0.4 * _SHORTEST_SIDE
+        is_long = np.linalg.norm(runs, axis=1) > 0.35 * _SHORTEST_SIDE
         segments, runs = segments[is_long], runs[is_long]
         across = 2 * _unit(runs)[:, None, ::-1] * np.array([(-1, 1), (1, -1)])
-        levels = self._sample(self.pale, segments.mean(axis=1)[:, None] + across).astype(int)
+        levels = sample(self._channel, segments.mean(axis=1)[:, None] + across).astype(int)
         kinds = (np.arctan2(*runs.T) % (2 * np.pi) // 0.2).astype(int) * 64 + levels // 32 @ (8, 1)
         worth = np.linalg.norm(runs, axis=1) * np.sqrt(np.abs(levels @ (1, -1)) / np.bincount(kinds)[kinds])
         return np.asarray(segments[np.argsort(-worth)[:_MOST_SEGMENTS]])
 
     def _sharp_corners(self) -> tuple[Array, Array]:
-        corner, arms, gaps = _corners(self._segments, 0.65, _LONGER_SIDE)
-        lengths = np.linalg.norm(arms, axis=-1)
-        keep = (gaps < 3 + 0.2 * lengths).all(axis=1)
+        """The corners that both their segments nearly reach, and their arms."""
+        _, at, arms, gaps = self._corners
+        shares = gaps / np.maximum(np.linalg.norm(arms, axis=-1), 1)
+        is_sharp = (shares < 0.25).all(axis=1)
         # An edge stops short of a rounded corner, and by as much at its other end.
-        return corner[keep], (arms * (1 + np.minimum(gaps / lengths, 0.06))[..., None])[keep]
+        return at[is_sharp], (arms * (1 + shares.clip(0, 0.06))[..., None])[is_sharp]
 
-    def _clearest(self, outlines: Array) -> Array:
-        outlines = outlines[is_plausible(outlines)][:8000]  # OpenCV samples at most 32,767 rows
+    def _clearest(self, outlines: Array, most: int) -> Array:
+        outlines = outlines[is_plausible(outlines)][: 20 * _MOST_FITTED]
         shown = self.support(outlines).mean(axis=(1, 2))
-        outlines = outlines[np.argsort(-shown)[: (shown > 0.15).sum()]]
-        _, distinct = np.unique(np.sort(outlines // 5, axis=1).reshape(-1, 8), axis=0, return_index=True)
-        outlines = self.snap(outlines[np.sort(distinct)[: 2 * _MOST_FITTED]], 3)
-        return np.asarray(outlines[is_plausible(outlines)])
+        outlines = outlines[np.argsort(-shown)[: min((shown > 0.15).sum(), 3 * most)]]
+        return np.asarray(outlines[distinct(outlines, 2.5)[:most]])
 
-    def _across(self, outlines: Array, offsets: Array, along: Array = _ALONG) -> Array:
+    def _across(self, outlines: Array, offsets: Array) -> Array:
         """The slope into each outline by side, place and offset. It is 0 where no edge runs that way."""
-        forward = _unit(sides_of(outlines))[:, :, None, None].astype(np.float32)
-        inward = forward[..., ::-1] * np.array([-1, 1], np.float32)
-        points = _along_sides(outlines, along).astype(np.float32)[..., None, :]
-        slopes = self._sample(self._slopes, points + offsets[:, None].astype(np.float32) * inward)
-        across, lengthwise = _cross(forward, slopes), _cross(slopes, inward)
-        return np.asarray(across * (np.abs(across) > np.maximum(3 * np.abs(lengthwise), _FAINTEST_EDGE)))
-
-    @staticmethod
-    def _sample(image: Array, points: Array, outside: float = 0) -> Array:
-        shape = (*points.shape[:-1], *image.shape[2:])
-        if not points.size:
-            return np.zeros(shape, image.dtype)
-        rows = points.reshape(len(points), -1, 2).astype(np.float32)
-        return cv2.remap(image, rows[..., 0], rows[..., 1], cv2.INTER_LINEAR, borderValue=(outside,)).reshape(
-            shape
+        inward = _inward(outlines)[:, :, None, None].astype(np.float32)
+        points = (
+            rim_of(outlines).astype(np.float32)[..., None, :] + offsets[:, None].astype(np.float32) * inward
         )
+        slopes = sample(self._slopes, points)
+        across = slopes[..., 0] * inward[..., 0] + slopes[..., 1] * inward[..., 1]
+        is_edge = np.abs(across) > np.maximum(3 * np.abs(_cross(slopes, inward)), _FAINTEST_EDGE)
+        return np.asarray(across * is_edge)
