@@ -1,7 +1,7 @@
 """Seeded pictures of the table at the end of a round, with the claims that they show."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,8 @@ TROUBLES = ("hand", "glare", "motion", "tipped", "notch", "upright", "covered", 
 class Drawn:
     jpeg: bytes
     claims: list[dict[str, Any]]
-    taps: list[
-        dict[str, Any]
-    ]  # a pixel on each card in play and each staked igloo, as `igloo learn` reads them
+    # A pixel on each card in play and each staked igloo, as `igloo learn` reads them.
+    taps: list[dict[str, Any]] = field(default_factory=list)
 
 
 def draw_table(
