@@ -116,11 +116,13 @@ class Phone:
                 self.tap(name, within="Enter a claim")
         expect(self.button(f"{count} beads", within="Enter a claim")).to_be_disabled()
 
-    def take_photo(self, jpeg):
+    def take_photo(self, jpeg, button="Take a photo"):
         with self.page.expect_file_chooser() as camera:
-            self.tap("Take a photo")
-        assert camera.value.element.get_attribute("capture") == "environment"
-        with self.page.expect_response(lambda answer: "/photo" in answer.url) as read:
+            self.tap(button)
+        assert camera.value.element.get_attribute("capture") == (
+            None if "Choose" in button else "environment"
+        )
+        with self.page.expect_response(lambda answer: answer.request.method == "PUT") as read:
             camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": jpeg})
         return read.value
 

@@ -45,6 +45,7 @@ FIRST_GAME = {
 misfilled: dict[int, int] = {}
 _springboard = EmulatedSpringboard(seed=8, bead_millimetres=6)
 
+_BOX = 1  # the seed of its art. It has no stickers, like a box as it is bought
 _STAKED = 7
 _MISHEARD = (-1, 0, 0, 0, 1)
 
@@ -128,4 +129,4 @@ def _drawn(
         free = [card for card in chance.sample(cards, len(cards)) if sum(s.card == card for s in stakes) < 2]
         if free:
             stakes.append(Stake(min(free, key=lambda card: min(abs(n - heard) for n in card)), count, colour))
-    return draw_table(cards, stakes, colours, chance.getrandbits(32), easy=True).jpeg
+    return draw_table(cards, stakes, colours, chance.getrandbits(32), easy=True, box=_BOX).jpeg

@@ -157,7 +157,7 @@ class IglooPopAssistant(Assistant):
         return False
 
     def picture_hints(self) -> Json:
-        """What the game knows that helps to read a picture, as arguments for `read_table`."""
+        """What the game knows that helps to read a picture, as arguments for `read_picture`."""
         return {
             "colours": self._game.log.header.colours,
             "hues": self._thaler_colours.hues,

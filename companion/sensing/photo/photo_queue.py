@@ -12,13 +12,13 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeVar, cast
 
 from companion.clock import Clock
 from companion.sensing.photo import BadPhoto
-from companion.sensing.photo.findings import Photo, Point
+from companion.sensing.photo.findings import Numbers, Photo, Point
 from companion.sentence import sentence
 
 if TYPE_CHECKING:
@@ -129,13 +129,16 @@ class PhotoQueue:
                 child.kill()
 
 
-def read_picture(picture: "Picture", pointed: tuple[Point, ...] = (), **hints: Any) -> Photo:
+def read_picture(
+    picture: "Picture", pointed: tuple[Point, ...] = (), deck: Sequence[Numbers] = (), **hints: Any
+) -> Photo:
     """Pass this to `PhotoQueue.read`. The late imports and plain result keep OpenCV out of the server."""
     from companion.sensing.photo.decoding import small_jpeg, whole_jpeg
+    from companion.sensing.photo.digits import with_guesses
     from companion.sensing.photo.reader import read_table
 
     height, width = (side / max(picture.shape) for side in picture.shape[:2])
-    findings = read_table(picture, pointed=pointed, **hints)
+    findings = with_guesses(read_table(picture, pointed=pointed, **hints), deck)
     return Photo(findings, small_jpeg(picture), (width, height), whole_jpeg(picture), pointed)
 
 

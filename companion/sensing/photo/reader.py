@@ -23,7 +23,6 @@ from companion.sensing.photo.findings import (
     ALL_COLOURS,
     Findings,
     Look,
-    Numbers,
     Point,
     SeenCard,
     SeenIgloo,
@@ -60,14 +59,13 @@ def read_table(
     colours: Sequence[str] = ALL_COLOURS,
     hues: Mapping[str, float] | None = None,
     looks: Sequence[Look] = (),
-    deck: Sequence[Numbers] = (),
     earlier: Sequence[SeenCard] = (),
     pointed: Sequence[Point] = (),
 ) -> Findings:
     """All but the picture is what is known already, and may be left out.
 
     `colours` are the thalers in play, and `hues` what some of them were found to look like in this box.
-    `looks` are its cards and igloos as they have been shown, and `deck` the cards to guess among.
+    `looks` are its cards and igloos as they have been shown.
     `earlier` are cards in an earlier photo that have not moved since. `pointed` are places where a person
     says that a card or an overturned igloo lies.
     """

@@ -1,0 +1,109 @@
+"""The game as it is bought: from an empty data folder, photos alone score a game and its rematch."""
+
+import functools
+
+import pytest
+from playwright.sync_api import expect
+
+from firmware.emulated.tables import Stake, draw_table
+from tests.records import header
+
+BOX = 1
+DECK = [(2,), (5,), (7,), (13,), (3, 4), (7, 8), (11, 12), (4, 5, 6), (8, 9, 10)]
+COLOURS = ("red", "yellow")
+FIRST = (
+    Stake((3, 4), 3, "red"),
+    Stake((3, 4), 6, "yellow"),
+    Stake((7,), 7, "yellow"),
+    Stake((13,), 9, "red"),
+)
+LAST = (Stake((8, 9, 10), 9, "red"), Stake((13,), 13, "yellow"), Stake((5,), 6, "red"))
+WORDS = {
+    "en": ("Take a photo", "Who plays yellow?", "Yes, all right", "Who wins?", "Play again"),
+    "fr": ("Prendre une photo", "Qui joue en jaune", "Oui, tout est bon", "Qui gagne", "Rejouer"),
+}
+
+
+@functools.cache
+def photo(stakes, seed):
+    won = [(3, 4), (7,)] if stakes == LAST else []
+    return draw_table(
+        [card for card in DECK if card not in won], stakes, COLOURS, seed, easy=True, box=BOX
+    ).jpeg
+
+
+@pytest.mark.parametrize("language", WORDS)
+def test_the_box_is_learnt_in_one_game_and_the_rematch_takes_two_taps_a_round(serve, open_phone, language):
+    take, who_plays, all_right, who_wins, again = WORDS[language]
+    server = serve()
+    server.http.request("PUT", f"{server.url}/_owner/tables/1/deck", json={"cards": DECK})
+    server.start_game(header(["Ada", "Ben"], deck=DECK))
+    phone = open_phone(server.join_link, height=664, locale=language)
+
+    phone.take_photo(photo(FIRST, 0), take)
+    phone.shows(who_plays)
+    phone.check_layout(f"bare-colour-{language}")
+    phone.tap("Ben", within="Question")
+    expect(phone.page.locator(".look-tile")).to_have_count(7)
+    phone.check_layout(f"bare-names-{language}")
+    phone.tap(all_right)
+    phone.tap(who_wins)
+    phone.shows_scores(12, 12)
+    phone.take_photo(photo(LAST, 1), take)
+    expect(phone.page.locator(".look-tile")).to_have_count(3)
+    phone.tap(all_right)
+    phone.tap(who_wins)
+    phone.shows_scores(12, 15)
+
+    phone.tap(again)
+    for stakes, seed, scores in ((FIRST, 2, (12, 12)), (LAST, 3, (12, 15))):
+        phone.take_photo(photo(stakes, seed), take)
+        phone.tap(who_wins)
+        phone.shows_scores(*scores)
+    expect(phone.button(again)).to_be_visible()
+
+
+def test_a_wrong_name_is_put_right_the_tv_shows_the_photo_and_the_box_can_be_shown_and_fixed(
+    serve, open_phone
+):
+    server = serve()
+    first = header(["Ada", "Ben"])
+    first["players"][1]["colour"] = "yellow"
+    server.start_game(first)
+    phone = open_phone(server.join_link, width=320, height=568)
+    tv = open_phone(f"{server.join_link}?tv", width=1280, height=720)
+    phone.take_photo(photo(FIRST, 0), "Choose a photo")
+    phone.tap("Igloo 3")
+    phone.check_layout("bare-which-number")
+    phone.tap("4 beads")
+    phone.tap("Card 13")
+    phone.check_layout("bare-which-card")
+    phone.tap("My card is not here")
+    for number in ("2", "9"):
+        phone.tap(number)
+    phone.tap("Add this card")
+    phone.tap("Yes, all right")
+    phone.tap("Igloo 4:")
+    phone.tap("3 beads", within="Photo")
+    expect(phone.button("Igloo 3: Ada's igloo on 3-4")).to_be_visible()
+    phone.tap("One is missing")
+    phone.check_layout("bare-missing")
+    phone.part("Photo").or_(phone.button("Photo")).first.tap(position={"x": 8, "y": 8})
+    phone.shows("No card or overturned igloo shows there.")
+    phone.tap("Who wins?")
+    phone.shows_scores(15, 12)
+    expect(tv.page.locator(".marker")).to_have_count(4)
+    tv.check_layout("bare-tv")
+
+    phone.tap("Invite & more")
+    phone.page.get_by_role("link", name="Our cards and igloos").tap()
+    phone.shows("I know 3 of 33 cards, and 4 of 12 igloos.")
+    phone.tap("Card 2-9")
+    phone.tap("Card 13")
+    phone.tap("Igloo 6")
+    phone.tap("Forget this picture")
+    phone.take_photo(photo(FIRST, 2))
+    expect(phone.page.locator(".naming .look-tile")).to_have_count(7)
+    phone.tap("Yes, all right")
+    phone.shows("I know 9 of 33 cards, and 4 of 12 igloos.")
+    phone.check_layout("bare-wall", whole=True)

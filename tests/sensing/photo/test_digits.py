@@ -1,0 +1,47 @@
+"""Guesses from printed numbers, in a typeface that the network was not trained on."""
+
+import cv2
+import numpy as np
+import pytest
+
+from companion.sensing import COUNTS
+from companion.sensing.photo.digits import guess_card, guess_counts
+from firmware.emulated.tables import art
+from firmware.emulated.tables.layout import DECK, Card
+
+
+def png(picture, longer_side):
+    scale = longer_side / max(picture.shape)
+    return cv2.imencode(".png", cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))[
+        1
+    ].tobytes()
+
+
+def underside(count, degrees):
+    base = art.igloo_base(count, 20, np.array([230, 230, 230]), box=2)
+    turn = cv2.getRotationMatrix2D((160, 160), degrees, 1)
+    return png(cv2.warpAffine(base, turn, (320, 320), borderMode=cv2.BORDER_REPLICATE), 64)
+
+
+def test_every_igloo_is_guessed_at_any_turn_with_6_and_9_told_apart():
+    guesses = guess_counts([underside(count, 53 * count) for count in COUNTS])
+    assert [each[0] for each in guesses] == list(COUNTS)
+
+
+def test_a_count_that_is_known_to_be_elsewhere_is_not_guessed_and_nor_is_a_blank():
+    seven, blank = guess_counts([underside(7, 0), png(np.full((64, 64, 3), 200, np.uint8), 64)], taken=[7])
+    assert (7 in seven, blank) == (False, ())
+
+
+@pytest.mark.parametrize("numbers", [(4,), (12,), (6, 7), (10, 11), (3, 4, 5)])
+def test_a_card_is_guessed_upside_down(numbers):
+    face = art.card_face(Card(numbers, 1, 0, 1, 28 + 42j, 26j, 0), np.random.default_rng(0), box=2).picture
+    assert guess_card(png(np.rot90(face[..., :3], 2).copy(), 200), DECK)[0] == numbers
+
+
+def test_a_9_with_no_mark_gets_no_guess_unless_the_6_is_elsewhere():
+    base = np.full((64, 64, 3), 230, np.uint8)
+    nine = png(
+        cv2.putText(base, "9", (22, 43), cv2.FONT_HERSHEY_SIMPLEX, 1, (20, 20, 20), 2, cv2.LINE_AA), 64
+    )
+    assert (guess_counts([nine]), guess_counts([nine], taken=[6])[0][0]) == ([()], 9)
