@@ -30,6 +30,7 @@ _IGLOO_TURNS = 20
 # A card's next number usually lies 2 to 9 cells from the last. Anywhere else, its log odds are so much lower.
 _BESIDE, _APART = (abs(np.hypot(*np.mgrid[-9:10, -9:10]) - 5.5) <= 3.5).astype(np.uint8), 9.0
 _MOST_GUESSES = 3
+_MARKED = 4.5  # a dot or a line puts at least this between the log odds of 6 and of 9
 _LEAST_ODDS = -4.0  # with lower log odds than this, no number was seen at all
 
 
@@ -73,7 +74,10 @@ def levelled(grey: Field) -> Field:
 def _ranked(scores: Mapping[Numbers, float]) -> tuple[Numbers, ...]:
     """Gives no guess for a lone 6 or 9 that has no dot or line, since a hurried child would accept either."""
     ranked = sorted((each for each in scores if scores[each] > _LEAST_ODDS), key=lambda each: -scores[each])
-    if ranked[:1] in ([(6,)], [(9,)]) and min(scores.get(each, -np.inf) for each in ((6,), (9,))) > 0:
+    if (
+        ranked[:1] in ([(6,)], [(9,)])
+        and abs(scores.get((6,), -np.inf) - scores.get((9,), -np.inf)) < _MARKED
+    ):
         return ()
     return tuple(ranked[:_MOST_GUESSES])
 

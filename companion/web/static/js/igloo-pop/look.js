@@ -2,7 +2,7 @@
 
 import { h, page } from "../dom.js";
 import { cardName, thaler } from "../pieces.js";
-import { enter } from "../entering.js";
+import { newId, send } from "../server.js";
 import { t } from "../words.js";
 import { describe, repairs } from "./claims.js";
 import { doubt, placing } from "./doubts.js";
@@ -45,8 +45,8 @@ export function hint({ set }) {
 export function namingStep(context) {
   const { check, game, local, set, supply, playing } = context;
   const unnamed = check?.look.naming;
-  if (!unnamed) return null;
-  if (!playing || unnamed.isAnswered) return { panel: h("p.panel.centre", {}, t("Reading the photo…")), step: [t("Who wins?"), null], undo: null };
+  if (!unnamed && !local.rereading) return null;
+  if (!playing || local.rereading || unnamed.isAnswered) return { panel: h("p.panel.centre", {}, t("Reading the photo…")), step: [t("Who wins?"), null], undo: null };
   const { panel, accept } = naming(unnamed, {
     draft: local.names,
     keep: (names) => set({ names }),
@@ -74,8 +74,10 @@ export function scoredPicture({ check, game, playing }) {
 }
 
 /** @param {Context} context @param {string} picture @param {number[]} at */
-function pointAt({ game, round }, picture, at) {
-  enter(game, `/_table/${page.table}/pictures/${encodeURIComponent(picture)}`, { round, at }, { says: t("The photo") });
+async function pointAt({ round, set }, picture, at) {
+  set({ rereading: picture });
+  await send("POST", `/_table/${page.table}/pictures/${encodeURIComponent(picture)}`, { id: newId(), round, at });
+  set({ rereading: null });
 }
 
 /** @param {Context} context */

@@ -32,7 +32,7 @@ export function foreseen(context) {
 
   for (const { event, target, changes, isHeld } of waiting) {
     for (const each of changes) change(each.move, each.event, isHeld);
-    if (look?.naming && (event.observation?.picture === look.naming.picture || event.at)) look = { ...look, naming: { ...look.naming, isAnswered: true } };
+    if (look?.naming && event.observation?.picture === look.naming.picture) look = { ...look, naming: { ...look.naming, isAnswered: true } };
     if (!look?.picture) continue;
     if (event.observation && event.round === round) hear(event.observation, target, isHeld);
     if (event.type === "undo" && `${event.target}` === `${look.undo?.target}`) look = { watching: false, is_habit: look.is_habit };
