@@ -106,7 +106,7 @@ export function look(context) {
       wholePicture({ name: picture, shape: shapes[picture] }, drawn.map((seen) => marker(seen, context)), rings),
       chosen ? mending(chosen, context) : h("div.row", {},
         h("p.small.grow", {}, t("Tap one to change it, or add one below.")),
-        h("button.quiet", { onclick: () => context.set({ pointing: picture }) }, t("One is missing")))),
+        h("button.quiet", { onclick: () => { context.set({ pointing: picture }); scrollTo(0, 0); } }, t("One is missing")))),
   ];
 }
 

@@ -1,9 +1,9 @@
 // Naming the cards, igloos and colours of a photo that the box does not know. One tap accepts all its guesses.
 
 import { h } from "../dom.js";
-import { COLOUR_NAMES, COUNTS, card, cardButton, colourButton, igloo, iglooButton } from "../pieces.js";
+import { COLOUR_NAMES, COUNTS, cardButton, colourButton, iglooButton } from "../pieces.js";
 import { t } from "../words.js";
-import { closeUp, pointable } from "./picture.js";
+import { closeUp, crop, pointable } from "./picture.js";
 
 /**
  * @typedef {import("./picture.js").Spot} Spot
@@ -60,7 +60,7 @@ export function naming({ picture: name, shape, questions }, asker) {
         : nameChoices(open.kind, open.guesses, asker.cards, draft.typed, (typed) => change({ typed }), (value) => choose(open, value));
       const none = { card: t("That is no card"), igloo: t("That is no overturned igloo"), thaler: t("Nobody") }[open.kind];
       return h("div.stack", { "data-key": keyOf(open) },
-        h("div.row", {}, closeUp(picture, open.spot), h("h2.grow", {}, title(open))),
+        h("div.row", {}, (open.colour ? crop : closeUp)(picture, open.spot), h("h2.grow", {}, title(open))),
         choices,
         h("button.quiet", { onclick: () => choose(open, null) }, none));
     }
@@ -88,7 +88,7 @@ export function missing(picture, found, done) {
 /** A picture of a piece, over its name. @param {Element} picture @param {string} kind @param {Name} name @param {() => void} onclick */
 export function lookButton(picture, kind, name, onclick) {
   const words = !name ? t("Left out") : kind === "card" ? t("Card {card}", { card: name.join("-") }) : t("Igloo {count}", { count: name[0] });
-  return h("button.look-tile", { "aria-label": words, onclick }, picture, !name ? "✕" : kind === "card" ? card({ numbers: name }) : igloo(name[0]));
+  return h("button.look-tile", { "data-kind": kind, "aria-label": words, onclick }, picture, name?.join("-") ?? "✕");
 }
 
 /**

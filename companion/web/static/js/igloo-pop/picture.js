@@ -14,7 +14,7 @@ const MARGINS_PX = 36;
 const WIDEST_PX = 524;
 const TALLEST = 0.6; // of the screen
 const CROP_RADII = 3.4;
-const CLOSE_UP_RADII = 1.1;
+const CLOSE_UP_RADII = 1;
 
 /** @param {Picture} picture @param {Marker[]} markers @param {Spot[]} rings Places to circle in warning. */
 export function wholePicture(picture, markers, rings) {
