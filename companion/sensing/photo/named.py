@@ -29,9 +29,7 @@ _LEAST_CARD = 1.15  # half a card's diagonal against an igloo's radius. A smalle
 _SAME_SIZE = 0.13  # how far an igloo's radius may seem to differ from the others'
 _CLEAR = 4.0  # the log odds of an underside that leave no doubt that it is a disc with a number
 _SMALLER = 0.78  # perspective does not make an igloo so much smaller than its neighbour
-_NARROWEST = (
-    0.55  # a tilted underside's width against its length, from above. A card's oval panel is narrower
-)
+_NARROWEST = 0.55  # a tilted underside's width against its length from above. An oval label is narrower
 _BAND = np.linspace(0.78, 0.9, 10)  # radii at which an underside is plain
 _COVERS = 1.08  # radii of its rim, with its blur
 
@@ -187,27 +185,19 @@ def _real_igloos(named: Named, likely: Sequence[NamedIgloo]) -> list[NamedIgloo]
         return [igloo for igloo in bare if igloo in likely or igloo.evidence <= 0]
     radii = {igloo: named.radius_of(igloo.rim) for igloo in bare}
     rims = {igloo: named.camera.on_table(on_ellipse(igloo.rim, circle(np.zeros(2), 1.0))) for igloo in bare}
-    # Only what lies wholly within a card can be printed on it, so the others give the size.
     widths = {igloo: _width_round(rims[igloo], cards) for igloo in bare}
-    bare = [
-        igloo
-        for igloo in bare
-        if radii[igloo] > _LABEL_BY_CARD * widths[igloo]
-        and (
-            igloo.is_known
-            or (_narrowness(rims[igloo]) > _NARROWEST and (igloo.evidence > 0 or not widths[igloo]))
-        )
-    ]
+    bare = [igloo for igloo in bare if igloo.is_known or _narrowness(rims[igloo]) > _NARROWEST]
+    # Only what lies wholly within a card can be printed on it, so the others give the size.
     free = [igloo for igloo in bare if not widths[igloo]]
-    models = [igloo for igloo in free if igloo.is_known] or [
-        igloo for igloo in free if igloo.evidence > _CLEAR
-    ]
-    usual = named.measured_radius or np.median([radii[igloo] for igloo in models or bare] or [1])
-    return [
-        igloo
-        for igloo in bare
-        if (igloo.is_known and igloo in free) or abs(radii[igloo] / usual - 1) < _SAME_SIZE
-    ]
+    known = [igloo for igloo in free if igloo.is_known]
+    clear = [igloo for igloo in free if igloo.evidence > _CLEAR]
+    large = [igloo for igloo in bare if radii[igloo] > _LABEL_BY_CARD * widths[igloo]]
+    usual = named.measured_radius or np.median(
+        [radii[igloo] for igloo in known or clear or large] or [np.inf]
+    )
+    fitting = [igloo for igloo in bare if igloo in known or abs(radii[igloo] / usual - 1) < _SAME_SIZE]
+    # A faint disc that was tapped on a card is more likely that card's number.
+    return [igloo for igloo in fitting if igloo.evidence > 0 or igloo.is_known or igloo in free]
 
 
 def _narrowness(outline: Floats) -> float:
