@@ -47,6 +47,10 @@ class NamedIgloo:
         return sum(self.counts.values()) >= SURE
 
     @property
+    def is_clear(self) -> bool:
+        return self.evidence > _CLEAR
+
+    @property
     def pixels(self) -> float:
         """Its radius in the photo."""
         return float(np.linalg.norm(self.rim[:, :2], 2))
@@ -173,7 +177,7 @@ def _is_likely(igloo: NamedIgloo, all_found: Sequence[NamedIgloo]) -> bool:
     known = [each for each in all_found if each.is_known]
     if igloo in known:
         return True
-    clear = known or [each for each in all_found if each.evidence > _CLEAR] or [igloo]
+    clear = known or [each for each in all_found if each.is_clear] or [igloo]
     nearest = sorted(clear, key=lambda each: float(np.linalg.norm(each.rim[:, 2] - igloo.rim[:, 2])))[:4]
     return igloo.evidence > 0 and igloo.pixels > _SMALLER * max(each.pixels for each in nearest)
 
@@ -190,7 +194,7 @@ def _real_igloos(named: Named, likely: Sequence[NamedIgloo]) -> list[NamedIgloo]
     # Only what lies wholly within a card can be printed on it, so the others give the size.
     free = [igloo for igloo in bare if not widths[igloo]]
     known = [igloo for igloo in free if igloo.is_known]
-    clear = [igloo for igloo in free if igloo.evidence > _CLEAR]
+    clear = [igloo for igloo in free if igloo.is_clear]
     large = [igloo for igloo in bare if radii[igloo] > _LABEL_BY_CARD * widths[igloo]]
     usual = named.measured_radius or np.median(
         [radii[igloo] for igloo in known or clear or large] or [np.inf]
@@ -230,7 +234,7 @@ def _bare_cards(
     for igloo in igloos:
         hull = cv2.convexHull(_silhouette(igloo.rim).round().astype(np.int32))
         cv2.fillConvexPoly(covered.view(np.uint8), hull, 1)
-    least = _LEAST_CARD * min((igloo.pixels for igloo in igloos if igloo.evidence > _CLEAR), default=0)
+    least = _LEAST_CARD * min((igloo.pixels for igloo in igloos if igloo.is_clear), default=0)
     on_cards = [(x, y) for x, y in taps if not sample(covered, np.array([[x, y]]))[0]]
     cards = []
     for card in find_cards(picture, looks, covered, on_cards):

@@ -79,7 +79,8 @@ def read_table(
     is_stickered = not (looks or pointed) and any(tag.kind == "igloo" for tag in tags)
     bare = [] if is_stickered else bare_igloos(picture, tags, looks, pointed)
     findings = _read(picture, find_named(picture, tags, bare, looks, earlier, pointed), colours, hues or {})
-    if is_stickered and findings.troubles and (bare := bare_igloos(picture, tags, looks, pointed)):
+    bare = bare_igloos(picture, tags, looks, pointed) if is_stickered and findings.troubles else []
+    if any(igloo.is_clear for igloo in bare):  # a faint one is more likely a blurred sticker
         findings = _read(
             picture, find_named(picture, tags, bare, looks, earlier, pointed), colours, hues or {}
         )
@@ -241,6 +242,11 @@ def _find_troubles(pieces: Pieces, spare: Floats) -> Iterator[Trouble]:
     if missing:
         is_cropped = any(_is_cut(pieces, card.centre, _AROUND_CARD_MM) for card in pieces.in_play)
         yield Trouble("blurred" if pieces.is_blurred else "cropped" if is_cropped else "igloo-missing")
+    elif any(
+        igloo.is_blurred and not named.is_known
+        for igloo, named in zip(pieces.igloos, pieces.named, strict=True)
+    ):
+        yield Trouble("blurred")
 
 
 def _is_cut(pieces: Pieces, centre: Floats, radius: float) -> bool:
