@@ -40,7 +40,7 @@ HARD: dict[str, Callable[[], bytes]] = {
     "16-bit PNG at its limits": lambda: _photo("PNG", (5000, 5000), "I;16", 40, compress_level=1),
     "WebP at its limits": lambda: _photo("WEBP", (4160, 3120), "RGBA", 20, method=0),
     "AVIF at its limits": lambda: _photo("AVIF", (4160, 3120), "RGBA", 20, speed=10, subsampling="4:4:4"),
-    "HEIC at its limits": lambda: _photo("HEIF", (5712, 4284), enc_params={"preset": "ultrafast"}),
+    "HEIC at its limits": lambda: _photo("HEIF", (8064, 6048), enc_params={"preset": "ultrafast"}),
     "TIFF at its limits": lambda: _photo(
         "TIFF", (4000, 4000), "RGBA", 40, compression="tiff_lzw", strip_size=2**30
     ),

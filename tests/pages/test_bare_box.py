@@ -87,6 +87,11 @@ def test_a_wrong_name_is_put_right_the_tv_shows_the_photo_and_the_box_can_be_sho
     phone.tap("Igloo 4:")
     phone.tap("3 beads", within="Photo")
     expect(phone.button("Igloo 3: Ada's igloo on 3-4")).to_be_visible()
+    phone.tap("Igloo 7:")
+    for name in ("My card is not here", "Card 6-7"):
+        phone.tap(name, within="Photo")
+    expect(phone.button("Igloo 7: Ben's igloo on 6-7")).to_be_visible()
+    phone.tap("Undo")
     phone.tap("One is missing")
     phone.check_layout("bare-missing")
     phone.part("Photo").or_(phone.button("Photo")).first.tap(position={"x": 8, "y": 8})

@@ -26,7 +26,8 @@ _OTHERS = {
     "PNG": (25, 40),
     "WEBP": (13, 20),
     "AVIF": (13, 20),
-    "HEIF": (25, 20),  # for an iPhone's 24. One with alpha or more bits takes more
+    # An iPhone's 48 take twice that. Where there is not so much, only the process that reads photos dies.
+    "HEIF": (51, 30),
     "BMP": (25, 40),
     "TIFF": (16, 40),
     "GIF": (25, 40),

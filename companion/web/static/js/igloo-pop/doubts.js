@@ -51,7 +51,7 @@ export function placing(question, context, close) {
   const offers = offered(game.state.cards, likely, local.unlisted === key);
   /** @param {object} answer @param {string} says */
   function send(answer, says) {
-    set({ placing: null, marked: null });
+    set({ placing: null, marked: null, unlisted: null });
     supply({ igloo, ...answer }, { says });
   }
   /** @param {Card} on @param {number} seat */

@@ -156,5 +156,10 @@ function marker({ igloo, spot }, context) {
 function mending({ igloo }, context) {
   const [claim, question] = [claimOf(igloo, context), questionOf(igloo, context)];
   const unknown = { igloo, why: "unsure", card: null, player: null, likely_cards: [] };
-  return h("div.fixer", { "data-key": igloo }, claim && !question ? repairs(claim, context) : placing(question ?? unknown, context));
+  // A card that was misnamed is not among those that lie face up, so the picture's own question offers them all.
+  const key = `${context.game.state.round} ${igloo}`;
+  const otherCard = h("button.quiet", { onclick: () => context.set({ unlisted: key }) }, t("My card is not here"));
+  const isFixing = claim && !question && context.local.unlisted !== key;
+  return h("div.fixer", { "data-key": igloo },
+    isFixing ? [repairs(claim, context), otherCard] : placing(question ?? { ...unknown, player: claim?.player ?? null }, context));
 }
