@@ -1,15 +1,16 @@
 // Phones that follow a game, all in this process. It reads a plan as JSON, and prints each event's delay in ms.
-// A phone of ours and a bare one of boardgame.io do the same: parse each message, and bring their state up to date.
+// Both servers are read in the same way: a bare TCP socket for each phone, whose messages are cut out, parsed and
+// applied to that phone's state. Only the framing differs, so no client library is timed.
 
-const { process } = /** @type {any} */ (globalThis); // Node's own types are not installed
+const { Buffer, process } = /** @type {any} */ (globalThis); // Node's own types are not installed
 const { fork } = process.getBuiltinModule("child_process");
 const { once } = process.getBuiltinModule("events");
-const http = process.getBuiltinModule("http");
-const { createRequire } = process.getBuiltinModule("module");
+const { connect } = process.getBuiltinModule("net");
 const { json } = process.getBuiltinModule("stream/consumers");
 const { setTimeout: sleep } = process.getBuiltinModule("timers/promises");
 
 /** @typedef {string | number} State */
+/** @typedef {(bytes: any) => [number, number, number] | null} Framing Where a message's text begins and ends, and where the next message begins. */
 /** @typedef {{state: State, send: () => unknown}} Timed An event: the state that it leads to, and how to send it. */
 
 const HOST = "127.0.0.1";
@@ -59,37 +60,80 @@ async function time(events, audience) {
   return delays;
 }
 
+/** Opens a connection, and passes each whole message to `take`. @param {number} port @param {Framing} framing @param {(text: string) => void} take @param {string} [opening] A request, of whose answer the headers are skipped. */
+function open(port, framing, take, opening) {
+  const socket = connect({ host: HOST, port, noDelay: true });
+  let [unread, skipsHeaders] = [Buffer.alloc(0), Boolean(opening)];
+  if (opening) socket.write(opening);
+  return socket.on("data", (/** @type {unknown} */ bytes) => {
+    unread = unread.length ? Buffer.concat([unread, bytes]) : bytes;
+    if (skipsHeaders && unread.includes("\r\n\r\n")) [unread, skipsHeaders] = [unread.subarray(unread.indexOf("\r\n\r\n") + 4), false];
+    while (!skipsHeaders && unread.length) {
+      const found = framing(unread);
+      if (!found || found[2] > unread.length) return;
+      take(unread.toString("utf8", found[0], found[1]));
+      unread = unread.subarray(found[2]);
+    }
+  });
+}
+
+/** @type {Framing} */
+function httpChunk(bytes) {
+  const start = bytes.indexOf(10) + 1;
+  const end = start + Number.parseInt(bytes.toString("latin1", 0, start), 16);
+  return start ? [start, end, end + 2] : null;
+}
+
+/** @type {Framing} */
+function httpAnswer(bytes) {
+  const head = /^.*?Content-Length: (\d+).*?\r\n\r\n/s.exec(bytes.toString("latin1"));
+  return head && [head[0].length, head[0].length + Number(head[1]), head[0].length + Number(head[1])];
+}
+
+/** For messages of under 64 kB. @type {Framing} */
+function webSocketFrame(bytes) {
+  const start = bytes[1] < 126 ? 2 : 4;
+  if (bytes.length < start) return null;
+  const end = start + (start === 2 ? bytes[1] : bytes.readUInt16BE(2));
+  return [start, end, end];
+}
+
+/** @param {string} method @param {string} path @param {object} headers */
+function requestHead(method, path, headers) {
+  const lines = Object.entries({ Host: HOST, ...headers }).map(([name, value]) => `${name}: ${value}\r\n`);
+  return `${method} ${path} HTTP/1.1\r\n${lines.join("")}\r\n`;
+}
+
+/** @type {any} */
+let requests; // Our requests go one after another on this connection.
+
 /** @param {string} method @param {string} path @param {object} headers @param {unknown} body */
 async function ask(method, path, headers, body) {
-  const sent = { ...headers, "Content-Type": "application/json" };
-  const request = http.request({ host: HOST, port: plan.port, method, path, headers: sent });
-  const [response] = await once(request.end(JSON.stringify(body)), "response");
-  const answer = await json(response);
-  if (response.statusCode >= 400) throw new Error(answer.error);
+  requests ??= open(plan.port, httpAnswer, (text) => requests.emit("answer", JSON.parse(text)));
+  const text = JSON.stringify(body);
+  const sent = { ...headers, "Content-Type": "application/json", "Content-Length": Buffer.byteLength(text) };
+  requests.write(requestHead(method, path, sent) + text);
+  const [answer] = await once(requests, "answer");
+  if (answer.error) throw new Error(answer.error);
   return answer;
 }
 
-/** Follows a table's stream as `changes.js` does. @param {string} cookie @param {(state: State) => void} show */
+/** Follows a table's stream as `changes.js` does. Each chunk is one event. @param {string} cookie @param {(state: State) => void} show */
 function follow(cookie, show) {
   /** @type {any} */
   const latest = {};
-  let unread = "";
   /** @param {string} text */
   function take(text) {
-    const messages = (unread + text).split("\n\n");
-    unread = messages.pop() ?? "";
-    for (const message of messages.filter((each) => /^(data|event: changes)/.test(each))) {
-      const data = JSON.parse(message.slice(message.indexOf("data: ") + 6));
-      for (const [path, value] of message.startsWith("data") ? [[[], data]] : data) {
-        const steps = ["view", ...path];
-        const last = steps.pop();
-        steps.reduce((holder, step) => holder[step], latest)[last] = value;
-      }
-      show(`${latest.view.game?.id} ${latest.view.game?.revision}`);
+    if (!/^(data|event: changes)/.test(text)) return;
+    const data = JSON.parse(text.slice(text.indexOf("data: ") + 6));
+    for (const [path, value] of text.startsWith("data") ? [[[], data]] : data) {
+      let [holder, step] = [latest, "view"];
+      for (const deeper of path) [holder, step] = [holder[step], deeper];
+      holder[step] = value;
     }
+    show(`${latest.view.game?.id} ${latest.view.game?.revision}`);
   }
-  const request = { host: HOST, port: plan.port, path: plan.stream, headers: { cookie }, agent: false };
-  http.get(request, (/** @type {any} */ response) => response.setEncoding("utf8").on("data", take));
+  open(plan.port, httpChunk, take, requestHead("GET", plan.stream, { cookie }));
 }
 
 /** Plays one record after another, with a phone on each seat. @param {Audience} audience */
@@ -117,30 +161,30 @@ function ours() {
   return time(ourEvents(audience), audience);
 }
 
-/** The server of `bench.js`, read through plain WebSockets in place of boardgame.io's client. */
+/** Starts the server of `bench.js`, and speaks its Socket.IO protocol. */
 async function theirs() {
   const PLAYERS = 4;
-  const Socket = createRequire(plan.peer)("ws");
   const [{ port }] = await once(fork(plan.peer, ["--serve"], { silent: true }), "message");
   const audience = new Audience(plan.phones);
-  /** @param {WebSocket} socket @param {unknown[]} message */
-  const emit = (socket, ...message) => socket.send(`42/score,${JSON.stringify(message)}`);
-  /** @type {WebSocket[]} */
-  const sockets = [];
-  for (const phone of audience.shown.keys()) {
-    const socket = new Socket(`ws://${HOST}:${port}/socket.io/?EIO=4&transport=websocket`);
-    socket.on("message", (/** @type {object} */ bytes) => {
-      const text = bytes.toString();
-      if (text.startsWith("0")) socket.send("40/score,");
+  const upgrade = { Connection: "Upgrade", Upgrade: "websocket", "Sec-WebSocket-Version": 13, "Sec-WebSocket-Key": `${"A".repeat(22)}==` };
+  /** Sends a text frame of under 126 bytes, with a mask of zeros. @param {any} socket @param {string} text */
+  const send = (socket, text) => socket.write(Buffer.from([0x81, 0x80 | text.length, 0, 0, 0, 0, ...Buffer.from(text)]));
+  /** @param {unknown} socket @param {unknown[]} message */
+  const emit = (socket, ...message) => send(socket, `42/score,${JSON.stringify(message)}`);
+  const sockets = [...audience.shown.keys()].map((phone) => {
+    /** @param {string} text */
+    function take(text) {
+      if (text.startsWith("0")) send(socket, "40/score,");
       else if (text.startsWith("40")) emit(socket, "sync", "bench", phone < PLAYERS ? `${phone}` : null, null, PLAYERS);
-      else if (text === "2") socket.send("3");
+      else if (text === "2") send(socket, "3");
       else {
         const [kind, , data] = JSON.parse(text.slice(text.indexOf(",") + 1));
         if (kind !== "matchData") audience.show(phone, (kind === "sync" ? data.state : data).G.seq);
       }
-    });
-    sockets.push(socket);
-  }
+    }
+    const socket = open(port, webSocketFrame, take, requestHead("GET", "/socket.io/?EIO=4&transport=websocket", upgrade));
+    return socket;
+  });
   await audience.allShow(0);
   const moves = [...plan.gaps.keys()].map((before) => {
     const playerID = `${before % PLAYERS}`;

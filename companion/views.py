@@ -59,10 +59,11 @@ class PresentViews:
     def of(self, viewpoint: Viewpoint) -> Json:
         log, language = self._log, spoken.get()
         if language not in self._public:
-            self._public[language] = public_view(log, log.state)
+            self._public[language] = public_view(log, log.state) | undo_view(log, Viewpoint())
         if (audience := (viewpoint.sees, language)) not in self._whole:
             seen = self._view_of(log.state.seen_by(viewpoint.sees))
-            self._whole[audience] = self._public[language] | seen | undo_view(log, viewpoint)
+            own_undo = {} if _ends_in_public_move(log) else undo_view(log, viewpoint)
+            self._whole[audience] = self._public[language] | seen | own_undo
         return self._whole[audience] | {"mine": viewpoint.mine}
 
     def _view_of(self, seen: Game) -> Json:
@@ -72,6 +73,13 @@ class PresentViews:
                 return view
         self._seen.append((seen, view := seen_view(seen)))
         return view
+
+
+def _ends_in_public_move(log: Log) -> bool:
+    """If so, everyone's undo would take back that move, and nobody has anything to redo."""
+    if not log.entries or isinstance(log.entries[-1].event, Correct | Edit | Redo | Rename | Undo):
+        return False
+    return not log.secrets_of(log.revision)
 
 
 def undo_view(log: Log, viewpoint: Viewpoint) -> Json:

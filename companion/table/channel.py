@@ -81,10 +81,8 @@ def _split(value: Any, depth: int, encoded: _Encoded) -> _Parts:
     if not depth or type(value) is not dict:
         return to_json(value)
     if id(value) not in encoded:
-        encoded[id(value)] = (
-            value,
-            {str(key): _split(each, depth - 1, encoded) for key, each in value.items()},
-        )
+        parts = {str(key): _split(each, depth - 1, encoded) for key, each in value.items()}
+        encoded[id(value)] = value, parts
     return encoded[id(value)][1]
 
 
