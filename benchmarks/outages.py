@@ -41,7 +41,7 @@ _TAP = """(selectors) => selectors.every((selector) => {
 _IS_IDLE = "document.getElementById('link-down').hidden && localStorage.outbox === '[]'"
 _HAS_DRAWN = "(game) => localStorage.drafts?.includes(game)"
 _ENTRY = "[data-key=entry]"
-_QUESTION = "#messages [aria-label='Not entered'] button ~ Leave it out"
+_QUESTION = "#messages [aria-label='Not entered'] button ~ Leave it out|Keep it"
 
 Taps = list[str]
 

@@ -12,6 +12,12 @@ NOTE_SCORES = """() => {
   new MutationObserver(note).observe(document.body, {subtree: true, childList: true, characterData: true});
 }"""
 
+HOLD_BACK_REQUESTS_ANSWER = """() => {
+  const [real, released] = [fetch, new Promise((resolve) => (window.release = resolve))];
+  fetch = (to, how) => real(to, how).then((answer) =>
+    (to.endsWith("/request") ? released.then(() => answer) : answer));
+}"""
+
 
 def post(server, game, *events):
     for event in events:
@@ -47,6 +53,7 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     ben.shows_scores(0, "4+?")
     ben.check_layout("icecool2-round")
 
+    ada.page.evaluate(HOLD_BACK_REQUESTS_ANSWER)
     for number, caught in enumerate(["Ben", "Ada", "Ben", "Ada"], start=1):
         ada.shows(f"Round {number} of 4")
         ada.tap(f"catches {caught}", within="Round")
@@ -55,6 +62,8 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
         ada.tap("End the round")
 
     ada.shows("Waiting for Ben to show their secrets")
+    ada.page.evaluate("release()")
+    expect(ada.button("Cancel", within="A request")).to_be_visible()
     ada.shows_scores("?", "1+?")
     ben.check_layout("icecool2-show-cards")
     ben.tap("Yes, show them")

@@ -143,6 +143,12 @@ def test_a_covered_card_can_be_named_although_nine_others_are_in_sight(table, ph
     assert claims(table) == {stake}
 
 
+def test_a_picture_that_did_not_load_is_fetched_again(phone):
+    phone.page.route("**/pictures/*", lambda route: route.abort(), times=1)
+    phone.take_photo(photo())
+    expect(phone.part("Photo").locator("img")).not_to_have_js_property("naturalWidth", 0)
+
+
 def test_a_photo_waits_for_the_link(phone):
     phone.page.context.set_offline(True)
     with phone.page.expect_file_chooser() as camera:

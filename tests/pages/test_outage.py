@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks import outages
@@ -62,6 +63,24 @@ def test_a_round_goes_on_without_the_server_but_ends_only_with_it(serve, open_ph
     assert second_end.value.json()["added"] is False
     for phone in (ada, ben):
         expect(phone.page.locator("#messages > *, #link-down:visible, #toast:visible")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("answer", "claims"), [("Keep it", 1), ("Take it back for everyone", 0)])
+def test_an_undo_does_not_remove_the_same_entry_of_another_phone_unasked(table, answer, claims):
+    table.start(ADA_AND_BEN)
+    phone = table.phone(width=320, height=664)
+    mend = cut_off(phone)
+    phone.claim("8", "Ada", 8)
+    phone.tap("Undo Ada's 8 on 8")
+    table.play(claim(0, [8], 8))
+    mend()
+    phone.shows("You took back Ada's 8 on 8, but another phone entered it too.")
+    phone.shows_claims(1)
+    phone.check_layout("entered-twice")
+    phone.tap(answer)
+    expect(phone.page.locator("#messages > *")).to_have_count(0)
+    phone.shows_claims(claims)
+    eventually(lambda: phone.page.wait_for_timeout(50) or len(table.view()["state"]["claims"]) == claims)
 
 
 def test_a_rounds_end_that_does_not_get_through_is_not_kept(table):

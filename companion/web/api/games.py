@@ -65,8 +65,10 @@ def start_game() -> ResponseReturnValue:
 
 @blueprint.post("/api/games/<game_id>/events")
 def add_event(game_id: str) -> ResponseReturnValue:
-    revision, added, same_as = players_game(game_id).submit(event := body(), visitor())
-    more = {"same_as": same_as} if same_as and ("since" in event or "nth" in event) else {}
+    game, event = players_game(game_id), body()
+    revision, added, same_as = game.submit(event, visitor())
+    is_told = same_as and ("since" in event or "nth" in event)
+    more = {"same_as": same_as, "by_another": not game.log.has_seen(event)} if is_told else {}
     return {"revision": revision, "added": added, **more}, 201 if added else 200
 
 

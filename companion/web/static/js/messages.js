@@ -1,7 +1,7 @@
 // Over the top of the page: entries that wait or were refused, and requests between phones.
 
 import { h, page } from "./dom.js";
-import { amend, entries, hasLink, isLate, isUnsent } from "./outbox.js";
+import { ENTERED_TWICE, amend, entries, hasLink, isLate, isUnsent } from "./outbox.js";
 import { requests } from "./requests.js";
 import { t, tn } from "./words.js";
 
@@ -40,6 +40,11 @@ function refusal(entry, behind, { game, round, editRound }) {
     const body = { id, source, ...event, ...(event.type ? { round: game.state.round, since: entry.body.since } : { round }) };
     const path = entry.path.replace(/round=[^&]*/, `${new URLSearchParams({ round })}`);
     amend(id, { refusal: undefined, body, path, photo: entry.photo && { ...entry.photo, round: game.state.round } });
+  }
+  if (entry.refusal?.code === ENTERED_TWICE) {
+    return h("section.panel", { "data-key": id, "aria-label": t("Not entered") },
+      h("b", { role: "alert" }, t("You took back {what}, but another phone entered it too.", { what: entry.refusal.error })),
+      h("div.row", {}, h("button.grow", { onclick: drop }, t("Keep it")), h("button.grow", { onclick: again }, t("Take it back for everyone"))));
   }
   return h("section.panel", { "data-key": id, "aria-label": t("Not entered") },
     h("b", {}, t("Not entered: {what}", { what: entry.says })),

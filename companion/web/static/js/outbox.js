@@ -5,6 +5,8 @@ import { RETRY_MS, SLOW_MS, isLinked, linkIsUp, pause } from "./link.js";
 import { forgetPhoto, sendPhoto } from "./photo-store.js";
 import { request } from "./server.js";
 
+// The code of a refusal that this phone makes by itself. Its `error` names the entry.
+export const ENTERED_TWICE = "entered-twice";
 const KEY = "outbox";
 const NOT_NOW = [429, 507]; // the server is busy, or its disk is full or missing
 const LATE = ["other-round", "game-over", "round-over"];
@@ -97,6 +99,7 @@ export async function submit({ game, path, body, photo }) {
   if (outcome?.answer.code !== "ask-first") return outcome;
   const asked = await request("POST", `/_table/games/${game}/request`, { id: body.id, event: body });
   if (asked?.ok) localStorage.setItem("request", asked.answer.request);
+  onChange(); // the view with the request may have come before this answer
   return asked;
 }
 
@@ -156,17 +159,21 @@ async function deliver(entry) {
 
 /**
  * Another phone may have entered the same thing first. So later entries now name the stored event by its number,
- * and one that says the same again means a further one.
+ * and one that says the same again means a further one. An undo then waits for a person to decide, since it may have
+ * been meant for this phone's copy alone.
  * @param {Entry} entry @param {Record<string, any>} answer
  */
-function noteAnswer({ body, photo }, answer) {
+function noteAnswer({ body, photo, says }, answer) {
   const number = answer.same_as ?? answer.revision;
   if (number) {
     write(entries().map((later) => {
       const text = JSON.stringify(later.body);
       const renamed = text.replaceAll(`"target":"${body.id}"`, `"target":${number}`);
       const follows = later.body.id !== body.id && (renamed !== text || saySame(later.body, body));
-      return follows ? { ...later, body: { ...JSON.parse(renamed), since: Math.max(later.body.since, revisionOf(number)) } } : later;
+      if (!follows) return later;
+      const isDoubtful = answer.by_another && later.body.type === "undo" && renamed !== text;
+      const question = isDoubtful && { waited: true, refusal: { code: ENTERED_TWICE, error: says } };
+      return { ...later, ...question, body: { ...JSON.parse(renamed), since: Math.max(later.body.since, revisionOf(number)) } };
     }));
   }
   amend(body.id, number || photo ? { answer } : null);

@@ -71,6 +71,7 @@ export function follow(path, show, onLinkLost = () => {}) {
     const alive = () => {
       keep(source);
       banner.hidden = true;
+      for (const image of document.images) if (image.complete && !image.naturalWidth) image.setAttribute("src", image.getAttribute("src"));
       retryIn(SILENCE_MS);
     };
     source.addEventListener("ping", alive);
