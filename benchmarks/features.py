@@ -43,7 +43,7 @@ SIZES = {"Small": Size(20, 20, 3, 1, 2), "Large": Size(2000, 1500, 8, 30, 12)}
 
 
 class Run:
-    """Times everything once, in a new folder. Each request or page is the server's first of its kind."""
+    """Times everything once, in a new folder. The server is a fresh one too."""
 
     def __init__(self, sets: Path, size: Size, folder: Path) -> None:
         self.seconds: dict[tuple[str, str], float] = {}

@@ -17,9 +17,9 @@ from benchmarks.served import Served
 PHONES, WARM_UP, TIMED = 50, 20, 200
 GAPS = [10.0] * (WARM_UP + TIMED)  # in milliseconds
 
-MEDIAN, P95 = "Event to the last phone, median", "Event to the last phone, 95th percentile"
+MEDIAN, P95 = "Event, median", "Event, 95th percentile"
 ANSWER, PAGE, EVENT = "Start to first answer", "Start to a table's page", "Start to first stored event"
-MEMORY, STOCK_P95 = "Resident memory at the end", "The same, against its own clients"
+MEMORY, STOCK_P95 = "Memory at the end", "The same, against its stock clients"
 PEER = "boardgame.io"
 # Each of our figures, and the peer's that it is divided by.
 ROWS = {

@@ -80,6 +80,8 @@ def _compress_static(response: Response) -> Response:
     """Six phones may load a game's page at once, over the Pi's own Wi-Fi."""
     if request.endpoint == "static":
         response.vary.add("Accept-Encoding")
+        for needless in ("Accept-Ranges", "Content-Disposition", "Last-Modified"):  # 7 kB for a page's files
+            response.headers.remove(needless)
         if response.status_code == 200 and request.accept_encodings["gzip"]:
             response.direct_passthrough = False
             response.set_data(gzip.compress(response.get_data()))
