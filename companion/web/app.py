@@ -4,11 +4,10 @@ import gzip
 import importlib
 import mimetypes
 from collections.abc import Callable
-from functools import cache, partial
 
 from flask import Flask, Response, request
 from flask.json.provider import DefaultJSONProvider
-from werkzeug.routing import IntegerConverter, Rule
+from werkzeug.routing import IntegerConverter
 
 from companion.runtime import Runtime
 from companion.web.access import Guesses
@@ -44,14 +43,6 @@ class _Number(IntegerConverter):
     regex = "[0-9]{1,18}"
 
 
-class _Rule(Rule):
-    """Compiles what `url_for` needs at its first use. Doing so for every route took a tenth of the start."""
-
-    def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
-        builder = cache(partial(super()._compile_builder, append_unknown))
-        return lambda rule, /, **values: builder()(rule, **values)
-
-
 def create_app(runtime: Runtime, address: Callable[[], str], proxy: str | None = None) -> Flask:
     """`address` gives the server's URL on the LAN, which changes with the network."""
     for ending, kind in _FILE_TYPES.items():
@@ -60,7 +51,7 @@ def create_app(runtime: Runtime, address: Callable[[], str], proxy: str | None =
     app.wsgi_app = behind_proxy(app.wsgi_app, proxy)  # type: ignore[method-assign, assignment]
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, ADDRESS=address, HTTP_PORT=80, HTTPS_PORT=443)
     app.config.update(URL=None, LAN_ADDRESSES=list)
-    app.json, app.url_rule_class = _Json(app), _Rule
+    app.json = _Json(app)
     app.url_map.converters["int"] = _Number
     app.extensions.update(runtime=runtime, guesses=Guesses(runtime.clock), streams=set())
     app.after_request(_add_headers)
