@@ -136,7 +136,7 @@ def test_rings_come_back_from_a_backup_and_the_benchmarks_read_them(app, open_ap
     command("backup", tmp_path / "b.zip", "--data", app.data)
     command("restore", tmp_path / "b.zip", "--data", tmp_path / "new")
     unzip_set(open_app(tmp_path / "new"), tmp_path / "set")
-    (evening,) = rings.sittings_of(tmp_path / "set/rings")
+    (evening,) = rings.evenings_of(tmp_path / "set/rings")
     assert [played.counts for played in ring_rounds._played_rounds(evening, random.Random(0))] == [[9, 7]]
 
 
