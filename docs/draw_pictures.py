@@ -98,7 +98,7 @@ def save(name: str, *screens: Image.Image) -> None:
 def take_photo(page: Page, stakes: list[Stake], *troubles: str) -> None:
     with page.expect_file_chooser() as camera:
         tap(page, "Take a photo")
-    photo = draw_table(CARDS, stakes, ["red", "green", "violet"], seed=0, easy=True, troubles=troubles).jpeg
+    photo = draw_table(CARDS, stakes, ["red", "green", "violet"], seed=0, easy=True, troubles=troubles, box=2).jpeg
     camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo})
 
 
@@ -128,11 +128,13 @@ def first_evening(page: Page) -> None:
     page.keyboard.press("Escape")
 
     take_photo(page, STAKES)
+    names = screen(page, "Did I read these right?")
+    tap(page, "Yes, all right")
     claims = screen(page, "Tap one to change it")
     tap(page, "Igloo 11:")
     fixing = screen(page, "Remove")
     tap(page, "Who wins?")
-    save("round", claims, screen(page, "Who takes what?"))
+    save("round", names, claims, screen(page, "Who takes what?"))
     tap(page, "Next round")
 
     # The game ends when Cleo has lost her last nine thalers.
@@ -162,6 +164,13 @@ def mistakes(page: Page) -> None:
     tap(page, "Invite & more")
     tap(page, "Correct a round")
     save("mistakes", waiting, screen(page, "Round"))
+
+
+def box(page: Page) -> None:
+    page.goto("/tables/1/box")
+    showing = screen(page, "Show me your box")
+    page.get_by_role("region", name="Cards").scroll_into_view_if_needed()
+    save("box", showing, screen(page, "Cards"))
 
 
 def giant(page: Page) -> None:
@@ -208,7 +217,7 @@ def main() -> None:
         size: ViewportSize = {"width": WIDTH, "height": HEIGHT}
         page = browser.new_page(viewport=size, has_touch=True, is_mobile=True, base_url=link)
         page.goto(link)
-        for draw in (first_evening, mistakes, giant, other_games, owner):
+        for draw in (first_evening, mistakes, box, giant, other_games, owner):
             draw(page)
 
 
