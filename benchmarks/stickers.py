@@ -40,7 +40,7 @@ _COLUMNS = {
 _TWELVE_MEGAPIXELS = 1.75  # times a drawn phone photo: 4032 x 3024
 _TIMED = 8
 # A child's own peak, since the one that the kernel reports to a parent includes the parent's.
-_SCAN_AND_SAY_PEAK = """
+SCAN_AND_SAY_PEAK = """
 import atexit, pathlib, re
 from companion.cli import main
 status = pathlib.Path("/proc/self/status")
@@ -122,7 +122,7 @@ def _megabytes(jpeg: bytes, colours: list[str]) -> float:
         command = [
             sys.executable,
             "-c",
-            _SCAN_AND_SAY_PEAK,
+            SCAN_AND_SAY_PEAK,
             "scan",
             file.name,
             "--colours",

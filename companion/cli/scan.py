@@ -18,7 +18,6 @@ from companion.sensing.photo.findings import (
     Findings,
     Look,
     Numbers,
-    SeenCard,
     SeenIgloo,
     likeliest,
 )
@@ -99,17 +98,23 @@ def _scan(photo: str, colours: Sequence[str], looks: Sequence[Look] | None) -> d
     except BadPhoto as error:
         return {"error": str(error)}
     findings = read_table(picture, colours, looks=looks or ())
-    if looks is None:
-        return summary(findings)
-    return summary(findings) | {"seen": [seen(card, longer_side) for card in findings.cards]}
+    return summary(findings) | ({} if looks is None else {"seen": seen(findings, longer_side)})
 
 
-def seen(card: SeenCard, longer_side: int) -> dict[str, Any]:
-    """What `--box` adds for each card. Its centre is in the pixels of the file."""
-    name = likeliest(card.names)
-    points = card.corners or [card.spot[:2]]
-    at = [round(sum(values) / len(points) * longer_side) for values in zip(*points, strict=True)]
-    return {"card": name and list(name.numbers), "at": at, "sure": card.sure_name is not None}
+def seen(findings: Findings, longer_side: int) -> list[dict[str, Any]]:
+    """What `--box` adds for each card. Its place is in the pixels of the file."""
+    from companion.sensing.photo.bare_cards import middles
+
+    outlines = [card.corners for card in findings.cards if card.corners]
+    places = dict(zip(outlines, middles(outlines), strict=True))
+    return [
+        {
+            "card": list(name.numbers) if (name := likeliest(card.names)) else None,
+            "at": [round(each * longer_side) for each in places.get(card.corners, card.spot[:2])],
+            "sure": card.sure_name is not None,
+        }
+        for card in findings.cards
+    ]
 
 
 def summary(findings: Findings) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 `find_cards` takes these steps:
 
-1. `outlines.py` finds the outlines whose four sides show. Those that agree give the table's tilt and a card's size.
-2. Each is straightened and compared with the box's looks (`faces.py`), which gives its chances (`naming.py`).
+1. `outlines.py` finds the outlines whose four sides show. Those that agree give a card's size and the tilt.
+2. Each is straightened and compared with the looks (`faces.py`), which gives its chances (`naming.py`).
 3. If that names few cards, or their edges are faint, the looks' print is sought without the help of edges.
 4. Any two edges at a right angle then suggest a card of that size which is partly covered.
 """
@@ -18,29 +18,28 @@ from companion.sensing.photo.bare_cards.faces import (
     HEIGHT,
     WIDTH,
     Face,
-    Gallery,
     align,
     frame,
     straighten,
     to_face,
     transform,
-    weigh,
 )
+from companion.sensing.photo.bare_cards.naming import LEAST_AGREEMENT, Gallery, weigh
 from companion.sensing.photo.bare_cards.outlines import (
     Array,
     Edges,
     Plane,
     area_of,
     contains,
-    fit_plane,
-    is_plausible,
     distinct,
+    fit_plane,
     grid_in,
+    is_plausible,
     paleness,
     rim_of,
     sample,
-    unlikeness,
     sides_of,
+    unlikeness,
 )
 from companion.sensing.photo.decoding import Picture
 from companion.sensing.photo.findings import Look, Numbers
@@ -62,17 +61,13 @@ class FoundCard:
     corners: Array  # four, clockwise, in pixels
     chances: dict[Numbers, float] = field(default_factory=dict)
 
-    @property
-    def centre(self) -> Array:
-        return transform(frame().mean(axis=0), np.linalg.inv(to_face(self.corners)))
-
 
 def find_cards(
     picture: Picture, looks: Sequence[Look], covered: Array | None = None, pointed: Sequence[Pixel] = ()
 ) -> list[FoundCard]:
     """Every card in the photo. Where two overlap, the one that shows more comes first.
 
-    `covered` masks what is known to be hidden, and `pointed` are pixels where a person says that a piece lies.
+    `covered` masks what is known to be hidden, and `pointed` are pixels where a person sees a piece.
     """
     search = _Search(picture, Gallery(looks), covered)
     search.run()
@@ -88,6 +83,16 @@ def cards_at(picture: Picture, points: Sequence[Pixel]) -> list[Array | None]:
         next((card.corners for card in cards if contains(card.corners, np.array(point))), None)
         for point in points
     ]
+
+
+def middles(outlines: Sequence[Sequence[Pixel]]) -> list[Pixel]:
+    """The middle of what shows of each card, given that the earlier ones lie on the later ones."""
+    corners, places = np.reshape(outlines, (-1, 4, 2)), []
+    for at, points in enumerate(grid_in(corners, np.linspace(0.05, 0.95, 10))):
+        shows = ~np.any([np.zeros((10, 10)), *(contains(above, points) for above in corners[:at])], axis=0)
+        x, y = points[shows if shows.any() else ~shows].mean(axis=0).tolist()
+        places.append((x, y))
+    return places
 
 
 def card_image(picture: Picture, corners: Array, covered: Array | None = None) -> bytes:
@@ -116,6 +121,10 @@ def _straighten_mask(hidden: Array, corners: Array, width: int = WIDTH, height: 
 class _Search:
     """The cards found so far, in the coordinates of `small`, which is `scale` times the picture's size."""
 
+    edges: Edges
+    whole: Array  # the outlines whose four sides show
+    clarity: Array  # of each of those
+
     def __init__(self, picture: Picture, gallery: Gallery, covered: Array | None) -> None:
         self.picture, self.gallery, self.scale = picture, gallery, min(1, _LONGER_SIDE / max(picture.shape))
         size = tuple(max(2, round(side * self.scale)) for side in picture.shape[1::-1])
@@ -141,7 +150,7 @@ class _Search:
                 clarity = other
             else:
                 self.edges, self.whole, self.clarity, self.plane = by_paleness
-        if self.gallery.looks:
+        if self.gallery.size:
             self._add_known(self._of_card_size())
             if (clarity > 0.8).sum() < (_ENOUGH if self.cards else 2 * _ENOUGH):
                 by_shape = self.edges.outlines_of_shape(self.gallery.aspect)
@@ -154,12 +163,12 @@ class _Search:
         for outline in self._of_card_size():
             if self._taken(outline[None])[0] < 0.35:
                 self._add_any(outline)
-        if self.plane:
-            self.partial = self.edges.outlines_on(self.plane)
-            if self.gallery.looks:
-                merits = self._merits(self.partial)
-                self._add_known(self.partial[np.argsort(-merits)[: min((merits > 0.2).sum(), 60)]])
+        for _ in range(2):
+            count = len(self.cards)
             self._add_partial()
+            if len(self.cards) == count or clarity.sum() >= _ENOUGH:
+                break
+            self._fit_plane()  # the cards just found tell the tilt better
 
     def look_at(self, point: Array) -> None:
         """Adds the likeliest outline around the point, on less evidence than is otherwise needed."""
@@ -181,7 +190,7 @@ class _Search:
         return np.asarray(self.clarity[self.plane.fits(self.whole)] if self.plane else self.clarity)
 
     def _fit_plane(self) -> None:
-        """A card that has been named counts for several. A large outline is likelier a card than its art is."""
+        """A card that was found counts for several, and a large outline for more than the art on it."""
         others = np.flatnonzero(self._taken(self.whole) < 0.35)[:40]
         outlines = np.array([*(card.corners for card in self.cards), *self.whole[others]])
         weights = np.r_[[5] * len(self.cards), self.clarity[others]] * np.sqrt([*map(area_of, outlines)])
@@ -190,13 +199,14 @@ class _Search:
         )
 
     def _try_sizes(self) -> None:
-        """Where few outlines agree, tries the size of each of the clearest, and keeps what finds most cards."""
-        seeds, sides, most = self.whole, np.sqrt([*map(area_of, self.whole)]), 0.0
-        for seed in np.argsort(-self.clarity * sides)[:4]:
+        """Where few outlines agree, tries the size of each of the clearest, and keeps the best."""
+        seeds, seed_clarity = self.whole, self.clarity
+        sides, most = np.sqrt([*map(area_of, seeds)]), 0.0
+        for seed in np.argsort(-seed_clarity * sides)[:4]:
             if most and self.plane and self.plane.fits(seeds[seed]):
                 continue
             is_alike = np.abs(np.log(sides / sides[seed])) < 0.15
-            outlines, clarity = seeds[is_alike][:20], self.clarity[is_alike][:20]
+            outlines, clarity = seeds[is_alike][:20], seed_clarity[is_alike][:20]
             for _ in range(3):  # each card found tells more about the tilt
                 plane = fit_plane(outlines, clarity, self.small.shape, within=0.16)
                 found, found_clarity = self.edges.clear_ones(
@@ -207,7 +217,8 @@ class _Search:
                     break
                 outlines, clarity = found[:20], found_clarity[:20]
             if (total := float(clarity * plane.fits(outlines) @ np.sqrt([*map(area_of, outlines)]))) > most:
-                most, self.plane, self.whole = total, plane, np.concatenate([outlines, seeds])
+                most, self.plane = total, plane
+                self.whole, self.clarity = np.r_[outlines, seeds], np.r_[clarity, seed_clarity]
 
     def _of_card_size(self) -> Array:
         return np.asarray(self.whole[self.plane.fits(self.whole)] if self.plane else self.whole)
@@ -234,15 +245,25 @@ class _Search:
         flat = self.plane.flatten(outline) if self.plane else outline
         lengths = np.linalg.norm(sides_of(flat), axis=1)
         card = FoundCard(np.roll(outline, int(lengths[::2].sum() > lengths[1::2].sum()), axis=0))
-        if self.gallery.looks:
+        if self.gallery.size:
             card = self._named(self.gallery.glance(self.small, self.hidden, outline[None])[1][0]) or card
         self._add(card)
 
     def _add_partial(self) -> None:
-        """Adds the outlines that show enough of an edge, with a border like that of the cards found."""
-        if not self.cards:
+        """Adds the cards whose outlines show only in part."""
+        if not self.plane:
             return
-        levels, evenness = self.edges.border(np.array([card.corners for card in self.cards]), 0 * self.hidden)
+        self.partial = self.edges.outlines_on(self.plane)
+        if self.gallery.size:
+            merits = self._merits(self.partial)
+            self._add_known(self.partial[np.argsort(-merits)[: min((merits > 0.2).sum(), 60)]])
+        if self.cards:
+            self._add_alike()
+
+    def _add_alike(self) -> None:
+        """Adds the outlines that show enough of an edge, with a border like that of the cards found."""
+        found, nothing = np.array([card.corners for card in self.cards]), np.zeros_like(self.hidden)
+        (levels, evenness), plainness = self.edges.border(found, nothing), self.edges.plainness(found)
         # One or two cards say less about the size of the others, so more of an edge must show.
         outlines, least = self.partial, 0.42 if len(self.cards) >= _ENOUGH else 0.6
         while True:
@@ -252,6 +273,9 @@ class _Search:
                 (level > 0.8 * levels.min())
                 & (level < 1.25 * levels.max())
                 & (even > np.median(evenness) - 0.22)
+            )
+            is_alike &= self.edges.plainness(outlines) < np.median(plainness) + 0.6 * np.maximum(
+                self._merits(outlines) - 0.25, 0
             )
             outlines = outlines[is_alike & self.edges.may_be_card(outlines, self.hidden)]
             if not len(outlines):
@@ -285,19 +309,25 @@ class _Search:
         return Face(straighten(self.picture, self.in_picture(outline)), hidden == 0)
 
     def _named(self, outline: Array) -> FoundCard | None:
-        """Fits the outline to the likeliest look and weighs its rivals. Returns None if no look is like it."""
+        """Fits the outline to the likeliest look and weighs its rivals. Returns None if none is like it."""
         seen = self._face(outline)
         first = self.gallery.ranked(seen)[0]
         likeness, moved = first.likeness, transform(frame(), align(seen, first.face, 15))
         fitted = transform(moved, np.linalg.inv(to_face(outline)))
-        if np.abs(moved - frame()).max() > 1.5 and is_plausible(fitted):
+        # The look must not drag an outline off its edges, as it could to match one digit of two.
+        own, new = self.edges.support(self.edges.snap(np.array([outline, fitted]), 2)).mean(axis=(1, 2))
+        if (
+            np.abs(moved - frame()).max() > 1.5
+            and is_plausible(fitted)
+            and (new > own - 0.15 or likeness < 0.3)
+        ):
             other = self._face(fitted)
             if (better := self.gallery.ranked(other)[0].likeness) > likeness:
                 likeness, seen, outline = better, other, fitted
         if likeness < 0.2:
             return None
         evidence = weigh(self.gallery, seen, self._broken(outline))
-        return FoundCard(outline, evidence.chances) if evidence.best.agreement > 0.14 else None
+        return FoundCard(outline, evidence.chances) if evidence.best.agreement > LEAST_AGREEMENT else None
 
     def _broken(self, outline: Array) -> Array:
         """The parts of the face that the gaps in its outline enclose."""

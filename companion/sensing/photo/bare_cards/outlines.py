@@ -117,19 +117,20 @@ def _corners(segments: Array, least_sine: float, widest_gap: float) -> _Corners:
     # How far along each segment it meets the line of each other one.
     run = ((starts * normals).sum(axis=1) - starts @ normals.T) / np.where(sines == 0, 1e-9, sines)
     after, before = run - lengths[:, None], -run.T
-    is_near = (
-        (after > -0.1 * lengths[:, None])
-        & (before > -0.1 * lengths)
-        & (np.maximum(after, before) < widest_gap)
-    )
+    widest = np.maximum(widest_gap, 1.5 * lengths)
+    is_near = (after > -0.1 * lengths[:, None]) & (after < widest[:, None])
+    is_near &= (before > -0.1 * lengths) & (before < widest)
     first, second = np.nonzero(is_near & (np.abs(sines) > least_sine))
     at = starts[first] + forward[first] * run[first, second, None]
     arms = np.stack([starts[first] - at, segments[second, 1] - at], axis=1)
     return _Corners(np.c_[first, second], at, arms, np.c_[after[first, second], before[first, second]])
 
 
-def _loops(corners: _Corners) -> Array:
-    """The outlines that four corners make, where each leads along a segment to the next."""
+def _chains(corners: _Corners) -> tuple[Array, Array]:
+    """The outlines that corners make where each leads along a segment to the next.
+
+    The first are closed loops of four corners. The second have two, and end where the longer arm does.
+    """
     first, second = corners.pairs.T
     is_clockwise = _cross(corners.arms[:, 1], corners.arms[:, 0]) > 0
 
@@ -146,7 +147,14 @@ def _loops(corners: _Corners) -> Array:
     )
     loops = np.c_[one[half], two[half], one[rest], two[rest]]
     loops = loops[loops.argmin(axis=1) == 0]  # each was found once from every corner
-    return np.asarray(corners.at[np.where(is_clockwise[loops[:, :1]], loops, loops[:, ::-1])])
+    closed = corners.at[np.where(is_clockwise[loops[:, :1]], loops, loops[:, ::-1])]
+    arms = np.stack([corners.arms[one, 0], corners.arms[two, 1]])
+    ends = (
+        np.stack([corners.at[one], corners.at[two]])
+        + _unit(arms) * np.linalg.norm(arms, axis=-1).max(axis=0)[:, None]
+    )
+    opened = np.stack([ends[0], corners.at[one], corners.at[two], ends[1]], axis=1)
+    return closed, np.where(is_clockwise[one, None, None], opened, opened[:, ::-1])
 
 
 @dataclass(frozen=True)
@@ -234,6 +242,30 @@ def _lines(reach: int) -> tuple[Array, Array]:
     return ends, through.reshape(len(ends), -1).T.astype(np.float32)
 
 
+def _are_best(outlines: Array, shown: Array, clarity: Array) -> Array:
+    """Which outlines no other accounts for better. They must be in order, with the clearest first."""
+    centres, areas = outlines.mean(axis=1), np.array([*map(area_of, outlines)])
+    is_near = np.linalg.norm(centres - centres[:, None], axis=-1) < 0.6 * np.sqrt(
+        np.maximum(areas, areas[:, None])
+    )
+    is_kept, cards_within = np.ones(len(outlines), bool), np.zeros(len(outlines))
+    for first, second in np.argwhere(np.triu(is_near, 1)).tolist():
+        if not (is_kept[first] and is_kept[second]):
+            continue
+        shared = overlap(outlines[first], outlines[second]) * areas[first]
+        likeness = shared / max(areas[first], areas[second])
+        cards_within[second] += clarity[first] > 0.85 and shared > 0.9 * areas[first] and likeness > 0.15
+        if (
+            likeness > 0.45
+            and shown[second] > shown[first] - 0.2
+            and contains(outlines[second], outlines[first], -1).all()
+        ):
+            is_kept[first] = False  # it is a frame in the art, or the inside of a border
+        elif likeness > 0.8 or shared > 0.92 * areas[second] or cards_within[second] > 1:
+            is_kept[second] = False  # it is the same less well fitted, a part of it, or a row of cards
+    return is_kept
+
+
 def paleness(picture: Picture) -> Array:
     """The weakest channel tells pale card from a bright cloth, and the curve lifts what is in shadow."""
     red, green, blue = cv2.split(picture)
@@ -245,7 +277,7 @@ def paleness(picture: Picture) -> Array:
 def unlikeness(picture: Picture) -> Array:
     """How far each pixel is from the table's colour, for cards that are neither paler nor darker than it."""
     table = np.median(picture[::16, ::16], axis=(0, 1))
-    return cv2.transform(cv2.absdiff(picture, (*table.tolist(), 0)), np.full((1, 3), 0.6))
+    return cv2.transform(cv2.absdiff(picture, np.full_like(picture, table)), np.full((1, 3), 0.6))
 
 
 class Edges:
@@ -253,6 +285,9 @@ class Edges:
 
     def __init__(self, picture: Picture, channel: Array) -> None:
         self._picture, self._channel = picture, channel
+        colours = picture[::2, ::2] // 43 @ np.array([36, 6, 1], np.uint8)
+        is_common = np.bincount(colours[::4, ::4].ravel(), minlength=256) > 0.03 * colours[::4, ::4].size
+        self._is_common = cv2.resize(is_common.view(np.uint8)[colours], channel.shape[::-1])
         smooth = cv2.GaussianBlur(channel.astype(np.float32), (3, 3), 0)
         self._slopes = cv2.merge([cv2.Sobel(smooth, -1, x, 1 - x, scale=1 / 8) for x in (1, 0)])
         found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD, 0.7, quant=1.5).detect(channel)[0]
@@ -262,11 +297,10 @@ class Edges:
     def whole_outlines(self, hidden: Array) -> tuple[Array, Array]:
         """The outlines of printed things, of any size, and how clear each is from 0 to 1."""
         at, arms = self._sharp_corners()
-        guessed = self._clearest(_parallelograms(at, arms[:, 0], arms[:, 1]), _MOST_FITTED // 2)
-        # Perspective moves the far sides of a parallelogram, and a short segment points only roughly.
-        outlines = np.concatenate(
-            [self.snap(guessed, 9), self.snap(self._clearest(_loops(self._corners), _MOST_FITTED), 5)]
-        )
+        closed, opened = _chains(self._corners)
+        guessed = self._clearest(np.r_[_parallelograms(at, arms[:, 0], arms[:, 1]), opened], _MOST_FITTED)
+        # Perspective moves the sides that were guessed, and a short segment points only roughly.
+        outlines = np.r_[self.snap(guessed, 9), self.snap(self._clearest(closed, _MOST_FITTED), 5)]
         return self.clear_ones(self.snap(outlines[is_plausible(outlines)], 2), hidden)
 
     def clear_ones(self, outlines: Array, hidden: Array) -> tuple[Array, Array]:
@@ -279,29 +313,11 @@ class Edges:
         is_whole[is_whole] = self.may_be_card(outlines[is_whole], hidden)
         # Art is often darker than its card's border, and a card is seldom darker than its table.
         clarity = shown * (0.4 + 0.6 * evenness**3) * np.where(self._contrast(outlines) > 0, 1, 0.75)
+        is_whole &= (clarity > 0.6 * clarity[is_whole].max(initial=0)) | (self.plainness(outlines) < 0.7)
         order = np.argsort(-clarity * is_whole)[: is_whole.sum()]
         order = order[distinct(outlines[order], 1.5)]
-        outlines, clarity, shown = outlines[order], clarity[order], shown[order]
-        areas = np.array([*map(area_of, outlines)])
-        is_near = (
-            np.linalg.norm(outlines.mean(axis=1) - outlines.mean(axis=1)[:, None], axis=-1)
-            < np.sqrt(areas) / 2
-        )
-        is_kept = np.ones(len(outlines), bool)
-        for first, second in np.argwhere(np.triu(is_near, 1)):
-            if not (is_kept[first] and is_kept[second]):
-                continue
-            inside = overlap(outlines[first], outlines[second])
-            likeness = inside * min(1, areas[first] / areas[second])
-            if (
-                likeness > 0.45
-                and shown[second] > shown[first] - 0.2
-                and contains(outlines[second], outlines[first], -1).all()
-            ):
-                is_kept[first] = False  # it is a frame in the art, or the inside of a border
-            elif likeness > 0.8 or inside * areas[first] > 0.92 * areas[second]:
-                is_kept[second] = False  # it is the same thing less well fitted, or a part of it
-        return outlines[is_kept], clarity[is_kept]
+        order = order[_are_best(outlines[order], shown[order], clarity[order])]
+        return outlines[order], clarity[order]
 
     def outlines_on(self, plane: Plane) -> Array:
         """Outlines of a card's size that fit two edges at a right angle. The corner itself may be covered."""
@@ -314,7 +330,7 @@ class Edges:
             sides = _unit(arms[fits]) * size[:, None]
             on_table.append(_parallelograms(at[fits], sides[:, 0], sides[:, 1]))
         outlines = _project(np.linalg.inv(plane.to_table), np.concatenate(on_table))
-        outlines = self.snap(self._clearest(outlines, 2 * _MOST_FITTED), 3)
+        outlines = self.snap(self.snap(self._clearest(outlines, 2 * _MOST_FITTED), 4), 2)
         return np.asarray(outlines[plane.fits(outlines)])
 
     def outlines_of_shape(self, aspect: float) -> Array:
@@ -357,7 +373,7 @@ class Edges:
         return np.asarray(slopes > np.maximum(_FAINTEST_EDGE, 0.15 * strong))
 
     def border(self, outlines: Array, hidden: Array) -> tuple[Array, Array]:
-        """The level just inside each outline's edge, and the share of its uncovered rim that has that level."""
+        """The level just inside each outline's edge, and how much of its uncovered rim has that level."""
         points = rim_of(outlines)[..., None, :] + np.c_[[1, 1.7, 2.4]] * _inward(outlines)[:, :, None, None]
         levels = sample(self._channel, points).max(axis=-1)  # a border may be only two pixels wide
         shows = sample(hidden, points[..., 1, :], outside=1) == 0
@@ -380,6 +396,12 @@ class Edges:
         )
         return np.asarray(is_printed & (shared.sum(axis=1) < 0.6))
 
+    def plainness(self, outlines: Array) -> Array:
+        """The share of each outline that has colours which are common in the photo, as a cloth's are."""
+        return np.asarray(
+            sample(self._is_common, grid_in(outlines, np.linspace(0.1, 0.9, 7)), 1).mean(axis=(1, 2))
+        )
+
     def _contrast(self, outlines: Array) -> Array:
         """How much paler than its surroundings each outline is, in levels a pixel across its edge."""
         slopes = self._across(outlines, np.zeros(1))
@@ -399,7 +421,11 @@ class Edges:
         across = 2 * _unit(runs)[:, None, ::-1] * np.array([(-1, 1), (1, -1)])
         levels = sample(self._channel, segments.mean(axis=1)[:, None] + across).astype(int)
         kinds = (np.arctan2(*runs.T) % (2 * np.pi) // 0.2).astype(int) * 64 + levels // 32 @ (8, 1)
-        worth = np.linalg.norm(runs, axis=1) * np.sqrt(np.abs(levels @ (1, -1)) / np.bincount(kinds)[kinds])
+        worth = (
+            np.linalg.norm(runs, axis=1)
+            * np.sqrt(np.abs(levels @ (1, -1)))
+            / np.bincount(kinds)[kinds] ** 0.75
+        )
         return np.asarray(segments[np.argsort(-worth)[:_MOST_SEGMENTS]])
 
     def _sharp_corners(self) -> tuple[Array, Array]:
@@ -413,7 +439,8 @@ class Edges:
     def _clearest(self, outlines: Array, most: int) -> Array:
         outlines = outlines[is_plausible(outlines)][: 20 * _MOST_FITTED]
         shown = self.support(outlines).mean(axis=(1, 2))
-        outlines = outlines[np.argsort(-shown)[: min((shown > 0.15).sum(), 3 * most)]]
+        outlines, shown = outlines[shown > 0.15], shown[shown > 0.15]
+        outlines = outlines[np.argsort(shown * (self.plainness(outlines) - 1.4))[: 3 * most]]
         return np.asarray(outlines[distinct(outlines, 2.5)[:most]])
 
     def _across(self, outlines: Array, offsets: Array) -> Array:
