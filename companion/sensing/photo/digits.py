@@ -1,7 +1,7 @@
 """Guesses a card or an igloo from its printed numbers, before the box has been shown it.
 
 A small network, which `tools/train_digits.py` trained on rendered type, marks each upright number from 2
-to 13. It is run on the picture at every likely turn. Its answer is only ever a guess for a person to confirm.
+to 13. It is run on the picture at every likely turn. Its answer is a guess for a person to confirm.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from companion.sensing import COUNTS
-from companion.sensing.photo.findings import Findings, Numbers
+from companion.sensing.photo.findings import CardName, Findings, Numbers, SeenCard
 
 Field = NDArray[np.float32]
 
@@ -30,6 +30,8 @@ _IGLOO_TURNS = 20
 # A card's next number usually lies 2 to 9 cells from the last. Anywhere else, its log odds are so much lower.
 _BESIDE, _APART = (abs(np.hypot(*np.mgrid[-9:10, -9:10]) - 5.5) <= 3.5).astype(np.uint8), 9.0
 _MOST_GUESSES = 3
+_LIKE_A_LOOK = 0.5
+_AGREEING_ODDS = 15  # under one first guess in twenty is wrong, and seldom in the same way as a look
 _MARKED = 4.5  # a dot or a line puts at least this between the log odds of 6 and of 9
 _LEAST_ODDS = -4.0  # with lower log odds than this, no number was seen at all
 
@@ -37,13 +39,21 @@ _LEAST_ODDS = -4.0  # with lower log odds than this, no number was seen at all
 def with_guesses(findings: Findings, deck: Sequence[Numbers]) -> Findings:
     """Adds guesses to each piece that the box is not sure of."""
     cards = (
-        replace(card, guesses=guess_card(card.image, deck)) if card.image and not card.sure_name else card
-        for card in findings.cards
+        _with_guesses(card, deck) if card.image and not card.sure_name else card for card in findings.cards
     )
     unsure = [igloo for igloo in findings.igloos if igloo.image and not igloo.sure_count]
     counts = iter(guess_counts([igloo.image for igloo in unsure], list(findings.by_count)))
     igloos = (replace(igloo, guesses=next(counts)) if igloo in unsure else igloo for igloo in findings.igloos)
     return replace(findings, cards=tuple(cards), igloos=tuple(igloos))
+
+
+def _with_guesses(card: SeenCard, deck: Sequence[Numbers]) -> SeenCard:
+    """A card that is likely a known one becomes sure if its digits say the same. A guess alone never does."""
+    guesses, names = guess_card(card.image, deck), card.names
+    if guesses and (chance := names.get(name := CardName(guesses[0]), 0)) > _LIKE_A_LOOK:
+        total = _AGREEING_ODDS * chance + 1 - chance
+        names = {each: names[each] * (_AGREEING_ODDS if each == name else 1) / total for each in names}
+    return replace(card, names=names, guesses=guesses)
 
 
 def guess_card(image: bytes, deck: Sequence[Numbers]) -> tuple[Numbers, ...]:

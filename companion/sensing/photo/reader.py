@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from companion.sensing import COUNTS
-from companion.sensing.photo.card_art import unlike_art
+from companion.sensing.photo.card_art import unlike_art, without_thalers
 from companion.sensing.photo.cards import cards_in_play, lay_out
 from companion.sensing.photo.circles import blur_of, distances, one_each
 from companion.sensing.photo.decoding import Picture
@@ -105,8 +105,9 @@ def _read(picture: Picture, named: Named, colours: Sequence[str], hues: Mapping[
     igloos, spare = _pair(pieces, colours, hues)
     if not _shows_colours(picture):
         igloos = [replace(igloo, colours={}, hue=None, other_colour=None) for igloo in igloos]
+    thalers = [igloo.thaler for igloo in igloos if igloo.thaler]
     cards = (
-        replace(seen, corners=seen.corners or pieces.corners(card.outlines[0]))
+        without_thalers(replace(seen, corners=seen.corners or pieces.corners(card.outlines[0])), thalers)
         for seen, card in zip(named.cards, pieces.layout.cards, strict=True)
     )
     return Findings(tuple(cards), tuple(igloos), tuple(_find_troubles(pieces, spare)))

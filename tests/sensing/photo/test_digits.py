@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from companion.sensing import COUNTS
-from companion.sensing.photo.digits import guess_card, guess_counts
+from companion.sensing.photo.digits import guess_card, guess_counts, with_guesses
+from companion.sensing.photo.findings import CardName, Findings, SeenCard, Spot
 from firmware.emulated.tables import art
 from firmware.emulated.tables.layout import DECK, Card
 
@@ -23,6 +24,12 @@ def underside(count, degrees):
     return png(cv2.warpAffine(base, turn, (320, 320), borderMode=cv2.BORDER_REPLICATE), 64)
 
 
+def face_of(numbers):
+    """It is upside down."""
+    face = art.card_face(Card(numbers, 1, 0, 1, 28 + 42j, 26j, 0), np.random.default_rng(0), box=2).picture
+    return png(np.rot90(face[..., :3], 2).copy(), 200)
+
+
 def test_every_igloo_is_guessed_at_any_turn_with_6_and_9_told_apart():
     guesses = guess_counts([underside(count, 53 * count) for count in COUNTS])
     assert [each[0] for each in guesses] == list(COUNTS)
@@ -35,8 +42,7 @@ def test_a_count_that_is_known_to_be_elsewhere_is_not_guessed_and_nor_is_a_blank
 
 @pytest.mark.parametrize("numbers", [(4,), (12,), (6, 7), (10, 11), (3, 4, 5)])
 def test_a_card_is_guessed_upside_down(numbers):
-    face = art.card_face(Card(numbers, 1, 0, 1, 28 + 42j, 26j, 0), np.random.default_rng(0), box=2).picture
-    assert guess_card(png(np.rot90(face[..., :3], 2).copy(), 200), DECK)[0] == numbers
+    assert guess_card(face_of(numbers), DECK)[0] == numbers
 
 
 def test_a_9_with_no_mark_gets_no_guess_unless_the_6_is_elsewhere():
@@ -45,3 +51,13 @@ def test_a_9_with_no_mark_gets_no_guess_unless_the_6_is_elsewhere():
         cv2.putText(base, "9", (22, 43), cv2.FONT_HERSHEY_SIMPLEX, 1, (20, 20, 20), 2, cv2.LINE_AA), 64
     )
     assert (guess_counts([nine]), guess_counts([nine], taken=[6])[0][0]) == ([()], 9)
+
+
+@pytest.mark.parametrize(
+    ("likely", "is_sure"), [({(4,): 0.6}, True), ({(5,): 0.85}, False), ({(4,): 0.3}, False), ({}, False)]
+)
+def test_digits_make_a_card_sure_only_together_with_a_look(likely, is_sure):
+    names = {CardName(numbers): chance for numbers, chance in likely.items()}
+    findings = Findings((SeenCard(Spot(0, 0, 0), names, image=face_of((4,))),), (), ())
+    (card,) = with_guesses(findings, DECK).cards
+    assert (card.guesses[0], card.sure_name is not None) == ((4,), is_sure)
