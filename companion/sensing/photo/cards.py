@@ -56,14 +56,7 @@ class CardLayout:
 
     @cached_property
     def is_whole(self) -> bool:
-        """Whether nine cards were read, with no gap, and none so far out that it may be a won one."""
-        centres = np.array([card.centre for card in cards_in_play(self.cards)])
-        if len(centres) < _IN_PLAY:
-            return False
-        places = (centres - centres.mean(axis=0)) @ [1, 1j]
-        in_turn = places[np.argsort(np.angle(places))]
-        far, steps = np.abs(places), np.abs(in_turn - np.roll(in_turn, 1))
-        return bool(far.max() < 1.4 * np.median(far) and steps.max() < 1.55 * np.median(steps))
+        return ring_of(np.reshape([card.centre for card in self.cards], (-1, 2))) is not None
 
     def distance_to_unread(self, point: Floats) -> float:
         """Only an unread card's inner part is marked. With all nine read, it is likely just the cloth."""
@@ -104,6 +97,18 @@ def _with_stickers(
     chances = _chances(np.log(own + 1e-9) + np.log(own.sum(axis=0) - own + 0.25))
     order = np.argsort(-chances)
     return [Card(outlines[n, each], chances[n, each]) for n, each in enumerate(order)], (likeness, usual)
+
+
+def ring_of(centres: Floats) -> tuple[Floats, float] | None:
+    """The middle and the reach of the nine in play, unless there is a gap or one may be a won card."""
+    if len(centres) < _IN_PLAY:
+        return None
+    nine = centres[np.argsort(np.linalg.norm(centres - np.median(centres, axis=0), axis=1))[:_IN_PLAY]]
+    places = (nine - nine.mean(axis=0)) @ [1, 1j]
+    in_turn = places[np.argsort(np.angle(places))]
+    reach, steps = 1.4 * float(np.median(np.abs(places))), np.abs(in_turn - np.roll(in_turn, 1))
+    is_whole = np.abs(places).max() < reach and steps.max() < 1.55 * np.median(steps)
+    return (nine.mean(axis=0), reach) if is_whole else None
 
 
 def cards_in_play(cards: Sequence[Card]) -> list[Card]:

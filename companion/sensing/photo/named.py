@@ -6,6 +6,7 @@ From here on, the reader treats a bare piece and a stickered one alike.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from companion.sensing import COUNTS
 from companion.sensing.photo.bare_cards import card_image, find_cards
 from companion.sensing.photo.bare_igloos import find_undersides, igloo_image
+from companion.sensing.photo.cards import ring_of
 from companion.sensing.photo.decoding import Picture
 from companion.sensing.photo.earlier import spot_round, with_earlier_names
 from companion.sensing.photo.findings import SURE, CardName, Look, Point, SeenCard, Spot, likeliest
@@ -137,7 +139,8 @@ def find_named(
             cards += _bare_cards(picture, card_tags, looks, igloos, taps)
             spots = [spot_round(on_ellipse(igloo.rim, circle(np.zeros(2), 1.0)) / side) for igloo in igloos]
             cards = with_earlier_names(cards, earlier, spots, looks)
-        return Named(picture.shape, card_tags, igloo_tags, cards, igloos, radius, looks)
+        named = Named(picture.shape, card_tags, igloo_tags, cards, igloos, radius, looks)
+        return _without_cloth(named) if may_be_bare and igloos and not taps else named
 
     likely = stickered + [igloo for igloo in bare if _is_likely(igloo, stickered + bare)]
     named = with_cards(likely)
@@ -202,6 +205,18 @@ def _real_igloos(named: Named, likely: Sequence[NamedIgloo]) -> list[NamedIgloo]
     fitting = [igloo for igloo in bare if igloo in known or abs(radii[igloo] / usual - 1) < _SAME_SIZE]
     # A faint disc that was tapped on a card is more likely that card's number.
     return [igloo for igloo in fitting if igloo.evidence > 0 or igloo.is_known or igloo in free]
+
+
+def _without_cloth(named: Named) -> Named:
+    """Where nine named cards make a whole ring, an outline among them that matches no look is the cloth."""
+    centres = named.camera.on_table(np.reshape(named.places[: len(named.cards)], (-1, 2)))
+    has_name = np.array(
+        [card.sticker is not None or bool(likeliest(card.names)) for card in named.cards], bool
+    )
+    if has_name.all() or (ring := ring_of(centres[has_name])) is None:
+        return named
+    is_card = has_name | (np.linalg.norm(centres - ring[0], axis=1) > ring[1])
+    return replace(named, cards=list(compress(named.cards, is_card)))
 
 
 def _narrowness(outline: Floats) -> float:
