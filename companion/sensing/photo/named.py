@@ -146,7 +146,8 @@ def find_named(
     named = with_cards(likely)
     if not bare:
         return named
-    real = stickered + _real_igloos(replace(named, igloos=stickered + bare), likely)
+    # The camera's height comes from an igloo, so a doubtful one must do if there is no other.
+    real = stickered + _real_igloos(named if likely else replace(named, igloos=bare), bare, likely)
     # The cards are read again if their numbers may have been masked, or an igloo may not have been.
     return named if real == likely else with_cards(real)
 
@@ -185,9 +186,9 @@ def _is_likely(igloo: NamedIgloo, all_found: Sequence[NamedIgloo]) -> bool:
     return igloo.evidence > 0 and igloo.pixels > _SMALLER * max(each.pixels for each in nearest)
 
 
-def _real_igloos(named: Named, likely: Sequence[NamedIgloo]) -> list[NamedIgloo]:
+def _real_igloos(named: Named, bare: list[NamedIgloo], likely: Sequence[NamedIgloo]) -> list[NamedIgloo]:
     """The bare igloos that have an igloo's size and tilt, rather than being art or crockery."""
-    bare, cards = [igloo for igloo in named.igloos if igloo.image], named.cards_from_above
+    cards = named.cards_from_above
     if max(len(cards), len(named.card_tags)) < _FEWEST_CARDS:
         return [igloo for igloo in bare if igloo in likely or igloo.evidence <= 0]
     radii = {igloo: named.radius_of(igloo.rim) for igloo in bare}
