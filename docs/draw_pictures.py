@@ -98,7 +98,9 @@ def save(name: str, *screens: Image.Image) -> None:
 def take_photo(page: Page, stakes: list[Stake], *troubles: str) -> None:
     with page.expect_file_chooser() as camera:
         tap(page, "Take a photo")
-    photo = draw_table(CARDS, stakes, ["red", "green", "violet"], seed=0, easy=True, troubles=troubles, box=2).jpeg
+    photo = draw_table(
+        CARDS, stakes, ["red", "green", "violet"], seed=0, easy=True, troubles=troubles, box=2
+    ).jpeg
     camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo})
 
 

@@ -210,18 +210,16 @@ class Evidence:
         # Where all the rivals are alike, a difference is likelier a stray mark than another card.
         zones = [blur(best.difference(rival), 3) for rival in self.rivals]
         weight = 0.4 + 2 * np.max([each / (each.max() + 1e-9) for each in zones] or [1], axis=0)
-        shading = best.shading_error(self.shows) / max(0.25, 0.15 * lead - 0.08)
+        shading = best.shading_error(self.shows) / max(0.22, 0.15 * lead - 0.08)
         if self._visible < 0.8 and self._telling.mean() > _LOOKALIKE:
             # All that shows of an unknown lookalike may be one small mark, anywhere in the print.
             weight, lead = np.maximum(weight, best.printed), min(lead, 3.2) * (1 + self._visible) / 2
         pattern = (best.mismatch(self.shows) * np.minimum(weight, 1)).max() / (0.27 + 0.085 * lead)
-        # A picture that no other of many cards resembles is known even in a harsh light.
+        # A busy picture that no other of many cards resembles is known even in a harsh light.
         is_unique = self._unmet < 0.015 and all(each.agreement < 0.45 for each in self.rivals)
-        return float(
-            max(pattern / 2.2, shading / 1.5)
-            if is_unique and best.agreement > 0.85
-            else max(pattern, shading)
-        )
+        if is_unique and best.printed.mean() > 0.35 and best.agreement > 0.85:
+            return float(max(pattern / 2.2, shading / 1.5))
+        return float(max(pattern, shading))
 
     def _odds_under_cover(self) -> float:
         """The odds of an unknown card that differs from the look only where one of the two is covered."""
