@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _ADVICE = {
     "no-igloo": "No overturned igloo is in sight.",
     "upright": "An igloo is still upright by a card. Turn it over.",
-    "unread": "An overturned igloo's sticker cannot be read. Take the photo from above it.",
+    "unread": "An overturned igloo's underside cannot be read. Take the photo from above it.",
     "lone-thaler": "A thaler lies by a card with no igloo. Lay it against its igloo.",
     "cropped": "The table runs out of the picture. Step back.",
     "blurred": "Part of the table is blurred. Hold still, and do not use portrait mode.",

@@ -53,7 +53,11 @@ def test_a_visitor_first_scores_a_round_from_the_drawn_table(visitor):
     expect(visitor.part("The table").locator("img")).to_be_in_viewport(ratio=1)
     visitor.check_layout("demo-first")
     phone.get_by_role("button", name="Take a photo").click()
-    expect(phone.locator(".marker")).to_have_count(7, timeout=120_000)  # the cradle is calibrating
+    expect(visitor.part("The table")).to_contain_text(
+        "Check what it read", timeout=120_000
+    )  # it is calibrating
+    phone.get_by_role("button", name="Yes, all right").click()
+    expect(phone.locator(".marker")).to_have_count(7)
     expect(visitor.part("The table")).to_contain_text("Who wins?")
     visitor.check_layout("demo-photo")
     phone.get_by_role("button", name="Who wins?").click()

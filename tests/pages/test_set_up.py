@@ -63,14 +63,10 @@ def test_the_thalers_and_the_numbers_are_in_sight_once_a_card_is_chosen(table, w
         phone.page.get_by_role("button", name=card, exact=True).tap()
 
 
-def test_the_stickers_are_offered_at_the_door_and_at_set_up(serve, open_phone):
-    server = serve()
-    phone = open_phone(server.url, width=320, height=664, locale="fr")
+def test_the_stickers_are_offered_on_the_boxs_page(table):
+    phone = table.phone(width=320, height=664, locale="fr")
+    phone.go(f"{table.server.url}/tables/1/box")
+    phone.page.get_by_text("Imprimer les autocollants").tap()
     sheet = phone.page.get_by_role("link", name="Feuille A4")
     expect(sheet).to_have_attribute("href", "/tables/1/stickers-a4.pdf")
-    phone.check_layout("home-stickers", whole=True)
-    phone.go(server.join_link)
-    phone.set_up()
-    phone.page.get_by_text("Imprimer les autocollants").tap()
-    expect(sheet).to_have_attribute("href", "/tables/1/stickers-a4.pdf")
-    phone.check_layout("setup-stickers", whole=True)
+    phone.check_layout("box-stickers", whole=True)

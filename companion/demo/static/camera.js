@@ -5,7 +5,7 @@ const phone = /** @type {HTMLIFrameElement} */ (document.querySelector("iframe")
 /** @param {Event} event */
 async function shoot(event) {
   const input = /** @type {HTMLInputElement} */ (event.target);
-  if (!input.matches("input[capture]")) return;
+  if (!input.matches("input[type=file][accept^=image]")) return;
   event.preventDefault();
   const inside = /** @type {typeof window} */ (phone.contentWindow); // the page knows only its own kind of file
   const [roll, jpeg] = [new inside.DataTransfer(), await (await fetch("/_demo/table.jpg")).blob()];

@@ -28,7 +28,7 @@ function drawnTable() {
   const { game, check, busy } = view.table;
   const isShown = check && !check.staking && !busy && !game.state.ending;
   return isShown && h("section.panel.drawn", { "data-key": "drawn", "aria-label": t("The table") },
-    h("h2", {}, check.look.picture ? t("Each claim is drawn on the photo. Tap “Who wins?” on the phone.")
+    h("h2", {}, check.look.naming ? t("It has not met these pieces before. Check what it read, on the phone.") : check.look.picture ? t("Each claim is drawn on the photo. Tap “Who wins?” on the phone.")
       : t("The players have staked, and turned their igloos over. Tap “Take a photo” on the phone.")),
     h("img", { src: `/_demo/table.jpg?${encodeURIComponent(view.round)}`, alt: t("A drawn table, with nine cards and some overturned igloos") }),
     h("button.to-phone", { onclick: showPhone }, t("To the phone")),

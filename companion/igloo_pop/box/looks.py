@@ -24,8 +24,11 @@ class Looks:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        if (about := folder / FORMAT_FILE).exists() and about.read_bytes() != json.dumps(FORMAT).encode():
-            raise StorageError(f"{about} is damaged, or needs a newer Igloo Companion.")
+        with contextlib.suppress(
+            OSError, ValueError, LookupError, TypeError
+        ):  # the pictures are what matters
+            if json.loads((folder / FORMAT_FILE).read_bytes())["version"] != FORMAT["version"]:
+                raise StorageError(f"The pictures in {folder} need a newer Igloo Companion.")
         paths = (file.relative_to(folder).as_posix() for file in folder.glob("*/*/*.png"))
         self.all = {path: look for path in sorted(paths) if (look := look_at(path))}  # without their images
         self.shown: dict[str, Photo] = {}  # by id, the latest photos of "Show me your box"

@@ -69,7 +69,9 @@ def guess_counts(images: Sequence[bytes], taken: Sequence[int] = ()) -> list[tup
     odds = [dict(zip(COUNTS, _igloo_odds(_grey(image)).tolist(), strict=True)) for image in images]
     guesses: dict[int, tuple[int, ...]] = {}
     for igloo in sorted(range(len(images)), key=lambda at: -max(odds[at].values())):
-        free = {(count,): odd for count, odd in odds[igloo].items() if count not in taken}
+        free: dict[Numbers, float] = {
+            (count,): odd for count, odd in odds[igloo].items() if count not in taken
+        }
         guesses[igloo] = tuple(count for (count,) in _ranked(free))
         taken = [*taken, *guesses[igloo][:1]]
     return [guesses[igloo] for igloo in range(len(images))]

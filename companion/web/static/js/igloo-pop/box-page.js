@@ -57,9 +57,8 @@ function showing() {
     h("h1", {}, t("Show me your box")),
     h("p", {}, t("You need not do this: I learn your cards and igloos as you play. To teach me all at once, lay out about a dozen at a time, apart from each other. Turn the igloos over.")),
     h("p", {}, h("b", {}, t("I know {cards} of {deck} cards, and {igloos} of {counts} igloos.", { cards: known("card"), deck: page.deck.length, igloos: known("igloo"), counts: COUNTS.length }))),
-    h("div.row", {},
-      h("button.go.grow", { disabled: local.isBusy, onclick: () => show(true) }, local.isBusy ? t("Reading the photo…") : t("Take a photo")),
-      h("button", { disabled: local.isBusy, onclick: () => show(false) }, t("Choose a photo"))));
+    h("button.go", { disabled: local.isBusy, onclick: () => show(true) }, local.isBusy ? t("Reading the photo…") : t("Take a photo")),
+    h("button", { disabled: local.isBusy, onclick: () => show(false) }, t("Choose a photo")));
 }
 
 /** @param {import("./naming.js").Unnamed} unnamed */

@@ -70,7 +70,7 @@ export function scoredPicture({ check, game, playing }) {
     const button = h("span.marker", { "data-colour": colour }, h("span.row", {}, thaler(colour), h("b", {}, igloo)), h("small", {}, cardName(card)));
     return { spot: picture.spots[igloo], button };
   }));
-  return h("section.look", { "data-key": "scored", "aria-label": t("Photo") }, wholePicture(picture, markers, []));
+  return h("section.stack", { "data-key": "scored", "aria-label": t("Photo") }, wholePicture(picture, markers, []));
 }
 
 /** @param {Context} context @param {string} picture @param {number[]} at */
