@@ -25,10 +25,9 @@ import cv2
 from benchmarks.markdown import Table
 from benchmarks.stickers import SCAN_AND_SAY_PEAK, marks
 from companion.cli.learn import looks_from, read_taps
-from companion.cli.scan import open_photo, seen, summary
+from companion.cli.scan import open_photo, read
 from companion.sensing.photo.findings import ALL_COLOURS, Look
 from companion.sensing.photo.looks import box_file
-from companion.sensing.photo.reader import read_table
 
 Json = dict[str, Any]
 
@@ -49,8 +48,7 @@ _TWELVE_MEGAPIXELS = (4032, 3024)
 
 def _scan(photo: Path, answer: Json, looks: Sequence[Look]) -> Json:
     picture, longer_side = open_photo(photo)
-    findings = read_table(picture, answer.get("colours", ALL_COLOURS), looks=looks)
-    return summary(findings) | {"seen": seen(findings, longer_side)}
+    return read(picture, longer_side, answer.get("colours", ALL_COLOURS), looks)
 
 
 def _is_card(card: Json, truth: Json | list[int]) -> bool:

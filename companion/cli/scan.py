@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from companion.sensing import COUNTS
 from companion.sensing.parallel import use_one_thread
 from companion.sensing.photo import MAX_PHOTO_BYTES, BadPhoto
 from companion.sensing.photo.findings import (
@@ -22,7 +23,7 @@ from companion.sensing.photo.findings import (
     likeliest,
 )
 from companion.sensing.photo.looks import read_box_file
-from companion.sensing.photo.stickers import STANDARD
+from companion.sensing.photo.stickers import STANDARD, card_of
 
 if TYPE_CHECKING:
     from companion.sensing.photo.decoding import Picture
@@ -91,14 +92,28 @@ def open_photo(path: Path) -> tuple["Picture", int]:
 
 
 def _scan(photo: str, colours: Sequence[str], looks: Sequence[Look] | None) -> dict[str, Any]:
-    from companion.sensing.photo.reader import read_table
 
     try:
         picture, longer_side = open_photo(Path(photo))
     except BadPhoto as error:
         return {"error": str(error)}
+    return read(picture, longer_side, colours, looks)
+
+
+def read(
+    picture: "Picture", longer_side: int, colours: Sequence[str], looks: Sequence[Look] | None
+) -> dict[str, Any]:
+    """`longer_side` is that of the photo's file, in pixels. Without a box, `looks` is None."""
+    from companion.sensing.photo.digits import with_guesses
+    from companion.sensing.photo.reader import read_table
+
     findings = read_table(picture, colours, looks=looks or ())
-    return summary(findings) | ({} if looks is None else {"seen": seen(findings, longer_side)})
+    if looks is None:
+        return summary(findings)
+    deck = {look.numbers for look in looks if look.kind == "card"}
+    deck.update(name.numbers for name in map(card_of, range(STANDARD)) if name)
+    findings = with_guesses(findings, [numbers for numbers in sorted(deck) if set(numbers) <= set(COUNTS)])
+    return summary(findings) | {"seen": seen(findings, longer_side)}
 
 
 def seen(findings: Findings, longer_side: int) -> list[dict[str, Any]]:

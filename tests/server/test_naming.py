@@ -1,10 +1,15 @@
 """The table names what its box does not know, and the box learns from that. The findings are made up."""
 
+import shutil
 import uuid
+from pathlib import Path
 
 import pytest
 
+from companion.igloo_pop.box.looks import Looks
 from companion.sensing.photo.findings import CardName, Findings, SeenCard, SeenIgloo, Spot
+from companion.sensing.photo.looks import read_box_file
+from companion.storage.errors import StorageError
 from tests.records import claim, correct, redo, resolve, undo
 from tests.released.folders import restore
 from tests.server.test_look import eye_of
@@ -243,6 +248,15 @@ def test_the_box_is_shown_fixed_copied_and_restored(app, family):
     assert app.parts.at(other.id).box.looks.read() == app.box.looks.read()
     restore(app.owner, backup)
     assert family.learnt() == {"igloo 0": [7], "card 0": [4, 5]}
+
+
+def test_the_frozen_box_opens_as_a_tables_and_a_newer_one_is_refused(tmp_path):
+    frozen = Path(__file__).parents[1] / "released" / "box-1.zip"
+    shutil.unpack_archive(frozen, tmp_path)
+    assert Looks(tmp_path).read() == read_box_file(frozen) != []
+    (tmp_path / "looks.json").write_text('{"format": "igloo-looks", "version": 2}')
+    with pytest.raises(StorageError, match="newer"):
+        Looks(tmp_path)
 
 
 def test_a_piece_keeps_its_latest_five_looks(app, family):

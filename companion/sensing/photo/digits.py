@@ -49,19 +49,23 @@ def with_guesses(findings: Findings, deck: Sequence[Numbers]) -> Findings:
 
 def _with_guesses(card: SeenCard, deck: Sequence[Numbers]) -> SeenCard:
     """A card that is likely a known one becomes sure if its digits say the same. A guess alone never does."""
-    guesses, names = guess_card(card.image, deck), card.names
-    if guesses and (chance := names.get(name := CardName(guesses[0]), 0)) > _LIKE_A_LOOK:
+    scores, names = _card_scores(card.image, deck), card.names
+    guesses = _ranked(scores)
+    if (
+        guesses
+        and scores[guesses[0]] > 0
+        and (chance := names.get(name := CardName(guesses[0]), 0)) > _LIKE_A_LOOK
+    ):
         total = _AGREEING_ODDS * chance + 1 - chance
         names = {each: names[each] * (_AGREEING_ODDS if each == name else 1) / total for each in names}
     return replace(card, names=names, guesses=guesses)
 
 
-def guess_card(image: bytes, deck: Sequence[Numbers]) -> tuple[Numbers, ...]:
-    """The cards of the deck that a look's picture may show, the likeliest first."""
+def _card_scores(image: bytes, deck: Sequence[Numbers]) -> dict[Numbers, float]:
+    """For each card of the deck, the log odds that a look's picture shows its numbers."""
     sizes = [_resized(_grey(image), pixels) for pixels in _CARD_PIXELS]
     maps = [_log_odds([np.rot90(grey, turn)])[0] for grey in sizes for turn in range(4)]
-    scores = {numbers: max(_together(odds, numbers) for odds in maps) for numbers in deck}
-    return _ranked(scores)
+    return {numbers: max(_together(odds, numbers) for odds in maps) for numbers in deck}
 
 
 def guess_counts(images: Sequence[bytes], taken: Sequence[int] = ()) -> list[tuple[int, ...]]:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from companion.sensing import COUNTS
-from companion.sensing.photo.digits import guess_card, guess_counts, with_guesses
+from companion.sensing.photo.digits import guess_counts, with_guesses
 from companion.sensing.photo.findings import CardName, Findings, SeenCard, Spot
 from firmware.emulated.tables import art
 from firmware.emulated.tables.layout import DECK, Card
@@ -30,6 +30,11 @@ def face_of(numbers):
     return png(np.rot90(face[..., :3], 2).copy(), 200)
 
 
+def guessed(numbers, names=None):
+    card = SeenCard(Spot(0, 0, 0), names or {}, image=face_of(numbers))
+    return with_guesses(Findings((card,), (), ()), DECK).cards[0]
+
+
 def test_every_igloo_is_guessed_at_any_turn_with_6_and_9_told_apart():
     guesses = guess_counts([underside(count, 53 * count) for count in COUNTS])
     assert [each[0] for each in guesses] == list(COUNTS)
@@ -42,7 +47,7 @@ def test_a_count_that_is_known_to_be_elsewhere_is_not_guessed_and_nor_is_a_blank
 
 @pytest.mark.parametrize("numbers", [(4,), (12,), (6, 7), (10, 11), (3, 4, 5)])
 def test_a_card_is_guessed_upside_down(numbers):
-    assert guess_card(face_of(numbers), DECK)[0] == numbers
+    assert guessed(numbers).guesses[0] == numbers
 
 
 def test_a_9_with_no_mark_gets_no_guess_unless_the_6_is_elsewhere():
@@ -57,7 +62,5 @@ def test_a_9_with_no_mark_gets_no_guess_unless_the_6_is_elsewhere():
     ("likely", "is_sure"), [({(4,): 0.6}, True), ({(5,): 0.85}, False), ({(4,): 0.3}, False), ({}, False)]
 )
 def test_digits_make_a_card_sure_only_together_with_a_look(likely, is_sure):
-    names = {CardName(numbers): chance for numbers, chance in likely.items()}
-    findings = Findings((SeenCard(Spot(0, 0, 0), names, image=face_of((4,))),), (), ())
-    (card,) = with_guesses(findings, DECK).cards
+    card = guessed((4,), {CardName(numbers): chance for numbers, chance in likely.items()})
     assert (card.guesses[0], card.sure_name is not None) == ((4,), is_sure)

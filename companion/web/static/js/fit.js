@@ -10,6 +10,6 @@ export function fit(box) {
   const parts = [box, ...box.querySelectorAll(".name")];
   for (let percent = 100; percent >= SMALLEST_PERCENT; percent -= 5) {
     box.style.setProperty("--fit", String(percent / 100));
-    if (box.scrollHeight <= box.clientHeight + 1 && parts.every((part) => part.scrollWidth <= part.clientWidth + 1)) return;
+    if (box.scrollHeight <= box.clientHeight + 1 && parts.every((part) => part.scrollWidth <= part.clientWidth + Number(part === box))) return;
   }
 }
