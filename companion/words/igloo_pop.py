@@ -19,6 +19,8 @@ REFUSALS = {
     "named-twice": sentence(
         "Only one igloo holds {igloo} beads. Look again at the two that have that number."
     ),
+    "photo-gone": sentence("That photo is no longer there. Take it again."),
+    "two-colours": sentence("A player has only one colour."),
     "nothing-there": sentence(
         "No card or overturned igloo shows there. Tap its middle, or enter it by hand."
     ),

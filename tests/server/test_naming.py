@@ -101,6 +101,29 @@ def test_undoing_the_photo_unlearns_it_and_putting_it_back_learns_it_again(app, 
     assert family.learnt() == FIRST_ROUND
 
 
+def test_a_second_photo_keeps_what_the_first_taught(app, family):
+    family.first_round()
+    for _ in range(5):
+        family.photograph([card(0, (7,)), card(1, (4, 5))], [igloo(0, 0, "red", 7), igloo(1, 1, "green", 4)])
+    assert (app.play(resolve()).status_code, family.learnt()) == (201, FIRST_ROUND)
+
+
+def test_renaming_the_card_of_one_igloo_asks_about_the_other_that_is_on_it(app, family):
+    family.photograph([card(0, known=(7,))], [igloo(0, 0, "red", known=7), igloo(1, 0, "green", known=8)])
+    app.play(correct(family.revision_of(8), claim(1, [8], 8)))
+    assert family.eye.questions() == [(7, "unsure", "card")]
+    app.supply("place", igloo=7, card=[8], player=0)
+    assert (family.eye.questions(), family.learnt()) == ([], {"card 0": [8]})
+
+
+def test_an_answer_after_a_restart_asks_for_the_photo_again(app, family, open_app):
+    family.photograph([card(0)], [igloo(0, 0, "red")])
+    picture = family.eye.look["naming"]["picture"]
+    app.close()
+    family.app = open_app(app.data)
+    assert family.name({0: [7]}, {0: 7}, picture).json["code"] == "photo-gone"
+
+
 def test_a_corrected_claim_corrects_its_looks_and_its_marker(app, family):
     family.first_round()
     app.play(correct(family.revision_of(7), claim(0, [8], 6)))
@@ -183,6 +206,7 @@ def test_a_colour_that_nobody_chose_goes_to_whoever_plays_it(app, family):
     igloos = [igloo(0, 0, None, known=7, other_colour="yellow"), igloo(1, 0, "red", known=8)]
     family.photograph([card(0, known=(7,))], igloos)
     assert family.asked() == [("thaler", "yellow")]
+    assert family.name(yellow=1, blue=1).json["code"] == "two-colours"
     family.name(yellow=1)
     assert [player["colour"] for player in app.view()["game"]["players"]] == ["red", "yellow", "violet"]
     assert sorted(app.claims()) == [(0, [7], 8), (1, [7], 7)]

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from companion.igloo_pop.box.looks import Looks
 from companion.igloo_pop.check.sightings import Sighting
 from companion.rules.igloo_pop.events import Claim
 from companion.sensing.photo.findings import SURE, Findings, Look, Numbers, SeenIgloo, likeliest
+from companion.sensing.photo.looks import path_of
 from companion.table.live_game import LiveGame
 
 _log = logging.getLogger(__name__)
@@ -29,7 +31,7 @@ class LookKeeper:
     def __init__(self, game: LiveGame, looks: Looks) -> None:
         self._log, self._looks, self._prefix = game.log, looks, f"game{game.id}-"
         self._photos: dict[str, _Photo] = {}
-        self._taught: dict[tuple[str, int], Look] = {}  # from those photos, by kind and claim
+        self._taught: dict[tuple[str, str], Look] = {}  # by those photos, under its kind and its origin
         self._claimed_before: dict[str, Numbers | None] = {}
 
     def note(self, picture: str, read: Findings, named: Findings) -> None:
@@ -43,22 +45,23 @@ class LookKeeper:
         for seen in sightings:
             if seen.claim and not seen.is_gone and (photo := self._photos.get(seen.picture)):
                 photo.claims[seen.claim] = next(each for each in photo.named.igloos if each.spot == seen.spot)
-        lessons = {source: look for photo in self._photos.values() for source, look in self._lessons(photo)}
+        lessons = {
+            (kind, f"{self._prefix}{claim}-{zlib.crc32(picture.encode()):x}"): look
+            for picture, photo in self._photos.items()
+            for (kind, claim), look in self._lessons(photo)
+        }
         try:
             for path, source in self._kept().items():
-                if self._claimed(*source) != self._claimed_before.get(path) or self._is_revoked(
-                    source, lessons
-                ):
+                if self._claimed(*source) != self._claimed_before.get(path):
                     self._looks.forget(path)
-            for (kind, claim), look in lessons.items():
-                if look and look != self._taught.get((kind, claim)):
-                    self._looks.add(look, f"{self._prefix}{claim}")
+            for (kind, origin), look in lessons.items():
+                if (old := self._taught.get((kind, origin))) and old != look:
+                    self._looks.forget(path_of(old, origin))
+                if look and look != old:
+                    self._looks.add(look, origin)
         except OSError as error:
             _log.warning("Cannot update what the box looks like: %s", error)  # the game matters more
         self._taught = {source: look for source, look in lessons.items() if look}
-
-    def _is_revoked(self, source: tuple[str, int], lessons: dict[tuple[str, int], Look | None]) -> bool:
-        return source in self._taught and source in lessons and lessons[source] != self._taught[source]
 
     def _lessons(self, photo: _Photo) -> Iterable[tuple[tuple[str, int], Look | None]]:
         """For each claim, what its igloo and its card teach. What the reader knew teaches nothing."""
@@ -89,7 +92,7 @@ class LookKeeper:
 
     def _kept(self) -> dict[str, tuple[str, int]]:
         """This game's looks in the box, each with its kind and its claim."""
-        names = ((path, re.search(rf"/{self._prefix}(\d+)\.png$", path)) for path in self._looks.all)
+        names = ((path, re.search(rf"/{self._prefix}(\d+)-\w+\.png$", path)) for path in self._looks.all)
         return {path: (self._looks.all[path].kind, int(name[1])) for path, name in names if name}
 
     def _claimed(self, kind: str, claim: int) -> Numbers | None:

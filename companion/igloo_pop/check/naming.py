@@ -53,9 +53,11 @@ class Naming:
 
     def answer(self, said: Names) -> None:
         if (picture := self.waiting) is None or picture.id != said.picture:
-            if said != self._answer:  # two phones may give the same answer
-                raise Illegal("stale")
-            return
+            if said == self._answer:  # two phones may give the same answer
+                return
+            raise Illegal("stale" if self.latest else "photo-gone")
+        if len(set(said.seats.values())) < len(said.seats):
+            raise Illegal("two-colours")
         named = with_colours(with_names(picture.photo.findings, said.pieces), said.seats)
         for colour, seat in said.seats.items():
             check_seat(seat, len(names := self._game.log.header.names))

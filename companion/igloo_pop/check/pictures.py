@@ -108,7 +108,7 @@ class Pictures:
                 followed.append(replace(igloo, claim=claim.revision))
             else:
                 followed.append(igloo)
-        by_count = {igloo.count: igloo for igloo in followed}
+        by_count = {igloo.count: igloo for igloo in _with_renamed_cards(followed, state)}
         if len(by_count) == len(followed) and by_count != scan.igloos:
             scan.igloos = by_count
             self._picture_notes.save()
@@ -306,6 +306,23 @@ class ClaimsEdit:
             return False
         self.changes += more
         return True
+
+
+def _with_renamed_cards(igloos: list[Sighting], state: IglooPop) -> list[Sighting]:
+    """A claim that is moved to a card which the picture does not show may mean that its card was misnamed.
+
+    The other igloos on that card are then in doubt between the two names.
+    """
+    claimed = {claim.revision: state.deck.index(claim.card) for claim in state.claimed}
+    shown = {likely(igloo.cards) for igloo in igloos}
+    for moved in igloos:
+        old, new = likely(moved.cards), claimed.get(moved.claim or 0)
+        if moved.is_bare and old is not None and new is not None and new not in shown:
+            others = [each for each in igloos if likely(each.cards) == old == claimed.get(each.claim or 0)]
+            igloos = [
+                replace(each, cards={old: 0.5, new: 0.5}) if each in others else each for each in igloos
+            ]
+    return igloos
 
 
 def _place(stake: Stake) -> tuple[Card, int]:

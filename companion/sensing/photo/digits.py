@@ -29,7 +29,8 @@ _CARD_PIXELS, _IGLOO_PIXELS = (190, 110), (56, 36)
 _IGLOO_TURNS = 20
 # A card's next number usually lies 2 to 9 cells from the last. Anywhere else, its log odds are so much lower.
 _BESIDE, _APART = (abs(np.hypot(*np.mgrid[-9:10, -9:10]) - 5.5) <= 3.5).astype(np.uint8), 9.0
-_MOST_GUESSES = 3
+_IN_THE_ROW = np.ones((1, 17), np.uint8)  # the cells where the number before or after would be
+_MOST_NUMBERS = _MOST_GUESSES = 3
 _LIKE_A_LOOK = 0.5
 _AGREEING_ODDS = 15  # under one first guess in twenty is wrong, and seldom in the same way as a look
 _MARKED = 4.5  # a dot or a line puts at least this between the log odds of 6 and of 9
@@ -62,15 +63,27 @@ def _with_guesses(card: SeenCard, deck: Sequence[Numbers]) -> SeenCard:
 
 
 def _card_scores(image: bytes, deck: Sequence[Numbers]) -> dict[Numbers, float]:
-    """For each card of the deck, the log odds that a look's picture shows its numbers."""
-    sizes = [_resized(_grey(image), pixels) for pixels in _CARD_PIXELS]
-    maps = [_log_odds([np.rot90(grey, turn)])[0] for grey in sizes for turn in range(4)]
-    return {numbers: max(_together(odds, numbers) for odds in maps) for numbers in deck}
+    """For each card of the deck, the log odds that a look's picture shows its numbers.
+
+    There are none if something covers the card beside them, since that may hide one more.
+    """
+    grey, covered = _grey(image)
+    views = [(_resized(grey, pixels), turn) for pixels in _CARD_PIXELS for turn in range(4)]
+    maps = [_log_odds([np.rot90(small, turn)])[0] for small, turn in views]
+    scores = {numbers: [_together(odds, numbers) for odds in maps] for numbers in deck}
+    best = max(scores, key=lambda numbers: max(scores[numbers]), default=())
+    if best and len(best) < _MOST_NUMBERS:
+        view = int(np.argmax(scores[best]))
+        found = maps[view][..., np.subtract(best, COUNTS[0])].max(axis=2) > 0
+        hidden = cv2.resize(np.rot90(covered, views[view][1]).astype(np.uint8), found.shape[::-1])
+        if hidden[cv2.dilate(found.astype(np.uint8), _IN_THE_ROW) > 0].any():
+            return {}
+    return {numbers: max(scores[numbers]) for numbers in deck}
 
 
 def guess_counts(images: Sequence[bytes], taken: Sequence[int] = ()) -> list[tuple[int, ...]]:
     """For each igloo's picture, the counts that it may show. The clearest igloos get their first choice."""
-    odds = [dict(zip(COUNTS, _igloo_odds(_grey(image)).tolist(), strict=True)) for image in images]
+    odds = [dict(zip(COUNTS, _igloo_odds(_grey(image)[0]).tolist(), strict=True)) for image in images]
     guesses: dict[int, tuple[int, ...]] = {}
     for igloo in sorted(range(len(images)), key=lambda at: -max(odds[at].values())):
         free: dict[Numbers, float] = {
@@ -139,12 +152,12 @@ def _weights() -> list[tuple[Field, Field]]:
     return list(zip(kernels, parts[1::2], strict=True))
 
 
-def _grey(image: bytes) -> Field:
-    """What is covered gets the colour of the rest."""
+def _grey(image: bytes) -> tuple[Field, NDArray[np.bool_]]:
+    """Returns the picture, in which what is covered has the grey of the rest, and where it is covered."""
     pixels = np.asarray(cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_UNCHANGED))
     grey = pixels[..., :3].mean(axis=2, dtype=np.float32)
     shows = pixels[..., 3] > 127 if pixels.shape[2] == 4 else np.ones(grey.shape, bool)
-    return np.asarray(np.where(shows, grey, np.median(grey[shows])))
+    return np.asarray(np.where(shows, grey, np.median(grey[shows]))), ~shows
 
 
 def _resized(grey: Field, longer_side: int) -> Field:

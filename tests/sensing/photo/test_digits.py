@@ -64,3 +64,13 @@ def test_a_9_with_no_mark_gets_no_guess_unless_the_6_is_elsewhere():
 def test_digits_make_a_card_sure_only_together_with_a_look(likely, is_sure):
     card = guessed((4,), {CardName(numbers): chance for numbers, chance in likely.items()})
     assert (card.guesses[0], card.sure_name is not None) == ((4,), is_sure)
+
+
+@pytest.mark.parametrize(("left", "guesses"), [(200, ((4,),)), (95, ())])
+def test_no_guess_is_made_where_the_next_number_may_be_covered(left, guesses):
+    paper = np.full((180, 130, 3), 255, np.uint8)
+    cv2.putText(paper, "4", (56, 160), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (20, 20, 20), 2, cv2.LINE_AA)
+    face = cv2.cvtColor(paper, cv2.COLOR_BGR2BGRA)
+    face[:40], face[130:, left - 15 :] = 0, 0
+    card = SeenCard(Spot(0, 0, 0), {}, image=png(face, 180))
+    assert with_guesses(Findings((card,), (), ()), DECK).cards[0].guesses[:1] == guesses

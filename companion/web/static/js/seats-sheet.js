@@ -33,6 +33,7 @@ export function seatsSheet(context) {
         onkeydown: enterMovesOn,
         onchange: (/** @type {{target: HTMLInputElement}} */ { target }) => rename(seat, target),
       }), h("select", {
+        style: "flex: none; width: auto",
         "data-key": colour,
         "aria-label": t("Colour of player {number}", { number: seat + 1 }),
         onchange: (/** @type {{target: HTMLSelectElement}} */ { target }) => play({ type: "rename", player: seat, name, colour: target.value }, { says: name }),

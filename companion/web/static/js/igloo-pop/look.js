@@ -1,6 +1,6 @@
 // The check from a picture: the hint before the first one, and then the picture with its claims.
 
-import { h, page } from "../dom.js";
+import { h, page, toast } from "../dom.js";
 import { cardName, thaler } from "../pieces.js";
 import { newId, send } from "../server.js";
 import { t } from "../words.js";
@@ -45,17 +45,27 @@ export function hint({ set }) {
 export function namingStep(context) {
   const { check, game, local, set, supply, playing } = context;
   const unnamed = check?.look.naming;
+  if (!unnamed && local.names) {
+    const wasOvertaken = !local.names.isSent && Object.keys(local.names.chosen).length > 0;
+    if (wasOvertaken) toast(check?.look.picture === local.names.picture ? t("Another phone answered first. Check the picture.") : t("That photo is no longer there. Take it again."));
+    local.names = null;
+  }
   if (!unnamed && !local.rereading) return null;
   if (!playing || local.rereading || unnamed.isAnswered) return { panel: h("p.panel.centre", {}, t("Reading the photo…")), step: [t("Who wins?"), null], undo: null };
+  /** @param {object} observation @param {string} says */
+  function settle(observation, says) {
+    if (local.names) local.names.isSent = true;
+    supply(observation, { says });
+  }
   const { panel, accept } = naming(unnamed, {
     draft: local.names,
     keep: (names) => set({ names }),
     cards: game.state.cards.map((/** @type {Card} */ { numbers }) => numbers),
     players: game.players,
-    send: (answer) => supply(answer, { says: t("The photo") }),
+    send: (answer) => settle(answer, t("The photo")),
     point: (at) => pointAt(context, unnamed.picture, at),
   });
-  const drop = () => supply({ kind: "drop-picture", picture: unnamed.picture }, { says: t("Take back: {what}", { what: t("the photo") }) });
+  const drop = () => settle({ kind: "drop-picture", picture: unnamed.picture }, t("Take back: {what}", { what: t("the photo") }));
   return { panel, step: [t("Yes, all right"), accept], undo: { says: t("the photo"), target: unnamed.picture, action: drop } };
 }
 

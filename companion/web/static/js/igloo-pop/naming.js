@@ -56,7 +56,7 @@ export function naming({ picture: name, shape, questions }, asker) {
       });
     }
     if (open) {
-      const choices = open.colour ? seatChoices(open, asker.players, choose)
+      const choices = open.colour ? seatChoices(open, asker.players, draft.chosen, choose)
         : nameChoices(open.kind, open.guesses, asker.cards, draft.typed, (typed) => change({ typed }), (value) => choose(open, value));
       const none = { card: t("That is no card"), igloo: t("That is no overturned igloo"), thaler: t("Nobody") }[open.kind];
       return h("div.stack", { "data-key": keyOf(open) },
@@ -116,10 +116,11 @@ export function nameChoices(kind, guesses, cards, typed, type, choose) {
   ];
 }
 
-/** @param {Question} question @param {Asker["players"]} players @param {(question: Question, seat: Name) => void} choose */
-function seatChoices(question, players, choose) {
+/** @param {Question} question @param {Asker["players"]} players @param {Draft["chosen"]} chosen @param {(question: Question, seat: Name) => void} choose */
+function seatChoices(question, players, chosen, choose) {
+  const hasColour = (/** @type {number} */ seat) => Object.keys(chosen).some((key) => key.startsWith("thaler") && chosen[key]?.[0] === seat);
   return h("div.players", {}, players.map(({ name, colour }, seat) =>
-    colourButton(colour, { onclick: () => choose(question, [seat]) }, h("span.name", {}, name))));
+    colourButton(colour, { disabled: hasColour(seat), onclick: () => choose(question, [seat]) }, h("span.name", {}, name))));
 }
 
 /** @param {Question} question */
