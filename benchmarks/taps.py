@@ -35,7 +35,7 @@ from firmware.emulated import tables
 _COLOURS = ["red", "green", "violet"]
 _NAMES = ["Ada", "Ben", "Cleo"]
 _PAUSE_MS = 250  # for the page to hear from the server
-_QUESTIONS = 'import("/static/js/current-game.js").then(({ view }) => view.check.look.naming.questions)'
+QUESTIONS = 'import("/static/js/current-game.js").then(({ view }) => view.check.look.naming.questions)'
 
 Round = tuple[list[Card], list[Stake]]
 
@@ -103,9 +103,9 @@ class Player:
 
     def _name(self, drawn: tables.Drawn) -> None:
         """One tap: on the right name, on a wrong guess, or to accept them all."""
-        panel, questions = self._part("Question"), self._page.evaluate(_QUESTIONS)
+        panel, questions = self._part("Question"), self._page.evaluate(QUESTIONS)
         names = {
-            f"{each['kind']} {each['colour'] or each['place']}": _name_at(each, drawn) for each in questions
+            f"{each['kind']} {each['colour'] or each['place']}": name_at(each, drawn) for each in questions
         }
         if (asked := panel.locator("> .stack")).count():
             name = names[str(asked.get_attribute("data-key"))]
@@ -198,7 +198,7 @@ def _label(card: Card) -> str:
     return "Card " + "-".join(map(str, card.numbers))
 
 
-def _name_at(question: Json, drawn: tables.Drawn) -> str | None:
+def name_at(question: Json, drawn: tables.Drawn) -> str | None:
     """What really lies where the question points. The players use the colours that they were given."""
     x, y, radius = np.multiply(question["spot"], max(Image.open(io.BytesIO(drawn.jpeg)).size))
     near = [tap for tap in drawn.taps if question["kind"] in tap and math.dist(tap["at"], (x, y)) < radius]

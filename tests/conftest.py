@@ -11,7 +11,8 @@ from tests.phones import Phone
 from tests.processes import Served, VirtualMicrophone
 from tests.shakes import write_calibration
 
-_MOSTLY_WAITING = ("tests/pages/test_whole_game.py", "tests/pages/test_springboard.py")
+# These wait for sound to play or a board to ring, so they should begin while there is other work.
+_MOSTLY_WAITING = [f"tests/pages/test_{name}.py" for name in ("whole_game", "springboard", "owner")]
 
 
 def pytest_addoption(parser):
@@ -29,8 +30,10 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker("long"):
                 item.add_marker(pytest.mark.skip(reason="It runs with --thorough."))
-    # These mostly wait for sound to play or a board to ring, so they should begin while there is other work.
-    items.sort(key=lambda item: item.nodeid.split("::")[0] not in _MOSTLY_WAITING)
+    # Files are handed out in this order. With the short ones last, every process finishes at about one time.
+    items.sort(
+        key=lambda item: (item.nodeid.split("::")[0] not in _MOSTLY_WAITING, item.path.parent.name != "pages")
+    )
 
 
 @pytest.fixture(scope="session")

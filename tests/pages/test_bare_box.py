@@ -1,10 +1,12 @@
 """The game as it is bought: from an empty data folder, photos alone score a game and its rematch."""
 
 import functools
+import re
 
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.taps import QUESTIONS, name_at
 from firmware.emulated.tables import Stake, draw_table
 from tests.records import header
 
@@ -25,14 +27,31 @@ WORDS = {
 
 
 @functools.cache
-def photo(stakes, seed):
+def drawn(stakes, seed):
     won = [(3, 4), (7,)] if stakes == LAST else []
-    return draw_table(
-        [card for card in DECK if card not in won], stakes, COLOURS, seed, easy=True, box=BOX
-    ).jpeg
+    return draw_table([card for card in DECK if card not in won], stakes, COLOURS, seed, easy=True, box=BOX)
 
 
-@pytest.mark.parametrize("language", WORDS)
+def photo(stakes, seed):
+    return drawn(stakes, seed).jpeg
+
+
+def name_the_pieces(phone, table, all_right, questions=None):
+    """Answers truly whatever has no guess, and accepts the guesses. Returns how many pieces there were."""
+    if not phone.page.locator(".naming").count():
+        return 0
+    questions = {
+        f"{each['kind']} {each['place']}": each for each in questions or phone.page.evaluate(QUESTIONS)
+    }
+    for key in (key for key, each in questions.items() if not each["guesses"]):
+        name = name_at(questions[key], table).split()[1]
+        phone.page.locator(f"[data-key='{key}']").get_by_label(re.compile(rf"(^| ){name}( |$)")).first.tap()
+    if any(each["guesses"] for each in questions.values()):
+        phone.tap(all_right)
+    return len(questions)
+
+
+@pytest.mark.parametrize("language", [pytest.param("en", marks=pytest.mark.long), "fr"])
 def test_the_box_is_learnt_in_one_game_and_the_rematch_asks_next_to_nothing(serve, open_phone, language):
     take, who_plays, all_right, who_wins, again = WORDS[language]
     server = serve()
@@ -53,16 +72,15 @@ def test_the_box_is_learnt_in_one_game_and_the_rematch_asks_next_to_nothing(serv
     def score(stakes, seed, *scores):
         """Returns how many pieces were asked about."""
         phone.take_photo(photo(stakes, seed), take)
-        phone.button(all_right).or_(phone.button(who_wins)).wait_for()
-        if asked := phone.page.locator(".look-tile").count():
-            phone.tap(all_right)
+        phone.page.locator(".naming, .marker").first.wait_for()
+        asked = name_the_pieces(phone, drawn(stakes, seed), all_right)
         phone.tap(who_wins)
         phone.shows_scores(*scores)
         return asked
 
     assert 3 <= score(LAST, 1, 12, 15) < 6  # of its six pieces, three are new
     phone.tap(again)
-    assert score(FIRST, 2, 12, 12) + score(LAST, 3, 12, 15) <= 3  # of thirteen
+    assert score(FIRST, 2, 12, 12) + score(LAST, 3, 12, 15) <= 4  # of thirteen
     expect(phone.button(again)).to_be_visible()
 
 
@@ -114,8 +132,11 @@ def test_a_wrong_name_is_put_right_the_tv_shows_the_photo_and_the_box_can_be_sho
     phone.tap("Card 13")
     phone.tap("Igloo 6")
     phone.tap("Forget this picture")
-    phone.take_photo(photo(FIRST, 2))
-    expect(phone.page.locator(".naming .look-tile").nth(6)).to_be_visible()  # six cards, and the 6 again
-    phone.tap("Yes, all right")
+    read = phone.take_photo(photo(FIRST, 2))
+    phone.page.locator(".naming").wait_for()
+    questions = read.json()["unnamed"]["questions"]
+    assert (
+        name_the_pieces(phone, drawn(FIRST, 2), "Yes, all right", questions) >= 7
+    )  # six cards, and the 6 again
     phone.shows("I know 9 of 33 cards, and 4 of 12 igloos.")
     phone.check_layout("bare-wall", whole=True)

@@ -183,7 +183,7 @@ def test_while_the_giant_wants_cards_a_photo_deals_and_gives_no_count_away(
     path = server.start_game(header(3, giant={"seat": 1, "level": 1}))
     phone = open_phone(server.join_link)
     expect(phone.part("Which cards lie face up?")).to_be_visible()
-    assert phone.take_photo(photo()).json().keys() == {"cards"}
+    assert phone.take_photo(photo()).json().keys() == {"cards", "unknown"}
     expect(phone.part("Tell the Giant of a stake")).to_be_visible()
     assert server.get(path).json()["state"]["claims"] == []
     phone.tap("Check the igloos")

@@ -141,7 +141,7 @@ def test_of_200_streams_the_60_that_never_read_are_dropped_and_hold_nobody_up(ap
     filler = {"filler": ""}
     app.table.channel.extras.append(lambda: filler)
     connect(60, LISTEN)
-    eventually(lambda: len(open_streams(server)) == 60)
+    eventually(lambda: sum(stream._socket is not None for stream in open_streams(server)) == 60)
     never_read, threads = set(open_streams(server)), threading.active_count()
     for stream in never_read:  # or each would take megabytes to fill
         stream._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)

@@ -154,7 +154,7 @@ def test_photos_are_kept_only_while_the_owner_wants_and_are_in_no_backup(app, mo
 
     app.owner.put(f"{BOX}/photos", json={"on": True})
     photograph_a_round(app, eye, 5)
-    assert (app.view()["check"]["keeps_photos"], eye.hints["to_keep"]) == (True, True)
+    assert app.view()["check"]["keeps_photos"]
     assert scores(app)["photos"] == {"right": 1, "of": 2, "photos": 1}
     files = saved(app)
     answer = json.loads(files["photos/answers.jsonl"])

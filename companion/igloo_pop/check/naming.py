@@ -26,7 +26,6 @@ from companion.sensing.photo.findings import (
 )
 
 _MAY_BE_STAKED = 0.3  # the chance of an igloo on a card, from which that card's name is needed
-_WORTH_OFFERING = 0.05
 _BEATS_DIGITS = 0.75  # a likeness to a known piece from which it is a better guess than the printed digits
 
 
@@ -182,9 +181,8 @@ def _card_guesses(card: SeenCard) -> tuple[Numbers, ...]:
 
 
 def _guesses(known: dict[Numbers, float], read: Sequence[Numbers]) -> tuple[Numbers, ...]:
-    """A close likeness comes first, then what the digits say, and then what else the piece may be."""
-    ranked = sorted((name for name in known if known[name] > _WORTH_OFFERING), key=lambda name: -known[name])
-    return tuple(dict.fromkeys([*(name for name in ranked if known[name] > _BEATS_DIGITS), *read, *ranked]))
+    """A close likeness comes first, and then what the digits say. A weak likeness alone is no guess."""
+    return tuple(dict.fromkeys([*(name for name in known if known[name] > _BEATS_DIGITS), *read]))
 
 
 def _without_repeats(questions: list[NameQuestion], taken: list[Numbers]) -> list[NameQuestion]:

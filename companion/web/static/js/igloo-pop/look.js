@@ -1,12 +1,12 @@
 // The check from a picture: the hint before the first one, and then the picture with its claims.
 
 import { h, page, toast } from "../dom.js";
+import { load } from "../games.js";
 import { cardName, thaler } from "../pieces.js";
 import { newId, send } from "../server.js";
 import { t } from "../words.js";
 import { describe, repairs } from "./claims.js";
 import { doubt, placing } from "./doubts.js";
-import { missing, naming } from "./naming.js";
 import { wholePicture } from "./picture.js";
 
 /**
@@ -25,6 +25,20 @@ import { wholePicture } from "./picture.js";
  * @property {{kind: string, spot: Spot | null} | null} trouble
  * @property {Question[]} questions
  */
+
+/** @type {typeof import("./naming.js").default | null} */
+let namingParts = null;
+
+/** A table whose box is known never needs these, so they are fetched at the first question. @param {Context} context */
+function loadedNaming({ set }) {
+  if (!namingParts) {
+    load("igloo-pop", "naming").then((loaded) => {
+      namingParts = loaded;
+      set({});
+    });
+  }
+  return namingParts;
+}
 
 /** Until this phone has read a table, or its holder has waved the hint away. @param {Context} context */
 export function hint({ set }) {
@@ -51,13 +65,14 @@ export function namingStep(context) {
     local.names = null;
   }
   if (!unnamed && !local.rereading) return null;
-  if (!playing || local.rereading || unnamed.isAnswered) return { panel: h("p.panel.centre", {}, t("Reading the photo…")), step: [t("Who wins?"), null], undo: null };
+  const parts = playing && loadedNaming(context);
+  if (!parts || local.rereading || unnamed.isAnswered) return { panel: h("p.panel.centre", {}, t("Reading the photo…")), step: [t("Who wins?"), null], undo: null };
   /** @param {object} observation @param {string} says */
   function settle(observation, says) {
     if (local.names) local.names.isSent = true;
     supply(observation, { says });
   }
-  const { panel, accept } = naming(unnamed, {
+  const { panel, accept } = parts.naming(unnamed, {
     draft: local.names,
     keep: (names) => set({ names }),
     cards: game.state.cards.map((/** @type {Card} */ { numbers }) => numbers),
@@ -104,7 +119,7 @@ export function look(context) {
   const asked = igloos.find(({ igloo }) => igloo === questions[0]?.igloo);
   const rings = [trouble ? trouble.spot : asked?.picture === picture ? asked.spot : null].filter((spot) => spot !== null);
   if (playing && context.local.pointing === picture) {
-    return h("section.panel", { "data-key": "pointing" }, missing({ name: picture, shape: shapes[picture] }, drawn.map(({ spot }) => spot), (at) => {
+    return h("section.panel", { "data-key": "pointing" }, loadedNaming(context)?.missing({ name: picture, shape: shapes[picture] }, drawn.map(({ spot }) => spot), (at) => {
       context.set({ pointing: null });
       if (at) pointAt(context, picture, at);
     }));

@@ -23,6 +23,8 @@ import { closeUp, crop, pointable } from "./picture.js";
 
 const MOST_NUMBERS = 3;
 
+export default { naming, missing };
+
 /** The panel, and the action that accepts all that it shows, if there is one yet. @param {Unnamed} unnamed @param {Asker} asker */
 export function naming({ picture: name, shape, questions }, asker) {
   const picture = { name, shape };
@@ -77,7 +79,7 @@ export function naming({ picture: name, shape, questions }, asker) {
 }
 
 /** Asks for a tap on the picture. @param {import("./picture.js").Picture} picture @param {Spot[]} found @param {(at: number[] | null) => void} done */
-export function missing(picture, found, done) {
+function missing(picture, found, done) {
   return [
     h("h2", {}, t("Tap the card or igloo that I missed.")),
     pointable(picture, found, done),
