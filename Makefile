@@ -11,7 +11,7 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-tools
 	tools/test-programs.sh
 	$(BIN)/python -m compileall -q companion firmware
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 5 --dist loadfile --no-loadscope-reorder $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/installed-tools node_modules/.installed
 	$(BIN)/ruff check

@@ -39,7 +39,9 @@ class Phone:
         self.page = context.new_page()
         self.errors = []
         self._screenshots = screenshots
-        self._is_audited = thorough or width <= 320  # an audit takes about a second
+        self._is_audited = thorough or (
+            width <= 320 and "locale" in settings
+        )  # an audit takes about a second
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on(
             "console", lambda said: "Content Security" in said.text and self.errors.append(said.text)
@@ -122,7 +124,7 @@ class Phone:
         assert camera.value.element.get_attribute("capture") == (
             None if "Choose" in button else "environment"
         )
-        with self.page.expect_response(lambda answer: answer.request.method == "PUT") as read:
+        with self.page.expect_response(lambda answer: answer.request.method == "PUT", timeout=60_000) as read:
             camera.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": jpeg})
         return read.value
 

@@ -3,6 +3,7 @@
 import copy
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from companion.rules import replay
@@ -130,6 +131,7 @@ def test_a_lone_series_pops_once_and_undo_takes_back_the_whole_turn(server, open
     ]
 
 
+@pytest.mark.long
 def test_one_phone_goes_round_the_table_in_french_and_the_tv_shows_every_board(server, open_phone):
     start(server, *rounds(1), names=("Zoé", "Émile"))
     phone = open_phone(server.join_link, width=320, height=640, locale="fr-FR")

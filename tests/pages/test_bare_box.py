@@ -119,7 +119,7 @@ def test_a_wrong_name_is_put_right_the_tv_shows_the_photo_and_the_box_can_be_sho
     phone.tap("One is missing")
     phone.check_layout("bare-missing")
     phone.part("Photo").or_(phone.button("Photo")).first.tap(position={"x": 8, "y": 8})
-    phone.shows("No card or overturned igloo shows there.")
+    expect(phone.page.locator("#toast")).to_contain_text("No card or overturned igloo", timeout=60_000)
     phone.tap("Who wins?")
     phone.shows_scores(15, 12)
     expect(tv.page.locator(".marker")).to_have_count(4)

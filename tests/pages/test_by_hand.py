@@ -1,5 +1,6 @@
 """A family with phones and no hardware."""
 
+import pytest
 from playwright.sync_api import expect
 
 from firmware.emulated.tables import draw_table
@@ -74,6 +75,7 @@ def test_a_game_from_naming_the_players_to_a_winner(serve, open_phone):
     expect(ada.page.locator("#toast")).to_be_hidden(timeout=1)
 
 
+@pytest.mark.long
 def test_six_players_with_awkward_names_fit_a_small_phone(serve, open_phone):
     phone = open_phone(serve().join_link, width=320, height=568, **MOVING)
     phone.start_game(*AWKWARD_NAMES)

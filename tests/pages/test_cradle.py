@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 from playwright.sync_api import expect
 
 from firmware.emulated.process import EmulatedStation
@@ -51,6 +52,7 @@ def test_a_phone_hands_a_claim_to_the_cradle_is_coached_and_sees_the_chances_mov
         phone.check_layout("fault")
 
 
+@pytest.mark.long
 def test_a_sure_count_brings_no_advice_and_is_not_told_as_a_fact(serve, open_phone, calibrated_data):
     server = serve()
     game = server.start_game(header(["Ada", "Giant"], giant={"seat": 1, "level": 3}))

@@ -64,6 +64,7 @@ def test_a_visitor_first_scores_a_round_from_the_drawn_table(visitor):
     expect(phone.get_by_role("heading", name="Who takes what?")).to_be_visible(timeout=60_000)
 
 
+@pytest.mark.long
 def test_a_visitor_plays_a_whole_game_on_the_emulated_station(demo):
     bench, phone = demo.page.locator("#bench"), demo.page.frame_locator("iframe")
 
@@ -152,6 +153,7 @@ def test_a_phone_is_taken_to_the_rounds_result_and_back(demo):
     expect(demo.page.locator("#bench .cards")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.long
 def test_an_igloo_serves_one_claim_until_that_is_taken_back(demo):
     phone = demo.page.frame_locator("iframe")
     claims, shake = phone.locator(".claim"), on_bench(demo, "Shake it in the cradle")
@@ -173,6 +175,7 @@ def test_an_igloo_serves_one_claim_until_that_is_taken_back(demo):
     expect(shake).to_be_enabled()
 
 
+@pytest.mark.long
 def test_the_owner_is_guided_through_tags_and_the_test(demo):
     phone = demo.page.frame_locator("iframe")
 

@@ -98,6 +98,7 @@ def test_a_short_phone_tells_like_names_apart_and_shows_the_tile_that_it_asks_ab
     assert covered(phone, ".square.selected, .asking button") == []
 
 
+@pytest.mark.long
 def test_a_round_of_icecool2_is_no_wider_than_the_phone(server, open_phone):
     game = server.start_game(icecool2_records.header(NAMES))
     play(server, game, icecool2_records.catch(2, by=0))
@@ -107,6 +108,7 @@ def test_a_round_of_icecool2_is_no_wider_than_the_phone(server, open_phone):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.long
 def test_a_phone_that_was_scrolled_down_shows_the_winner(server, open_phone, game):
     first, *events, last = full_table(game)
     path = server.start_game(first)
@@ -118,6 +120,7 @@ def test_a_phone_that_was_scrolled_down_shows_the_winner(server, open_phone, gam
     assert covered(phone, ".winner h1") == []
 
 
+@pytest.mark.long
 def test_the_tv_shows_every_explanation_and_every_name_whole(serve, open_phone):
     server = serve()
     tv = open_phone("about:blank", **TV_SIZES[0], locale="fr")

@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.processes import Served
@@ -98,6 +99,7 @@ def test_a_misspelt_player_is_merged_and_then_seated_with_a_tap(serve, open_phon
     expect(phone.part("Scores").locator(".name")).to_have_text(["Cleo", "Zoë", "Ben"])
 
 
+@pytest.mark.long
 def test_a_whole_history_is_moved_and_two_namesakes_are_told_apart(serve, open_phone, tmp_path):
     with Served(tmp_path / "old") as old:
         for names in (["Sam", "Bob"], ["Sam", "Ada"], ["Ada", "Bob"]):

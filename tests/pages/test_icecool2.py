@@ -1,5 +1,6 @@
 """ICECOOL2 on phones."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.phones import MOVING
@@ -101,6 +102,7 @@ def test_two_phones_keep_their_secrets_until_the_count(serve, open_phone):
     ada.check_layout("icecool2-result")
 
 
+@pytest.mark.long
 def test_eight_share_a_small_phone_in_french(server, open_phone):
     game = server.start_game(header(AWKWARD_NAMES))
     post(server, game, *fish(4, 3), catch(5, 0))

@@ -1,5 +1,6 @@
 """Igloo Igloo's final count, on phones."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.rules.igloo_igloo_tables import header, tally, tribe
@@ -86,6 +87,7 @@ def test_the_rulebooks_island_is_painted_counted_undone_and_counted_again(serve,
     phone.shows_scores(7, 10, 10, 0)
 
 
+@pytest.mark.long
 def test_a_small_dark_french_phone_counts_an_expert_game_while_the_tv_watches(server, open_phone):
     game = server.start_game(header(["Zoé", "Maximilienne-Aurore", "Léo", "Noé"], expert=True))
     phone = open_phone(server.join_link, width=320, height=568, color_scheme="dark", locale="fr")

@@ -3,6 +3,7 @@
 import random
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from companion.rules import replay
@@ -113,6 +114,7 @@ def test_one_shared_phone_taps_every_kind_of_move_and_reaches_the_end(server, op
     assert phone.scores() == list(log.state.standing().scores)
 
 
+@pytest.mark.long
 def test_a_noted_tile_shows_on_its_owners_phone_alone_and_a_count_ends_the_game_early(serve, open_phone):
     server = serve()
     game = server.start_game(header(["Zoé", "Léo"]))

@@ -2,6 +2,7 @@
 
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.records import claim, header
@@ -39,6 +40,7 @@ def test_a_silent_server_shows_within_five_seconds_and_a_restarted_one_is_follow
     expect(phone.page.locator("#link-down")).to_be_hidden()
 
 
+@pytest.mark.long
 def test_a_phone_that_wakes_is_current_at_once_and_hidden_tabs_leave_room_for_a_seventh(server, open_phone):
     game = server.start_game(header())
     phone = with_a_stopped_clock(open_phone, server)

@@ -163,6 +163,7 @@ def test_a_photo_waits_for_the_link(phone):
     expect(markers(phone)).to_have_count(4)
 
 
+@pytest.mark.long
 def test_twelve_markers_do_not_cover_each_other_on_a_small_phone(table):
     colours = ("red", "green", "violet", "black", "yellow", "orange")
     stakes = tuple(Stake(CARDS[4 + count % 5], count, colours[count % 6]) for count in range(2, 14))

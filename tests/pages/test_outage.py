@@ -199,6 +199,7 @@ def test_fish_and_cards_show_at_once_without_the_link_and_the_round_waits_for_it
     assert table.view()["scores"] == [0, 6]
 
 
+@pytest.mark.long
 def test_a_page_that_cannot_show_a_waiting_entry_says_so_and_takes_nothing_that_builds_on_it(table):
     table.start(balloons.header(["Ada", "Ben"]))
     phone = table.phone(1, width=320, height=568)
@@ -249,6 +250,7 @@ def test_the_final_counts_scores_come_back_with_the_link(table):
     phone.shows_scores(0, 3)
 
 
+@pytest.mark.long
 def test_two_phones_that_tap_the_same_things_through_lag_and_cuts_get_the_scores_meant(browser, tmp_path):
     outcomes, tally = outages.play_all(browser, tmp_path / "data", seeds=[2, 6], at_once=2)
     assert tally["cuts"] > 1

@@ -82,6 +82,7 @@ def test_the_wizard_resumes_redoes_a_bad_take_and_ends_with_a_picture_a_wrong_ig
     owner.check_layout("trial")
 
 
+@pytest.mark.long
 def test_a_redo_from_two_phones_deletes_one_shake(open_box, open_phone):
     station, owner = open_box()
     owner.tap("Start calibrating")
@@ -100,6 +101,7 @@ def test_a_redo_from_two_phones_deletes_one_shake(open_box, open_phone):
     owner.shows("1 shake kept")
 
 
+@pytest.mark.long
 def test_giving_one_igloo_more_comes_back_after_that_igloo(open_box, calibrated_data):
     station, owner = open_box()
     owner.tap(f"Igloo 7: {TAKES} shakes")
@@ -121,6 +123,7 @@ def test_tags_are_enrolled_with_no_typing(open_box):
     owner.check_layout("tags")
 
 
+@pytest.mark.long
 def test_a_tag_in_use_is_moved_only_when_the_owner_says_so(open_box, open_phone):
     station, owner = open_box()
     owner.tap("Tags")
@@ -141,6 +144,7 @@ def test_a_tag_in_use_is_moved_only_when_the_owner_says_so(open_box, open_phone)
     expect(owner.button("Igloo 2: 0 tags")).to_be_visible()
 
 
+@pytest.mark.long
 def test_the_owner_is_asked_before_a_flagged_shake_takes_the_calibration_with_it(open_box, calibrated_data):
     folder = calibrated_data / "boxes/1/calibration"
     takes = Takes(folder.rename(calibrated_data / "aside"))
@@ -190,6 +194,7 @@ def words_on(phone):
     return set(re.findall(r"\b[^\W\d]{2,}\b", " ".join(texts).lower().replace("emulated microphone", "")))
 
 
+@pytest.mark.long
 def test_no_english_is_left_on_a_small_dark_french_phone(open_box, open_phone, calibrated_data):
     station, english = open_box()
     french = on_a_french_phone(open_phone, english)

@@ -70,6 +70,7 @@ def listen_as_before(phone):
     phone.tap("It is aaaaaa")
 
 
+@pytest.mark.long
 def test_a_reload_comes_back_to_the_game_or_to_training(knows_a_phone, open_phone):
     phone = past_the_warning(knows_a_phone, open_phone, "?then=giant")
     listen_as_before(phone)
@@ -88,6 +89,7 @@ def test_a_reload_comes_back_to_the_game_or_to_training(knows_a_phone, open_phon
     expect(table.get_by_role("button", name="Ice Giant")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_a_curious_second_phone_leaves_the_calibrated_one_listening(knows_a_phone, open_phone):
     first, second = (past_the_warning(knows_a_phone, open_phone) for _ in range(2))
     listen_as_before(first)

@@ -71,6 +71,7 @@ def test_training_and_a_hearing_aid_ask_each_other_for_the_station(server, stati
     ada.shows("La partie attend une secousse pour Zoë.")
 
 
+@pytest.mark.long
 def test_the_owners_tabs_leave_training_alone_and_a_tool_asks_for_the_station(server, ada, open_phone):
     ada.tap("Secouer un vrai igloo")
     owner = open_phone(server.owner_link, **SMALL_AND_FRENCH)

@@ -139,6 +139,7 @@ def test_no_more_cards_are_drawn_than_the_pile_has(table, deck, advice):
     expect(phone.page.locator(".draw .who")).to_have_text([advice] if advice else [])
 
 
+@pytest.mark.long
 def test_six_players_and_twelve_claims_fit_every_screen(table, open_phone):
     french = {"locale": "fr", "reduced_motion": "reduce"}
     table.start(header(NAMES[:6]), ROUND[0])

@@ -30,7 +30,13 @@ def tap_twice_at_random(table, game, gap, most_taps):
     return table.phone(0, 1).page.evaluate(DOUBLE_TAPS, how)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(
+    "game",
+    [
+        game if game in ("igloo-pop", "icecool2") else pytest.param(game, marks=pytest.mark.long)
+        for game in GAMES
+    ],
+)
 def test_no_second_tap_does_anything(table, game, thorough):
     outcome = tap_twice_at_random(table, game, gap=[120, 250], most_taps=3000 if thorough else 60)
     assert outcome["misfires"] == []

@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 from playwright.sync_api import expect
 
 from firmware.emulated.process import EmulatedStation
@@ -54,6 +55,7 @@ def test_a_child_plays_a_match_at_the_cradle_and_by_ear_alone(serve, open_phone)
     phone.check_layout("training-french-dark", whole=True)
 
 
+@pytest.mark.long
 def test_shaking_another_igloo_drops_the_first_ones_tag(serve, open_phone):
     server = serve()
     phone = open_phone(server.join_link)

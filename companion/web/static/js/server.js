@@ -9,6 +9,7 @@ import { t } from "./words.js";
 const SILENCE_MS = 4500; // the server pings every two seconds
 const ATTEMPT_MS = 1500;
 const RETRIES = 30;
+const PHOTO_MS = 60_000;
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export function newId() {
@@ -16,13 +17,13 @@ export function newId() {
 }
 
 /** Resolves to `{ok, status, answer}`, or to null if the server is out of reach or asks for another try. */
-export async function request(method, path, body = {}) {
+export async function request(method, path, body = {}, timeoutMs = 8000) {
   try {
-    const response = await fetch(path, body instanceof Blob ? { method, body, signal: AbortSignal.timeout?.(60_000) } : {
+    const response = await fetch(path, body instanceof Blob ? { method, body, signal: AbortSignal.timeout?.(PHOTO_MS) } : {
       method,
       headers: { "Content-Type": "application/json" },
       body: method === "GET" ? undefined : JSON.stringify(body),
-      signal: AbortSignal.timeout?.(8000),
+      signal: AbortSignal.timeout?.(timeoutMs),
     });
     return response.status === 503 && body.id ? null : { ok: response.ok, status: response.status, answer: await response.json() };
   } catch {
@@ -31,9 +32,9 @@ export async function request(method, path, body = {}) {
 }
 
 /** Resolves to the answer, or to null once the reason is on the screen. Only what is safe to repeat may have `retries`. */
-export async function send(method, path, body = {}, complain = toast, retries = body.id ? RETRIES : 0) {
+export async function send(method, path, body = {}, complain = toast, retries = body.id ? RETRIES : 0, timeoutMs = undefined) {
   for (; retries >= 0; retries--) {
-    const outcome = await request(method, path, body);
+    const outcome = await request(method, path, body, timeoutMs);
     if (outcome?.ok) return outcome.answer;
     if (outcome) {
       complain(outcome.answer.error, outcome.answer.code);
@@ -43,6 +44,11 @@ export async function send(method, path, body = {}, complain = toast, retries = 
   }
   complain(t("That did not reach the table. Please try again."));
   return null;
+}
+
+/** As `send`, for what has a photo read. That is slow on a Pi, so it waits long and tries once. */
+export function sendAndWait(method, path, body) {
+  return send(method, path, body, toast, 0, PHOTO_MS);
 }
 
 /** Calls `show` with each view. A hidden tab holds no stream: a browser allows only six. */

@@ -3,7 +3,7 @@
 import { h, page, render, toast } from "../dom.js";
 import { shrink } from "../photo-store.js";
 import { COUNTS } from "../pieces.js";
-import { newId, send } from "../server.js";
+import { newId, sendAndWait } from "../server.js";
 import { stickerLinks } from "../sticker-links.js";
 import { t, tn } from "../words.js";
 import { pickPhoto } from "./camera.js";
@@ -36,7 +36,7 @@ function set(changes) {
 /** Every route answers with all the looks, and with a photo's questions if it has any. @param {string} method @param {string} path @param {object} [body] */
 async function change(method, path, body) {
   set({ isBusy: true });
-  const answer = await send(method, LOOKS + path, body);
+  const answer = await sendAndWait(method, LOOKS + path, body);
   set({ isBusy: false, ...(answer && { unnamed: null, open: null, typed: null, ...answer }) });
   if (answer) scrollTo(0, 0);
   return answer;

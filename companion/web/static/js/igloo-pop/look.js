@@ -3,7 +3,7 @@
 import { h, page, toast } from "../dom.js";
 import { load } from "../games.js";
 import { cardName, thaler } from "../pieces.js";
-import { newId, send } from "../server.js";
+import { newId, sendAndWait } from "../server.js";
 import { t } from "../words.js";
 import { describe, repairs } from "./claims.js";
 import { doubt, placing } from "./doubts.js";
@@ -101,7 +101,7 @@ export function scoredPicture({ check, game, playing }) {
 /** @param {Context} context @param {string} picture @param {number[]} at */
 async function pointAt({ round, set }, picture, at) {
   set({ rereading: picture });
-  await send("POST", `/_table/${page.table}/pictures/${encodeURIComponent(picture)}`, { id: newId(), round, at });
+  await sendAndWait("POST", `/_table/${page.table}/pictures/${encodeURIComponent(picture)}`, { id: newId(), round, at });
   set({ rereading: null });
 }
 
