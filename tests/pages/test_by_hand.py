@@ -189,6 +189,9 @@ def test_a_photo_of_the_table_deals_and_a_photo_of_one_card_chooses_it(serve, op
     phone = open_phone(serve().join_link)
     phone.start_game("Ada", "Ben")
 
+    phone.page.route(
+        "**/photo?*", lambda route: route.abort(), times=1
+    )  # so that its refusal stays on screen
     phone.take_photo(b"no picture")
     phone.shows("This is no JPEG")
     phone.take_photo(
